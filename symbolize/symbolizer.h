@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "symbolize/module_identity.h"
+
+namespace profrt::symbolize {
+
+enum class Language : std::uint8_t { c_or_unknown, cpp, rust, lean, ocaml, d };
+
+/// One source-level frame at an address.
+struct SourceFrame {
+  std::string name;                 ///< Short, for people. `MODULE+0xSTART` if the function has no name anywhere.
+  std::string full_name;            ///< Demangled and whole.
+  std::string file;                 ///< Empty if not known.
+  std::uint32_t line = 0;           ///< Of the address, or of the inlined call; 0 if not known.
+  std::uint32_t function_line = 0;  ///< Where the function is declared; 0 if not known.
+  Language language = Language::c_or_unknown;
+  bool inlined = false;
+  bool nameless = false;
+};
+
+/// The frames at one address: the real function first, then what was inlined into it. Never empty.
+using InlineChain = std::vector<SourceFrame>;
+
+struct Options {
+  /// Where separate debug files are. Without a value, the system's folder.
+  std::optional<std::vector<std::filesystem::path>> debug_dirs;
+};
+
+/// Turns addresses into names. It never fails and never guesses: what it cannot name is `nameless`, with a warning.
+class Symbolizer {
+ public:
+  explicit Symbolizer(Options options);
+  ~Symbolizer();
+
+  /// One chain for each address. Addresses are ELF virtual addresses that lie inside an instruction: the caller has
+  /// subtracted the load bias, and one from return addresses. Asking for all of a module's at once is fastest.
+  [[nodiscard]] std::vector<InlineChain> resolve(const ModuleIdentity& module,
+                                                 std::span<const std::uint64_t> addresses);
+
+  /// The same for generated code, named by the /tmp/perf-PID.map of a process that started at `started_unix_ns`.
+  [[nodiscard]] std::vector<InlineChain> resolve_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
+                                                           std::span<const std::uint64_t> addresses);
+
+  /// Each names the thing, the cause and the way out, once.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace profrt::symbolize
