@@ -8,11 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "symbolize/language.h"
 #include "symbolize/module_identity.h"
 
 namespace profrt::symbolize {
-
-enum class Language : std::uint8_t { c_or_unknown, cpp, rust, lean, ocaml, d };
 
 /// One source-level frame at an address.
 struct SourceFrame {

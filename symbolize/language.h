@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstdint>
+
+namespace profrt::symbolize {
+
+enum class Language : std::uint8_t { c_or_unknown, cpp, rust, lean, ocaml, d };
+
+}  // namespace profrt::symbolize
