@@ -1,0 +1,34 @@
+#pragma once
+
+// A profile's figures in words, the same in every format.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/model/profile.h"
+
+namespace profrt::model {
+
+/// As options and files spell them: "cpu", "wall", "alloc-bytes"; "nanoseconds"; "user".
+[[nodiscard]] std::string_view name_of(Metric metric);
+[[nodiscard]] std::string_view name_of(Unit unit);
+[[nodiscard]] std::string_view name_of(Origin origin);
+
+/// For a heading: "CPU time", "bytes allocated".
+[[nodiscard]] std::string_view describe(Metric metric);
+
+/// "1.24 s", "3.10 MiB" or "12,400".
+[[nodiscard]] std::string format_weight(std::uint64_t weight, Unit unit);
+
+/// What was profiled: the first command, and how many more processes there are.
+[[nodiscard]] std::string title(const Profile& profile);
+
+/// "outer > inner".
+[[nodiscard]] std::string region_path(const Profile& profile, Id region);
+
+/// A few lines on how far to trust the profile, and what its filters kept.
+[[nodiscard]] std::vector<std::string> summary_lines(const Profile& profile);
+
+}  // namespace profrt::model

@@ -1,0 +1,118 @@
+#include "report/model/totals.h"
+
+#include <cmath>
+
+namespace profrt::model {
+namespace {
+
+template <typename Node>
+void add_to_parents(const std::vector<Node>& tree, std::vector<std::uint64_t>& weights) {
+  for (std::size_t id = tree.size(); id-- > 0;) {
+    if (tree[id].parent != none) weights[tree[id].parent] += weights[id];
+  }
+}
+
+double quantum(Metric metric, const Trust& trust, std::span<const Sample> samples) {
+  if (trust.heap_sample_bytes == 1) return 0;
+  if (unit_of(metric) == Unit::bytes) return static_cast<double>(trust.heap_sample_bytes);
+  std::uint64_t weight = 0;
+  std::uint64_t count = 0;
+  if (is_heap(metric)) {
+    weight = total_weight(samples);
+    for (const Sample& sample : samples) count += sample.count;
+  } else {
+    // Waits are timed, not sampled, so they say nothing about the period.
+    weight = trust.total - trust.unsampled - trust.waiting;
+    count = trust.samples - trust.waiting_samples;
+  }
+  return count == 0 ? 0 : static_cast<double>(weight) / static_cast<double>(count);
+}
+
+}  // namespace
+
+std::uint64_t total_weight(std::span<const Sample> samples) {
+  std::uint64_t total = 0;
+  for (const Sample& sample : samples) total += sample.weight;
+  return total;
+}
+
+std::vector<std::uint64_t> subtree_weights(const Profile& profile, std::span<const Sample> samples) {
+  std::vector<std::uint64_t> weights(profile.stacks.size());
+  for (const Sample& sample : samples) weights[sample.stack] += sample.weight;
+  add_to_parents(profile.stacks, weights);
+  return weights;
+}
+
+std::vector<bool> outermost(std::span<const Stack> stacks, std::span<const Id> keys, std::size_t key_count) {
+  std::vector<Id> first_child(stacks.size(), none);
+  std::vector<Id> next_sibling(stacks.size(), none);
+  Id at = none;
+  for (Id id = 0; id < stacks.size(); ++id) {
+    Id& first = stacks[id].parent == none ? at : first_child[stacks[id].parent];
+    next_sibling[id] = first;
+    first = id;
+  }
+
+  std::vector<bool> result(stacks.size());
+  std::vector<std::uint32_t> on_path(key_count);
+  while (at != none) {
+    result[at] = on_path[keys[at]]++ == 0;
+    Id next = first_child[at];
+    for (; next == none && at != none; at = stacks[at].parent) {
+      --on_path[keys[at]];
+      next = next_sibling[at];
+    }
+    at = next;
+  }
+  return result;
+}
+
+std::vector<bool> outermost_calls(const Profile& profile) {
+  std::vector<Id> functions(profile.stacks.size());
+  for (Id id = 0; id < functions.size(); ++id) functions[id] = profile.function_id(id);
+  return outermost(profile.stacks, functions, profile.functions.size());
+}
+
+Id self_stack(const Profile& profile, const Sample& sample) {
+  const Id parent = profile.stacks[sample.stack].parent;
+  const bool marked = sample.waiting && parent != none && profile.function_of(sample.stack).name == waiting_name;
+  return marked ? parent : sample.stack;
+}
+
+std::vector<FunctionTotals> function_totals(const Profile& profile, std::span<const Sample> samples) {
+  std::vector<FunctionTotals> totals(profile.functions.size());
+  for (const Sample& sample : samples) {
+    FunctionTotals& leaf = totals[profile.function_id(self_stack(profile, sample))];
+    leaf.self += sample.weight;
+    if (sample.waiting) leaf.self_waiting += sample.weight;
+  }
+  const std::vector<std::uint64_t> weights = subtree_weights(profile, samples);
+  const std::vector<bool> counts = outermost_calls(profile);
+  for (Id id = 0; id < weights.size(); ++id) {
+    if (counts[id]) totals[profile.function_id(id)].total += weights[id];
+  }
+  return totals;
+}
+
+std::vector<std::uint64_t> region_weights(const Profile& profile) {
+  std::vector<std::uint64_t> weights(profile.regions.size());
+  for (const Sample& sample : profile.samples) {
+    if (sample.region != none) weights[sample.region] += sample.weight;
+  }
+  add_to_parents(profile.regions, weights);
+  return weights;
+}
+
+Noise::Noise(const Profile& profile)
+    : quantum_before(profile.base ? quantum(profile.metric, profile.base->trust, profile.base->samples) : 0),
+      quantum_after(quantum(profile.metric, profile.trust, profile.samples)) {}
+
+double Noise::margin(std::uint64_t before, std::uint64_t after) const {
+  return 3 * std::sqrt(static_cast<double>(before) * quantum_before + static_cast<double>(after) * quantum_after);
+}
+
+bool Noise::explains(std::uint64_t before, std::uint64_t after) const {
+  return std::abs(static_cast<double>(after) - static_cast<double>(before)) <= margin(before, after);
+}
+
+}  // namespace profrt::model
