@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "report/export/subset.h"
+#include "report/model/profile.h"
+
+namespace profrt::exporting {
+
+/// The part of a source file that is near a sampled line or a sampled function's declaration.
+struct SourceExcerpt {
+  std::string path;
+  bool changed = false;  ///< Written since the run began, so its lines may have moved.
+  std::map<std::uint32_t, std::string> lines;
+};
+
+/// One for each of the subset's files. A file that cannot be read has no lines.
+[[nodiscard]] std::vector<SourceExcerpt> source_excerpts(const model::Profile& profile, const Subset& subset);
+
+}  // namespace profrt::exporting

@@ -1,0 +1,169 @@
+// The sortable table of functions. Only the rows in view exist.
+
+import { moduleName } from "../data/profile.js";
+import { memo } from "../data/store.js";
+import { button, byId, clamp, element, onKeys, refill } from "../util/dom.js";
+import { changeCell, nameCell, weightCell } from "./cells.js";
+/** @import { Store } from "../data/store.js" */
+
+const TABLE_ROW_HEIGHT = 24;
+
+/**
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {string} width
+ * @property {(func: number) => number | string} key Numbers sort from the largest, and text from A.
+ * @property {(func: number) => HTMLElement} cell
+ */
+
+/**
+ * @param {Store} store
+ * @returns {Column[]}
+ */
+function tableColumns(store) {
+  const { profile } = store;
+  /** @type {(title: string, key: (func: number) => number) => Column} */
+  const weight = (title, key) => ({
+    title,
+    width: "118px",
+    key,
+    cell: (func) => weightCell(key(func), store.whole(), profile.unit),
+  });
+  /** @type {(title: string, kind: "self" | "total") => Column} */
+  const change = (title, kind) => ({
+    title,
+    width: "104px",
+    key: (func) => Math.abs(store.byFunction()[kind].weight[func] - store.byFunction()[kind].base[func]),
+    cell: (func) => changeCell(store.byFunction()[kind].at(func), profile.unit),
+  });
+  return [
+    ...(profile.base ? [change("Self change", "self"), change("Total change", "total")] : []),
+    weight("Self", (func) => store.byFunction().self.weight[func]),
+    weight("Total", (func) => store.byFunction().total.weight[func]),
+    ...(store.hasWaiting ? [weight("Waiting", (func) => store.byFunction().total.waiting[func])] : []),
+    {
+      title: "Function",
+      width: "minmax(120px, 1fr)",
+      key: (func) => profile.functions.name[func],
+      cell: (func) => nameCell(profile, func),
+    },
+    {
+      title: "Module",
+      width: "minmax(0, 96px)",
+      key: (func) => moduleName(profile, func),
+      cell: (func) => element("span", { class: "clip muted" }, moduleName(profile, func)),
+    },
+  ];
+}
+
+export class FunctionTable {
+  #grid = byId("functions");
+  #body = byId("function-rows");
+  #order = { column: 0, reversed: false };
+
+  /**
+   * @param {Store} store
+   * @param {(func: number) => void} choose
+   */
+  constructor(store, choose) {
+    this.store = store;
+    this.choose = choose;
+    this.columns = tableColumns(store);
+    this.rows = memo(
+      () => [store.byFunction(), store.matches(), this.#order],
+      () => this.#sortedRows(),
+    );
+    this.#grid.style.setProperty("--columns", this.columns.map((column) => column.width).join(" "));
+    store.watch(
+      () => [this.#order],
+      () => this.#showHeader(),
+    );
+    store.watch(
+      () => [this.rows()],
+      () => {
+        this.#body.style.height = `${this.rows().length * TABLE_ROW_HEIGHT}px`;
+        this.#grid.ariaRowCount = String(this.rows().length + 1);
+        this.#grid.scrollTop = 0;
+        this.#showRows();
+      },
+    );
+    store.watch(
+      () => [store.state.selected],
+      () => this.#scrollToSelected(),
+    );
+    this.#grid.addEventListener("scroll", () => this.#showRows());
+    new ResizeObserver(() => this.#showRows()).observe(this.#grid);
+
+    const page = () => Math.floor(this.#grid.clientHeight / TABLE_ROW_HEIGHT) - 1;
+    onKeys(this.#grid, {
+      ArrowDown: () => this.step(1),
+      ArrowUp: () => this.step(-1),
+      PageDown: () => this.step(page()),
+      PageUp: () => this.step(-page()),
+      Home: () => this.step(-Infinity),
+      End: () => this.step(Infinity),
+    });
+  }
+
+  /** @param {number} rows How far to move the selection. */
+  step(rows) {
+    const all = this.rows();
+    if (all.length > 0) this.choose(all[clamp(all.indexOf(this.store.state.selected) + rows, 0, all.length - 1)]);
+  }
+
+  /** @returns {number[]} */
+  #sortedRows() {
+    const { total } = this.store.byFunction();
+    const matches = this.store.matches();
+    const { key } = this.columns[this.#order.column];
+    const rows = [];
+    for (let func = 0; func < this.store.functionCount; func++) {
+      const present = total.weight[func] > 0 || total.base[func] > 0;
+      if (present && (!matches || matches[func])) rows.push({ func, key: key(func) });
+    }
+    const sign = (typeof rows[0]?.key === "number" ? -1 : 1) * (this.#order.reversed ? -1 : 1);
+    rows.sort((a, b) => (a.key < b.key ? -sign : a.key > b.key ? sign : total.weight[b.func] - total.weight[a.func]));
+    return rows.map((row) => row.func);
+  }
+
+  #showHeader() {
+    const { column: sorted, reversed } = this.#order;
+    const headers = this.columns.map(({ title, key }, column) => {
+      const sort = () => {
+        this.#order = { column, reversed: column === sorted && !reversed };
+        this.store.update({});
+      };
+      const numeric = typeof key(0) === "number";
+      const header = element("span", { role: "columnheader", class: numeric ? "numeric" : "" });
+      header.append(button({ "data-key": String(column) }, sort, title));
+      if (column === sorted) header.ariaSort = numeric === reversed ? "ascending" : "descending";
+      return header;
+    });
+    refill(byId("function-header"), headers);
+  }
+
+  #scrollToSelected() {
+    const index = this.rows().indexOf(this.store.state.selected);
+    const top = index * TABLE_ROW_HEIGHT;
+    const grid = this.#grid;
+    if (index >= 0) grid.scrollTop = clamp(grid.scrollTop, top + 2 * TABLE_ROW_HEIGHT - grid.clientHeight, top);
+    this.#showRows();
+  }
+
+  #showRows() {
+    const first = Math.floor(this.#grid.scrollTop / TABLE_ROW_HEIGHT);
+    const visible = this.rows().slice(first, first + Math.ceil(this.#grid.clientHeight / TABLE_ROW_HEIGHT) + 1);
+    this.#grid.removeAttribute("aria-activedescendant");
+    const rows = visible.map((func, offset) => {
+      const cells = this.columns.map((column) => Object.assign(column.cell(func), { role: "gridcell" }));
+      const row = element("div", { id: `function-${func}`, role: "row", class: "row" }, ...cells);
+      row.ariaRowIndex = String(first + offset + 2);
+      row.ariaSelected = String(func === this.store.state.selected);
+      if (func === this.store.state.selected) this.#grid.setAttribute("aria-activedescendant", row.id);
+      row.style.top = `${(first + offset) * TABLE_ROW_HEIGHT}px`;
+      row.addEventListener("click", () => this.choose(func));
+      return row;
+    });
+    this.#body.replaceChildren(...rows);
+  }
+}

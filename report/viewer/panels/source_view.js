@@ -1,0 +1,72 @@
+import { lineCosts } from "../data/statistics.js";
+import { element } from "../util/dom.js";
+import { formatShare } from "../util/format.js";
+/** @import { LineCost } from "../data/statistics.js" */
+/** @import { Store } from "../data/store.js" */
+
+/** As many as report/export/source_excerpts.cpp puts in the page. */
+const LINES_BEFORE = 8;
+const LINES_AFTER = 12;
+
+/**
+ * Shows a function's source with the cost of each line, scrolled to the hottest.
+ * @param {HTMLElement} panel
+ * @param {Store} store
+ * @param {number} func
+ */
+export function showSource(panel, store, func) {
+  const costs = lineCosts(store.profile, store.stackOrder(), store.tree(), store.byStack(), func);
+  if (costs.length === 0) {
+    const reason =
+      store.byFunction().total.weight[func] > 0
+        ? "No line numbers are known for this function. Build it with debug information to see them."
+        : "This function has no samples here.";
+    return panel.replaceChildren(element("p", { class: "note" }, reason));
+  }
+  costs.sort((a, b) => b.total.weight - a.total.weight);
+  panel.replaceChildren();
+  for (const file of new Set(costs.map((cost) => cost.file))) {
+    const inFile = costs.filter((cost) => cost.file === file);
+    panel.append(fileListing(store, func, inFile));
+  }
+  const hottest = panel.querySelector(".hottest");
+  if (hottest instanceof HTMLElement) panel.scrollTop = hottest.offsetTop - panel.clientHeight / 2;
+}
+
+/**
+ * @param {Store} store
+ * @param {number} func
+ * @param {LineCost[]} costs In one file, the hottest first.
+ * @returns {HTMLElement}
+ */
+function fileListing(store, func, costs) {
+  const { files, functions } = store.profile;
+  const { path, lines, changed } = files[costs[0].file];
+  const declaration = functions.file[func] === costs[0].file ? functions.line[func] : 0;
+  const costOfLine = new Map(costs.map((cost) => [cost.line, cost]));
+  const numbers = new Set(costOfLine.keys());
+  for (const anchor of [declaration, ...costOfLine.keys()].filter(Boolean)) {
+    const first = Math.max(anchor - LINES_BEFORE, anchor >= declaration ? declaration - 1 : 0);
+    for (let line = first; line <= anchor + LINES_AFTER; line++) if (line in lines) numbers.add(line);
+  }
+
+  const problem = !(costs[0].line in lines) ? "not found" : changed ? "changed since the run" : "";
+  const heading = ["Self", "Total", ""].map((title) => element("span", {}, title));
+  const place = element("span", { title: path }, problem ? element("b", {}, `${problem}: `) : "", path);
+  const listing = element("div", { class: "listing" }, element("div", { class: "line heading" }, ...heading, place));
+  let previous = 0;
+  for (const line of [...numbers].sort((a, b) => a - b)) {
+    const cost = costOfLine.get(line);
+    const shares = [cost?.self, cost?.total].map((amount) =>
+      element("span", {}, amount?.weight ? formatShare(amount.weight, store.whole()) : ""),
+    );
+    const row = element("div", { class: "line" }, ...shares);
+    row.append(element("span", { class: "muted" }, String(line)), element("code", {}, lines[line] ?? ""));
+    row.classList.toggle("after-gap", previous > 0 && line > previous + 1);
+    row.classList.toggle("hottest", cost === costs[0]);
+    if (cost) row.style.setProperty("--heat", String(0.07 + (0.3 * cost.total.weight) / costs[0].total.weight));
+    listing.append(row);
+    previous = line;
+  }
+  return listing;
+}

@@ -1,0 +1,95 @@
+// Threads become lanes, and their samples become columns.
+
+import { Origin } from "../data/profile.js";
+import { sampleSpan, selectedWeight } from "../data/selection.js";
+import { nodesThrough } from "../data/statistics.js";
+import { countOf } from "../util/format.js";
+/** @import { Profile } from "../data/profile.js" */
+/** @import { Span } from "../data/selection.js" */
+/** @import { Store } from "../data/store.js" */
+
+const MOST_LANES = 48;
+
+/** What a column is stacked from: the origins, and then these. */
+export const Layer = { waiting: Origin.marker + 1, faded: Origin.marker + 2, count: Origin.marker + 3 };
+
+/** @typedef {{name: string, detail: string, threads: number[], weight: number, hasRegions: boolean}} Lane */
+/** @typedef {{layers: Float64Array, regions: Int32Array}} Columns `layers` has `Layer.count` entries a column. */
+
+/**
+ * @param {Profile} profile
+ * @returns {Lane[]} The busiest first. The last lane takes all threads past the limit.
+ */
+export function makeLanes({ threads, samples }) {
+  const lanes = threads.map((thread, index) => ({ ...thread, threads: [index], weight: 0, hasRegions: false }));
+  const running = new Float64Array(threads.length);
+  samples.thread.forEach((thread, sample) => {
+    lanes[thread].weight += samples.weight[sample];
+    lanes[thread].hasRegions ||= samples.region[sample] >= 0;
+    if (!samples.waiting[sample]) running[thread] += samples.weight[sample];
+  });
+  const busy = lanes.filter((lane) => lane.weight > 0).sort((a, b) => running[b.threads[0]] - running[a.threads[0]]);
+  if (busy.length <= MOST_LANES) return busy;
+  const rest = busy.splice(MOST_LANES - 1);
+  busy.push({
+    name: countOf(rest.length, "other thread"),
+    detail: "",
+    threads: rest.flatMap((lane) => lane.threads),
+    weight: rest.reduce((sum, lane) => sum + lane.weight, 0),
+    hasRegions: rest.some((lane) => lane.hasRegions),
+  });
+  return busy;
+}
+
+/**
+ * @param {Store} store
+ * @param {Lane[]} lanes
+ * @param {Span} view
+ * @param {number} count Columns across the view.
+ * @returns {Columns[]} One for each lane.
+ */
+export function fillColumns(store, lanes, view, count) {
+  const { profile } = store;
+  const { samples } = profile;
+  const columns = lanes.map(() => ({
+    layers: new Float64Array(count * Layer.count),
+    regions: new Int32Array(count).fill(-1),
+  }));
+  /** @type {Columns[]} */
+  const ofThread = [];
+  lanes.forEach((lane, index) => lane.threads.forEach((thread) => (ofThread[thread] = columns[index])));
+
+  const layerOf = sampleLayers(store);
+  const scale = count / (view.end - view.start);
+  for (let sample = 0; sample < samples.stack.length; sample++) {
+    const span = sampleSpan(profile, sample);
+    if (span.end <= view.start || span.start >= view.end || samples.weight[sample] === 0) continue;
+    const { layers, regions } = ofThread[samples.thread[sample]];
+    const layer = layerOf(sample);
+    const left = (span.start - view.start) * scale;
+    const right = (span.end - view.start) * scale;
+    const density = samples.weight[sample] / (right - left);
+    for (let column = Math.max(0, Math.floor(left)); column < Math.min(count, right); column++) {
+      layers[column * Layer.count + layer] += density * (Math.min(right, column + 1) - Math.max(left, column));
+      if (samples.region[sample] >= 0) regions[column] = samples.region[sample];
+    }
+  }
+  return columns;
+}
+
+/**
+ * @param {Store} store
+ * @returns {(sample: number) => number} Faded for what the search, the focus or a filter leaves out.
+ */
+function sampleLayers(store) {
+  const { samples, functions } = store.profile;
+  const tree = store.tree();
+  const matches = store.matches();
+  const matched = matches && nodesThrough(tree, matches);
+  const weightOf = selectedWeight(store.profile, { ...store.state, range: null });
+  return (sample) => {
+    const node = tree.nodeOfStack[samples.stack[sample]];
+    if (node < 0 || (matched && !matched[node]) || weightOf(sample) === 0) return Layer.faded;
+    return samples.waiting[sample] ? Layer.waiting : functions.origin[tree.func[node]];
+  };
+}

@@ -1,0 +1,92 @@
+// Choosing a range of time, by dragging or from the keyboard.
+
+import { wholeRun } from "../data/profile.js";
+import { byId, clamp, onDrag, onKeys } from "../util/dom.js";
+/** @import { Span } from "../data/selection.js" */
+/** @import { Store } from "../data/store.js" */
+
+const SHORTEST_DRAG_PIXELS = 4;
+const KEY_STEPS = 20;
+/** If the page takes longer than this to follow a drag, it waits for the drag's end. */
+const LIVE_UPDATE_MILLISECONDS = 40;
+
+/** @param {Store} store */
+export function connectRange(store) {
+  const { state } = store;
+  const track = byId("track");
+  /** @type {(event: PointerEvent) => number} */
+  const timeAt = (event) => {
+    const { left, width } = track.getBoundingClientRect();
+    return state.window.start + clamp((event.clientX - left) / width, 0, 1) * (state.window.end - state.window.start);
+  };
+
+  let slow = false;
+  onDrag(track, (first, now, done) => {
+    const [start, end] = [timeAt(first), timeAt(now)].sort((a, b) => a - b);
+    const range = Math.abs(now.clientX - first.clientX) >= SHORTEST_DRAG_PIXELS ? { start, end } : null;
+    if (slow && !done) return showRange(range, state.window);
+    const started = performance.now();
+    store.update({ range });
+    if (range) slow = performance.now() - started > LIVE_UPDATE_MILLISECONDS;
+    showRange(range, state.window);
+  });
+
+  /** @type {(direction: number, resize: boolean) => void} */
+  const step = (direction, resize) => store.update({ range: stepRange(state.range, state.window, direction, resize) });
+  const magnify = () => store.update({ window: state.range ?? wholeRun(store.profile) });
+  onKeys(track, {
+    ArrowLeft: (event) => step(-1, event.shiftKey),
+    ArrowRight: (event) => step(1, event.shiftKey),
+    Enter: magnify,
+    Backspace: () => store.update({ window: wholeRun(store.profile) }),
+  });
+  byId("magnify").addEventListener("click", () =>
+    canMagnify(store) ? magnify() : store.update({ window: wholeRun(store.profile) }),
+  );
+
+  store.watch(
+    () => [state.range, state.window],
+    () => {
+      showRange(state.range, state.window);
+      const magnified = state.window.end - state.window.start < store.profile.duration;
+      byId("magnify").hidden = !canMagnify(store) && !magnified;
+      byId("magnify").textContent = canMagnify(store) ? "Magnify the range" : "Show the whole run";
+    },
+  );
+}
+
+/**
+ * @param {Store} store
+ * @returns {boolean}
+ */
+function canMagnify({ state }) {
+  return state.range !== null && state.range !== state.window;
+}
+
+/**
+ * @param {Span | null} range
+ * @param {Span} view
+ * @param {number} direction
+ * @param {boolean} resize Moves the end alone.
+ * @returns {Span}
+ */
+function stepRange(range, view, direction, resize) {
+  const step = (view.end - view.start) / KEY_STEPS;
+  if (!range) return direction > 0 ? { ...view, end: view.start + step } : { ...view, start: view.end - step };
+  if (resize) return { ...range, end: Math.min(view.end, Math.max(range.end + direction * step, range.start + step)) };
+  const shift = clamp(direction * step, view.start - range.start, view.end - range.end);
+  return { start: range.start + shift, end: range.end + shift };
+}
+
+/**
+ * @param {Span | null} range
+ * @param {Span} view
+ */
+function showRange(range, view) {
+  const marker = byId("range");
+  marker.hidden = range === null;
+  if (!range) return;
+  const scale = 100 / (view.end - view.start);
+  marker.style.left = `${(range.start - view.start) * scale}%`;
+  marker.style.width = `${(range.end - range.start) * scale}%`;
+}
