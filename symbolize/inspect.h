@@ -14,7 +14,7 @@ namespace profrt::symbolize {
 
 struct BinaryFacts {
   std::filesystem::path path;
-  std::string build_id;  ///< In hexadecimal; empty if it has none.
+  std::string build_id;                        ///< In hexadecimal; empty if it has none.
   Language language = Language::c_or_unknown;  ///< Judged by the language runtime that it holds or calls.
 
   bool is_native = false;    ///< Built for this machine's kind of CPU.

@@ -1,0 +1,147 @@
+#include "symbolize/debug/dwarf.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
+#include <llvm/DebugInfo/DWARF/DWARFDebugAranges.h>
+#include <llvm/Object/ObjectFile.h>
+
+#if LLVM_VERSION_MAJOR >= 15
+#include <llvm/DebugInfo/Symbolize/SymbolizableObjectFile.h>
+#endif
+
+#include <map>
+
+#include "symbolize/debug/dwarf_names.h"
+
+namespace profrt::symbolize {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One file's DWARF. LLVMSymbolizer is not used for this, because it looks for debug files by itself, in the system's
+/// folder too, and hides the DIEs.
+class DwarfFile {
+ public:
+  DwarfFile(const ElfFile& file, const fs::path& package, std::string& first_error) {
+    const auto on_error = [&first_error](llvm::Error error) {
+      std::string message = llvm::toString(std::move(error));
+      if (first_error.empty()) first_error = std::move(message);
+    };
+    const MappedFile& mapped = file.file();
+    auto object = llvm::object::ObjectFile::createELFObjectFile(
+        {llvm::StringRef(mapped.bytes.data(), mapped.bytes.size()), mapped.path.native()});
+    if (!object) {
+      on_error(object.takeError());
+      return;
+    }
+    object_ = std::move(*object);
+    // Given no package LLVM would guess a path, and might block on what is there.
+    owned_context_ =
+        llvm::DWARFContext::create(*object_, llvm::DWARFContext::ProcessDebugRelocations::Ignore, nullptr,
+                                   package.empty() ? "/dev/null" : package.native(), on_error, llvm::consumeError);
+    context_ = owned_context_.get();
+  }
+
+  /// Null if the file could not be read.
+  [[nodiscard]] llvm::DWARFContext* context() const { return context_; }
+
+  /// The file and line of each frame at `address`, innermost first.
+  [[nodiscard]] llvm::DIInliningInfo locate(std::uint64_t address) {
+    const llvm::DILineInfoSpecifier wanted(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath,
+                                           llvm::DINameKind::None);
+#if LLVM_VERSION_MAJOR >= 15
+    if (!module_) {
+      module_ = llvm::cantFail(
+          llvm::symbolize::SymbolizableObjectFile::create(object_.get(), std::move(owned_context_), false));
+    }
+    return module_->symbolizeInlinedCode({address}, wanted, false);
+#else
+    return context_->getInliningInfoForAddress({address}, wanted);
+#endif
+  }
+
+ private:
+  std::unique_ptr<llvm::object::ObjectFile> object_;
+  std::unique_ptr<llvm::DWARFContext> owned_context_;
+  llvm::DWARFContext* context_ = nullptr;
+#if LLVM_VERSION_MAJOR >= 15
+  std::unique_ptr<llvm::symbolize::SymbolizableModule> module_;
+#endif
+};
+
+/// Loads the `.dwo` half of a split unit. Returns false if the unit must be left alone.
+bool load_split_half(llvm::DWARFUnit& unit, const DwarfSources& sources, DwarfResult& result) {
+  using namespace llvm::dwarf;
+  const std::string name = toStringRef(unit.getUnitDIE().find({DW_AT_dwo_name, DW_AT_GNU_dwo_name})).str();
+  if (name.empty()) return true;
+  const fs::path path = fs::path(toStringRef(unit.getUnitDIE().find(DW_AT_comp_dir)).str()) / name;
+  std::error_code ignored;
+  const bool could_block = fs::exists(path, ignored) && !is_regular(path);
+  if (!could_block) {
+    if (unit.getNonSkeletonUnitDIE().getDwarfUnit()->isDWOUnit()) return true;
+#if LLVM_VERSION_MAJOR >= 16
+    for (const fs::path& folder : sources.dwo_folders) {
+      for (const fs::path& other : {folder / fs::path(name).relative_path(), folder / path.filename()}) {
+        if (is_regular(other) && unit.getNonSkeletonUnitDIE(true, other.native()).getDwarfUnit()->isDWOUnit())
+          return true;
+      }
+    }
+#endif
+  }
+  result.missing_dwo_files.push_back(sources.package.empty() ? path : sources.package);
+  return !could_block;
+}
+
+/// A linker leaves the DWARF of a discarded function at address 0, from where a large one reaches over real code.
+bool is_discarded(const llvm::DWARFDie& function, std::uint64_t address) {
+  auto ranges = function.getAddressRanges();
+  if (!ranges) {
+    llvm::consumeError(ranges.takeError());
+    return true;
+  }
+  return std::ranges::none_of(
+      *ranges, [&](const auto& range) { return range.LowPC > 1 && range.LowPC <= address && address < range.HighPC; });
+}
+
+std::vector<DwarfFrame> frames_at(DwarfFile& file, llvm::DWARFUnit& unit, const DwarfNames& names,
+                                  std::uint64_t address) {
+  llvm::SmallVector<llvm::DWARFDie, 16> chain;
+  unit.getInlinedChainForAddress(address, chain);
+  if (!chain.empty() && is_discarded(chain.back(), address)) return {};
+  const llvm::DIInliningInfo places = file.locate(address);
+
+  std::vector<DwarfFrame> frames;
+  for (std::uint32_t i = places.getNumberOfFrames(); i-- > 0;) {
+    DwarfFrame& frame = frames.emplace_back(i < chain.size() ? names.describe(chain[i]) : DwarfFrame{});
+    const llvm::DILineInfo& place = places.getFrame(i);
+    if (place.FileName.empty() || place.FileName == llvm::DILineInfo::BadString) continue;
+    frame.file = place.FileName;
+    frame.line = place.Line;
+  }
+  return frames;
+}
+
+}  // namespace
+
+DwarfResult read_dwarf(const DwarfSources& sources, std::span<const std::uint64_t> addresses) {
+  DwarfResult result;
+  result.frames.resize(addresses.size());
+  DwarfFile file(sources.file, sources.package, result.first_error);
+  if (file.context() == nullptr) return result;
+  std::optional<DwarfFile> supplement;
+  if (sources.supplement != nullptr) supplement.emplace(*sources.supplement, "", result.first_error);
+  const DwarfNames names(supplement ? supplement->context() : nullptr);
+
+  std::map<llvm::DWARFUnit*, bool> usable;
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    const std::uint64_t offset = file.context()->getDebugAranges()->findAddress(addresses[i]);
+    llvm::DWARFUnit* const unit = offset == UINT64_MAX ? nullptr : file.context()->getCompileUnitForOffset(offset);
+    if (unit == nullptr) continue;
+    const auto [state, is_new] = usable.try_emplace(unit);
+    if (is_new) state->second = load_split_half(*unit, sources, result);
+    if (state->second) result.frames[i] = frames_at(file, *unit, names, addresses[i]);
+  }
+  return result;
+}
+
+}  // namespace profrt::symbolize

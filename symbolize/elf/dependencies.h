@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "symbolize/elf/elf_file.h"
+#include "symbolize/folders.h"
+
+namespace profrt::symbolize {
+
+struct Dependencies {
+  std::vector<ElfFile> found;  ///< Breadth first, as the loader takes them.
+  std::vector<std::string> missing;
+};
+
+/// Follows `DT_NEEDED` by the rules of ld.so(8), without running anything.
+[[nodiscard]] Dependencies find_dependencies(const ElfFile& file);
+
+/// The folders of `DT_RPATH` or `DT_RUNPATH`, with `$ORIGIN` filled in.
+[[nodiscard]] Paths library_folders(const ElfFile& file, std::int64_t tag);
+
+}  // namespace profrt::symbolize

@@ -1,0 +1,83 @@
+#include "symbolize/elf/x86_64.h"
+
+#include "symbolize/elf/bytes.h"
+
+namespace profrt::symbolize::x86_64 {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr auto endbr64 = "\xf3\x0f\x1e\xfa"sv;
+constexpr auto bnd_prefix = "\xf2"sv;
+constexpr auto jump_through_rip = "\xff\x25"sv;
+constexpr auto jump_near = "\xe9"sv;
+constexpr auto jump_short = "\xeb"sv;
+constexpr auto push_immediate = "\x68"sv;
+constexpr auto move_to_r11d = "\x41\xbb"sv;
+
+/// Steps over an instruction if it starts with `opcode`.
+bool skip(Code& code, std::string_view opcode, std::size_t operand_size = 0) {
+  if (!code.bytes.starts_with(opcode)) return false;
+  code = {slice(code.bytes, opcode.size() + operand_size), code.address + opcode.size() + operand_size};
+  return true;
+}
+
+/// Where a displacement that ends its instruction points.
+template <typename Displacement>
+std::optional<std::uint64_t> relative_target(Code operand) {
+  const auto displacement = read_at<Displacement>(operand.bytes, 0);
+  return displacement ? std::optional(operand.address + sizeof(Displacement) + *displacement) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> stub_slot(Code stub) {
+  skip(stub, endbr64);
+  skip(stub, move_to_r11d, 4);  // mold passes the relocation's index there
+  skip(stub, bnd_prefix);
+  return skip(stub, jump_through_rip) ? relative_target<std::int32_t>(stub) : std::nullopt;
+}
+
+std::optional<std::uint32_t> stub_relocation_index(Code stub) {
+  skip(stub, endbr64);
+  return skip(stub, push_immediate) ? read_at<std::uint32_t>(stub.bytes, 0) : std::nullopt;
+}
+
+std::optional<std::uint64_t> thunk_target(Code function) {
+  skip(function, endbr64);
+  if (skip(function, jump_near)) return relative_target<std::int32_t>(function);
+  return skip(function, jump_short) ? relative_target<std::int8_t>(function) : std::nullopt;
+}
+
+std::vector<std::uint64_t> loaded_addresses(Code function) {
+  std::vector<std::uint64_t> addresses;
+  for (std::size_t i = 0; i + 7 <= function.bytes.size(); ++i) {
+    const auto byte = [&](std::size_t offset) { return static_cast<unsigned char>(function.bytes[i + offset]); };
+    const bool is_wide_lea = (byte(0) & 0xfb) == 0x48 && byte(1) == 0x8d;
+    const bool is_rip_relative = (byte(2) & 0xc7) == 0x05;
+    if (is_wide_lea && is_rip_relative) {
+      addresses.push_back(*relative_target<std::int32_t>({function.bytes.substr(i + 3), function.address + i + 3}));
+    }
+  }
+  return addresses;
+}
+
+std::uint64_t padding_size(Code code) {
+  struct Filler {
+    std::string_view opcode;
+    std::size_t operand_size;
+  };
+  constexpr Filler fillers[] = {{"\x90"sv, 0},         {"\xcc"sv, 0},         {"\x00"sv, 0},
+                                {"\x0f\x1f\x00"sv, 0}, {"\x0f\x1f\x40"sv, 1}, {"\x0f\x1f\x44"sv, 2},
+                                {"\x0f\x1f\x80"sv, 4}, {"\x0f\x1f\x84"sv, 5}};
+  const std::uint64_t start = code.address;
+  for (Code next = code;; code = next) {
+    while (skip(next, "\x66"sv) || skip(next, "\x2e"sv)) {
+    }
+    if (std::ranges::none_of(fillers, [&](Filler filler) { return skip(next, filler.opcode, filler.operand_size); })) {
+      return code.address - start;
+    }
+  }
+}
+
+}  // namespace profrt::symbolize::x86_64

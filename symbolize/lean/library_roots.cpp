@@ -1,0 +1,82 @@
+#include "symbolize/lean/library_roots.h"
+
+#include "symbolize/elf/dependencies.h"
+#include "symbolize/schemes/characters.h"
+
+namespace profrt::symbolize {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto npos = std::string_view::npos;
+
+/// Lake leaves the link command beside the binary, and it names the toolchain's folder.
+Paths linked_folders(const fs::path& binary) {
+  constexpr std::string_view tail = "/lib/lean";
+  Paths folders;
+  for (const char* const extension : {".rsp", ".trace"}) {
+    const MappedFile command = map_file(binary.native() + extension).value_or(MappedFile{});
+    const std::string_view text = command.bytes.substr(0, 1 << 20);
+    for (std::size_t end = 0; (end = text.find(tail, end)) != npos && folders.size() < 64;) {
+      end += tail.size();
+      if (end < text.size() && std::string_view("\" \n").find(text[end]) == npos) continue;
+      const bool is_quoted = end < text.size() && text[end] == '"';
+      std::string_view folder = text.substr(0, end);
+      folder.remove_prefix(folder.find_last_of(is_quoted ? "\"" : "\" \n") + 1);
+      consume(folder, "-L");
+      if (folder.starts_with('/')) folders.emplace_back(folder);
+    }
+  }
+  return folders;
+}
+
+/// elan keeps `leanprover/lean4:v4.20.0` in `toolchains/leanprover--lean4---v4.20.0`.
+fs::path elan_toolchain(const fs::path& package) {
+  const MappedFile file = map_file(package / "lean-toolchain").value_or(MappedFile{});
+  std::string name(file.bytes.substr(0, std::min<std::size_t>(file.bytes.find_first_of(" \r\n"), 256)));
+  replace_all(name, "/", "--");
+  replace_all(name, ":", "---");
+  const std::string_view home = environment_value("ELAN_HOME");
+  return (home.empty() ? fs::path(environment_value("HOME")) / ".elan" : home) / "toolchains" / name;
+}
+
+}  // namespace
+
+Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from) {
+  Paths roots;
+  const auto add = [&](const fs::path& folder) {
+    std::error_code error;
+    const fs::path real = fs::canonical(folder, error);
+    if (!error && std::ranges::count(roots, real) == 0) roots.push_back(real);
+  };
+  // PREFIX/bin/program, PREFIX/lib/library and PREFIX/lib/lean/library all go with PREFIX/lib/lean.
+  const fs::path folder = loaded_from.parent_path();
+  add(folder.filename() == "lean" ? folder : folder.parent_path() / "lib/lean");
+
+  fs::path lake = folder;
+  while (lake.has_relative_path() && lake.filename() != ".lake") lake = lake.parent_path();
+  if (lake.has_relative_path()) {
+    add(lake / "build/lib/lean");
+    for (const fs::path& package : entries_of(lake / "packages")) add(package / ".lake/build/lib/lean");
+  }
+  for (const fs::path& linked : linked_folders(loaded_from)) add(linked);
+  for (const std::int64_t tag : {DT_RPATH, DT_RUNPATH}) {
+    for (const fs::path& libraries : library_folders(binary, tag)) {
+      add(libraries.filename() == "lean" ? libraries : libraries / "lean");
+    }
+  }
+  if (lake.has_relative_path()) add(elan_toolchain(lake.parent_path()) / "lib/lean");
+  for (const fs::path& listed : split_search_path(environment_value("LEAN_PATH"))) add(listed);
+  for (const fs::path& prefix : split_search_path(environment_value("LEAN_SYSROOT"))) add(prefix / "lib/lean");
+  return roots;
+}
+
+fs::path find_lean_source(const fs::path& root, const fs::path& module) {
+  for (const char* const sources : {"../../src/lean", "../../src/lean/lake", "../../../..", "../../../../src"}) {
+    fs::path path = (root / sources / module).lexically_normal();
+    if (is_regular(path)) return path;
+  }
+  return module;
+}
+
+}  // namespace profrt::symbolize

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "symbolize/elf/elf_file.h"
+#include "symbolize/folders.h"
+
+namespace profrt::symbolize {
+
+/// The folders that hold the `.ilean` files of a Lean binary: its package's, its dependencies' and its toolchain's.
+/// A `lean` that is merely on PATH may be another version, whose lines would be wrong, so it does not count.
+[[nodiscard]] Paths find_lean_library_roots(const ElfFile& binary, const std::filesystem::path& loaded_from);
+
+/// The source of `module`, such as `Init/Core.lean`, whose `.ilean` file is under `root`. Absolute if it is found.
+[[nodiscard]] std::filesystem::path find_lean_source(const std::filesystem::path& root,
+                                                     const std::filesystem::path& module);
+
+}  // namespace profrt::symbolize

@@ -1,0 +1,48 @@
+#include "symbolize/naming.h"
+
+#include <type_traits>
+
+namespace profrt::symbolize {
+namespace {
+
+/// Visits each field in one order, for writing and for reading. `move(data, size)` copies its bytes out or in.
+template <typename Move, typename T>
+void transfer(Move& move, T& value) {
+  const auto fields = [&](auto&... each) { (transfer(move, each), ...); };
+  if constexpr (std::is_scalar_v<T>) {
+    move(reinterpret_cast<char*>(&value), sizeof value);
+  } else if constexpr (std::is_same_v<T, SourceFrame>) {
+    auto& [name, full_name, file, line, function_line, language, inlined, nameless] = value;
+    fields(name, full_name, file, line, function_line, language, inlined, nameless);
+  } else if constexpr (std::is_same_v<T, Naming>) {
+    auto& [chains, warnings, lacks_symbols] = value;
+    fields(chains, warnings, lacks_symbols);
+  } else {
+    std::size_t size = value.size();
+    fields(size);
+    value.resize(size);
+    if constexpr (std::is_same_v<T, std::string>) {
+      move(value.data(), size);
+    } else {
+      for (auto& element : value) fields(element);
+    }
+  }
+}
+
+}  // namespace
+
+std::string encode(Naming naming) {
+  std::string bytes;
+  auto write = [&](const char* data, std::size_t size) { bytes.append(data, size); };
+  transfer(write, naming);
+  return bytes;
+}
+
+Naming decode(std::string_view bytes) {
+  Naming naming;
+  auto read = [&](char* data, std::size_t size) { bytes.remove_prefix(bytes.copy(data, size)); };
+  transfer(read, naming);
+  return naming;
+}
+
+}  // namespace profrt::symbolize

@@ -1,0 +1,36 @@
+#pragma once
+
+// Lean's hierarchical names, and their spelling as C symbols.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace profrt::symbolize {
+
+struct LeanComponent {
+  std::string text;
+  bool numeric = false;
+};
+
+using LeanName = std::vector<LeanComponent>;
+using LeanNameView = std::span<const LeanComponent>;
+
+/// Reads a name that has no prefix.
+[[nodiscard]] std::optional<LeanName> parse_lean_name(std::string_view mangled);
+
+/// Reads `l_NAME` or `lp_PACKAGE_NAME`.
+[[nodiscard]] std::optional<LeanName> parse_lean_symbol(std::string_view symbol);
+
+/// For the symbol of a module's initializer, the module's name, after its package if it has one.
+[[nodiscard]] std::optional<LeanName> parse_lean_initializer(std::string_view symbol);
+
+/// As Lean's `Name.toString`.
+[[nodiscard]] std::string to_string(LeanNameView name);
+
+/// The function in whose code a specialization was made; any other name is its own site.
+[[nodiscard]] LeanNameView specialization_site(LeanNameView name);
+
+}  // namespace profrt::symbolize
