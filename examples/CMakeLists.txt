@@ -1,0 +1,7 @@
+# The Rust and Lean examples are projects of their own: `cargo profrt run` and `profrt lake exe queens`.
+
+add_executable(example_words cpp/words.cpp)
+profrt_target_defaults(example_words)
+if(TARGET profrt::profrt)
+  profrt_enable(example_words)
+endif()

@@ -1,0 +1,48 @@
+#pragma once
+
+// The subcommands of profrt. Each returns the exit status, or throws launch::Failure.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "integrations/launch/profiled_run.h"
+#include "integrations/presets/presets.h"
+
+namespace profrt::command {
+
+struct RecordOptions {
+  launch::RunOptions run;
+  launch::Words command;
+};
+int record(const RecordOptions& options);
+
+struct FlagsOptions {
+  presets::Family family = presets::Family::c;
+  presets::Preset preset = presets::Preset::recommended;
+  bool compile_only = false;
+  bool link_only = false;
+  bool heap = false;
+  bool json = false;
+};
+int flags(const FlagsOptions& options);
+
+struct CheckOptions {
+  std::string binary;
+  std::vector<std::string> debug_dirs;
+};
+int check(const CheckOptions& options);
+
+int demangle(bool exact);
+
+struct LakeOptions {
+  launch::RunOptions run;
+  presets::Preset preset = presets::Preset::recommended;
+  bool no_report = false;
+  std::string executable;
+  launch::Words arguments;
+};
+int lake_exe(const LakeOptions& options);
+
+}  // namespace profrt::command

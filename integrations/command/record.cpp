@@ -1,0 +1,25 @@
+#include "integrations/command/commands.h"
+#include "integrations/command/preload_obstacle.h"
+#include "integrations/launch/failure.h"
+#include "integrations/launch/preload.h"
+
+namespace profrt::command {
+
+int record(const RecordOptions& options) {
+  launch::Command command{options.command,
+                          launch::preload_variables(launch::Installation::of_this_command(), options.run)};
+  const launch::ProfiledRun profiled(options.run);
+  command.variables.merge(profiled.variables());
+
+  const launch::Ending ending = launch::run(command);
+
+  const auto profiles = profiled.profiles();
+  if (profiles.empty()) {
+    launch::note("there is no profile: " + why_no_profile(options.command.front()));
+  } else {
+    profiled.announce(profiles);
+  }
+  return ending.imitate();
+}
+
+}  // namespace profrt::command

@@ -1,0 +1,56 @@
+# profrt and cargo-profrt.
+
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+include(presets/ProfrtPresets.cmake)
+set(preset_rows "")
+foreach(family c rust lean)
+  foreach(preset IN LISTS profrt_presets)
+    foreach(step compile link)
+      set(flags "${profrt_flags_${family}_${preset}_${step}}")
+      string(APPEND preset_rows "    {Family::${family}, Preset::${preset}, Step::${step}, \"${flags}\"},\n")
+    endforeach()
+  endforeach()
+endforeach()
+configure_file(presets/preset_table.h.in generated/preset_table.h @ONLY)
+
+# All but the main functions and what needs LLVM, so that unit tests can link it.
+add_library(
+  profrt_integrations STATIC
+  cargo/cargo_line.cpp
+  cargo/rustc_wrapper.cpp
+  command/findings.cpp
+  command/flags.cpp
+  command/lake.cpp
+  command/lake_rebuild.cpp
+  command/lake_trace.cpp
+  command/machine.cpp
+  command/preload_obstacle.cpp
+  command/record.cpp
+  launch/installation.cpp
+  launch/preload.cpp
+  launch/process.cpp
+  launch/profiled_run.cpp
+  launch/words.cpp
+  presets/presets.cpp)
+profrt_target_defaults(profrt_integrations)
+target_include_directories(profrt_integrations PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_link_libraries(profrt_integrations PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+
+# The runtime's target has the name `profrt`.
+add_executable(profrt-command command/main.cpp command/check.cpp command/demangle.cpp)
+set_target_properties(profrt-command PROPERTIES OUTPUT_NAME profrt)
+target_link_libraries(profrt-command PRIVATE profrt_symbolize)
+
+add_executable(cargo-profrt cargo/main.cpp)
+
+foreach(command profrt-command cargo-profrt)
+  profrt_target_defaults(${command})
+  target_link_libraries(${command} PRIVATE profrt_integrations CLI11::CLI11)
+  install(TARGETS ${command} RUNTIME DESTINATION bin)
+endforeach()
+# Reading a command line is not worth the optimizer's time on CLI11.
+set_source_files_properties(command/main.cpp cargo/main.cpp PROPERTIES COMPILE_OPTIONS -O0
+                            COMPILE_DEFINITIONS "PROFRT_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,0 +1,56 @@
+#pragma once
+
+// Command-line conventions that profrt and cargo-profrt share.
+
+#include <CLI/CLI.hpp>
+#include <optional>
+#include <string>
+
+#include "integrations/launch/failure.h"
+#include "integrations/launch/profiled_run.h"
+#include "integrations/presets/presets.h"
+
+namespace profrt::launch {
+
+/// An option that takes one of a few words. Completion reads them from the braces in the help.
+template <typename Store>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, const Words& choices, Store store,
+                        const std::string& help) {
+  return app.add_option_function<std::string>(name, store, help)
+      ->check(CLI::IsMember(choices))
+      ->option_text("{" + join(choices, ",") + "}");
+}
+
+inline void add_preset_option(CLI::App& app, presets::Preset& preset) {
+  add_choice(
+      app, "--preset", {"minimal", "recommended", "exact"},
+      [&preset](const std::string& name) { preset = presets::by_name.at(name); },
+      "The flags to build with; recommended by default.\n"
+      "minimal: the runtime alone.\n"
+      "recommended: also debug info, frame pointers, unwind tables and a build id.\n"
+      "exact: also no tail calls or function merging.");
+}
+
+inline void add_run_options(CLI::App& app, RunOptions& options) {
+  add_choice(
+      app, "--mode", {"cpu", "wall", "heap"}, [&options](const std::string& mode) { options.mode = mode; },
+      "What to sample: CPU time (the default), elapsed time or allocations");
+  app.add_option("-o,--out", options.folder, "The folder for the profiles; by default $PROFRT_OUT, else profrt-out")
+      ->type_name("DIR");
+}
+
+/// False if it printed the help or the version, and nothing is left to do. Throws Failure for wrong usage.
+inline bool parse(CLI::App& app, Words arguments) {
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+    return true;
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw Failure(fmt::format("{}. See {} --help.", error.what(), app.get_name()), usage_status);
+  }
+}
+
+}  // namespace profrt::launch

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "integrations/launch/words.h"
+
+namespace profrt::launch {
+
+using Variables = std::map<std::string, std::string>;
+
+struct Command {
+  Words words;
+  Variables variables = {};  ///< Set on top of this process's environment. A PATH here also finds the program.
+};
+
+/// How a child ended.
+struct Ending {
+  int wait_status = 0;
+
+  [[nodiscard]] bool succeeded() const { return wait_status == 0; }
+
+  /// Dies by the same signal if the child did; else returns its exit status, for `main` to return.
+  [[nodiscard]] int imitate() const;
+};
+
+/// Runs a command as if it had taken this process's place: it gets the same descriptors, signal mask and dispositions,
+/// and the signals that are sent here. Throws Failure, with the shell's status of 126 or 127, if it cannot start.
+Ending run(const Command& command);
+
+struct Captured {
+  Ending ending;
+  std::string output;
+};
+
+/// As `run`, but collects stdout.
+[[nodiscard]] Captured capture(const Command& command);
+
+/// Runs the commands, one for each core at a time, and says whether all succeeded. None starts after a failure.
+[[nodiscard]] bool run_in_parallel(const std::vector<Command>& commands);
+
+/// Replaces this process. Throws as `run` does.
+[[noreturn]] void become(const Command& command);
+
+/// The file that a shell would run for this name.
+[[nodiscard]] std::optional<std::filesystem::path> find_program(const std::string& name);
+
+/// Empty if it is unset.
+[[nodiscard]] std::string variable(const char* name);
+
+}  // namespace profrt::launch

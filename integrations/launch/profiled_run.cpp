@@ -1,0 +1,103 @@
+#include "integrations/launch/profiled_run.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <limits>
+#include <random>
+
+#include "integrations/launch/failure.h"
+
+namespace profrt::launch {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where profrt-report looks when it is given no path.
+fs::path default_folder() {
+  const std::string chosen = variable("PROFRT_OUT");
+  return chosen.empty() ? "profrt-out" : chosen;
+}
+
+/// The runtime would carry on without a profile; here the user can be told before a long run is wasted.
+void prepare(const fs::path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) {
+    throw Failure(fmt::format("cannot write profiles to {}: {}. Choose another folder with -o.", folder.string(),
+                              error.message()));
+  }
+}
+
+std::set<fs::path> profiles_in(const fs::path& folder) {
+  std::set<fs::path> files;
+  std::error_code gone;
+  for (const auto& entry : fs::directory_iterator(folder, gone)) {
+    if (entry.path().extension() == ".profrt") files.insert(entry.path());
+  }
+  return files;
+}
+
+std::uint64_t random_id() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>(1, std::numeric_limits<std::uint64_t>::max())(source);
+}
+
+/// A path that no command takes for an option.
+std::string as_argument(const fs::path& path) { return (path.string().starts_with('-') ? "./" : "") + path.string(); }
+
+}  // namespace
+
+ProfiledRun::ProfiledRun(const RunOptions& options)
+    : mode_(options.mode),
+      folder_(options.folder.empty() ? default_folder() : fs::path(options.folder)),
+      id_(random_id()) {
+  prepare(folder_);
+  earlier_profiles_ = profiles_in(folder_);
+}
+
+Variables ProfiledRun::variables() const {
+  return {{"PROFRT", mode_},
+          {"PROFRT_OUT", absolute(folder_).string()},
+          {"PROFRT_QUIET", "1"},
+          {"PROFRT_RUN", fmt::format("{:016x}", id_)}};
+}
+
+std::vector<fs::path> ProfiledRun::profiles() const {
+  std::vector<fs::path> files;
+  for (const fs::path& file : profiles_in(folder_)) {
+    if (!earlier_profiles_.contains(file)) files.push_back(file);
+  }
+  return files;
+}
+
+void ProfiledRun::announce(const std::vector<fs::path>& profiles, const Words& report_options) const {
+  Words command = {"profrt-report"};
+  append(command, report_options);
+  std::string assignment;
+  if (folder_ != default_folder()) {
+    if (profiles.size() == 1) {
+      command.push_back(as_argument(profiles.front()));
+    } else if (profiles_in(folder_).size() == profiles.size()) {
+      command.push_back(as_argument(folder_));
+    } else {
+      // Given as a path, the folder would be read whole, earlier runs included.
+      assignment = fmt::format("PROFRT_OUT={} ", shell_line({folder_.string()}));
+    }
+  }
+  const std::string where = profiles.size() == 1
+                                ? fmt::format("the profile is {}; to read it", profiles.front().string())
+                                : fmt::format("{} profiles are in {}; to read them", profiles.size(), folder_.string());
+  note(fmt::format("{}, run: {}{}", where, assignment, shell_line(command)));
+}
+
+bool ProfiledRun::report(const Installation& installation, const std::vector<fs::path>& profiles,
+                         const Words& report_options) {
+  Command command{{installation.require("bin/profrt-report").string()}};
+  append(command.words, report_options);
+  for (const fs::path& file : profiles) command.words.push_back(as_argument(file));
+  return run(command).succeeded();
+}
+
+}  // namespace profrt::launch

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "integrations/launch/installation.h"
+#include "integrations/launch/process.h"
+
+namespace profrt::launch {
+
+struct RunOptions {
+  std::string mode = "cpu";  ///< A value of PROFRT.
+  std::string folder;        ///< Empty for $PROFRT_OUT, or else profrt-out.
+
+  [[nodiscard]] bool is_heap() const { return mode == "heap"; }
+};
+
+/// One run of a command and its children, and the profiles that it leaves. Make it before the command starts.
+class ProfiledRun {
+ public:
+  /// Throws Failure if the folder cannot take profiles.
+  explicit ProfiledRun(const RunOptions& options);
+
+  /// What turns on the runtime in a process that has it.
+  [[nodiscard]] Variables variables() const;
+
+  [[nodiscard]] std::vector<std::filesystem::path> profiles() const;
+
+  /// Says in one line where the profiles are and how to read them. There must be some.
+  void announce(const std::vector<std::filesystem::path>& profiles, const Words& report_options = {}) const;
+
+  /// Has profrt-report print the profiles, and says whether it could.
+  static bool report(const Installation& installation, const std::vector<std::filesystem::path>& profiles,
+                     const Words& report_options = {});
+
+ private:
+  std::string mode_;
+  std::filesystem::path folder_;  ///< As the user wrote it.
+  std::uint64_t id_;
+  std::set<std::filesystem::path> earlier_profiles_;
+};
+
+}  // namespace profrt::launch

@@ -1,0 +1,26 @@
+add_library(profrt_manual STATIC help.cpp man_page.cpp completion.cpp)
+profrt_target_defaults(profrt_manual)
+target_link_libraries(profrt_manual PUBLIC profrt_integrations)
+
+# The pages come from running the commands.
+if(CMAKE_CROSSCOMPILING OR NOT TARGET profrt-report)
+  return()
+endif()
+
+add_executable(profrt-manual main.cpp)
+profrt_target_defaults(profrt-manual)
+target_link_libraries(profrt-manual PRIVATE profrt_manual)
+
+set(commands profrt-command cargo-profrt profrt-report)
+list(TRANSFORM commands REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE command_files)
+set(share "${CMAKE_CURRENT_BINARY_DIR}/share")
+set(closing "${CMAKE_CURRENT_SOURCE_DIR}/closing.roff")
+add_custom_command(
+  OUTPUT "${share}/man/man1/profrt.1"
+  COMMAND profrt-manual ${PROJECT_VERSION} "${closing}" "${share}" ${command_files}
+  DEPENDS profrt-manual "${closing}" ${commands}
+  COMMENT "Writing man pages and shell completion"
+  VERBATIM)
+add_custom_target(profrt_manual_pages ALL DEPENDS "${share}/man/man1/profrt.1")
+# Optional, so that one who built only some targets can still install them.
+install(DIRECTORY "${share}/" DESTINATION share OPTIONAL)

@@ -1,0 +1,112 @@
+//! Regions and pausing for the profrt profiler.
+//!
+//! This crate links nothing. Its calls reach the runtime when the program has one, through `cargo profrt`, `-lprofrt`
+//! or `profrt record`. Otherwise, and on any platform but x86-64 Linux, they do nothing, so they can stay in the code.
+//!
+//! ```
+//! let sum: u64 = profrt::region("sum", || (0..1000).sum());
+//! assert_eq!(sum, 499_500);
+//! ```
+//!
+//! `profrt-report --region sum` then shows only the samples taken inside.
+#![no_std]
+#![warn(missing_docs)]
+
+mod runtime;
+
+use core::marker::PhantomData;
+
+/// Names longer than this many bytes are cut at a character's boundary.
+pub const LONGEST_NAME: usize = 255;
+
+/// Runs `work` inside a region. The region ends even if `work` panics.
+#[inline]
+pub fn region<T>(name: &str, work: impl FnOnce() -> T) -> T {
+    let _region = Region::enter(name);
+    work()
+}
+
+/// Labels the calling thread's samples for as long as it lives.
+///
+/// Regions nest, and dropping one ends the thread's innermost. So do not hold one across an `.await`. It cannot move
+/// to another thread:
+///
+/// ```compile_fail
+/// let region = profrt::Region::enter("parse");
+/// std::thread::spawn(move || drop(region));
+/// ```
+#[must_use = "the region ends when this is dropped"]
+#[derive(Debug)]
+pub struct Region {
+    stays_on_its_thread: PhantomData<*const ()>,
+}
+
+impl Region {
+    /// Starts a region. The name ends at its first NUL, if it has one.
+    pub fn enter(name: &str) -> Self {
+        if let Some(begin) = runtime::region_begin() {
+            let name = c_string(name);
+            // SAFETY: the buffer ends with a NUL, and the runtime does not keep the pointer.
+            unsafe { begin(name.as_ptr()) };
+        }
+        Region { stays_on_its_thread: PhantomData }
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        if let Some(end) = runtime::region_end() {
+            end();
+        }
+    }
+}
+
+/// Stops recording in the whole process. Calls do not nest: the last of `pause` and [`resume`] wins.
+pub fn pause() {
+    if let Some(pause) = runtime::pause() {
+        pause();
+    }
+}
+
+/// Starts recording again after [`pause`], or for the first time under `PROFRT_PAUSED=1`.
+pub fn resume() {
+    if let Some(resume) = runtime::resume() {
+        resume();
+    }
+}
+
+/// Whether the program has the runtime, be profiling on or off.
+pub fn is_linked() -> bool {
+    runtime::pause().is_some()
+}
+
+/// On the stack, so that a heap profile sees no allocation of ours.
+fn c_string(name: &str) -> [u8; LONGEST_NAME + 1] {
+    let mut length = name.len().min(LONGEST_NAME);
+    while !name.is_char_boundary(length) {
+        length -= 1;
+    }
+    let mut buffer = [0; LONGEST_NAME + 1];
+    buffer[..length].copy_from_slice(&name.as_bytes()[..length]);
+    buffer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_is_cut_between_characters() {
+        let buffer = c_string(&"é".repeat(200));
+        let length = buffer.iter().position(|&byte| byte == 0).unwrap();
+        assert_eq!(core::str::from_utf8(&buffer[..length]).unwrap(), "é".repeat(127));
+    }
+
+    #[test]
+    fn without_the_runtime_a_region_only_runs_its_work() {
+        assert!(!is_linked());
+        pause();
+        assert_eq!(region("outer", || region("inner", || 7)), 7);
+        resume();
+    }
+}

@@ -1,0 +1,31 @@
+//! The runtime's functions, where the program has them. Stable Rust cannot declare a weak symbol, but assembly can:
+//! its entry in the global offset table is null unless the linker or the loader finds a definition.
+
+macro_rules! weak_function {
+    ($name:ident, $symbol:literal, $type:ty) => {
+        #[cfg(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+        pub fn $name() -> Option<$type> {
+            let address: *const ();
+            // SAFETY: this reads one table entry, which is null or holds a function of that type, as in profrt.h.
+            unsafe {
+                core::arch::asm!(
+                    concat!(".weak ", $symbol),
+                    concat!("mov {}, qword ptr [rip + ", $symbol, "@GOTPCREL]"),
+                    out(reg) address,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+                core::mem::transmute::<*const (), Option<$type>>(address)
+            }
+        }
+
+        #[cfg(not(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+        pub fn $name() -> Option<$type> {
+            None
+        }
+    };
+}
+
+weak_function!(pause, "profrt_pause", extern "C" fn());
+weak_function!(resume, "profrt_resume", extern "C" fn());
+weak_function!(region_begin, "profrt_region_begin", unsafe extern "C" fn(*const u8));
+weak_function!(region_end, "profrt_region_end", extern "C" fn());
