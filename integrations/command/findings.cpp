@@ -12,10 +12,8 @@ namespace {
 using symbolize::BinaryFacts;
 using symbolize::Language;
 
-/// Start-up code and stubs leave every binary a few functions with no unwind data.
 bool lacks_unwind_data(const BinaryFacts& binary) {
-  constexpr std::uint64_t usual = 10;
-  return !binary.has_unwind_data || binary.functions_without_unwind_data > usual + binary.functions / 20;
+  return !binary.has_unwind_data || binary.functions_without_unwind_data > 0;
 }
 
 /// The words that say how to get something in the binary's own toolchain.
@@ -94,7 +92,7 @@ Finding library(const BinaryFacts& binary) {
 
   launch::Words remedies;
   if (lacks_unwind_data(binary)) {
-    remedies.emplace_back("Stacks through it are guessed; if it is yours, compile with -fasynchronous-unwind-tables.");
+    remedies.emplace_back("Callers of those functions are searched for; if it is yours, add unwind tables.");
   }
   const bool is_glibc = name.starts_with("libc.so") || name.starts_with("libm.so") || name.starts_with("ld-linux");
   if (!binary.has_symbol_table || !binary.has_dwarf) {

@@ -7,7 +7,8 @@ from support import ROOT, Tree, lean_env
 from toolchains import git_url, snapshot, write_files
 
 LIBRARY = """
-@[noinline] def Demo.churn (n : Nat) : UInt64 := n.fold (fun _ _ s => s * 6364136223846793005 + 1 ^^^ (s >>> 7)) 1
+@[noinline] def Demo.churn (n : Nat) : UInt64 :=
+  n.fold (fun _ _ (s : UInt64) => (s * (6364136223846793005 : UInt64) + 1) ^^^ (s >>> (7 : UInt64))) 1
 @[noinline] def Demo.tailCaller (n : Nat) : UInt64 := Demo.churn (n + 1)
 """
 MAIN = """import Demo
