@@ -16,6 +16,9 @@ namespace profrt::model {
 [[nodiscard]] std::string_view name_of(Unit unit);
 [[nodiscard]] std::string_view name_of(Origin origin);
 
+/// As PROFRT spells it: "cpu", "wall" or "heap".
+[[nodiscard]] inline std::string_view mode_name(Metric metric) { return is_heap(metric) ? "heap" : name_of(metric); }
+
 /// For a heading: "CPU time", "bytes allocated".
 [[nodiscard]] std::string_view describe(Metric metric);
 

@@ -41,7 +41,7 @@ class Interner {
   void grow(const std::vector<Entry>& table) {
     std::size_t size = 64;
     while (size <= table.size() * 2) size *= 2;
-    slots_ = {};
+    slots_ = std::vector<Id>();
     slots_.resize(size, none);
     for (Id id = 0; id < table.size(); ++id) find(table, table[id]) = id;
   }

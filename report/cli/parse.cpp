@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include "report/cli/request.h"
+#include "report/cli/values.h"
+#include "report/model/describe.h"
+
+namespace profrt::cli {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  profrt-report                          The hottest functions of the newest run
+  profrt-report --format tree            Its call tree
+  profrt-report --bench                  Only a benchmark's measured iterations
+  profrt-report --focus parse --lines    The hottest source lines under parse
+  profrt-report --callers malloc         Who calls malloc
+  profrt-report -o before.profrtz        Save a profile with its names, before a rebuild
+  profrt-report --diff before.profrtz    What grew and shrank since
+
+Exit status: 0 with a report, 1 when there can be none, 2 for wrong usage.)";
+
+/// The values that need more work than CLI11 gives them.
+struct Words {
+  std::vector<std::string> paths, debug_dirs, focus, ignore, threads, processes, breakdowns;
+  std::string format, output, base, metric, from, to, callers;
+  std::string color = "auto";
+};
+
+const std::vector<std::string> breakdown_names{"region", "thread", "process", "module"};
+const std::vector<std::string> metric_names{"alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"};
+
+CLI::Option* add_value(CLI::App& app, const char* name, const char* type, std::string& value, const std::string& help) {
+  return app.add_option(name, value, help)->option_text(type);
+}
+
+/// Each use takes one value, so that a path can follow it.
+CLI::Option* add_repeatable(CLI::App& app, const char* name, const char* type, std::vector<std::string>& values, const char* help) {
+  const auto take = [&values](const CLI::results_t& given) {
+    values = given;
+    return true;
+  };
+  return app.add_option(name, CLI::callback_t(take), help)->take_all()->option_text(type);
+}
+
+void declare_output(CLI::App& app, Request& request, Words& words) {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) names.emplace_back(format.name);
+  app.add_option("PATH", words.paths, "Profiles, or folders of them, to merge (default: the newest run in $PROFRT_OUT or profrt-out)")->option_text("...");
+  add_value(app, "--format", "F", words.format, fmt::format("{} (default: text)", fmt::join(names, ", ")))->check(CLI::IsMember(names));
+  add_value(app, "-o,--output", "FILE", words.output, "Write there; the extension picks the format if none is given");
+  add_value(app, "--diff", "BASE", words.base, "Compare against the profile or folder BASE");
+  add_value(app, "--metric", "M", words.metric, "For heap profiles: alloc-bytes (default), alloc-count, live-bytes, peak-bytes")->check(CLI::IsMember(metric_names));
+  add_repeatable(app, "--debug-dir", "DIR", words.debug_dirs, "Where separate debug files are, in place of the system's folder; repeatable");
+  app.add_flag("--full", request.full, "Every frame as recorded: nothing hidden, folded or shortened");
+  app.add_flag("--just-my-code", request.just_my_code, "Charge library and runtime time to your function that caused it");
+}
+
+void declare_filters(CLI::App& app, Request& request, Words& words) {
+  app.option_defaults()->group("Filters");
+  add_repeatable(app, "--focus", "REGEX", words.focus, "Only stacks through a matching frame, cut so that it is the root");
+  add_repeatable(app, "--ignore", "REGEX", words.ignore, "Drop stacks through a matching frame");
+  add_repeatable(app, "--region", "NAME", request.selection.regions, "Only samples taken inside that region");
+  app.add_flag("--bench", request.selection.bench, "Only a benchmark harness's measured iterations");
+  add_repeatable(app, "--thread", "REGEX", words.threads, "Only threads with a matching name, or that id");
+  add_repeatable(app, "--process", "REGEX", words.processes, "Only processes with a matching command, or that pid");
+  add_value(app, "--from", "TIME", words.from, "Only samples from this long after the start, such as 1.5s or 200ms");
+  add_value(app, "--to", "TIME", words.to, "Only samples before this long after the start");
+  app.add_flag("--idle-threads", request.idle_threads, "For wall-clock profiles: keep every thread of an idle pool");
+}
+
+void declare_layout(CLI::App& app, Request& request, Words& words) {
+  constexpr int largest = 1'000'000'000;
+  app.option_defaults()->group("In the terminal");
+  add_value(app, "--callers", "REGEX", words.callers, "List the callers and callees of a function");
+  app.add_flag("--lines", request.lines, "List the hottest source lines");
+  add_repeatable(app, "--by", "WHAT", words.breakdowns, "List totals by region, thread, process or module")->check(CLI::IsMember(breakdown_names));
+  app.add_option("--top", request.layout.top, "Rows of each table; 0 for all (default: 20)")->option_text("N")->check(CLI::Range(0, largest));
+  app.add_option("--min-percent", request.layout.min_percent, "Leave smaller branches out of the tree (default: 0.5)")->option_text("P")->check(CLI::Range(0.0, 100.0));
+  app.add_option("--width", request.layout.width, "Columns; 0 for no limit (default: the terminal's)")->option_text("N")->check(CLI::Range(0, largest));
+  add_value(app, "--color", "WHEN", words.color, "auto (default), always or never")->check(CLI::IsMember({"auto", "always", "never"}));
+}
+
+void read_filters(const CLI::App& app, const Words& words, Request& request) {
+  request.selection.focus = parse_patterns("--focus", words.focus);
+  request.selection.ignore = parse_patterns("--ignore", words.ignore);
+  request.selection.threads = parse_patterns("--thread", words.threads);
+  request.selection.processes = parse_patterns("--process", words.processes);
+  if (app.count("--from") > 0) request.range.from_ns = parse_time("--from", words.from);
+  if (app.count("--to") > 0) request.range.to_ns = parse_time("--to", words.to);
+  if (request.range.from_ns >= request.range.to_ns) throw UsageError("--to must be later than --from.");
+  using enum model::Metric;
+  for (const model::Metric metric : {alloc_bytes, alloc_count, live_bytes, peak_bytes}) {
+    if (name_of(metric) == words.metric) request.metric = metric;
+  }
+}
+
+void read_output(const CLI::App& app, const Words& words, Request& request) {
+  if (app.count("--output") > 0 && words.output != "-") request.output = words.output;
+  request.format = words.format.empty() ? &format_for_file(words.output) : &format_named(words.format);
+  const bool to_terminal = !request.output && isatty(STDOUT_FILENO) != 0;
+  if (app.count("--width") == 0 && !request.output) request.layout.width = default_width(to_terminal);
+  request.layout.color = words.color == "always" || (words.color == "auto" && to_terminal && terminal_wants_color());
+  if (app.count("--callers") > 0) request.callers = parse_patterns("--callers", {words.callers}).front();
+  for (const std::string& name : words.breakdowns) {
+    request.breakdowns.push_back(output::Breakdown(std::ranges::find(breakdown_names, name) - breakdown_names.begin()));
+  }
+
+  const Format& format = *request.format;
+  if (format.binary && to_terminal) {
+    throw UsageError(fmt::format("--format {} is not text. Write it to a file with -o profile{}.", format.name, format.extensions.front()));
+  }
+  if (request.base && !format.compares) {
+    throw UsageError(fmt::format("--format {} cannot show --diff. Use text, tree, folded, json, svg or html.", format.name));
+  }
+  for (const char* view : {"--callers", "--lines", "--by"}) {
+    if (app.count(view) > 0 && (format.name != "text" || request.base)) {
+      throw UsageError(fmt::format("{} is part of the text report of one profile. Drop it, or {}.", view, request.base ? "--diff" : "use --format text"));
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Request> parse(int argc, const char* const* argv) {
+  Request request;
+  Words words;
+  CLI::App app("Reads the profiles that programs write under PROFRT=1.", "profrt-report");
+  app.set_version_flag("--version", "profrt-report " PROFRT_VERSION);
+  app.footer(examples);
+  app.get_formatter()->column_width(24);
+  declare_output(app, request, words);
+  declare_filters(app, request, words);
+  declare_layout(app, request, words);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return std::nullopt;
+  } catch (const CLI::ParseError& problem) {
+    throw UsageError(problem.what());
+  }
+
+  request.paths.assign(words.paths.begin(), words.paths.end());
+  if (app.count("--diff") > 0) request.base = words.base;
+  if (!words.debug_dirs.empty()) request.symbols.debug_dirs.emplace(words.debug_dirs.begin(), words.debug_dirs.end());
+  read_filters(app, words, request);
+  read_output(app, words, request);
+  return request;
+}
+
+}  // namespace profrt::cli

@@ -1,0 +1,105 @@
+#include "report/cli/prepare.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/cli/progress.h"
+#include "report/model/builder.h"
+#include "report/model/describe.h"
+#include "report/model/failure.h"
+#include "report/model/slicer.h"
+#include "report/shape/shape.h"
+#include "report/text/numbers.h"
+
+namespace profrt::cli {
+namespace {
+
+using model::Failure;
+using model::Metric;
+using model::Profile;
+
+load::Options load_options(const Request& request, Progress& progress) {
+  load::Options options{.symbols = request.symbols, .range = request.range, .timeline = request.format->timeline};
+  if (request.format->heap_totals) {
+    options.heap_metrics = {Metric::alloc_count, Metric::live_bytes, Metric::peak_bytes};
+  } else if (request.metric) {
+    options.heap_metrics = {*request.metric};
+  }
+  options.on_progress = [&progress](const std::string& step) { progress.show(step); };
+  return options;
+}
+
+void select(Profile& profile, const Request& request) {
+  const load::TimeRange& range = request.range;
+  if (range.from_ns > 0) profile.filters.push_back(fmt::format("--from {}", text::duration(range.from_ns)));
+  if (range.to_ns != UINT64_MAX) profile.filters.push_back(fmt::format("--to {}", text::duration(range.to_ns)));
+  if (profile.samples.empty()) {
+    throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.", text::duration(profile.duration_ns)));
+  }
+  filter::select(profile, request.selection);
+}
+
+/// Keeps what the writers show of a profile, or of a base.
+void narrow(Profile& profile, const Request& request) {
+  filter::choose_metric(profile, request.metric);
+  const filter::Selection& selection = request.selection;
+  const bool asked_for = !selection.threads.empty() || !selection.focus.empty() || !selection.regions.empty();
+  if (!request.idle_threads && !request.full && !asked_for) filter::thin_idle_threads(profile);
+}
+
+void attach_base(Profile& profile, Profile base, const Request& request) {
+  if (mode_name(base.metric) != mode_name(profile.metric)) {
+    throw Failure(fmt::format("--diff cannot compare a {} profile with a {} base.\n  Record both with the same PROFRT.",
+                              mode_name(profile.metric), mode_name(base.metric)));
+  }
+  try {
+    select(base, request);
+  } catch (const Failure& empty) {
+    base.samples.clear();
+    warn(base, empty.what());
+  }
+  narrow(base, request);
+  for (const std::string& warning : base.warnings) {
+    if (std::ranges::count(profile.warnings, warning) == 0) warn(profile, fmt::format("in the base: {}", warning));
+  }
+  for (model::Sample& sample : base.samples) {
+    sample.thread = 0;
+    sample.region = model::none;
+    sample.time_ns = 0;
+  }
+  model::Builder builder(profile);
+  adopt_tables(builder, base);
+  profile.base = {std::move(base.samples), base.trust};
+}
+
+}  // namespace
+
+Profile prepare(const Request& request, const load::Inputs& inputs, const load::Inputs& base_inputs) {
+  Progress progress;
+  load::Options options = load_options(request, progress);
+  Profile profile = load::load(inputs, options);
+  progress.show("selecting samples");
+  select(profile, request);
+  if (request.format->name == "saved") {
+    compact(profile);
+    return profile;
+  }
+  narrow(profile, request);
+  if (request.base) {
+    options.timeline = false;
+    attach_base(profile, load::load(base_inputs, options), request);
+  }
+
+  progress.show("shaping stacks");
+  shape::shape(profile, {.full = request.full,
+                         .keep_roots = !request.selection.focus.empty(),
+                         .just_my_code = request.just_my_code,
+                         .by_name = request.base || request.format->name == "folded"});
+  if (request.callers && std::ranges::count(request.callers->match_functions(profile), true) == 0) {
+    throw Failure(no_function_matches("--callers", *request.callers, profile));
+  }
+  return profile;
+}
+
+}  // namespace profrt::cli

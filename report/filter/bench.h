@@ -1,0 +1,11 @@
+#pragma once
+
+#include "report/model/profile.h"
+
+namespace profrt::filter {
+
+/// Keeps a benchmark harness's measured iterations. Each benchmark becomes a region and the root of its stacks.
+/// Throws model::Failure, saying how to make them visible, if there is none.
+void keep_benchmarks(model::Profile& profile);
+
+}  // namespace profrt::filter

@@ -1,0 +1,173 @@
+#include "report/load/import.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/model/slicer.h"
+#include "report/text/printable.h"
+
+namespace profrt::load {
+namespace {
+
+using model::Id;
+using model::Metric;
+using model::none;
+using recording::FrameKind;
+using recording::HeapMetric;
+
+Metric first_metric(recording::Mode mode) {
+  if (mode == recording::Mode::heap) return Metric::alloc_bytes;
+  return mode == recording::Mode::wall ? Metric::wall_time : Metric::cpu_time;
+}
+
+HeapMetric heap_metric(Metric metric) {
+  switch (metric) {
+    case Metric::alloc_count:
+      return HeapMetric::alloc_count;
+    case Metric::live_bytes:
+      return HeapMetric::live_bytes;
+    case Metric::peak_bytes:
+      return HeapMetric::peak_bytes;
+    default:
+      return HeapMetric::alloc_bytes;
+  }
+}
+
+/// Counts all samples, also those outside the time range.
+class Tally {
+ public:
+  void add(const recording::Sample& sample) {
+    if (sample.stack >= weights_.size()) weights_.resize(std::size_t{sample.stack} + 1);
+    weights_[sample.stack] += sample.weight;
+    trust_.total += sample.weight;
+    trust_.samples += sample.count;
+    if (!sample.waiting) return;
+    trust_.waiting += sample.weight;
+    trust_.waiting_samples += sample.count;
+  }
+
+  model::Trust finish(const recording::Recording& recording) {
+    for (std::size_t id = weights_.size(); id-- > 0;) {
+      const auto [parent, frame] = recording.stacks[id];
+      if (parent != recording::none) {
+        weights_[parent] += weights_[id];
+      } else if (recording.frames[frame].kind == FrameKind::incomplete) {
+        trust_.incomplete += weights_[id];
+      } else if (recording.frames[frame].kind == FrameKind::unsampled) {
+        trust_.unsampled += weights_[id];
+      }
+    }
+    const recording::Process& process = recording.process;
+    if (process.clock != recording::Clock::none) trust_.clock = process.clock == recording::Clock::perf ? "perf" : "posix";
+    trust_.requested_hz = process.requested_hz;
+    trust_.heap_sample_bytes = process.mode == recording::Mode::heap ? process.heap_sample_bytes : 0;
+    trust_.dropped_samples = process.dropped_samples;
+    trust_.cpu_ns = process.cpu_ns;
+    trust_.paused_ns = process.paused_ns;
+    trust_.overhead_ns = process.overhead_ns;
+    return trust_;
+  }
+
+ private:
+  model::Trust trust_;
+  std::vector<std::uint64_t> weights_;  ///< By stack.
+};
+
+/// Makes samples that refer to a recording's tables refer to the builder's, and to the part's threads.
+void translate(std::vector<model::Sample>& samples, const recording::Recording& recording, Namer& namer,
+               model::Builder& builder, model::Profile& part) {
+  const std::vector<Namer::Chain> chains = namer.name(recording);
+  std::vector<Id> stacks;
+  stacks.reserve(recording.stacks.size());
+  for (const auto [parent, frame] : recording.stacks) {
+    Id stack = parent == recording::none ? none : stacks[parent];
+    for (const Id link : chains[frame]) stack = builder.stack(stack, link);
+    stacks.push_back(stack);
+  }
+
+  std::vector<Id> regions;
+  regions.reserve(recording.regions.size());
+  for (const auto& [parent, name] : recording.regions) {
+    regions.push_back(builder.region(parent == recording::none ? none : regions[parent], name));
+  }
+
+  std::map<std::pair<std::uint32_t, std::string>, Id> known;
+  for (Id id = 0; id < part.threads.size(); ++id) known[{part.threads[id].tid, part.threads[id].name}] = id;
+  std::vector<Id> threads;
+  for (const recording::Thread& thread : recording.threads) {
+    const auto [entry, is_new] = known.try_emplace({thread.tid, text::printable(thread.name)}, part.threads.size());
+    if (is_new) part.threads.push_back({0, thread.tid, entry->first.second});
+    threads.push_back(entry->second);
+  }
+
+  for (model::Sample& sample : samples) {
+    sample.stack = stacks[sample.stack];
+    sample.thread = threads[sample.thread];
+    if (sample.region != none) sample.region = regions[sample.region];
+  }
+}
+
+void describe_process(const recording::Recording& recording, std::uint64_t start_ns, model::Profile& part) {
+  const recording::Process& process = recording.process;
+  const std::string program = process.command.empty() ? process.file.stem().string() : process.command.front();
+  const std::string command = process.command.empty() ? program : fmt::format("{}", fmt::join(process.command, " "));
+  part.started_unix_ns = process.started_unix_ns;
+  part.duration_ns = std::max(part.duration_ns, start_ns + process.duration_ns);
+  for (const auto [time_ns, live_bytes] : recording.heap_over_time) {
+    part.heap_over_time.push_back({start_ns + time_ns, live_bytes});
+    part.duration_ns = std::max(part.duration_ns, start_ns + time_ns);
+  }
+  part.processes.push_back({.pid = process.key.pid,
+                            .name = text::printable(text::base_name(program)),
+                            .command = text::printable(command),
+                            .start_ns = start_ns,
+                            .duration_ns = part.duration_ns - start_ns});
+  part.warnings = recording.warnings;
+}
+
+}  // namespace
+
+model::Profile import_recording(const recording::Process& process, std::uint64_t start_ns,
+                                recording::ReadOptions read_options, const Options& options, Namer& namer,
+                                model::Builder& builder) {
+  model::Profile part;
+  part.metric = first_metric(process.mode);
+  std::vector<Metric> metrics{part.metric};
+  if (is_heap(part.metric)) {
+    std::ranges::remove_copy(options.heap_metrics, std::back_inserter(metrics), part.metric);
+  }
+
+  for (const Metric metric : metrics) {
+    options.on_progress(fmt::format("reading {}", process.file.filename().string()));
+    const bool first = metric == part.metric;
+    Tally tally;
+    model::Slicer slicer(options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
+    read_options.heap_metric = heap_metric(metric);
+    const recording::Recording recording = read_recording(process.file, read_options, [&](const recording::Sample& sample) {
+      const std::uint64_t time_ns = start_ns + sample.time_ns;
+      if (first) tally.add(sample);
+      part.duration_ns = std::max(part.duration_ns, time_ns);
+      if (!options.range.contains(time_ns)) return;
+      slicer.add({sample.stack, sample.thread, sample.region, metric, sample.waiting, time_ns, sample.weight, sample.count});
+    });
+    if (first) {
+      part.trust = tally.finish(recording);
+      describe_process(recording, start_ns, part);
+    }
+
+    std::vector<model::Sample> samples = slicer.take();
+    part.slice_ns = std::max(part.slice_ns, slicer.slice_ns());
+    translate(samples, recording, namer, builder, part);
+    if (first) {
+      part.samples = std::move(samples);
+    } else {
+      part.samples.insert(part.samples.end(), samples.begin(), samples.end());
+    }
+  }
+  return part;
+}
+
+}  // namespace profrt::load

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/recording/recording.h"
+
+namespace profrt::load {
+
+/// The files behind the paths that a user gave.
+struct Inputs {
+  std::vector<recording::Process> recorded;
+  std::vector<std::filesystem::path> saved;
+  std::vector<std::string> problems;  ///< Why other files cannot be read.
+};
+
+/// Each path is a profile or a folder of them. With none, the newest run in $PROFRT_OUT or `profrt-out`.
+/// Throws model::Failure if a path is missing or nothing can be read.
+[[nodiscard]] Inputs find_inputs(std::span<const std::filesystem::path> paths);
+
+}  // namespace profrt::load

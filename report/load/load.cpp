@@ -1,0 +1,105 @@
+#include "report/load/load.h"
+
+#include <fmt/format.h>
+
+#include "report/load/import.h"
+#include "report/load/merger.h"
+#include "report/model/describe.h"
+#include "report/model/failure.h"
+#include "report/saved/saved.h"
+#include "report/text/numbers.h"
+
+namespace profrt::load {
+namespace {
+
+using model::Failure;
+using model::Profile;
+
+/// Moves a saved profile along the timeline and cuts it to the range.
+void place(Profile& part, std::uint64_t start_ns, TimeRange range) {
+  part.duration_ns += start_ns;
+  for (model::Process& process : part.processes) process.start_ns += start_ns;
+  for (model::HeapPoint& point : part.heap_over_time) point.time_ns += start_ns;
+  for (model::Sample& sample : part.samples) sample.time_ns += start_ns;
+  std::erase_if(part.samples, [&](const model::Sample& sample) { return !range.contains(sample.time_ns); });
+  if (range != TimeRange() && part.slice_ns > model::finest_slice_ns) {
+    warn(part, fmt::format("the saved profile keeps time in slices of {}, and the time range is no finer than that.",
+                           text::duration(part.slice_ns)));
+  }
+}
+
+std::string why_no_sample(const Profile& profile) {
+  const model::Trust& trust = profile.trust;
+  if (trust.dropped_samples > 0) {
+    return "its file had no room for any.\n  Free some disk space, or raise the limit on file size, and record again.";
+  }
+  if (trust.paused_ns > 0) {
+    return fmt::format("recording was paused for {} of its CPU time.\n  Unset PROFRT_PAUSED, or call profrt_resume.",
+                       text::duration(trust.paused_ns));
+  }
+  if (is_heap(profile.metric)) {
+    return "it allocated too little.\n  Set PROFRT_HEAP_BYTES=1 to record every allocation.";
+  }
+  // The kernel's coarsest tick, twice.
+  constexpr std::uint64_t sure_of_a_sample_ns = 20'000'000;
+  const std::uint64_t period_ns = 1'000'000'000 / std::max(trust.requested_hz, 1U);
+  if (trust.cpu_ns > sure_of_a_sample_ns + 2 * period_ns) {
+    return fmt::format("it used {} of CPU time, but no timer signal reached it.\n"
+                       "  It may block signals, or have spent that time loading. Try another PROFRT_CLOCK.",
+                       text::duration(trust.cpu_ns));
+  }
+  return fmt::format("the run was too short, with {} of CPU time.\n"
+                     "  Give it more work or raise PROFRT_HZ. If it mostly waits, use PROFRT=wall.",
+                     text::duration(trust.cpu_ns));
+}
+
+}  // namespace
+
+Profile load(const Inputs& inputs, const Options& options) {
+  std::vector<std::string> problems = inputs.problems;
+  std::vector<Span> spans;
+  spans.reserve(inputs.recorded.size() + inputs.saved.size());
+  for (const recording::Process& process : inputs.recorded) spans.push_back({process.started_unix_ns, process.duration_ns});
+  std::vector<Profile> saved_parts;
+  for (const std::filesystem::path& file : inputs.saved) {
+    try {
+      saved_parts.push_back(saved::read(file));
+      spans.push_back({saved_parts.back().started_unix_ns, saved_parts.back().duration_ns});
+    } catch (const Failure& problem) {
+      problems.emplace_back(problem.what());
+    }
+  }
+  const std::vector<std::uint64_t> starts = lay_out(spans);
+  auto start = starts.begin();
+
+  Profile profile;
+  Merger merger(profile, options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
+  Namer namer(merger.builder(), options.symbols, options.on_progress);
+  for (const recording::Process& process : inputs.recorded) {
+    try {
+      const recording::ReadOptions read{.cpu_ns_shown_elsewhere = cpu_ns_in_earlier_images(process, inputs.recorded)};
+      merger.add(import_recording(process, *start++, read, options, namer, merger.builder()));
+    } catch (const recording::ReadError& problem) {
+      problems.emplace_back(problem.what());
+    }
+  }
+  for (Profile& part : saved_parts) {
+    place(part, *start++, options.range);
+    adopt_tables(merger.builder(), part);
+    merger.add(part);
+    part = {};
+  }
+  merger.finish();
+
+  if (profile.processes.empty()) throw Failure(problems.empty() ? "there is no profile to read." : problems.back());
+  if (profile.trust.samples == 0) {
+    std::string message = fmt::format("no sample was taken of {}: {}", title(profile), why_no_sample(profile));
+    for (const std::string& warning : profile.warnings) message += fmt::format("\n  {}", warning);
+    throw Failure(message);
+  }
+  for (const std::string& warning : problems) warn(profile, warning);
+  for (const std::string& warning : namer.warnings()) warn(profile, warning);
+  return profile;
+}
+
+}  // namespace profrt::load

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "report/load/inputs.h"
+#include "report/load/namer.h"
+#include "report/model/profile.h"
+
+namespace profrt::load {
+
+/// On the profile's timeline. The end is not part of it.
+struct TimeRange {
+  std::uint64_t from_ns = 0;
+  std::uint64_t to_ns = UINT64_MAX;
+
+  [[nodiscard]] bool contains(std::uint64_t time_ns) const { return time_ns >= from_ns && time_ns < to_ns; }
+  friend bool operator==(const TimeRange&, const TimeRange&) = default;
+};
+
+struct Options {
+  symbolize::Options symbols;
+  TimeRange range;
+  bool timeline = true;  ///< If not, all samples fall into one slice, which is faster.
+  /// What to read of a heap profile, beside allocated bytes. Each takes another pass over the file.
+  std::vector<model::Metric> heap_metrics;
+  OnProgress on_progress = [](const std::string&) {};
+};
+
+/// Reads, names and merges, keeping every frame. A heap profile's samples are of several metrics.
+/// Throws model::Failure if the inputs hold no sample or are of several modes.
+[[nodiscard]] model::Profile load(const Inputs& inputs, const Options& options);
+
+}  // namespace profrt::load

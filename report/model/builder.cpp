@@ -1,0 +1,96 @@
+#include "report/model/builder.h"
+
+#include <algorithm>
+
+#include "report/text/printable.h"
+
+namespace profrt::model {
+namespace {
+
+Id copy_frame(Builder& target, const Profile& source, Frame frame) {
+  const auto copy_file = [&](Id file) { return file == none ? none : target.file(source.files[file]); };
+  Function function = source.functions[frame.function];
+  function.file = copy_file(function.file);
+  if (function.module != none) function.module = target.module(source.modules[function.module].path);
+  frame.function = target.function(std::move(function));
+  frame.file = copy_file(frame.file);
+  return target.frame(frame);
+}
+
+/// For each node of a tree, 0 if a sample lies in or below it, and `none` otherwise.
+template <typename Node>
+std::vector<Id> mark_used(const std::vector<Node>& tree, const Profile& profile, Id Sample::*field) {
+  std::vector<Id> marks(tree.size(), none);
+  const auto mark = [&](const std::vector<Sample>& samples) {
+    for (const Sample& sample : samples) {
+      for (Id at = sample.*field; at != none && marks[at] == none; at = tree[at].parent) marks[at] = 0;
+    }
+  };
+  mark(profile.samples);
+  if (profile.base) mark(profile.base->samples);
+  return marks;
+}
+
+}  // namespace
+
+Id Builder::file(std::string_view path) {
+  return path.empty() ? none : files_.intern(profile_.files, text::printable(path));
+}
+
+Id Builder::module(std::string_view path) {
+  const std::string clean = text::printable(path);
+  return modules_.intern(profile_.modules, {std::string(text::base_name(clean)), clean});
+}
+
+Id Builder::function(Function function) {
+  function.name = function.name.empty() ? "[unnamed]" : text::printable(function.name);
+  function.full_name = function.full_name.empty() ? function.name : text::printable(function.full_name);
+  return functions_.intern(profile_.functions, function);
+}
+
+Id Builder::region(Id parent, std::string_view name) {
+  return regions_.intern(profile_.regions, {parent, text::printable(name)});
+}
+
+Id Builder::marker(std::string_view name) {
+  return frame({.function = function({.name = std::string(name), .full_name = {}, .origin = Origin::marker})});
+}
+
+void warn(Profile& profile, std::string_view warning) {
+  std::string clean;
+  // A warning gives its remedy on a line of its own, and a profile's strings are single lines.
+  for (std::size_t end = 0; (end = warning.find("\n  ")) != std::string_view::npos; warning.remove_prefix(end + 3)) {
+    clean += text::printable(warning.substr(0, end));
+    clean += ' ';
+  }
+  clean += text::printable(warning);
+  if (std::ranges::find(profile.warnings, clean) == profile.warnings.end()) profile.warnings.push_back(clean);
+}
+
+void adopt_tables(Builder& target, Profile& source) {
+  std::vector<Id> frames(source.frames.size(), none);
+  std::vector<Id> stacks = mark_used(source.stacks, source, &Sample::stack);
+  for (Id id = 0; id < stacks.size(); ++id) {
+    if (stacks[id] == none) continue;
+    const auto [parent, frame] = source.stacks[id];
+    if (frames[frame] == none) frames[frame] = copy_frame(target, source, source.frames[frame]);
+    stacks[id] = target.stack(parent == none ? none : stacks[parent], frames[frame]);
+  }
+
+  std::vector<Id> regions = mark_used(source.regions, source, &Sample::region);
+  for (Id id = 0; id < regions.size(); ++id) {
+    const Region& region = source.regions[id];
+    if (regions[id] != none) regions[id] = target.region(region.parent == none ? none : regions[region.parent], region.name);
+  }
+
+  const auto redirect = [&](std::vector<Sample>& samples) {
+    for (Sample& sample : samples) {
+      sample.stack = stacks[sample.stack];
+      if (sample.region != none) sample.region = regions[sample.region];
+    }
+  };
+  redirect(source.samples);
+  if (source.base) redirect(source.base->samples);
+}
+
+}  // namespace profrt::model

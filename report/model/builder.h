@@ -1,0 +1,64 @@
+#pragma once
+
+// Adding to a profile without repeating what it has.
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/model/interner.h"
+#include "report/model/profile.h"
+
+namespace profrt::model {
+
+/// Finds or adds entries in a profile's tables, making their text printable.
+class Builder {
+ public:
+  explicit Builder(Profile& profile) : profile_(profile) {}
+
+  /// `none` for an empty path.
+  Id file(std::string_view path);
+  Id module(std::string_view path);
+  Id function(Function function);
+  Id frame(const Frame& frame) { return frames_.intern(profile_.frames, frame); }
+  Id stack(Id parent, Id frame) { return stacks_.intern(profile_.stacks, {parent, frame}); }
+  Id region(Id parent, std::string_view name);
+
+  /// The frame of a marker such as `[unsampled]`.
+  Id marker(std::string_view name);
+
+  [[nodiscard]] Profile& profile() { return profile_; }
+
+ private:
+  struct Identity {
+    static std::uint64_t hash(const std::string& text) { return std::hash<std::string>()(text); }
+    static std::uint64_t hash(const Module& module) { return hash(module.path); }
+    static std::uint64_t hash(const Function& function) { return mix(hash(function.full_name), function.module); }
+    static std::uint64_t hash(const Region& region) { return mix(hash(region.name), region.parent); }
+    static bool equal(const std::string& a, const std::string& b) { return a == b; }
+    static bool equal(const Module& a, const Module& b) { return a.path == b.path; }
+    static bool equal(const Function& a, const Function& b) {
+      return a.module == b.module && a.line == b.line && a.full_name == b.full_name && a.name == b.name;
+    }
+    static bool equal(const Region& a, const Region& b) { return a.parent == b.parent && a.name == b.name; }
+  };
+
+  Profile& profile_;
+  Interner<std::string, Identity> files_;
+  Interner<Module, Identity> modules_;
+  Interner<Function, Identity> functions_;
+  Interner<Region, Identity> regions_;
+  FrameInterner frames_;
+  StackInterner stacks_;
+};
+
+/// Adds a warning, unless the profile has it.
+void warn(Profile& profile, std::string_view warning);
+
+/// Copies what `source`'s samples refer to into `target`'s tables, and makes those samples refer to the copies. Their
+/// threads are left as they are.
+void adopt_tables(Builder& target, Profile& source);
+
+}  // namespace profrt::model

@@ -1,0 +1,88 @@
+#include "report/model/slicer.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "report/model/builder.h"
+
+namespace profrt::model {
+namespace {
+
+auto key(const Sample& sample) {
+  return std::tie(sample.time_ns, sample.thread, sample.stack, sample.region, sample.metric, sample.waiting);
+}
+
+void sort_and_sum(std::vector<Sample>& samples) {
+  std::ranges::sort(samples, [](const Sample& a, const Sample& b) { return key(a) < key(b); });
+  std::size_t kept = 0;
+  for (const Sample& sample : samples) {
+    if (kept > 0 && key(samples[kept - 1]) == key(sample)) {
+      samples[kept - 1].weight += sample.weight;
+      samples[kept - 1].count += sample.count;
+    } else {
+      samples[kept++] = sample;
+    }
+  }
+  samples.resize(kept);
+}
+
+}  // namespace
+
+std::uint64_t Slicer::Identity::hash(const Sample& sample) {
+  const std::uint64_t place = mix(mix(mix(0, sample.stack), sample.thread), sample.region);
+  return mix(mix(place, sample.time_ns), static_cast<std::uint64_t>(sample.metric));
+}
+
+bool Slicer::Identity::equal(const Sample& a, const Sample& b) { return key(a) == key(b); }
+
+void Slicer::sum(Sample sample) {
+  sample.time_ns -= sample.time_ns % slice_ns_;
+  const std::uint64_t weight = std::exchange(sample.weight, 0);
+  const std::uint64_t count = std::exchange(sample.count, 0);
+  const Id id = index_.intern(sums_, sample);
+  sums_[id].weight += weight;
+  sums_[id].count += count;
+}
+
+void Slicer::add(const Sample& sample) {
+  latest_ns_ = std::max(latest_ns_, sample.time_ns);
+  sum(sample);
+  if (sums_.size() < limit_) return;
+  while (sums_.size() > limit_ / 4 * 3 && slice_ns_ <= latest_ns_ && slice_ns_ < endless_slice_ns) {
+    widen_to(slice_ns_ * 2);
+  }
+  // What is left is all distinct stacks.
+  if (sums_.size() > limit_ / 4 * 3) limit_ *= 2;
+}
+
+void Slicer::widen_to(std::uint64_t slice_ns) {
+  if (slice_ns <= slice_ns_) return;
+  slice_ns_ = slice_ns;
+  index_ = {};
+  for (const Sample& sample : std::exchange(sums_, {})) sum(sample);
+}
+
+std::vector<Sample> Slicer::take() {
+  index_ = {};
+  sort_and_sum(sums_);
+  return std::exchange(sums_, {});
+}
+
+void compact(Profile& profile) {
+  Profile used;
+  {
+    Builder builder(used);
+    adopt_tables(builder, profile);
+  }
+  profile.files = std::move(used.files);
+  profile.modules = std::move(used.modules);
+  profile.functions = std::move(used.functions);
+  profile.frames = std::move(used.frames);
+  profile.stacks = std::move(used.stacks);
+  profile.regions = std::move(used.regions);
+  sort_and_sum(profile.samples);
+  if (profile.base) sort_and_sum(profile.base->samples);
+}
+
+}  // namespace profrt::model

@@ -1,0 +1,58 @@
+#include <zlib.h>
+
+#include <new>
+#include <ostream>
+#include <protozero/varint.hpp>
+
+#include "report/saved/fields.h"
+#include "report/saved/saved.h"
+
+namespace profrt::saved {
+namespace {
+
+class Encoder {
+ public:
+  template <typename... Fields>
+  void operator()(const Fields&... fields) {
+    (put(fields), ...);
+  }
+
+  std::string bytes;
+
+ private:
+  void put(const std::string& text) {
+    put(text.size());
+    bytes += text;
+  }
+
+  template <typename Entry>
+  void put(const std::vector<Entry>& table) {
+    put(table.size());
+    for (const Entry& entry : table) put(entry);
+  }
+
+  template <typename Value>
+  void put(const Value& value) {
+    if constexpr (std::is_class_v<Value>) {
+      visit_fields(value, *this);
+    } else {
+      protozero::write_varint(std::back_inserter(bytes), static_cast<std::uint64_t>(value));
+    }
+  }
+};
+
+}  // namespace
+
+void write(const model::Profile& profile, std::ostream& out) {
+  Encoder encoder;
+  encoder(profile);
+  uLongf size = compressBound(encoder.bytes.size());
+  std::string packed(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(encoder.bytes.data()),
+               encoder.bytes.size()) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  out << magic << static_cast<char>(version) << std::string_view(packed.data(), size);
+}
+
+}  // namespace profrt::saved

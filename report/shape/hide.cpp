@@ -1,0 +1,100 @@
+#include <re2/re2.h>
+
+#include "report/model/rewriter.h"
+#include "report/shape/shape.h"
+
+namespace profrt::shape {
+namespace {
+
+using model::Function;
+using model::Id;
+using model::none;
+using model::Origin;
+using model::Profile;
+
+/// Drops the last frame of each stack for which `is_hidden` holds. It is asked once for each, parents first.
+template <typename IsHidden>
+void hide(Profile& profile, IsHidden is_hidden) {
+  model::Rewriter rewriter(profile);
+  std::vector<bool> shows_code(profile.stacks.size());
+  for (Id id = 0; id < profile.stacks.size(); ++id) {
+    const auto [parent, frame] = profile.stacks[id];
+    const bool hidden = is_hidden(id);
+    rewriter.image[id] = hidden ? rewriter.parent_image(id) : rewriter.push(rewriter.parent_image(id), frame);
+    shows_code[id] = (parent != none && shows_code[parent]) || (!hidden && profile.function_of(id).origin != Origin::marker);
+  }
+  rewriter.finish([&](const model::Sample& sample) {
+    const Id id = sample.stack;
+    if (shows_code[id] || profile.function_of(id).origin == Origin::marker) return rewriter.image[id];
+    return rewriter.push(rewriter.image[id], profile.stacks[id].frame);
+  });
+}
+
+bool is_hook(const Function& function) { return function.name.starts_with("profrt::") || function.name.starts_with("profrt_"); }
+
+enum class Stage : std::uint8_t {
+  program,
+  start_up,
+  handover,  ///< Start-up, and so is whatever called it: a stripped `_start`, or the C `main` that rustc writes.
+};
+
+Stage stage_of(const Profile& profile, const Function& function) {
+  static const RE2 handover(R"(^(__libc_start_main|std::rt::lang_start))");
+  static const RE2 start_up(
+      // The C library and the loader.
+      R"(^(_start|_dl_start(_user|_final)?|_dl_init|call_init|__libc_(start_call_main|csu_init)|start_thread|_*(GI_+)?clone3?)$)"
+      // C++ threads.
+      R"(|^execute_native_thread_routine|^std::(__1::)?(thread::_|__thread_|_*invoke|_Function_handler|function<))"
+      // Rust's entry and threads.
+      R"(|^std::(rt::|panicking::(try|catch_unwind)|panic::catch_unwind|thread::(Builder|lifecycle|scoped)))"
+      R"(|^<?std::(sys|thread)[^ ]*::(thread_start|__rust_begin_short_backtrace|spawn_unchecked))"
+      R"(|^__rust_try|^<?(core|alloc)::.*call_once|^<.* as .*FnOnce.*>::call_once)"
+      // Lean's threads and task workers.
+      R"(|^lean::(lthread|run_thread|task_manager::|task_(map|bind)_fn|thread_main)|^lean_run_main)");
+  static const RE2 system_module(R"(^(libc[-.]|libpthread|libstdc\+\+|ld-linux|libprofrt))");
+  if (function.nameless) {
+    const bool system = function.module != none && RE2::PartialMatch(profile.modules[function.module].name, system_module);
+    return system ? Stage::start_up : Stage::program;
+  }
+  if (RE2::PartialMatch(function.name, handover)) return Stage::handover;
+  return is_hook(function) || RE2::PartialMatch(function.name, start_up) ? Stage::start_up : Stage::program;
+}
+
+}  // namespace
+
+void hide_start_up(Profile& profile) {
+  const auto stages = for_functions(profile, [&](const Function& function) { return stage_of(profile, function); });
+  std::vector<bool> hands_over(profile.stacks.size());
+  for (Id id = 0; id < hands_over.size(); ++id) {
+    const Id parent = profile.stacks[id].parent;
+    if (parent == none || stages[profile.function_id(id)] != Stage::handover) continue;
+    if (profile.function_of(parent).nameless || profile.function_of(parent).name == "main") hands_over[parent] = true;
+  }
+  std::vector<bool> hidden(profile.stacks.size());
+  hide(profile, [&](Id id) -> bool {
+    const auto [parent, frame] = profile.stacks[id];
+    if (parent != none && !hidden[parent]) return false;
+    const bool part_of_hook = parent != none && profile.frames[frame].inlined && is_hook(profile.function_of(parent));
+    return hidden[id] = hands_over[id] || part_of_hook || stages[profile.function_id(id)] != Stage::program;
+  });
+}
+
+void hide_glue(Profile& profile, bool keep_roots) {
+  static const RE2 apply(R"(lean_apply_(\d+|n|m)(@plt)?)");
+  const auto glue = for_functions(profile, [](const Function& function) { return is_hook(function) || RE2::FullMatch(function.name, apply); });
+  std::vector<bool> hidden(profile.stacks.size());
+  hide(profile, [&](Id id) -> bool {
+    const auto [parent, frame] = profile.stacks[id];
+    if (parent == none) return hidden[id] = !keep_roots && glue[profile.function_id(id)];
+    return hidden[id] = glue[profile.function_id(id)] || (hidden[parent] && profile.frames[frame].inlined);
+  });
+}
+
+void charge_to_user(Profile& profile, bool keep_roots) {
+  hide(profile, [&](Id id) {
+    const Origin origin = profile.function_of(id).origin;
+    return (origin == Origin::library || origin == Origin::runtime) && !(keep_roots && profile.stacks[id].parent == none);
+  });
+}
+
+}  // namespace profrt::shape

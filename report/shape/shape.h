@@ -1,0 +1,35 @@
+#pragma once
+
+// Making stacks easier to read. No step changes a sample's weight.
+
+#include "report/model/profile.h"
+
+namespace profrt::shape {
+
+struct Options {
+  bool full = false;          ///< Every frame as recorded, under its whole name.
+  bool keep_roots = false;    ///< A filter chose them, so they are not hidden.
+  bool just_my_code = false;  ///< See charge_to_user.
+  bool by_name = false;       ///< Functions of one name are one, wherever they are.
+};
+
+/// Applies the steps below and marks waits.
+void shape(model::Profile& profile, const Options& options);
+
+/// Gives a nameless function the name of the one in its module that led to it: `malloc (libc.so.6+0x95a10)`.
+void label_nameless(model::Profile& profile);
+
+/// Hides what runs before a thread's own code. A sample that ends there keeps its last frame.
+void hide_start_up(model::Profile& profile);
+
+/// Hides profrt's hooks and Lean's `lean_apply_N`. Their time goes to their callers.
+void hide_glue(model::Profile& profile, bool keep_roots);
+
+/// Hides library and runtime frames, so that their time goes to the user's function above them. A sample with no such
+/// function keeps its last frame.
+void charge_to_user(model::Profile& profile, bool keep_roots);
+
+/// Cuts cycles out of stacks. Each function's self and total weight stay as they were, and no call is invented.
+void fold_recursion(model::Profile& profile);
+
+}  // namespace profrt::shape
