@@ -21,12 +21,11 @@ add_library(
 profrt_target_defaults(profrt_model)
 target_link_libraries(profrt_model PUBLIC fmt::fmt)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/export/CMakeLists.txt")
-  add_subdirectory(export)
-endif()
+add_subdirectory(export)
 
 add_library(
   profrt_reporting STATIC
+  cli/browser.cpp
   cli/deliver.cpp
   cli/format.cpp
   cli/parse.cpp
@@ -68,7 +67,7 @@ set_source_files_properties(cli/parse.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE
 target_link_libraries(
   profrt_reporting
   PUBLIC profrt_model
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2 Threads::Threads ZLIB::ZLIB)
+  PRIVATE profrt_export CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2 Threads::Threads ZLIB::ZLIB)
 
 if(TARGET profrt_recording AND TARGET profrt_symbolize)
   target_link_libraries(profrt_reporting PRIVATE profrt_recording profrt_symbolize)

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "report/cli/request.h"
+#include "report/export/writers.h"
 #include "report/output/data.h"
 #include "report/output/views.h"
 #include "report/saved/saved.h"
@@ -41,11 +42,39 @@ void without_options(const Profile& profile, const Request& /*request*/, std::os
 
 std::span<const Format> formats() {
   static const std::vector<Format> all{
-      {.name = "text", .extensions = {".txt"}, .write = write_text, .heap_totals = true, .compares = true},
-      {.name = "tree", .extensions = {".tree"}, .write = write_tree, .heap_totals = true, .compares = true},
-      {.name = "folded", .extensions = {".folded", ".collapsed"}, .write = without_options<output::write_folded>, .compares = true},
-      {.name = "json", .extensions = {".json"}, .write = without_options<output::write_json>, .timeline = true, .heap_totals = true, .compares = true},
-      {.name = "saved", .extensions = {saved::extension, ".profrt"}, .write = without_options<saved::write>, .timeline = true, .heap_totals = true, .binary = true},
+      {.name = "text", .extensions = {".txt"}, .write = write_text, .heap_totals = true},
+      {.name = "tree", .extensions = {".tree"}, .write = write_tree, .heap_totals = true},
+      {.name = "folded", .extensions = {".folded", ".collapsed"}, .write = without_options<output::write_folded>},
+      {.name = "json",
+       .extensions = {".json"},
+       .write = without_options<output::write_json>,
+       .timeline = true,
+       .heap_totals = true},
+      {.name = "svg", .extensions = {".svg"}, .write = without_options<exporting::write_svg>, .heap_totals = true},
+      {.name = "html",
+       .extensions = {".html", ".htm"},
+       .write = without_options<exporting::write_html>,
+       .timeline = true,
+       .heap_totals = true},
+      {.name = "pprof",
+       .extensions = {".pb.gz", ".pprof", ".pprof.gz", ".pb"},
+       .write = without_options<exporting::write_pprof>,
+       .heap_totals = true,
+       .binary = true},
+      {.name = "speedscope",
+       .extensions = {".speedscope.json", ".speedscope"},
+       .write = without_options<exporting::write_speedscope>,
+       .timeline = true},
+      {.name = "firefox",
+       .extensions = {".firefox.json"},
+       .write = without_options<exporting::write_firefox>,
+       .timeline = true},
+      {.name = "saved",
+       .extensions = {saved::extension, ".profrt"},
+       .write = without_options<saved::write>,
+       .timeline = true,
+       .heap_totals = true,
+       .binary = true},
   };
   return all;
 }

@@ -17,7 +17,6 @@ struct Format {
   void (*write)(const model::Profile&, const Request&, std::ostream&) = nullptr;
   bool timeline = false;     ///< It keeps when samples were taken.
   bool heap_totals = false;  ///< It shows all of a heap profile's metrics.
-  bool compares = false;     ///< It can show --diff.
   bool binary = false;
 };
 

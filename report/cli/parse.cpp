@@ -14,6 +14,7 @@ namespace {
 constexpr const char* examples = R"(Examples:
   profrt-report                          The hottest functions of the newest run
   profrt-report --format tree            Its call tree
+  profrt-report --open                   Its flame graph, in a browser
   profrt-report --bench                  Only a benchmark's measured iterations
   profrt-report --focus parse --lines    The hottest source lines under parse
   profrt-report --callers malloc         Who calls malloc
@@ -37,7 +38,8 @@ CLI::Option* add_value(CLI::App& app, const char* name, const char* type, std::s
 }
 
 /// Each use takes one value, so that a path can follow it.
-CLI::Option* add_repeatable(CLI::App& app, const char* name, const char* type, std::vector<std::string>& values, const char* help) {
+CLI::Option* add_repeatable(CLI::App& app, const char* name, const char* type, std::vector<std::string>& values,
+                            const char* help) {
   const auto take = [&values](const CLI::results_t& given) {
     values = given;
     return true;
@@ -48,19 +50,28 @@ CLI::Option* add_repeatable(CLI::App& app, const char* name, const char* type, s
 void declare_output(CLI::App& app, Request& request, Words& words) {
   std::vector<std::string> names;
   for (const Format& format : formats()) names.emplace_back(format.name);
-  app.add_option("PATH", words.paths, "Profiles, or folders of them, to merge (default: the newest run in $PROFRT_OUT or profrt-out)")->option_text("...");
-  add_value(app, "--format", "F", words.format, fmt::format("{} (default: text)", fmt::join(names, ", ")))->check(CLI::IsMember(names));
+  app.add_option("PATH", words.paths,
+                 "Profiles, or folders of them, to merge (default: the newest run in $PROFRT_OUT or profrt-out)")
+      ->option_text("...");
+  add_value(app, "--format", "F", words.format, fmt::format("{} (default: text)", fmt::join(names, ", ")))
+      ->check(CLI::IsMember(names));
   add_value(app, "-o,--output", "FILE", words.output, "Write there; the extension picks the format if none is given");
+  app.add_flag("--open", request.open, "Write the html page and show it in a browser");
   add_value(app, "--diff", "BASE", words.base, "Compare against the profile or folder BASE");
-  add_value(app, "--metric", "M", words.metric, "For heap profiles: alloc-bytes (default), alloc-count, live-bytes, peak-bytes")->check(CLI::IsMember(metric_names));
-  add_repeatable(app, "--debug-dir", "DIR", words.debug_dirs, "Where separate debug files are, in place of the system's folder; repeatable");
+  add_value(app, "--metric", "M", words.metric,
+            "For heap profiles: alloc-bytes (default), alloc-count, live-bytes, peak-bytes")
+      ->check(CLI::IsMember(metric_names));
+  add_repeatable(app, "--debug-dir", "DIR", words.debug_dirs,
+                 "Where separate debug files are, in place of the system's folder; repeatable");
   app.add_flag("--full", request.full, "Every frame as recorded: nothing hidden, folded or shortened");
-  app.add_flag("--just-my-code", request.just_my_code, "Charge library and runtime time to your function that caused it");
+  app.add_flag("--just-my-code", request.just_my_code,
+               "Charge library and runtime time to your function that caused it");
 }
 
 void declare_filters(CLI::App& app, Request& request, Words& words) {
   app.option_defaults()->group("Filters");
-  add_repeatable(app, "--focus", "REGEX", words.focus, "Only stacks through a matching frame, cut so that it is the root");
+  add_repeatable(app, "--focus", "REGEX", words.focus,
+                 "Only stacks through a matching frame, cut so that it is the root");
   add_repeatable(app, "--ignore", "REGEX", words.ignore, "Drop stacks through a matching frame");
   add_repeatable(app, "--region", "NAME", request.selection.regions, "Only samples taken inside that region");
   app.add_flag("--bench", request.selection.bench, "Only a benchmark harness's measured iterations");
@@ -76,11 +87,19 @@ void declare_layout(CLI::App& app, Request& request, Words& words) {
   app.option_defaults()->group("In the terminal");
   add_value(app, "--callers", "REGEX", words.callers, "List the callers and callees of a function");
   app.add_flag("--lines", request.lines, "List the hottest source lines");
-  add_repeatable(app, "--by", "WHAT", words.breakdowns, "List totals by region, thread, process or module")->check(CLI::IsMember(breakdown_names));
-  app.add_option("--top", request.layout.top, "Rows of each table; 0 for all (default: 20)")->option_text("N")->check(CLI::Range(0, largest));
-  app.add_option("--min-percent", request.layout.min_percent, "Leave smaller branches out of the tree (default: 0.5)")->option_text("P")->check(CLI::Range(0.0, 100.0));
-  app.add_option("--width", request.layout.width, "Columns; 0 for no limit (default: the terminal's)")->option_text("N")->check(CLI::Range(0, largest));
-  add_value(app, "--color", "WHEN", words.color, "auto (default), always or never")->check(CLI::IsMember({"auto", "always", "never"}));
+  add_repeatable(app, "--by", "WHAT", words.breakdowns, "List totals by region, thread, process or module")
+      ->check(CLI::IsMember(breakdown_names));
+  app.add_option("--top", request.layout.top, "Rows of each table; 0 for all (default: 20)")
+      ->option_text("N")
+      ->check(CLI::Range(0, largest));
+  app.add_option("--min-percent", request.layout.min_percent, "Leave smaller branches out of the tree (default: 0.5)")
+      ->option_text("P")
+      ->check(CLI::Range(0.0, 100.0));
+  app.add_option("--width", request.layout.width, "Columns; 0 for no limit (default: the terminal's)")
+      ->option_text("N")
+      ->check(CLI::Range(0, largest));
+  add_value(app, "--color", "WHEN", words.color, "auto (default), always or never")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
 }
 
 void read_filters(const CLI::App& app, const Words& words, Request& request) {
@@ -100,6 +119,7 @@ void read_filters(const CLI::App& app, const Words& words, Request& request) {
 void read_output(const CLI::App& app, const Words& words, Request& request) {
   if (app.count("--output") > 0 && words.output != "-") request.output = words.output;
   request.format = words.format.empty() ? &format_for_file(words.output) : &format_named(words.format);
+  if (request.open && words.format.empty() && !request.output) request.format = &format_named("html");
   const bool to_terminal = !request.output && isatty(STDOUT_FILENO) != 0;
   if (app.count("--width") == 0 && !request.output) request.layout.width = default_width(to_terminal);
   request.layout.color = words.color == "always" || (words.color == "auto" && to_terminal && terminal_wants_color());
@@ -110,14 +130,22 @@ void read_output(const CLI::App& app, const Words& words, Request& request) {
 
   const Format& format = *request.format;
   if (format.binary && to_terminal) {
-    throw UsageError(fmt::format("--format {} is not text. Write it to a file with -o profile{}.", format.name, format.extensions.front()));
+    throw UsageError(fmt::format("--format {} is not text. Write it to a file with -o profile{}.", format.name,
+                                 format.extensions.front()));
   }
-  if (request.base && !format.compares) {
-    throw UsageError(fmt::format("--format {} cannot show --diff. Use text, tree, folded, json, svg or html.", format.name));
+  if (request.open && format.name != "html" && format.name != "svg") {
+    throw UsageError(
+        fmt::format("--open shows html or svg, not {}. Drop it, or write to a file that ends in .html.", format.name));
+  }
+  for (const char* option : {"--diff", "--metric", "--just-my-code"}) {
+    if (app.count(option) > 0 && format.name == "saved") {
+      throw UsageError(fmt::format("{} is not kept in a saved profile. Give it when you read the file.", option));
+    }
   }
   for (const char* view : {"--callers", "--lines", "--by"}) {
     if (app.count(view) > 0 && (format.name != "text" || request.base)) {
-      throw UsageError(fmt::format("{} is part of the text report of one profile. Drop it, or {}.", view, request.base ? "--diff" : "use --format text"));
+      throw UsageError(fmt::format("{} is part of the text report of one profile. Drop it, or {}.", view,
+                                   request.base ? "--diff" : "use --format text"));
     }
   }
 }

@@ -35,7 +35,8 @@ void select(Profile& profile, const Request& request) {
   if (range.from_ns > 0) profile.filters.push_back(fmt::format("--from {}", text::duration(range.from_ns)));
   if (range.to_ns != UINT64_MAX) profile.filters.push_back(fmt::format("--to {}", text::duration(range.to_ns)));
   if (profile.samples.empty()) {
-    throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.", text::duration(profile.duration_ns)));
+    throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.",
+                              text::duration(profile.duration_ns)));
   }
   filter::select(profile, request.selection);
 }

@@ -7,6 +7,7 @@
 namespace profrt::cli {
 
 /// Loads, selects and shapes: the profile that the request's format is to write. Throws model::Failure.
-[[nodiscard]] model::Profile prepare(const Request& request, const load::Inputs& inputs, const load::Inputs& base_inputs);
+[[nodiscard]] model::Profile prepare(const Request& request, const load::Inputs& inputs,
+                                     const load::Inputs& base_inputs);
 
 }  // namespace profrt::cli

@@ -39,7 +39,8 @@ void Progress::run() {
 
   std::unique_lock lock(mutex_);
   while (!finishing_.wait_for(lock, on_terminal ? 500ms : 30s, [this] { return finished_; })) {
-    const std::string line = fmt::format("profrt-report: {} ({} s)", step_, (std::chrono::steady_clock::now() - start) / 1s);
+    const std::string line =
+        fmt::format("profrt-report: {} ({} s)", step_, (std::chrono::steady_clock::now() - start) / 1s);
     if (!on_terminal) {
       std::cerr << line << '\n';
       continue;

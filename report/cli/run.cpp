@@ -6,6 +6,7 @@
 #include <cstring>
 #include <iostream>
 
+#include "report/cli/browser.h"
 #include "report/cli/deliver.h"
 #include "report/cli/prepare.h"
 #include "report/cli/request.h"
@@ -16,7 +17,7 @@ namespace profrt::cli {
 namespace {
 
 /// Messages quote paths and names, which may hold anything. Only our own indented lines keep their breaks.
-void complain(std::string_view message) {
+void say(std::string_view message) {
   std::cerr << "profrt-report: ";
   for (std::size_t end = 0; (end = message.find("\n  ")) != std::string_view::npos; message.remove_prefix(end + 1)) {
     std::cerr << text::printable(message.substr(0, end)) << '\n';
@@ -33,9 +34,16 @@ void report(const Request& request) {
   }
 
   const model::Profile profile = prepare(request, inputs, base_inputs);
-  for (const std::string& warning : profile.warnings) complain(fmt::format("warning: {}", warning));
+  for (const std::string& warning : profile.warnings) say(fmt::format("warning: {}", warning));
   const auto write = [&](std::ostream& out) { request.format->write(profile, request, out); };
-  if (request.output) {
+  if (request.open) {
+    const std::filesystem::path page =
+        request.output ? *request.output : place_for_page(inputs, request.format->extensions.front());
+    write_file(page, write);
+    say(open_in_browser(page)
+            ? fmt::format("opened {}", page.string())
+            : fmt::format("warning: no browser could be started.\n  Open {} yourself, or set BROWSER.", page.string()));
+  } else if (request.output) {
     write_file(*request.output, write);
   } else {
     write(std::cout);
@@ -51,13 +59,13 @@ int run(int argc, const char* const* argv) {
     if (const std::optional<Request> request = parse(argc, argv)) report(*request);
     return 0;
   } catch (const UsageError& problem) {
-    complain(fmt::format("{}\n  See profrt-report --help.", problem.what()));
+    say(fmt::format("{}\n  See profrt-report --help.", problem.what()));
     return 2;
   } catch (const std::bad_alloc&) {
-    complain("out of memory.\n  Read fewer profiles at once, or a part of one with --from and --to.");
+    say("out of memory.\n  Read fewer profiles at once, or a part of one with --from and --to.");
     return 1;
   } catch (const std::exception& problem) {
-    complain(problem.what());
+    say(problem.what());
     return 1;
   }
 }

@@ -22,7 +22,8 @@ std::string_view variable(const char* name) {
 }  // namespace
 
 std::uint64_t parse_time(std::string_view option, const std::string& text) {
-  static const std::map<std::string_view, double> units{{"", 1e9}, {"m", 60e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
+  static const std::map<std::string_view, double> units{{"", 1e9},   {"m", 60e9}, {"s", 1e9},
+                                                        {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
   constexpr double longest_ns = 1e18;
   double number = 0;
   const char* end = text.data() + text.size();
@@ -31,7 +32,8 @@ std::uint64_t parse_time(std::string_view option, const std::string& text) {
   if (error == std::errc() && unit != units.end() && number >= 0 && number * unit->second <= longest_ns) {
     return std::llround(number * unit->second);
   }
-  throw UsageError(fmt::format("{}: '{}' is not a time since the start. Write one such as 1.5s or 200ms.", option, text));
+  throw UsageError(
+      fmt::format("{}: '{}' is not a time since the start. Write one such as 1.5s or 200ms.", option, text));
 }
 
 std::vector<filter::Pattern> parse_patterns(std::string_view option, const std::vector<std::string>& texts) {

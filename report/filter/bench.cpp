@@ -32,7 +32,8 @@ struct Position {
 };
 
 std::vector<Position> find_positions(const Profile& profile, text::SourceFiles& sources) {
-  const std::vector<Role> roles = for_functions(profile, [&](const auto& function) { return role_of(profile, function); });
+  const std::vector<Role> roles =
+      for_functions(profile, [&](const auto& function) { return role_of(profile, function); });
   std::vector<Position> positions(profile.stacks.size());
   for (Id id = 0; id < positions.size(); ++id) {
     const auto [parent, frame] = profile.stacks[id];
@@ -74,11 +75,13 @@ class Regrouper {
 
   void run() {
     rewriter_.finish([&](model::Sample& sample) { return regroup(sample); });
-    if (profile_.samples.empty()) throw model::Failure("--bench finds no measured iteration: " + why_no_iteration(seen_));
+    if (profile_.samples.empty())
+      throw model::Failure("--bench finds no measured iteration: " + why_no_iteration(seen_));
     if (undecided_ == 0) return;
-    warn(profile_, fmt::format("--bench leaves out {} in criterion's iter_batched: telling setup from routine there needs "
-                               "debug information and criterion's source. {}",
-                               format_weight(undecided_, unit_of(profile_.metric)), rust_debug_advice));
+    warn(profile_,
+         fmt::format("--bench leaves out {} in criterion's iter_batched: telling setup from routine there needs "
+                     "debug information and criterion's source. {}",
+                     format_weight(undecided_, unit_of(profile_.metric)), rust_debug_advice));
   }
 
  private:
@@ -119,7 +122,8 @@ class Regrouper {
       if (region != mark && profile_.regions[region].name != name) inner.push_back(profile_.regions[region].name);
     }
     result.region = builder_.region(none, name.empty() ? "benchmark" : name);
-    for (auto part = inner.rbegin(); part != inner.rend(); ++part) result.region = builder_.region(result.region, *part);
+    for (auto part = inner.rbegin(); part != inner.rend(); ++part)
+      result.region = builder_.region(result.region, *part);
     return result;
   }
 

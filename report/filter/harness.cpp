@@ -36,7 +36,8 @@ Role role_of(const model::Profile& profile, const model::Function& function) {
   }
   if (RE2::PartialMatch(name, criterion)) return {Harness::criterion};
   if (RE2::PartialMatch(name, libtest)) return {Harness::libtest, RE2::FullMatch(name, libtest_loop)};
-  const bool in_library = function.module != model::none && profile.modules[function.module].name.starts_with("libbenchmark.");
+  const bool in_library =
+      function.module != model::none && profile.modules[function.module].name.starts_with("libbenchmark.");
   return {in_library || RE2::PartialMatch(name, google) ? Harness::google : Harness::none};
 }
 
@@ -48,7 +49,8 @@ std::string benchmark_name(const model::Profile& profile, Harness harness, const
     RE2::Replace(&name, closure, "");
   } else if (harness == Harness::google) {
     // The whole name keeps template arguments, which tell benchmarks apart.
-    static const RE2 function(R"((?:void )?(?:\(anonymous namespace\)::)?([^()]*?)(?:_Benchmark::BenchmarkCase)?\(benchmark::State&.*)");
+    static const RE2 function(
+        R"((?:void )?(?:\(anonymous namespace\)::)?([^()]*?)(?:_Benchmark::BenchmarkCase)?\(benchmark::State&.*)");
     if (std::string whole; RE2::FullMatch(entry.full_name, function, &whole)) name = whole;
   } else if (entry.file != model::none && entry.line != 0) {
     const std::string id = criterion_id(profile.files[entry.file], entry.line, sources);
@@ -74,7 +76,8 @@ Timed is_timed(const model::Profile& profile, const model::Frame& frame, text::S
 std::string why_no_iteration(Harness harness) {
   switch (harness) {
     case Harness::libtest:
-      return fmt::format("libtest's measured loop is inlined, and only debug information shows it.\n  {}", rust_debug_advice);
+      return fmt::format("libtest's measured loop is inlined, and only debug information shows it.\n  {}",
+                         rust_debug_advice);
     case Harness::criterion:
       return fmt::format("criterion ran, but no sample can be placed in a measured loop.\n  {}", rust_debug_advice);
     case Harness::google:
@@ -82,8 +85,10 @@ std::string why_no_iteration(Harness harness) {
              "  Add `#include <profrt/google_benchmark.h>` to the benchmark, or compile it with "
              "`-include profrt/google_benchmark.h`.";
     default:
-      return fmt::format("no sample is in libtest's #[bench], criterion, Google Benchmark or a region named bench:NAME.\n"
-                         "  For Rust: {}\n  For another harness, put such a region around the measured code.", rust_debug_advice);
+      return fmt::format(
+          "no sample is in libtest's #[bench], criterion, Google Benchmark or a region named bench:NAME.\n"
+          "  For Rust: {}\n  For another harness, put such a region around the measured code.",
+          rust_debug_advice);
   }
 }
 

@@ -40,7 +40,8 @@ void thin_idle_threads(model::Profile& profile) {
   }
   if (count == 0) return;
   std::erase_if(profile.samples, [&](const model::Sample& sample) { return dropped[sample.thread]; });
-  profile.filters.push_back(fmt::format("without {} (--idle-threads shows them)", text::counted(count, "idle pool thread")));
+  profile.filters.push_back(
+      fmt::format("without {} (--idle-threads shows them)", text::counted(count, "idle pool thread")));
 }
 
 }  // namespace profrt::filter

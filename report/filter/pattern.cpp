@@ -8,6 +8,7 @@
 #include <cctype>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "report/model/rewriter.h"
 #include "report/model/totals.h"
@@ -39,8 +40,9 @@ std::size_t edits_to_occur(std::string_view wanted, std::string_view name) {
 
 Pattern::Pattern(const std::string& text) : regex_(std::make_shared<RE2>(text, RE2::Quiet)) {
   if (regex_->ok()) return;
-  throw std::invalid_argument(fmt::format("'{}' is not a regular expression ({}). Put \\ before ( ) [ ] * + or ? to mean it literally.",
-                                          text, regex_->error()));
+  throw std::invalid_argument(
+      fmt::format("'{}' is not a regular expression ({}). Put \\ before ( ) [ ] * + or ? to mean it literally.", text,
+                  regex_->error()));
 }
 
 const std::string& Pattern::text() const { return regex_->pattern(); }
@@ -86,7 +88,8 @@ std::string no_function_matches(std::string_view option, const Pattern& pattern,
   const std::vector<model::FunctionTotals> totals = function_totals(profile, profile.samples);
   std::vector<model::Id> order(totals.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](model::Id id) { return std::pair(totals[id].self, totals[id].total); });
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](model::Id id) { return std::pair(totals[id].self, totals[id].total); });
   std::vector<std::string> names;
   names.reserve(order.size());
   for (const model::Id id : order) names.push_back(profile.functions[id].name);

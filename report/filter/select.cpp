@@ -32,7 +32,7 @@ std::vector<bool> match_any(Profile& profile, std::string_view option, const std
   for (const Wanted& one : wanted) {
     const std::vector<bool> found = match(one);
     any.resize(found.size());
-    std::ranges::transform(any, found, any.begin(), std::logical_or());
+    for (std::size_t i = 0; i < any.size(); ++i) any[i] = any[i] || found[i];
     if (std::ranges::count(found, true) == 0) {
       misses.push_back(explain(one));
     } else {
@@ -64,7 +64,8 @@ std::vector<bool> match_entries(Profile& profile, std::string_view noun, const s
       });
 }
 
-std::vector<bool> match_functions(Profile& profile, std::string_view option, const std::vector<Pattern>& patterns, bool needed) {
+std::vector<bool> match_functions(Profile& profile, std::string_view option, const std::vector<Pattern>& patterns,
+                                  bool needed) {
   return match_any(
       profile, option, patterns, needed, [&](const Pattern& pattern) { return pattern.match_functions(profile); },
       [&](const Pattern& pattern) { return no_function_matches(option, pattern, profile); });
@@ -94,8 +95,10 @@ void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
 
 void keep_regions(Profile& profile, const std::vector<std::string>& names) {
   if (profile.regions.empty()) {
-    throw Failure(fmt::format("--region '{}' matches no region: no sample was taken inside any.\n"
-                              "  Mark one with profrt_region_begin and profrt_region_end.", text::printable(names.front())));
+    throw Failure(
+        fmt::format("--region '{}' matches no region: no sample was taken inside any.\n"
+                    "  Mark one with profrt_region_begin and profrt_region_end.",
+                    text::printable(names.front())));
   }
   std::vector<bool> kept = match_entries(
       profile, "region", profile.regions, names,
@@ -122,7 +125,8 @@ void focus(Profile& profile, const std::vector<Pattern>& patterns) {
   model::Rewriter rewriter(profile);
   for (Id id = 0; id < profile.stacks.size(); ++id) {
     const Id parent = rewriter.parent_image(id);
-    if (parent != none || matched[profile.function_id(id)]) rewriter.image[id] = rewriter.push(parent, profile.stacks[id].frame);
+    if (parent != none || matched[profile.function_id(id)])
+      rewriter.image[id] = rewriter.push(parent, profile.stacks[id].frame);
   }
   rewriter.finish();
 }
@@ -144,8 +148,9 @@ void select(Profile& profile, const Selection& selection) {
 void choose_metric(Profile& profile, std::optional<model::Metric> metric) {
   using model::Metric;
   if (metric && !is_heap(profile.metric)) {
-    throw Failure(fmt::format("--metric is for heap profiles, and this one holds {}.\n  Drop it, or record with PROFRT=heap.",
-                              describe(profile.metric)));
+    throw Failure(
+        fmt::format("--metric is for heap profiles, and this one holds {}.\n  Drop it, or record with PROFRT=heap.",
+                    describe(profile.metric)));
   }
   for (const Sample& sample : profile.samples) {
     if (sample.metric == Metric::alloc_bytes) profile.heap.alloc_bytes += sample.weight;

@@ -61,7 +61,8 @@ class Tally {
       }
     }
     const recording::Process& process = recording.process;
-    if (process.clock != recording::Clock::none) trust_.clock = process.clock == recording::Clock::perf ? "perf" : "posix";
+    if (process.clock != recording::Clock::none)
+      trust_.clock = process.clock == recording::Clock::perf ? "perf" : "posix";
     trust_.requested_hz = process.requested_hz;
     trust_.heap_sample_bytes = process.mode == recording::Mode::heap ? process.heap_sample_bytes : 0;
     trust_.dropped_samples = process.dropped_samples;
@@ -146,13 +147,15 @@ model::Profile import_recording(const recording::Process& process, std::uint64_t
     Tally tally;
     model::Slicer slicer(options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
     read_options.heap_metric = heap_metric(metric);
-    const recording::Recording recording = read_recording(process.file, read_options, [&](const recording::Sample& sample) {
-      const std::uint64_t time_ns = start_ns + sample.time_ns;
-      if (first) tally.add(sample);
-      part.duration_ns = std::max(part.duration_ns, time_ns);
-      if (!options.range.contains(time_ns)) return;
-      slicer.add({sample.stack, sample.thread, sample.region, metric, sample.waiting, time_ns, sample.weight, sample.count});
-    });
+    const recording::Recording recording =
+        read_recording(process.file, read_options, [&](const recording::Sample& sample) {
+          const std::uint64_t time_ns = start_ns + sample.time_ns;
+          if (first) tally.add(sample);
+          part.duration_ns = std::max(part.duration_ns, time_ns);
+          if (!options.range.contains(time_ns)) return;
+          slicer.add({sample.stack, sample.thread, sample.region, metric, sample.waiting, time_ns, sample.weight,
+                      sample.count});
+        });
     if (first) {
       part.trust = tally.finish(recording);
       describe_process(recording, start_ns, part);

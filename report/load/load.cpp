@@ -44,13 +44,15 @@ std::string why_no_sample(const Profile& profile) {
   constexpr std::uint64_t sure_of_a_sample_ns = 20'000'000;
   const std::uint64_t period_ns = 1'000'000'000 / std::max(trust.requested_hz, 1U);
   if (trust.cpu_ns > sure_of_a_sample_ns + 2 * period_ns) {
-    return fmt::format("it used {} of CPU time, but no timer signal reached it.\n"
-                       "  It may block signals, or have spent that time loading. Try another PROFRT_CLOCK.",
-                       text::duration(trust.cpu_ns));
+    return fmt::format(
+        "it used {} of CPU time, but no timer signal reached it.\n"
+        "  It may block signals, or have spent that time loading. Try another PROFRT_CLOCK.",
+        text::duration(trust.cpu_ns));
   }
-  return fmt::format("the run was too short, with {} of CPU time.\n"
-                     "  Give it more work or raise PROFRT_HZ. If it mostly waits, use PROFRT=wall.",
-                     text::duration(trust.cpu_ns));
+  return fmt::format(
+      "the run was too short, with {} of CPU time.\n"
+      "  Give it more work or raise PROFRT_HZ. If it mostly waits, use PROFRT=wall.",
+      text::duration(trust.cpu_ns));
 }
 
 }  // namespace
@@ -59,7 +61,8 @@ Profile load(const Inputs& inputs, const Options& options) {
   std::vector<std::string> problems = inputs.problems;
   std::vector<Span> spans;
   spans.reserve(inputs.recorded.size() + inputs.saved.size());
-  for (const recording::Process& process : inputs.recorded) spans.push_back({process.started_unix_ns, process.duration_ns});
+  for (const recording::Process& process : inputs.recorded)
+    spans.push_back({process.started_unix_ns, process.duration_ns});
   std::vector<Profile> saved_parts;
   for (const std::filesystem::path& file : inputs.saved) {
     try {

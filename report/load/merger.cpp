@@ -18,9 +18,9 @@ void add_trust(Trust& sum, const Trust& part) {
   if (!part.clock.empty() && part.clock != sum.clock) sum.clock = "perf and posix";
   sum.requested_hz = std::max(sum.requested_hz, part.requested_hz);
   sum.heap_sample_bytes = std::max(sum.heap_sample_bytes, part.heap_sample_bytes);
-  for (const auto field : {&Trust::samples, &Trust::dropped_samples, &Trust::cpu_ns, &Trust::paused_ns,
-                           &Trust::overhead_ns, &Trust::total, &Trust::incomplete, &Trust::unsampled, &Trust::waiting,
-                           &Trust::waiting_samples}) {
+  for (const auto field :
+       {&Trust::samples, &Trust::dropped_samples, &Trust::cpu_ns, &Trust::paused_ns, &Trust::overhead_ns, &Trust::total,
+        &Trust::incomplete, &Trust::unsampled, &Trust::waiting, &Trust::waiting_samples}) {
     sum.*field += part.*field;
   }
 }
@@ -50,9 +50,10 @@ void Merger::add(const model::Profile& part) {
     profile.metric = part.metric;
     profile.started_unix_ns = part.started_unix_ns;
   } else if (part.metric != profile.metric) {
-    throw model::Failure(fmt::format("a {} profile ({}) cannot be merged with a {} profile ({}).\n"
-                                     "  Name the files of one mode, or record each mode into its own PROFRT_OUT.",
-                                     mode_name(part.metric), title(part), mode_name(profile.metric), title(profile)));
+    throw model::Failure(
+        fmt::format("a {} profile ({}) cannot be merged with a {} profile ({}).\n"
+                    "  Name the files of one mode, or record each mode into its own PROFRT_OUT.",
+                    mode_name(part.metric), title(part), mode_name(profile.metric), title(profile)));
   }
   profile.started_unix_ns = std::min(profile.started_unix_ns, part.started_unix_ns);
   profile.duration_ns = std::max(profile.duration_ns, part.duration_ns);

@@ -29,7 +29,8 @@ Namer::Chain Namer::intern(const symbolize::InlineChain& frames, const symbolize
   return chain;
 }
 
-const Namer::KnownModule& Namer::resolve(const symbolize::ModuleIdentity& module, std::vector<std::uint64_t> addresses) {
+const Namer::KnownModule& Namer::resolve(const symbolize::ModuleIdentity& module,
+                                         std::vector<std::uint64_t> addresses) {
   const auto [first, last] = modules_.equal_range(module.path);
   auto entry = std::find_if(first, last, [&](const auto& other) { return other.second.identity == module; });
   if (entry == last) entry = modules_.emplace(module.path, KnownModule{module, {}});
@@ -53,10 +54,12 @@ std::vector<Namer::Chain> Namer::name(const recording::Recording& recording) {
 
   std::vector<const KnownModule*> modules;
   modules.reserve(native.size());
-  for (std::size_t i = 0; i < native.size(); ++i) modules.push_back(&resolve(recording.modules[i], std::move(native[i])));
+  for (std::size_t i = 0; i < native.size(); ++i)
+    modules.push_back(&resolve(recording.modules[i], std::move(native[i])));
   std::vector<symbolize::InlineChain> generated_chains;
   if (!generated.empty()) {
-    generated_chains = symbolizer_.resolve_generated(recording.process.key.pid, recording.process.started_unix_ns, generated);
+    generated_chains =
+        symbolizer_.resolve_generated(recording.process.key.pid, recording.process.started_unix_ns, generated);
   }
 
   std::vector<Chain> chains;
@@ -67,7 +70,8 @@ std::vector<Namer::Chain> Namer::name(const recording::Recording& recording) {
     } else if (frame.kind == FrameKind::generated) {
       chains.push_back(intern(*next_generated++, {}));
     } else if (frame.kind == FrameKind::named) {
-      chains.push_back(intern({{.name = frame.name, .full_name = frame.name, .file = frame.file, .line = frame.line}}, {}));
+      chains.push_back(
+          intern({{.name = frame.name, .full_name = frame.name, .file = frame.file, .line = frame.line}}, {}));
     } else {
       chains.push_back({builder_.marker(frame.name)});
     }

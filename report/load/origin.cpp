@@ -11,8 +11,9 @@ using model::Origin;
 using symbolize::Language;
 
 bool is_runtime(const symbolize::SourceFrame& frame, const std::string& module_name) {
-  static const RE2 modules(R"(^(\[vdso\]|(libc|libpthread|libdl|librt|libgcc_s|libjemalloc|libmimalloc|libtcmalloc)[-.])"
-                           R"(|ld-linux|ld-musl|libprofrt))");
+  static const RE2 modules(
+      R"(^(\[vdso\]|(libc|libpthread|libdl|librt|libgcc_s|libjemalloc|libmimalloc|libtcmalloc)[-.])"
+      R"(|ld-linux|ld-musl|libprofrt))");
   static const RE2 names(
       R"(^(operator (new|delete)|_start$|__libc_|__cxa_|_Unwind_|profrt(_|::)|lean(_|::)|_?mi_|_?rjem_|caml_)"
       R"(|(__rustc::)?__(rust|rdl|rg)_|alloc::alloc::|<alloc::alloc::Global|std::(rt|alloc|sys::alloc)::)"
@@ -21,8 +22,9 @@ bool is_runtime(const symbolize::SourceFrame& frame, const std::string& module_n
 }
 
 bool is_library_source(const std::string& file) {
-  static const RE2 folders(R"(^/usr/(local/)?(include|lib|share)/|/include/c\+\+/|/lib/(gcc|clang)/|^/rustc/|^/rust/deps/)"
-                           R"(|/rustlib/|cargo/(registry|git)/|/\.lake/packages/|/(src|lib)/lean/|/_deps/)");
+  static const RE2 folders(
+      R"(^/usr/(local/)?(include|lib|share)/|/include/c\+\+/|/lib/(gcc|clang)/|^/rustc/|^/rust/deps/)"
+      R"(|/rustlib/|cargo/(registry|git)/|/\.lake/packages/|/(src|lib)/lean/|/_deps/)");
   return RE2::PartialMatch(file, folders);
 }
 

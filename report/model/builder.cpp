@@ -19,7 +19,7 @@ Id copy_frame(Builder& target, const Profile& source, Frame frame) {
 
 /// For each node of a tree, 0 if a sample lies in or below it, and `none` otherwise.
 template <typename Node>
-std::vector<Id> mark_used(const std::vector<Node>& tree, const Profile& profile, Id Sample::*field) {
+std::vector<Id> mark_used(const std::vector<Node>& tree, const Profile& profile, Id Sample::* field) {
   std::vector<Id> marks(tree.size(), none);
   const auto mark = [&](const std::vector<Sample>& samples) {
     for (const Sample& sample : samples) {
@@ -80,7 +80,8 @@ void adopt_tables(Builder& target, Profile& source) {
   std::vector<Id> regions = mark_used(source.regions, source, &Sample::region);
   for (Id id = 0; id < regions.size(); ++id) {
     const Region& region = source.regions[id];
-    if (regions[id] != none) regions[id] = target.region(region.parent == none ? none : regions[region.parent], region.name);
+    if (regions[id] != none)
+      regions[id] = target.region(region.parent == none ? none : regions[region.parent], region.name);
   }
 
   const auto redirect = [&](std::vector<Sample>& samples) {

@@ -30,7 +30,8 @@ void add(Group& group, const Sample& sample) {
 std::vector<Group> by_region(const Profile& profile) {
   std::vector<Group> groups(profile.regions.size() + 1);
   groups.back().name = "(outside all regions)";
-  for (const Sample& sample : profile.samples) add(sample.region == none ? groups.back() : groups[sample.region], sample);
+  for (const Sample& sample : profile.samples)
+    add(sample.region == none ? groups.back() : groups[sample.region], sample);
   for (Id id = profile.regions.size(); id-- > 0;) {
     groups[id].name = region_path(profile, id);
     const Id parent = profile.regions[id].parent;
@@ -93,7 +94,9 @@ void write_breakdown(const Profile& profile, Breakdown by, Page& page, bool only
   for (const Id id : ranked(weights)) {
     const Group& group = groups[id];
     rows.push_back({{figures.weight(group.weight), figures.share(group.weight)}, group.name, group.detail});
-    if (wall) rows.back().figures.insert(rows.back().figures.end(), {figures.weight(group.weight - group.waiting), figures.weight(group.waiting)});
+    if (wall)
+      rows.back().figures.insert(rows.back().figures.end(),
+                                 {figures.weight(group.weight - group.waiting), figures.weight(group.waiting)});
     if (!group.name.starts_with("(no ")) ++named;
   }
   if (only_if_telling && (by == Breakdown::region ? profile.regions.empty() : named < 2)) return;

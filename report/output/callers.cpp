@@ -13,7 +13,8 @@ using model::none;
 constexpr std::size_t most_functions = 5;
 
 /// For each function, the weight of the samples in which it calls `subject` (or is called by it), once a sample.
-std::vector<std::uint64_t> neighbours(const model::Profile& profile, const std::vector<std::uint64_t>& weights, Id subject, bool callers) {
+std::vector<std::uint64_t> neighbours(const model::Profile& profile, const std::vector<std::uint64_t>& weights,
+                                      Id subject, bool callers) {
   const Id unrelated = profile.functions.size();
   std::vector<Id> keys(profile.stacks.size(), unrelated);
   for (Id id = 0; id < keys.size(); ++id) {
@@ -55,7 +56,8 @@ void write_callers(const model::Profile& profile, const std::vector<bool>& chose
   }
   if (subjects.size() <= most_functions) return;
   page.blank_line();
-  page.paragraph(fmt::format("{} functions match; these are the hottest. Write ^NAME$ for just one.", subjects.size()), Style::faint);
+  page.paragraph(fmt::format("{} functions match; these are the hottest. Write ^NAME$ for just one.", subjects.size()),
+                 Style::faint);
 }
 
 }  // namespace profrt::output

@@ -8,8 +8,8 @@
 
 namespace profrt::output {
 
-/// `root;caller;leaf WEIGHT`, or `... BEFORE AFTER` if the profile has a base. Times are whole microseconds, each within
-/// one of the truth, and so is their sum.
+/// `root;caller;leaf WEIGHT`, or `... BEFORE AFTER` if the profile has a base. Times are whole microseconds, each
+/// within one of the truth, and so is their sum.
 void write_folded(const model::Profile& profile, std::ostream& out);
 
 /// As docs/json.md describes it.

@@ -62,7 +62,8 @@ Json head_json(const Profile& profile) {
                     {"live_bytes", profile.heap.live_bytes},
                     {"peak_bytes", profile.heap.peak_bytes}};
   }
-  if (profile.base) head["base"] = {{"total", total_weight(profile.base->samples)}, {"trust", trust_json(profile.base->trust)}};
+  if (profile.base)
+    head["base"] = {{"total", total_weight(profile.base->samples)}, {"trust", trust_json(profile.base->trust)}};
   return head;
 }
 
@@ -102,8 +103,11 @@ void write_json(const Profile& profile, std::ostream& out) {
   out << head;
   write_functions(profile, out);
   write_array(out, "processes", profile.processes, [](const model::Process& process, Id) {
-    return Json{{"pid", process.pid}, {"name", process.name}, {"command", process.command},
-                {"start_ns", process.start_ns}, {"duration_ns", process.duration_ns}};
+    return Json{{"pid", process.pid},
+                {"name", process.name},
+                {"command", process.command},
+                {"start_ns", process.start_ns},
+                {"duration_ns", process.duration_ns}};
   });
   write_array(out, "threads", profile.threads, [](const model::Thread& thread, Id) {
     return Json{{"process", thread.process}, {"tid", thread.tid}, {"name", thread.name}};
@@ -113,14 +117,18 @@ void write_json(const Profile& profile, std::ostream& out) {
     return Json{{"parent", index(region.parent)}, {"name", region.name}, {"total", in_region[id]}};
   });
   write_array(out, "frames", profile.frames, [&](const model::Frame& frame, Id) {
-    return Json{{"function", frame.function}, {"file", file(profile, frame.file)}, {"line", line(frame.line)}, {"inlined", frame.inlined}};
+    return Json{{"function", frame.function},
+                {"file", file(profile, frame.file)},
+                {"line", line(frame.line)},
+                {"inlined", frame.inlined}};
   });
   write_array(out, "stacks", profile.stacks, [](const model::Stack& stack, Id) {
     return fmt::format(R"({{"parent":{},"frame":{}}})", index_text(stack.parent), stack.frame);
   });
   write_array(out, "samples", profile.samples, [](const model::Sample& sample, Id) {
-    return fmt::format(R"({{"stack":{},"thread":{},"region":{},"time_ns":{},"weight":{},"count":{},"waiting":{}}})", sample.stack,
-                       sample.thread, index_text(sample.region), sample.time_ns, sample.weight, sample.count, sample.waiting);
+    return fmt::format(R"({{"stack":{},"thread":{},"region":{},"time_ns":{},"weight":{},"count":{},"waiting":{}}})",
+                       sample.stack, sample.thread, index_text(sample.region), sample.time_ns, sample.weight,
+                       sample.count, sample.waiting);
   });
   if (is_heap(profile.metric)) {
     write_array(out, "heap_over_time", profile.heap_over_time, [](const model::HeapPoint& point, Id) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "report/output/views.h"
 #include "report/text/printable.h"
@@ -20,13 +21,15 @@ void write_lines(const model::Profile& profile, Page& page) {
   std::vector<Id> line_of_frame;
   for (const model::Frame& frame : profile.frames) {
     Id line = 0;
-    if (frame.file != none && frame.line != 0) line = known.try_emplace({frame.file, frame.line}, lines.size()).first->second;
+    if (frame.file != none && frame.line != 0)
+      line = known.try_emplace({frame.file, frame.line}, lines.size()).first->second;
     if (line == lines.size()) lines.push_back(frame);
     line_of_frame.push_back(line);
   }
 
   std::vector<Id> keys(profile.stacks.size());
-  std::ranges::transform(profile.stacks, keys.begin(), [&](const model::Stack& stack) { return line_of_frame[stack.frame]; });
+  std::ranges::transform(profile.stacks, keys.begin(),
+                         [&](const model::Stack& stack) { return line_of_frame[stack.frame]; });
   std::vector<std::uint64_t> self(lines.size());
   for (const model::Sample& sample : profile.samples) self[keys[self_stack(profile, sample)]] += sample.weight;
   std::vector<std::uint64_t> total(lines.size());
@@ -45,13 +48,17 @@ void write_lines(const model::Profile& profile, Page& page) {
     source.remove_prefix(std::min(source.find_first_not_of(' '), source.size()));
     rows.push_back({{figures.weight(self[id]), figures.share(self[id]), figures.weight(total[id])},
                     fmt::format("{}:{}", text::base_name(file), lines[id].line),
-                    source.empty() ? fmt::format("(in {})", profile.functions[lines[id].function].name) : text::fit_start(source, longest_text)});
+                    source.empty() ? fmt::format("(in {})", profile.functions[lines[id].function].name)
+                                   : text::fit_start(source, longest_text)});
   }
   if (!rows.empty()) page.top_table({{"Self", "%", "Total"}, "Line"}, std::move(rows));
   if (unplaced == 0) return;
   page.blank_line();
-  page.paragraph(fmt::format("{} ({}) has no source line. Build with -g, or charge libraries to their callers with --just-my-code.",
-                             figures.weight(unplaced), figures.share(unplaced)), Style::faint);
+  page.paragraph(
+      fmt::format(
+          "{} ({}) has no source line. Build with -g, or charge libraries to their callers with --just-my-code.",
+          figures.weight(unplaced), figures.share(unplaced)),
+      Style::faint);
 }
 
 }  // namespace profrt::output

@@ -25,7 +25,8 @@ struct Columns {
 
 void widen(Columns& columns, const Row& row) {
   columns.figures.resize(std::max(columns.figures.size(), row.figures.size()));
-  for (std::size_t i = 0; i < row.figures.size(); ++i) columns.figures[i] = std::max(columns.figures[i], row.figures[i].size());
+  for (std::size_t i = 0; i < row.figures.size(); ++i)
+    columns.figures[i] = std::max(columns.figures[i], row.figures[i].size());
   columns.name = std::max(columns.name, std::min(text::width(row.branch) + text::width(row.name), widest_aligned_name));
 }
 
@@ -77,10 +78,12 @@ void Page::table(const Row& header, const std::vector<Row>& rows) {
 
   const auto print = [&](const Row& row, Style figure_style, Style name_style) {
     std::string figures;
-    for (std::size_t i = 0; i < row.figures.size(); ++i) figures += fmt::format("{:>{}}{}", row.figures[i], columns.figures[i], gap);
+    for (std::size_t i = 0; i < row.figures.size(); ++i)
+      figures += fmt::format("{:>{}}{}", row.figures[i], columns.figures[i], gap);
     const std::string branch = text::fit_start(row.branch, room);
     const std::string name = text::fit(row.name, room - text::width(branch));
-    out_ << styled(text::fit_start(figures, width), figure_style) << styled(branch, Style::faint) << styled(name, name_style);
+    out_ << styled(text::fit_start(figures, width), figure_style) << styled(branch, Style::faint)
+         << styled(name, name_style);
     const std::size_t used = text::width(branch) + text::width(name);
     const std::size_t start = std::max(used, columns.name) + gap.size();
     if (!row.detail.empty() && minus(room, start) >= std::min(narrowest_detail, text::width(row.detail))) {

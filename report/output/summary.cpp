@@ -20,8 +20,9 @@ void write_summary(const model::Profile& profile, Page& page) {
                         const char* second, auto other) {
     std::vector<Row> rows;
     for (const Id id : ranked(order_by)) {
-      rows.push_back(function_row(profile, id, {figures.weight(order_by[id]), figures.share(order_by[id]),
-                                                figures.weight(totals[id].*other), figures.share(totals[id].*other)}));
+      rows.push_back(function_row(profile, id,
+                                  {figures.weight(order_by[id]), figures.share(order_by[id]),
+                                   figures.weight(totals[id].*other), figures.share(totals[id].*other)}));
     }
     if (!rows.empty()) page.top_table({.figures = {first, "%", second, "%"}, .name = title}, std::move(rows));
   };

@@ -17,10 +17,12 @@ std::size_t deepest_indent(const Layout& layout) { return layout.width == 0 ? 40
 
 Row node_row(const model::Profile& profile, const Figures& figures, const Node& node) {
   if (!profile.base) {
-    return function_row(profile, node.function, {figures.weight(node.total), figures.share(node.total), figures.weight(node.self)});
+    return function_row(profile, node.function,
+                        {figures.weight(node.total), figures.share(node.total), figures.weight(node.self)});
   }
-  Row row = function_row(profile, node.function,
-                         {figures.change(node.base_total, node.total), figures.weight(node.base_total), figures.weight(node.total)});
+  Row row = function_row(
+      profile, node.function,
+      {figures.change(node.base_total, node.total), figures.weight(node.base_total), figures.weight(node.total)});
   row.style = figures.change_style(node.base_total, node.total);
   return row;
 }
@@ -32,7 +34,9 @@ void write_tree(const model::Profile& profile, Page& page) {
   const std::vector<Node> nodes = call_tree(profile, model::SiblingOrder::heaviest_first).nodes;
   const std::uint64_t whole = std::max(figures.total(), profile.base ? total_weight(profile.base->samples) : 0);
   const double least = static_cast<double>(whole) * page.layout().min_percent / 100;
-  const auto is_shown = [&](const Node& node) { return static_cast<double>(std::max(node.total, node.base_total)) >= least; };
+  const auto is_shown = [&](const Node& node) {
+    return static_cast<double>(std::max(node.total, node.base_total)) >= least;
+  };
 
   std::vector<std::uint32_t> children(nodes.size());
   for (const Node& node : nodes) {
@@ -70,11 +74,13 @@ void write_tree(const model::Profile& profile, Page& page) {
     rows.push_back(std::move(row));
   }
 
-  page.table(profile.base ? Row{{"Change", "Before", "After"}, "Call tree"} : Row{{"Total", "%", "Self"}, "Call tree"}, rows);
+  page.table(profile.base ? Row{{"Change", "Before", "After"}, "Call tree"} : Row{{"Total", "%", "Self"}, "Call tree"},
+             rows);
   page.blank_line();
   page.paragraph("→ marks the only callee shown of the row above.", Style::faint);
   if (rows.size() < nodes.size()) {
-    page.paragraph(fmt::format("Branches under {}% are left out (--min-percent).", page.layout().min_percent), Style::faint);
+    page.paragraph(fmt::format("Branches under {}% are left out (--min-percent).", page.layout().min_percent),
+                   Style::faint);
   }
   if (profile.base) page.paragraph(noise_legend, Style::faint);
 }

@@ -104,7 +104,8 @@ void check_references(const model::Profile& profile) {
   const auto absent_or_below = [](Id id, std::size_t limit) { return id == model::none || id < limit; };
   require(!profile.processes.empty() && profile.slice_ns > 0 && profile.slice_ns <= model::endless_slice_ns);
   for (const model::Function& function : profile.functions) {
-    require(absent_or_below(function.file, profile.files.size()) && absent_or_below(function.module, profile.modules.size()));
+    require(absent_or_below(function.file, profile.files.size()) &&
+            absent_or_below(function.module, profile.modules.size()));
   }
   for (const model::Frame& frame : profile.frames) {
     require(frame.function < profile.functions.size() && absent_or_below(frame.file, profile.files.size()));
@@ -138,8 +139,9 @@ model::Profile read(const std::filesystem::path& file) {
     require(starts_with_magic(in));
     const int found = in.get();
     if (found > version) {
-      throw model::Failure(fmt::format("{} was saved by a newer profrt (format {}; this one reads {}).\n  Update profrt.",
-                                       file.string(), found, version));
+      throw model::Failure(
+          fmt::format("{} was saved by a newer profrt (format {}; this one reads {}).\n  Update profrt.", file.string(),
+                      found, version));
     }
     require(found == version);
     const std::string bytes = unpack(in);
@@ -149,7 +151,8 @@ model::Profile read(const std::filesystem::path& file) {
     check_references(profile);
     return profile;
   } catch (const Damaged&) {
-    throw model::Failure(fmt::format("{} is cut short or damaged.\n  Copy it again, or save it again from its recording.", file.string()));
+    throw model::Failure(fmt::format(
+        "{} is cut short or damaged.\n  Copy it again, or save it again from its recording.", file.string()));
   }
 }
 

@@ -21,7 +21,8 @@ void hide(Profile& profile, IsHidden is_hidden) {
     const auto [parent, frame] = profile.stacks[id];
     const bool hidden = is_hidden(id);
     rewriter.image[id] = hidden ? rewriter.parent_image(id) : rewriter.push(rewriter.parent_image(id), frame);
-    shows_code[id] = (parent != none && shows_code[parent]) || (!hidden && profile.function_of(id).origin != Origin::marker);
+    shows_code[id] =
+        (parent != none && shows_code[parent]) || (!hidden && profile.function_of(id).origin != Origin::marker);
   }
   rewriter.finish([&](const model::Sample& sample) {
     const Id id = sample.stack;
@@ -30,7 +31,9 @@ void hide(Profile& profile, IsHidden is_hidden) {
   });
 }
 
-bool is_hook(const Function& function) { return function.name.starts_with("profrt::") || function.name.starts_with("profrt_"); }
+bool is_hook(const Function& function) {
+  return function.name.starts_with("profrt::") || function.name.starts_with("profrt_");
+}
 
 enum class Stage : std::uint8_t {
   program,
@@ -53,7 +56,8 @@ Stage stage_of(const Profile& profile, const Function& function) {
       R"(|^lean::(lthread|run_thread|task_manager::|task_(map|bind)_fn|thread_main)|^lean_run_main)");
   static const RE2 system_module(R"(^(libc[-.]|libpthread|libstdc\+\+|ld-linux|libprofrt))");
   if (function.nameless) {
-    const bool system = function.module != none && RE2::PartialMatch(profile.modules[function.module].name, system_module);
+    const bool system =
+        function.module != none && RE2::PartialMatch(profile.modules[function.module].name, system_module);
     return system ? Stage::start_up : Stage::program;
   }
   if (RE2::PartialMatch(function.name, handover)) return Stage::handover;
@@ -81,7 +85,8 @@ void hide_start_up(Profile& profile) {
 
 void hide_glue(Profile& profile, bool keep_roots) {
   static const RE2 apply(R"(lean_apply_(\d+|n|m)(@plt)?)");
-  const auto glue = for_functions(profile, [](const Function& function) { return is_hook(function) || RE2::FullMatch(function.name, apply); });
+  const auto glue = for_functions(
+      profile, [](const Function& function) { return is_hook(function) || RE2::FullMatch(function.name, apply); });
   std::vector<bool> hidden(profile.stacks.size());
   hide(profile, [&](Id id) -> bool {
     const auto [parent, frame] = profile.stacks[id];
@@ -93,7 +98,8 @@ void hide_glue(Profile& profile, bool keep_roots) {
 void charge_to_user(Profile& profile, bool keep_roots) {
   hide(profile, [&](Id id) {
     const Origin origin = profile.function_of(id).origin;
-    return (origin == Origin::library || origin == Origin::runtime) && !(keep_roots && profile.stacks[id].parent == none);
+    return (origin == Origin::library || origin == Origin::runtime) &&
+           !(keep_roots && profile.stacks[id].parent == none);
   });
 }
 

@@ -24,7 +24,8 @@ void merge_namesakes(Profile& profile, bool by_name) {
   for (const model::Function& function : profile.functions) {
     const bool placed = !by_name && function.module != none;
     const std::string_view module = placed ? std::string_view(profile.modules[function.module].name) : "";
-    merged.push_back(firsts.try_emplace({function.name, module, placed ? function.line : 0}, merged.size()).first->second);
+    merged.push_back(
+        firsts.try_emplace({function.name, module, placed ? function.line : 0}, merged.size()).first->second);
   }
   for (model::Frame& frame : profile.frames) frame.function = merged[frame.function];
 }

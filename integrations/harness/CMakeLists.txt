@@ -1,0 +1,1 @@
+install(FILES google_benchmark.h DESTINATION include/profrt)
