@@ -128,6 +128,7 @@ DwarfResult read_dwarf(const DwarfSources& sources, std::span<const std::uint64_
   result.frames.resize(addresses.size());
   DwarfFile file(sources.file, sources.package, result.first_error);
   if (file.context() == nullptr) return result;
+  if (file.context()->getNumCompileUnits() == 0 && result.first_error.empty()) result.first_error = "no valid unit";
   std::optional<DwarfFile> supplement;
   if (sources.supplement != nullptr) supplement.emplace(*sources.supplement, "", result.first_error);
   const DwarfNames names(supplement ? supplement->context() : nullptr);

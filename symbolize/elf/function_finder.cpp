@@ -39,7 +39,7 @@ Function FunctionFinder::with_unwind_data(const CodeRange& range, std::uint64_t 
   if (!function.symbol.empty()) return function;
 
   // A signal trampoline's unwind data starts one byte early, so that a return address less one still finds it.
-  if (const Function late = named(range.start + 1, address, wanted); !late.symbol.empty()) return late;
+  if (x86_64::is_signal_return({file_.bytes_at(range.start + 1)})) return {range.start + 1, "__restore_rt"};
 
   if (!indirect_names_) indirect_names_ = find_indirect_names(file_, symbols_);
   const auto indirect = indirect_names_->find(range.start);

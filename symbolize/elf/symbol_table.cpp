@@ -18,7 +18,9 @@ auto obscurity(const Symbol& symbol) {
   // The vDSO's documented names are the ones with the prefix, and they differ from those of libc's wrappers.
   const std::size_t underscores =
       name.starts_with("__vdso_") ? 0 : 1 + name.substr(0, name.find_first_not_of('_')).size();
-  return std::tuple(symbol.binding == STB_LOCAL, symbol.type == STT_NOTYPE, underscores, old_version);
+  // glibc's `__memcpy_avx` is another name for `__memmove_avx`, and a stripped libc's is called `memmove` too.
+  return std::tuple(symbol.binding == STB_LOCAL, symbol.type == STT_NOTYPE, underscores, old_version,
+                    name.starts_with("__memcpy_"));
 }
 
 }  // namespace

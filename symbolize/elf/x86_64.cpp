@@ -62,6 +62,11 @@ std::vector<std::uint64_t> loaded_addresses(Code function) {
   return addresses;
 }
 
+bool is_signal_return(Code code) {
+  constexpr auto move_15_to_rax = "\x48\xc7\xc0\x0f\x00\x00\x00"sv;
+  return skip(code, move_15_to_rax) && skip(code, "\x0f\x05"sv);
+}
+
 std::uint64_t padding_size(Code code) {
   struct Filler {
     std::string_view opcode;

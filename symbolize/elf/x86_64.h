@@ -26,6 +26,9 @@ struct Code {
 /// What each `lea x(%rip), %reg` loads. Instructions are not told apart, so the caller must check each result.
 [[nodiscard]] std::vector<std::uint64_t> loaded_addresses(Code function);
 
+/// Whether `code` starts with the return from a signal handler.
+[[nodiscard]] bool is_signal_return(Code code);
+
 /// How many bytes of alignment padding `code` starts with.
 [[nodiscard]] std::uint64_t padding_size(Code code);
 

@@ -263,7 +263,7 @@ class Parser {
     const std::string its_type = type();
     if (is_map && take("A")) return "[" + repeated(number(), &Parser::map_entry) + "]";
     if (its_type == "bool" && take("i")) return number() != 0 ? "true" : "false";
-    return (peek() == 'S' ? its_type : "") + value();
+    return peek() == 'S' ? its_type + value() : value();
   }
 
   std::string map_entry() {

@@ -8,7 +8,8 @@ namespace profrt::symbolize {
 namespace {
 
 bool is_wrapper_mark(const LeanComponent& part) {
-  return part.text == "_boxed" || part.text == "_redArg" || part.text == "_rarg";
+  return part.text == "_boxed" || part.text == "_redArg" || part.text == "_rarg" ||
+         is_numbered(part.text, "_boxed_const_");
 }
 
 bool is_specialization_number(const LeanComponent& part) {
@@ -37,8 +38,8 @@ LeanName without_noise(LeanNameView name) {
   return result;
 }
 
-/// `f._at_.g._at_.site.spec_0.spec_3._lam_1` becomes `f._lam_1 [at site #3]`. The last number counts the site's
-/// specializations, so the functions in between are not needed to tell two of them apart.
+/// `f._at_.g._at_.site.spec_0.spec_3._lam_1` becomes `f._lam_1 [at site #0.3]`. The numbers tell two specializations at
+/// one site apart, so the functions in between are not needed.
 std::string shorten(LeanNameView whole) {
   const LeanName name = without_noise(whole);
   if (name.empty()) return to_string(whole);
@@ -48,11 +49,16 @@ std::string shorten(LeanNameView whole) {
 
   const auto first_at = std::find_if(name.begin() + 1, name.end(),
                                      [](const auto& part) { return part.text == "_at_" || part.text == "_at"; });
-  const auto last_number = std::find_if(tail.rbegin(), tail.rend(), is_specialization_number);
   LeanName function(name.begin(), first_at);
-  function.insert(function.end(), last_number.base(), tail.end());
-  return fmt::format("{} [at {} #{}]", to_string(function), to_string({tail.begin(), first_number}),
-                     last_number->text.substr(last_number->text.rfind('_') + 1));
+  std::string numbers;
+  for (const LeanComponent& part : LeanNameView(first_number, tail.end())) {
+    if (is_specialization_number(part)) {
+      numbers += (numbers.empty() ? "" : ".") + part.text.substr(part.text.rfind('_') + 1);
+    } else {
+      function.push_back(part);
+    }
+  }
+  return fmt::format("{} [at {} #{}]", to_string(function), to_string({tail.begin(), first_number}), numbers);
 }
 
 /// In plain text `initialize_Foo` is as likely to be C.

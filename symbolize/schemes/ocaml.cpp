@@ -49,7 +49,8 @@ std::string consume_modules(std::string_view& symbol) {
 
 std::optional<Demangled> demangle_ocaml(std::string_view symbol) {
   if (!consume(symbol, "caml")) return std::nullopt;
-  std::string modules = consume_modules(symbol);
+  consume(symbol, "Dune__exe__");  // dune wraps every module of a program in this
+  const std::string modules = consume_modules(symbol);
   if (modules.empty()) return std::nullopt;
   if (is_module_part(symbol))
     return Demangled{modules + std::string(symbol), modules + std::string(symbol), Language::ocaml};
@@ -62,7 +63,6 @@ std::optional<Demangled> demangle_ocaml(std::string_view symbol) {
   // The stamp is all that tells one anonymous function from another.
   const std::string stamped = *function + std::string(symbol.substr(stamp));
   std::string full_name = modules + stamped;
-  if (modules.starts_with("Dune.exe.")) modules.erase(0, 9);
   return Demangled{modules + (*function == "fun" ? stamped : *function), std::move(full_name), Language::ocaml};
 }
 

@@ -1,0 +1,85 @@
+#include <doctest/doctest.h>
+
+#include <csignal>
+#include <random>
+
+#include "symbolize/elf/elf_file.h"
+#include "symbolize/inspect.h"
+#include "symbolize/isolation.h"
+#include "tests/unit/symbolize/workshop.h"
+
+using namespace profrt::symbolize;
+
+TEST_CASE("isolated work that crashes, throws, exits or spins yields nothing") {
+  CHECK(run_isolated([] { return std::string(1 << 20, 'x'); }) == std::string(1 << 20, 'x'));
+  CHECK(!run_isolated([] { return std::to_string(raise(SIGSEGV)); }));
+  CHECK(!run_isolated([]() -> std::string { throw std::bad_alloc(); }));
+  CHECK(!run_isolated([]() -> std::string { std::exit(0); }));
+  CHECK(!run_isolated([] {
+    allow_cpu_time(std::chrono::seconds(1));
+    for (volatile bool forever = true; forever;) {
+    }
+    return std::string();
+  }));
+}
+
+TEST_CASE_FIXTURE(Workshop, "a symbol that expands without end costs only the demangling") {
+  // Each template argument is the one before it, twice.
+  std::string symbol = "_Z1f1AIiiE";
+  for (const char previous : std::string("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    symbol += std::string("S_IS") + previous + "_S" + previous + "_E";
+  build_library("-DSECOND=omega -DFIRST=" + symbol);
+  const auto chains = resolve(identify("lib.so"), {address_of("lib.so", symbol), address_of("lib.so", "omega")});
+  CHECK(chains[0][0].name == symbol);
+  CHECK(chains[1][0].name == "omega");
+  CHECK(warned_only("cannot be demangled"));
+}
+
+TEST_CASE_FIXTURE(Workshop, "a file that is cut short is reported") {
+  build_library("-Wl,--build-id");
+  const ModuleIdentity recorded = identify("lib.so");
+  run("truncate -s 5000 lib.so");
+  CHECK(resolve(recorded, {0x1100})[0][0].nameless);
+  CHECK(warned_only("cut short"));
+}
+
+TEST_CASE_FIXTURE(Workshop, "damaged DWARF leaves the symbols' names") {
+  build_library("-g -Wl,--build-id");
+  const std::uint64_t hidden = address_of("lib.so", "hidden");
+  write("junk", std::string(300, '\x7f'));
+  run("objcopy --update-section .debug_info=junk --remove-section .debug_aranges lib.so");
+  CHECK(name_at(identify("lib.so"), hidden) == "hidden");
+  CHECK(warned_only("debug info"));
+}
+
+TEST_CASE_FIXTURE(Workshop, "random damage to any part of a binary still gives every address a frame") {
+  build_library("-g -Wl,--build-id");
+  const ModuleIdentity recorded = identify("lib.so");
+  const std::string sound = read("lib.so");
+  const auto addresses = addresses_from(0x1000, 0x300);
+
+  const ElfFile file = *ElfFile::parse(file_in_memory("lib.so", sound));
+  std::vector<std::pair<std::size_t, std::size_t>> parts{{0, 700},
+                                                         {file.header().e_shoff, file.sections().size() * 64}};
+  for (const Section& section : file.sections()) {
+    if (!section.bytes.empty()) parts.emplace_back(section.header.sh_offset, section.bytes.size());
+  }
+  std::mt19937 random(11);
+  for (std::size_t round = 0; round < 12 * parts.size(); ++round) {
+    CAPTURE(round);
+    const auto [start, size] = parts[round % parts.size()];
+    std::string bytes = sound;
+    for (int edit = 0; edit < 6; ++edit)
+      bytes[start + random() % size] = static_cast<char>(random() % 2 ? random() : 255);
+    write("lib.so", bytes);
+    for (const InlineChain& chain : resolve(recorded, addresses)) {
+      if (chain.empty() || chain[0].name.empty()) FAIL("an address has no frame");
+    }
+    try {
+      const Inspection found = inspect(folder / "lib.so", {.debug_dirs = {{folder / "debug"}}});
+      CHECK(found.binary.functions_without_name <= found.binary.functions);
+    } catch (const InspectError& error) {
+      CHECK(std::string(error.what()).starts_with(folder.native()));
+    }
+  }
+}
