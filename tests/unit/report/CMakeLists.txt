@@ -1,0 +1,14 @@
+find_package(nlohmann_json REQUIRED)
+
+profrt_unit_test(
+  report_test
+  SOURCES bench_test.cpp
+          filter_test.cpp
+          merge_test.cpp
+          output_test.cpp
+          saved_test.cpp
+          shape_test.cpp
+          sketch.cpp
+          text_test.cpp
+  LIBRARIES profrt_reporting nlohmann_json::nlohmann_json)
+target_compile_definitions(report_test PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,0 +1,97 @@
+#include <doctest/doctest.h>
+
+#include "report/filter/select.h"
+#include "tests/unit/report/sketch.h"
+
+namespace profrt::test {
+namespace {
+
+using filter::Pattern;
+
+model::Profile example() {
+  return sketch({{"main;load;*parse;lex", 1, "input"},
+                 {"main;run;parse;eval;parse", 2, "work;inner"},
+                 {"pool;run;eval", 4, "work", 1},
+                 {"[unsampled]", 8}});
+}
+
+std::string selected(const filter::Selection& selection, model::Profile profile = example()) {
+  select(profile, selection);
+  return folded(profile);
+}
+
+std::string refusal(const filter::Selection& selection) {
+  return failure_of([&] { static_cast<void>(selected(selection)); });
+}
+
+TEST_CASE("--focus cuts at the outermost match, inlined or not") {
+  CHECK(selected({.focus = {Pattern("^parse$")}}) == "parse;eval;parse 2\nparse;lex 1\n");
+}
+
+TEST_CASE("filters combine, and --ignore sees the frames that --focus cuts away") {
+  CHECK(selected({.ignore = {Pattern("load")}, .focus = {Pattern("parse")}}) == "parse;eval;parse 2\n");
+  CHECK(selected({.threads = {Pattern("main")}, .regions = {"work"}}) == "main;run;parse;eval;parse 2\n");
+  CHECK(has(refusal({.threads = {Pattern("worker")}, .focus = {Pattern("lex")}}), "--thread worker and --focus lex"));
+}
+
+TEST_CASE("a repeated filter keeps what any of them matches") {
+  CHECK(selected({.focus = {Pattern("lex"), Pattern("pool")}}) == "lex 1\npool;run;eval 4\n");
+}
+
+TEST_CASE("a region holds those inside it") {
+  CHECK(selected({.regions = {"work"}}) == "main;run;parse;eval;parse 2\npool;run;eval 4\n");
+  CHECK(selected({.regions = {"inner"}}) == "main;run;parse;eval;parse 2\n");
+}
+
+TEST_CASE("a number is a thread's or a process's id") {
+  CHECK(selected({.threads = {Pattern("101")}}) == "pool;run;eval 4\n");
+  CHECK(selected({.processes = {Pattern("100")}}) == folded(example()));
+  CHECK(has(refusal({.processes = {Pattern("10")}}), "app (100)"));
+}
+
+TEST_CASE("whole names count only when no short name matches") {
+  CHECK(selected({.focus = {Pattern("lex\\(int")}}) == "lex 1\n");
+  CHECK(selected({.focus = {Pattern("int")}}, sketch({{"main;print"}, {"main;other"}})) == "print 1\n");
+}
+
+TEST_CASE("a name pasted from a report matches itself") {
+  CHECK(selected({.focus = {Pattern("[unsampled]")}}) == "[unsampled] 8\n");
+  CHECK(selected({.focus = {Pattern("app+0x10")}}, sketch({{"main;app+0x10"}})) == "app+0x10 1\n");
+}
+
+TEST_CASE("a filter that matches nothing suggests near names") {
+  CHECK(has(refusal({.focus = {Pattern("^Prase$")}}), "Did you mean: parse"));
+  CHECK(has(refusal({.threads = {Pattern("wroker")}}), "Did you mean: worker-1"));
+  CHECK(has(refusal({.regions = {"zzzzzz"}}), "The profile has: input, work, inner"));
+}
+
+TEST_CASE("an --ignore that matches nothing is only a warning") {
+  model::Profile profile = example();
+  filter::select(profile, {.ignore = {Pattern("evall")}});
+  CHECK(folded(profile) == folded(example()));
+  REQUIRE(profile.warnings.size() == 1);
+  CHECK(has(profile.warnings[0], "Did you mean: eval"));
+}
+
+TEST_CASE("an idle pool is shown by one thread, and a lone wait in full") {
+  std::vector<Line> lines{{"main;work", 100}, {"reader;read", 100, "", 1, true}, {"pool;job", 50, "", 2}};
+  for (model::Id thread = 2; thread < 10; ++thread)
+    lines.push_back({"pool;wait", thread == 2 ? 50U : 100U, "", thread, true});
+  model::Profile profile = sketch(lines);
+  filter::thin_idle_threads(profile);
+  CHECK(folded(profile) == "main;work 100\npool;job 50\npool;wait 150\nreader;read 100\n");
+  CHECK(has(profile.filters.at(0), "6 idle pool threads"));
+}
+
+TEST_CASE("a heap profile keeps one metric and sums all") {
+  model::Profile profile = sketch({{"a", 1}, {"b", 2}});
+  CHECK(has(failure_of([&] { filter::choose_metric(profile, model::Metric::live_bytes); }), "PROFRT=heap"));
+  profile.metric = profile.samples[0].metric = model::Metric::alloc_bytes;
+  profile.samples[1].metric = model::Metric::live_bytes;
+  filter::choose_metric(profile, model::Metric::live_bytes);
+  CHECK(folded(profile) == "b 2000\n");
+  CHECK(profile.heap.alloc_bytes == 1000);
+}
+
+}  // namespace
+}  // namespace profrt::test

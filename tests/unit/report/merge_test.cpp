@@ -1,0 +1,83 @@
+#include <doctest/doctest.h>
+
+#include "report/load/merger.h"
+#include "report/load/origin.h"
+#include "report/model/totals.h"
+#include "tests/unit/report/sketch.h"
+
+namespace profrt::test {
+namespace {
+
+model::Profile merged(std::vector<model::Profile> parts) {
+  model::Profile profile;
+  load::Merger merger(profile, model::finest_slice_ns);
+  for (model::Profile& part : parts) {
+    adopt_tables(merger.builder(), part);
+    merger.add(part);
+  }
+  merger.finish();
+  return profile;
+}
+
+TEST_CASE("merged profiles share functions and keep their own threads") {
+  const model::Profile profile = merged({sketch({{"main;a", 1}}), sketch({{"main;b", 2}, {"main;a", 4}})});
+  CHECK(folded(profile) == "main;a 5\nmain;b 2\n");
+  CHECK(profile.threads.at(profile.samples.back().thread).process == 1);
+  CHECK(profile.trust.samples == 7);
+}
+
+TEST_CASE("modes are not mixed") {
+  model::Profile wall = sketch({{"main"}});
+  wall.metric = model::Metric::wall_time;
+  CHECK(has(failure_of([&] { merged({sketch({{"main"}}), wall}); }), "a wall profile"));
+}
+
+TEST_CASE("the timeline keeps overlaps and closes gaps") {
+  const std::vector<load::Span> spans{{5000, 10}, {1000, 100}, {1040, 100}};
+  CHECK(lay_out(spans) == std::vector<std::uint64_t>{140, 0, 40});
+}
+
+TEST_CASE("the heap over time sums the processes that are alive") {
+  model::Profile first = sketch({{"main"}});
+  model::Profile second = first;
+  first.duration_ns = 25;
+  first.heap_over_time = {{10, 100}};
+  second.heap_over_time = {{20, 7}, {30, 9}};
+  std::vector<std::uint64_t> live;
+  for (const model::HeapPoint& point : merged({first, second}).heap_over_time) live.push_back(point.live_bytes);
+  CHECK(live == std::vector<std::uint64_t>{100, 107, 7, 9});
+}
+
+TEST_CASE("a long run gets longer slices and loses no weight") {
+  constexpr std::size_t limit = 1000;
+  for (const model::Id stacks : {10U, 5000U}) {
+    model::Slicer slicer(model::finest_slice_ns, limit);
+    for (model::Id i = 0; i < 100'000; ++i)
+      slicer.add({.stack = i % stacks, .time_ns = i * model::finest_slice_ns, .weight = 3});
+    const std::vector<model::Sample> samples = slicer.take();
+    CHECK(samples.size() <= 4 * std::max<std::size_t>(limit, stacks));
+    CHECK(total_weight(samples) == 300'000);
+    CHECK(samples.back().time_ns % slicer.slice_ns() == 0);
+    if (stacks < limit) CHECK(samples.back().time_ns > 90'000 * model::finest_slice_ns);
+  }
+}
+
+TEST_CASE("code is the user's, a library's or the runtime's") {
+  using enum model::Origin;
+  using symbolize::Language;
+  const auto origin = [](const char* name, const char* file, Language language = Language::cpp) {
+    return load::origin_of({.name = name, .file = file, .language = language},
+                           {.path = "/usr/lib/app/app", .is_main_program = true});
+  };
+  CHECK(origin("parse", "/src/parse.cpp") == user);
+  CHECK(origin("std::sort", "/usr/include/c++/12/bits/stl_algo.h") == library);
+  CHECK(origin("lean_dec_ref_cold", "") == runtime);
+  CHECK(origin("<app::Point as core::fmt::Debug>::fmt", "", Language::rust) == user);
+  CHECK(origin("<[T] as core::fmt::Debug>::fmt", "", Language::rust) == library);
+  CHECK(load::origin_of({.name = "qsort"}, {.path = "/usr/lib/libc.so.6"}) == runtime);
+  CHECK(load::origin_of({.name = "deflate"}, {.path = "/usr/lib/libz.so.1"}) == library);
+  CHECK(load::origin_of({.name = "plugin"}, {.path = "/src/build/libplugin.so"}) == user);
+}
+
+}  // namespace
+}  // namespace profrt::test
