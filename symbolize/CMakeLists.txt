@@ -30,6 +30,7 @@ add_library(
   mapped_file.cpp
   module_namer.cpp
   naming.cpp
+  open_module.cpp
   perf_map.cpp
   schemes/brackets.cpp
   schemes/clone_suffix.cpp

@@ -1,29 +1,28 @@
 #include "symbolize/isolation.h"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
-#include <string_view>
+#include <cstdlib>
 
 namespace profrt::symbolize {
 namespace {
 
-/// Comes before the result's bytes. The child's exit status cannot vouch for them: SIGCHLD may be ignored.
-using Length = std::uint64_t;
-
 bool is_isolated = false;
 
-void write_all(int descriptor, std::string_view bytes) {
+bool write_all(int socket, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return;
+    const ssize_t count = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return false;
     if (count > 0) bytes.remove_prefix(count);
   }
+  return true;
 }
 
 bool read_all(int descriptor, void* buffer, std::size_t size) {
@@ -33,6 +32,18 @@ bool read_all(int descriptor, void* buffer, std::size_t size) {
     if (count > 0) done += count;
   }
   return true;
+}
+
+bool send_message(int socket, std::string_view bytes) {
+  const std::size_t size = bytes.size();
+  return write_all(socket, {reinterpret_cast<const char*>(&size), sizeof size}) && write_all(socket, bytes);
+}
+
+std::optional<std::string> receive_message(int socket) {
+  std::size_t size = 0;
+  if (!read_all(socket, &size, sizeof size)) return std::nullopt;
+  std::string bytes(size, '\0');
+  return read_all(socket, bytes.data(), size) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 /// A failure here is expected and handled: it must run none of the parent's handlers and leave no core file.
@@ -52,21 +63,24 @@ void exit_quietly_on_failure() {
   sigprocmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
-[[noreturn]] void be_child(const std::function<std::string()>& work, int pipe_end) {
+/// LLVM prints some complaints by itself, and a pipe of the parent's must not be held open. Returns the moved `socket`.
+int keep_only(int socket) {
+  constexpr int kept = STDERR_FILENO + 1;
+  dup2(socket, kept);
+  const int nowhere = open("/dev/null", O_RDWR);
+  for (int standard = 0; standard < kept; ++standard) dup2(nowhere, standard);
+#ifdef SYS_close_range
+  syscall(SYS_close_range, kept + 1, ~0U, 0);
+#endif
+  return kept;
+}
+
+[[noreturn]] void be_child(const IsolatedWorker::Serve& serve, int socket) {
   is_isolated = true;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   exit_quietly_on_failure();
-  // LLVM prints some complaints by itself, and its `exit` would flush the parent's buffers a second time.
-  const int output = fcntl(pipe_end, F_DUPFD, STDERR_FILENO + 1);
-  const int nowhere = open("/dev/null", O_WRONLY);
-  dup2(nowhere, STDOUT_FILENO);
-  dup2(nowhere, STDERR_FILENO);
-  std::atexit([] { _exit(1); });
+  std::atexit([] { _exit(1); });  // LLVM calls `exit`, which would flush the parent's buffers a second time.
   try {
-    const std::string result = work();
-    const Length length = result.size();
-    write_all(output, {reinterpret_cast<const char*>(&length), sizeof length});
-    write_all(output, result);
+    while (const auto request = receive_message(socket)) send_message(socket, serve(*request));
   } catch (...) {
     _exit(1);
   }
@@ -75,23 +89,29 @@ void exit_quietly_on_failure() {
 
 }  // namespace
 
-std::optional<std::string> run_isolated(const std::function<std::string()>& work) {
+IsolatedWorker::IsolatedWorker(Serve serve) : serve_(std::move(serve)) {
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return work();
-  const pid_t child = fork();
-  if (child == 0) be_child(work, ends[1]);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return;
+  socket_ = ends[0];
+  child_ = fork();
+  if (child_ == 0) {
+    close(socket_);
+    be_child(serve_, keep_only(ends[1]));
+  }
   close(ends[1]);
+}
 
-  std::optional<std::string> result;
-  if (Length length = 0; read_all(ends[0], &length, sizeof length)) {
-    result.emplace(length, '\0');
-    if (!read_all(ends[0], result->data(), length)) result.reset();
+IsolatedWorker::~IsolatedWorker() {
+  if (socket_ < 0) return;
+  shutdown(socket_, SHUT_RDWR);
+  close(socket_);
+  while (child_ > 0 && waitpid(child_, nullptr, 0) < 0 && errno == EINTR) {
   }
-  close(ends[0]);
-  if (child < 0) return work();
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
-  }
-  return result;
+}
+
+std::optional<std::string> IsolatedWorker::ask(std::string_view request) {
+  if (child_ < 0) return serve_(request);
+  return send_message(socket_, request) ? receive_message(socket_) : std::nullopt;
 }
 
 void allow_cpu_time(std::chrono::seconds limit) {

@@ -1,18 +1,36 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace profrt::symbolize {
 
-/// Runs `work` in a child process and returns its result, or nothing if it crashed, threw or ran out of CPU time.
-/// Binaries come from anywhere, and LLVM's readers and demanglers trust their input. Where no process can be started,
-/// `work` runs in this one.
-[[nodiscard]] std::optional<std::string> run_isolated(const std::function<std::string()>& work);
+/// Answers requests in a child process, which keeps its state from one to the next. Binaries come from anywhere, and
+/// LLVM's readers and demanglers trust their input. Where no process can be started, the work is done in this one.
+class IsolatedWorker {
+ public:
+  using Serve = std::function<std::string(std::string_view request)>;
 
-/// Inside `run_isolated`, sets how much more CPU time the work may take from now.
+  explicit IsolatedWorker(Serve serve);
+  IsolatedWorker(const IsolatedWorker&) = delete;
+  IsolatedWorker& operator=(const IsolatedWorker&) = delete;
+  ~IsolatedWorker();
+
+  /// Nothing if the worker crashed, threw or ran out of CPU time, now or before.
+  [[nodiscard]] std::optional<std::string> ask(std::string_view request);
+
+ private:
+  Serve serve_;
+  pid_t child_ = -1;
+  int socket_ = -1;
+};
+
+/// Inside a worker, sets how much more CPU time it may take from now.
 void allow_cpu_time(std::chrono::seconds limit);
 
 }  // namespace profrt::symbolize

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
+#include "symbolize/debug/dwarf.h"
+#include "symbolize/debug/locator.h"
+#include "symbolize/frame_builder.h"
 #include "symbolize/module_identity.h"
 #include "symbolize/naming.h"
 #include "symbolize/symbolizer.h"
@@ -10,11 +14,31 @@
 namespace profrt::symbolize {
 
 /// How much of a module's files to rely on. Each level does without what could have brought down the one before.
-enum class Trust : std::uint8_t { everything, symbols, raw_symbols };
+enum class Trust : std::uint8_t { everything, symbols, raw_symbols, nothing };
 
-/// Finds a module's files and names addresses from them. Call it under `run_isolated`.
-[[nodiscard]] Naming name_module(const ModuleIdentity& module, std::span<const std::uint64_t> addresses,
-                                 const Options& options, Trust trust);
+/// Finds a module's files and names addresses from them. It belongs in an IsolatedWorker.
+class ModuleNamer {
+ public:
+  ModuleNamer(ModuleIdentity module, const Options& options, Trust trust);
+  ModuleNamer(const ModuleNamer&) = delete;
+  ModuleNamer& operator=(const ModuleNamer&) = delete;
+
+  /// A warning may be repeated from one call to the next.
+  [[nodiscard]] Naming name(std::span<const std::uint64_t> addresses);
+
+ private:
+  void open_dwarf(const ElfFile& file, Locator& locator);
+  void add_dwarf_warnings(std::vector<std::string>& warnings) const;
+
+  ModuleIdentity module_;
+  std::vector<std::string> file_warnings_;
+  bool may_ask_for_debug_info_;
+  std::optional<ModuleFiles> files_;
+  std::optional<ElfFile> supplement_;
+  std::optional<DwarfReader> dwarf_;
+  std::optional<SymbolTable> symbols_;
+  std::optional<FrameBuilder> builder_;
+};
 
 /// With no file to say where functions start, each address is its own frame.
 [[nodiscard]] std::vector<InlineChain> bare_addresses(const ModuleIdentity& module,

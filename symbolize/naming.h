@@ -15,7 +15,7 @@ struct Naming {
   bool lacks_symbols = false;  ///< It is stripped, and some address has no name because of that.
 };
 
-/// For the way out of `run_isolated`. Both ends are the same program, so the layout is free to change.
+/// For the way out of an IsolatedWorker. Both ends are the same program, so the layout is free to change.
 [[nodiscard]] std::string encode(Naming naming);
 [[nodiscard]] Naming decode(std::string_view bytes);
 

@@ -3,33 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
-#include "symbolize/isolation.h"
-#include "symbolize/module_namer.h"
+#include "symbolize/open_module.h"
 #include "symbolize/perf_map.h"
 
 namespace profrt::symbolize {
 namespace {
 
-Naming name_despite_damage(const ModuleIdentity& module, std::span<const std::uint64_t> addresses,
-                           const Options& options) {
-  for (const Trust trust : {Trust::everything, Trust::symbols, Trust::raw_symbols}) {
-    const auto bytes = run_isolated([&] { return encode(name_module(module, addresses, options, trust)); });
-    if (!bytes) continue;
-    Naming naming = decode(*bytes);
-    if (trust != Trust::everything) {
-      naming.warnings.push_back(fmt::format(
-          "{} has {}. Build or install it again.", module.path,
-          trust == Trust::symbols ? "damaged debug info, so source lines and inlined functions are not shown"
-                                  : "a symbol that cannot be demangled, so its names are shown as they are stored"));
-    }
-    return naming;
-  }
-  return {
-      bare_addresses(module, addresses),
-      {fmt::format("{} is damaged, so its functions are shown as addresses. Build or install it again.", module.path)}};
-}
+/// Each is a process. A run of many programs has more modules than this, but comes back to only a few of them.
+constexpr std::size_t most_open_modules = 32;
 
 }  // namespace
 
@@ -39,7 +23,7 @@ class Symbolizer::Impl {
 
   std::vector<InlineChain> resolve(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
     if (addresses.empty()) return {};
-    Naming naming = name_despite_damage(module, addresses, options_);
+    Naming naming = open(module).name(addresses);
     for (std::string& warning : naming.warnings) warn(std::move(warning));
     if (naming.lacks_symbols) warn_of_stripped(std::filesystem::path(module.path).filename());
     return std::move(naming.chains);
@@ -57,6 +41,17 @@ class Symbolizer::Impl {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  OpenModule& open(const ModuleIdentity& module) {
+    const auto found = std::ranges::find(modules_, module, &OpenModule::identity);
+    if (found != modules_.end()) {
+      modules_.splice(modules_.begin(), modules_, found);
+    } else {
+      if (modules_.size() == most_open_modules) modules_.pop_back();
+      modules_.emplace_front(module, options_);
+    }
+    return modules_.front();
+  }
+
   void warn(std::string warning) {
     if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
   }
@@ -76,6 +71,7 @@ class Symbolizer::Impl {
   }
 
   Options options_;
+  std::list<OpenModule> modules_;  ///< The most recently used first.
   std::vector<std::string> warnings_;
   std::vector<std::string> stripped_;
   std::size_t stripped_warning_ = 0;

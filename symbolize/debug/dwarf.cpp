@@ -50,10 +50,7 @@ class DwarfFile {
     const llvm::DILineInfoSpecifier wanted(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath,
                                            llvm::DINameKind::None);
 #if LLVM_VERSION_MAJOR >= 15
-    if (!module_) {
-      module_ = llvm::cantFail(
-          llvm::symbolize::SymbolizableObjectFile::create(object_.get(), std::move(owned_context_), false));
-    }
+    if (!module_) make_module();
     return module_->symbolizeInlinedCode({address}, wanted, false);
 #else
     return context_->getInliningInfoForAddress({address}, wanted);
@@ -61,16 +58,30 @@ class DwarfFile {
   }
 
  private:
+#if LLVM_VERSION_MAJOR >= 15
+  /// The module is shown a file with no sections. It would sort the symbols, which are not asked of it, and for a Lean
+  /// program that takes ten times as long as all the rest.
+  void make_module() {
+    header_.assign(object_->getData().data(), sizeof(Elf64_Ehdr));
+    header_.replace(offsetof(Elf64_Ehdr, e_shoff), sizeof(Elf64_Off), sizeof(Elf64_Off), '\0');
+    bare_object_ = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({header_, ""}));
+    module_ = llvm::cantFail(
+        llvm::symbolize::SymbolizableObjectFile::create(bare_object_.get(), std::move(owned_context_), false));
+  }
+#endif
+
   std::unique_ptr<llvm::object::ObjectFile> object_;
   std::unique_ptr<llvm::DWARFContext> owned_context_;
   llvm::DWARFContext* context_ = nullptr;
 #if LLVM_VERSION_MAJOR >= 15
+  std::string header_;
+  std::unique_ptr<llvm::object::ObjectFile> bare_object_;
   std::unique_ptr<llvm::symbolize::SymbolizableModule> module_;
 #endif
 };
 
 /// Loads the `.dwo` half of a split unit. Returns false if the unit must be left alone.
-bool load_split_half(llvm::DWARFUnit& unit, const DwarfSources& sources, DwarfResult& result) {
+bool load_split_half(llvm::DWARFUnit& unit, const DwarfSources& sources, fs::path& missing) {
   using namespace llvm::dwarf;
   const std::string name = toStringRef(unit.getUnitDIE().find({DW_AT_dwo_name, DW_AT_GNU_dwo_name})).str();
   if (name.empty()) return true;
@@ -88,7 +99,7 @@ bool load_split_half(llvm::DWARFUnit& unit, const DwarfSources& sources, DwarfRe
     }
 #endif
   }
-  result.missing_dwo_files.push_back(sources.package.empty() ? path : sources.package);
+  if (missing.empty()) missing = sources.package.empty() ? path : sources.package;
   return !could_block;
 }
 
@@ -103,8 +114,8 @@ bool is_discarded(const llvm::DWARFDie& function, std::uint64_t address) {
       *ranges, [&](const auto& range) { return range.LowPC > 1 && range.LowPC <= address && address < range.HighPC; });
 }
 
-std::vector<DwarfFrame> frames_at(DwarfFile& file, llvm::DWARFUnit& unit, const DwarfNames& names,
-                                  std::uint64_t address) {
+std::vector<DwarfFrame> frames_in_unit(DwarfFile& file, llvm::DWARFUnit& unit, const DwarfNames& names,
+                                       std::uint64_t address) {
   llvm::SmallVector<llvm::DWARFDie, 16> chain;
   unit.getInlinedChainForAddress(address, chain);
   if (!chain.empty() && is_discarded(chain.back(), address)) return {};
@@ -123,26 +134,38 @@ std::vector<DwarfFrame> frames_at(DwarfFile& file, llvm::DWARFUnit& unit, const 
 
 }  // namespace
 
-DwarfResult read_dwarf(const DwarfSources& sources, std::span<const std::uint64_t> addresses) {
-  DwarfResult result;
-  result.frames.resize(addresses.size());
-  DwarfFile file(sources.file, sources.package, result.first_error);
-  if (file.context() == nullptr) return result;
-  if (file.context()->getNumCompileUnits() == 0 && result.first_error.empty()) result.first_error = "no valid unit";
-  std::optional<DwarfFile> supplement;
-  if (sources.supplement != nullptr) supplement.emplace(*sources.supplement, "", result.first_error);
-  const DwarfNames names(supplement ? supplement->context() : nullptr);
-
-  std::map<llvm::DWARFUnit*, bool> usable;
-  for (std::size_t i = 0; i < addresses.size(); ++i) {
-    const std::uint64_t offset = file.context()->getDebugAranges()->findAddress(addresses[i]);
-    llvm::DWARFUnit* const unit = offset == UINT64_MAX ? nullptr : file.context()->getCompileUnitForOffset(offset);
-    if (unit == nullptr) continue;
-    const auto [state, is_new] = usable.try_emplace(unit);
-    if (is_new) state->second = load_split_half(*unit, sources, result);
-    if (state->second) result.frames[i] = frames_at(file, *unit, names, addresses[i]);
+struct DwarfReader::State {
+  explicit State(DwarfSources given) : sources(std::move(given)), file(sources.file, sources.package, first_error) {
+    if (sources.supplement != nullptr) supplement.emplace(*sources.supplement, "", first_error);
+    if (first_error.empty() && file.context()->getNumCompileUnits() == 0) first_error = "no valid unit";
   }
-  return result;
+
+  DwarfSources sources;
+  std::string first_error;
+  fs::path missing_split_file;
+  DwarfFile file;
+  std::optional<DwarfFile> supplement;
+  std::map<llvm::DWARFUnit*, bool> usable;
+};
+
+DwarfReader::DwarfReader(DwarfSources sources) : state_(std::make_unique<State>(std::move(sources))) {}
+
+DwarfReader::~DwarfReader() = default;
+
+std::vector<DwarfFrame> DwarfReader::frames_at(std::uint64_t address) {
+  llvm::DWARFContext* const context = state_->file.context();
+  const std::uint64_t offset = context == nullptr ? UINT64_MAX : context->getDebugAranges()->findAddress(address);
+  llvm::DWARFUnit* const unit = offset == UINT64_MAX ? nullptr : context->getCompileUnitForOffset(offset);
+  if (unit == nullptr) return {};
+  const auto [usable, is_new] = state_->usable.try_emplace(unit);
+  if (is_new) usable->second = load_split_half(*unit, state_->sources, state_->missing_split_file);
+  if (!usable->second) return {};
+  return frames_in_unit(state_->file, *unit, DwarfNames(state_->supplement ? state_->supplement->context() : nullptr),
+                        address);
 }
+
+const fs::path& DwarfReader::missing_split_file() const { return state_->missing_split_file; }
+
+const std::string& DwarfReader::first_error() const { return state_->first_error; }
 
 }  // namespace profrt::symbolize

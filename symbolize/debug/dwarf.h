@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <span>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -28,15 +28,25 @@ struct DwarfSources {
   Paths dwo_folders;                    ///< Tried for a `.dwo` file that is not where it was compiled.
 };
 
-struct DwarfResult {
-  /// For each address, the real function and then what was inlined into it; empty if DWARF does not cover it.
-  std::vector<std::vector<DwarfFrame>> frames;
-  std::vector<std::string> missing_dwo_files;
-  std::string first_error;
-};
+/// LLVM can crash or spin on damaged DWARF, so this belongs in an IsolatedWorker. It opens only `.dwo` and `.dwp`
+/// files.
+class DwarfReader {
+ public:
+  explicit DwarfReader(DwarfSources sources);
+  ~DwarfReader();
 
-/// LLVM can crash or spin on damaged DWARF, so call this only under `run_isolated`. It opens no file but `.dwo` and
-/// `.dwp` files.
-[[nodiscard]] DwarfResult read_dwarf(const DwarfSources& sources, std::span<const std::uint64_t> addresses);
+  /// The real function and then what was inlined into it; empty if DWARF does not cover the address.
+  [[nodiscard]] std::vector<DwarfFrame> frames_at(std::uint64_t address);
+
+  /// The first `.dwo` or `.dwp` file that was needed and did not serve; empty if there was none.
+  [[nodiscard]] const std::filesystem::path& missing_split_file() const;
+
+  /// Empty if there was none.
+  [[nodiscard]] const std::string& first_error() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace profrt::symbolize

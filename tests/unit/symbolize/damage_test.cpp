@@ -10,17 +10,29 @@
 
 using namespace profrt::symbolize;
 
-TEST_CASE("isolated work that crashes, throws, exits or spins yields nothing") {
-  CHECK(run_isolated([] { return std::string(1 << 20, 'x'); }) == std::string(1 << 20, 'x'));
-  CHECK(!run_isolated([] { return std::to_string(raise(SIGSEGV)); }));
-  CHECK(!run_isolated([]() -> std::string { throw std::bad_alloc(); }));
-  CHECK(!run_isolated([]() -> std::string { std::exit(0); }));
-  CHECK(!run_isolated([] {
+TEST_CASE("an isolated worker keeps its state between requests") {
+  IsolatedWorker worker([all = std::string()](std::string_view request) mutable { return all += request; });
+  const std::string large(1 << 20, 'x');
+  CHECK(worker.ask("a") == "a");
+  CHECK(worker.ask(large) == "a" + large);
+}
+
+TEST_CASE("an isolated worker that crashes, throws, exits or spins gives no answer") {
+  const auto fail = [](std::string_view how) {
     allow_cpu_time(std::chrono::seconds(1));
-    for (volatile bool forever = true; forever;) {
+    if (how == "crash") raise(SIGSEGV);
+    if (how == "throw") throw std::bad_alloc();
+    if (how == "exit") std::exit(0);
+    for (volatile bool spin = how == "spin"; spin;) {
     }
-    return std::string();
-  }));
+    return std::string("alive");
+  };
+  for (const char* const how : {"crash", "throw", "exit", "spin"}) {
+    IsolatedWorker worker(fail);
+    CHECK(worker.ask("") == "alive");
+    CHECK(!worker.ask(how));
+    CHECK(!worker.ask(""));
+  }
 }
 
 TEST_CASE_FIXTURE(Workshop, "a symbol that expands without end costs only the demangling") {

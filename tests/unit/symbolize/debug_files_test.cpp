@@ -46,7 +46,7 @@ struct Inlined : Workshop {
 }  // namespace
 
 TEST_CASE_FIXTURE(Inlined, "inlined functions have their scopes and lines") {
-  for (const std::string compiler : {"g++ -g", "g++ -gdwarf-4", "g++ -g -gz", "g++ -g -flto", "clang++-19 -g"}) {
+  for (const std::string compiler : {"g++ -g", "g++ -gdwarf-4", "g++ -g -gz", "g++ -g -flto", "clang++ -g"}) {
     CAPTURE(compiler);
     build(compiler);
     check_inlined_frames();

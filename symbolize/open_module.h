@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "symbolize/isolation.h"
+#include "symbolize/module_namer.h"
+
+namespace profrt::symbolize {
+
+/// A ModuleNamer in its own process. When a damaged file brings that down, another is started that relies on less.
+class OpenModule {
+ public:
+  OpenModule(ModuleIdentity module, Options options) : module_(std::move(module)), options_(std::move(options)) {}
+
+  [[nodiscard]] const ModuleIdentity& identity() const { return module_; }
+  [[nodiscard]] Naming name(std::span<const std::uint64_t> addresses);
+
+ private:
+  [[nodiscard]] std::string serve(std::string_view request);
+
+  ModuleIdentity module_;
+  Options options_;
+  Trust trust_ = Trust::everything;
+  std::optional<ModuleNamer> namer_;  ///< Made in the worker.
+  std::optional<IsolatedWorker> worker_;
+};
+
+}  // namespace profrt::symbolize
