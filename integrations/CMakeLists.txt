@@ -11,6 +11,8 @@ if(NOT profrt_is_top_level)
   return()
 endif()
 
+add_subdirectory(harness)
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(profrt-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/profrt-config.cmake cmake/ProfrtEnable.cmake

@@ -80,7 +80,7 @@ std::optional<fs::path> rebuild(const fs::path& executable, const Rebuild& how) 
   }
   if (compiles.empty() || !run_jobs(compiles, "compiling")) return std::nullopt;
 
-  const fs::path output = folder / executable.filename();
+  fs::path output = folder / executable.filename();
   const std::string response_file = output.string() + ".rsp";
   launch::append(link_words, how.link_flags);
   const std::string response = format_response_file(link_words);

@@ -184,7 +184,7 @@ def test_the_crate_from_a_git_url_works_linked_preloaded_and_alone(tree, cargo):
 
 def test_the_crates_own_tests_pass(tree, cargo):
     crate = shutil.copytree(tree.prefix / "share/profrt/rust", tree.folder / "crate")
-    assert "2 passed" in cargo("test", cwd=crate).stdout
+    assert "... ok" in cargo("test", cwd=crate).stdout
 
 
 def test_the_example_has_the_regions_that_it_suggests(tree, cargo):

@@ -37,6 +37,8 @@ def test_each_preset_adds_to_the_one_before_and_the_steps_make_up_the_whole(tree
 def test_only_the_exact_preset_keeps_every_caller(tree, compiler):
     source = SPIN.with_name("callers.rs" if compiler == "rustc" else "callers.c")
     language, options = ("rust", ["-O"]) if compiler == "rustc" else ("c", ["-O2", "-Werror"])
+    if compiler == "rustc" and "--opt-disable=" not in tree.run(need("rustc"), "-Cllvm-args=--help-hidden").stdout:
+        pytest.skip("this rustc's LLVM is too old for the exact preset")
 
     def shares(preset):
         tree.run(need(compiler), *options, source, "-o", preset, *flags(tree, "--lang", language, "--preset", preset))

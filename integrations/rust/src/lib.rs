@@ -1,4 +1,4 @@
-//! Regions and pausing for the profrt profiler.
+//! Regions, pausing and custom allocators for the profrt profiler.
 //!
 //! This crate links nothing. Its calls reach the runtime when the program has one, through `cargo profrt`, `-lprofrt`
 //! or `profrt record`. Otherwise, and on any platform but x86-64 Linux, they do nothing, so they can stay in the code.
@@ -12,7 +12,10 @@
 #![no_std]
 #![warn(missing_docs)]
 
+mod allocator;
 mod runtime;
+
+pub use allocator::Allocator;
 
 use core::marker::PhantomData;
 

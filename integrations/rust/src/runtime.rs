@@ -4,6 +4,7 @@
 macro_rules! weak_function {
     ($name:ident, $symbol:literal, $type:ty) => {
         #[cfg(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+        #[inline]
         pub fn $name() -> Option<$type> {
             let address: *const ();
             // SAFETY: this reads one table entry, which is null or holds a function of that type, as in profrt.h.
@@ -19,6 +20,7 @@ macro_rules! weak_function {
         }
 
         #[cfg(not(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+        #[inline]
         pub fn $name() -> Option<$type> {
             None
         }
@@ -29,3 +31,5 @@ weak_function!(pause, "profrt_pause", extern "C" fn());
 weak_function!(resume, "profrt_resume", extern "C" fn());
 weak_function!(region_begin, "profrt_region_begin", unsafe extern "C" fn(*const u8));
 weak_function!(region_end, "profrt_region_end", extern "C" fn());
+weak_function!(heap_alloc, "profrt_heap_alloc", extern "C" fn(*const u8, usize));
+weak_function!(heap_free, "profrt_heap_free", extern "C" fn(*const u8));
