@@ -40,6 +40,7 @@ add_library(
   filter/select.cpp
   load/import.cpp
   load/inputs.cpp
+  load/lean_threads.cpp
   load/load.cpp
   load/merger.cpp
   load/namer.cpp

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/load/import.h"
+#include "report/load/lean_threads.h"
 #include "report/load/merger.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
@@ -89,13 +90,13 @@ Profile load(const Inputs& inputs, const Options& options) {
   for (Profile& part : saved_parts) {
     place(part, *start++, options.range);
     adopt_tables(merger.builder(), part);
-    merger.add(part);
-    part = {};
+    merger.add(std::move(part));
   }
   merger.finish();
+  name_lean_threads(profile);
 
   if (profile.processes.empty()) throw Failure(problems.empty() ? "there is no profile to read." : problems.back());
-  if (profile.trust.samples == 0) {
+  if (profile.trust.samples == 0 && profile.trust.total == profile.trust.unsampled) {
     std::string message = fmt::format("no sample was taken of {}: {}", title(profile), why_no_sample(profile));
     for (const std::string& warning : profile.warnings) message += fmt::format("\n  {}", warning);
     throw Failure(message);

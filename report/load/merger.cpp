@@ -44,7 +44,7 @@ std::vector<std::uint64_t> lay_out(std::span<const Span> spans) {
   return starts;
 }
 
-void Merger::add(const model::Profile& part) {
+void Merger::add(model::Profile part) {
   model::Profile& profile = builder_.profile();
   if (profile.processes.empty()) {
     profile.metric = part.metric;
@@ -64,10 +64,8 @@ void Merger::add(const model::Profile& part) {
   }
 
   slicer_.widen_to(part.slice_ns);
-  for (model::Sample sample : part.samples) {
-    sample.thread += profile.threads.size();
-    slicer_.add(sample);
-  }
+  for (model::Sample& sample : part.samples) sample.thread += profile.threads.size();
+  slicer_.add(std::move(part.samples));
   for (model::Thread thread : part.threads) {
     thread.process += profile.processes.size();
     profile.threads.push_back(thread);

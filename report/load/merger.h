@@ -28,7 +28,7 @@ class Merger {
 
   /// Adds all of `part` but its tables: its samples refer to the builder's stacks and regions already. Its times are
   /// on the common timeline. Throws model::Failure if it is of another mode than the earlier parts.
-  void add(const model::Profile& part);
+  void add(model::Profile part);
 
   void finish();
 

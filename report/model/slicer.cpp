@@ -56,6 +56,18 @@ void Slicer::add(const Sample& sample) {
   if (sums_.size() > limit_ / 4 * 3) limit_ *= 2;
 }
 
+void Slicer::add(std::vector<Sample> sums) {
+  if (!sums_.empty()) {
+    for (const Sample& sample : sums) add(sample);
+    return;
+  }
+  sums_ = std::move(sums);
+  for (Sample& sample : sums_) {
+    latest_ns_ = std::max(latest_ns_, sample.time_ns);
+    sample.time_ns -= sample.time_ns % slice_ns_;
+  }
+}
+
 void Slicer::widen_to(std::uint64_t slice_ns) {
   if (slice_ns <= slice_ns_) return;
   slice_ns_ = slice_ns;
@@ -65,7 +77,6 @@ void Slicer::widen_to(std::uint64_t slice_ns) {
 
 std::vector<Sample> Slicer::take() {
   index_ = {};
-  sort_and_sum(sums_);
   return std::exchange(sums_, {});
 }
 

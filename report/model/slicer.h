@@ -20,12 +20,15 @@ class Slicer {
 
   void add(const Sample& sample);
 
+  /// Adds another slicer's sums. The first such batch is kept as it is, so that it is not held twice.
+  void add(std::vector<Sample> sums);
+
   /// Makes slices at least this long.
   void widen_to(std::uint64_t slice_ns);
 
   [[nodiscard]] std::uint64_t slice_ns() const { return slice_ns_; }
 
-  /// The sums, in time order.
+  /// The sums, in no order: `compact` sorts them.
   [[nodiscard]] std::vector<Sample> take();
 
  private:
@@ -43,7 +46,7 @@ class Slicer {
   Interner<Sample, Identity> index_;
 };
 
-/// Drops table entries that no sample refers to, and sums samples that have become alike.
+/// Drops table entries that no sample refers to, sums samples that have become alike, and sorts them by time.
 void compact(Profile& profile);
 
 }  // namespace profrt::model
