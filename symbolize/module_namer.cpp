@@ -62,7 +62,7 @@ void ModuleNamer::open_dwarf(const ElfFile& file, Locator& locator) {
                     module_.path));
   }
   const fs::path loaded_from = module_.path;
-  DwarfSources sources{file, supplement_ ? &*supplement_ : nullptr, {}, locator.debug_dirs()};
+  DwarfSources sources{file.file(), supplement_ ? &supplement_->file() : nullptr, {}, locator.debug_dirs()};
   sources.dwo_folders.insert(sources.dwo_folders.end(), {loaded_from.parent_path(), file.file().path.parent_path()});
   for (const fs::path& folder : sources.dwo_folders) {
     const fs::path package = folder / (loaded_from.filename().native() + ".dwp");

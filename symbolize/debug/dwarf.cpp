@@ -1,5 +1,6 @@
 #include "symbolize/debug/dwarf.h"
 
+#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugAranges.h>
@@ -22,12 +23,11 @@ namespace fs = std::filesystem;
 /// folder too, and hides the DIEs.
 class DwarfFile {
  public:
-  DwarfFile(const ElfFile& file, const fs::path& package, std::string& first_error) {
+  DwarfFile(const MappedFile& mapped, const fs::path& package, std::string& first_error) {
     const auto on_error = [&first_error](llvm::Error error) {
       std::string message = llvm::toString(std::move(error));
       if (first_error.empty()) first_error = std::move(message);
     };
-    const MappedFile& mapped = file.file();
     auto object = llvm::object::ObjectFile::createELFObjectFile(
         {llvm::StringRef(mapped.bytes.data(), mapped.bytes.size()), mapped.path.native()});
     if (!object) {
@@ -62,8 +62,9 @@ class DwarfFile {
   /// The module is shown a file with no sections. It would sort the symbols, which are not asked of it, and for a Lean
   /// program that takes ten times as long as all the rest.
   void make_module() {
-    header_.assign(object_->getData().data(), sizeof(Elf64_Ehdr));
-    header_.replace(offsetof(Elf64_Ehdr, e_shoff), sizeof(Elf64_Off), sizeof(Elf64_Off), '\0');
+    using Header = llvm::ELF::Elf64_Ehdr;
+    header_.assign(object_->getData().data(), sizeof(Header));
+    header_.replace(offsetof(Header, e_shoff), sizeof(Header::e_shoff), sizeof(Header::e_shoff), '\0');
     bare_object_ = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({header_, ""}));
     module_ = llvm::cantFail(
         llvm::symbolize::SymbolizableObjectFile::create(bare_object_.get(), std::move(owned_context_), false));

@@ -1,14 +1,16 @@
 #pragma once
 
+// The macros of <elf.h> break LLVM's headers, so files are passed here as plain bytes.
+
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "symbolize/elf/elf_file.h"
 #include "symbolize/folders.h"
 #include "symbolize/language.h"
+#include "symbolize/mapped_file.h"
 
 namespace profrt::symbolize {
 
@@ -22,10 +24,10 @@ struct DwarfFrame {
 };
 
 struct DwarfSources {
-  const ElfFile& file;
-  const ElfFile* supplement = nullptr;  ///< See Locator::find_supplement.
-  std::filesystem::path package;        ///< The `.dwp` file, if there is one.
-  Paths dwo_folders;                    ///< Tried for a `.dwo` file that is not where it was compiled.
+  const MappedFile& file;
+  const MappedFile* supplement = nullptr;  ///< See Locator::find_supplement.
+  std::filesystem::path package;           ///< The `.dwp` file, if there is one.
+  Paths dwo_folders;                       ///< Tried for a `.dwo` file that is not where it was compiled.
 };
 
 /// LLVM can crash or spin on damaged DWARF, so this belongs in an IsolatedWorker. It opens only `.dwo` and `.dwp`

@@ -1,0 +1,106 @@
+"""Where names come from, in profiles of real runs."""
+
+import shutil
+import socket
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import pytest
+from support import need
+
+PROGRAMS = "tests/programs/names"
+
+
+def leaf_share(folded, name):
+    return folded.share(lambda frames: frames[-1] == name)
+
+
+def test_inlined_functions_are_shown_with_their_scopes(tree):
+    tree.profile(tree.build(f"{PROGRAMS}/inlined.cpp"))
+    expected = ["shapes::outer", "shapes::(anonymous namespace)::Grid::walk"]
+    assert tree.folded().share(lambda frames: frames[-3:-1] == expected) > 0.7
+
+
+@pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])
+def test_a_rebuilt_program_is_not_misnamed(tree, build_id):
+    program = tree.build(f"{PROGRAMS}/inlined.cpp", build_id)
+    tree.profile(program)
+    (tree.folder / "old").mkdir()
+    shutil.copy(program, tree.folder / "old/kept")
+    tree.build(f"{PROGRAMS}/inlined.cpp", build_id, "-Dshapes=others")
+
+    report = tree.report("--format", "folded")
+    assert "others" not in report.stdout and "shapes" not in report.stdout
+    assert report.stderr.count("was rebuilt") == 1 and "--debug-dir" in report.stderr
+    assert tree.folded("--debug-dir", "old").share_under("^shapes::outer$") > 0.7
+
+
+def test_the_vdso_a_stripped_libc_and_generated_code_have_names(tree):
+    perf_map = Path(tree.profile(tree.build(f"{PROGRAMS}/calls_out.c")).stdout.strip())
+    (tree.folder / "empty").mkdir()
+    try:
+        folded = tree.folded("--debug-dir", "empty")
+    finally:
+        perf_map.unlink()
+    assert folded.share_under("__vdso_clock_gettime") > 0.1
+    assert leaf_share(folded, "memmove") > 0.2
+    assert leaf_share(folded, "JS:count down") > 0.2
+    assert str(perf_map) in tree.report().stderr
+
+
+def unused_loopback_socket():
+    holder = socket.socket()
+    holder.bind(("127.0.0.1", 0))
+    return holder
+
+
+def wait_until_served(url, server):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + 60
+    while server.poll() is None and time.monotonic() < deadline:
+        try:
+            return opener.open(url, timeout=10).close()
+        except (urllib.error.URLError, ConnectionError):
+            time.sleep(0.1)
+    pytest.fail(f"debuginfod does not serve {url}")
+
+
+@pytest.fixture
+def stripped_run(tree):
+    """A profile of a stripped program, whose unstripped original is in `served`."""
+    program = tree.build(f"{PROGRAMS}/inlined.cpp", "-Wl,--build-id=0x00112233445566778899")
+    (tree.folder / "served").mkdir()
+    shutil.copy(program, tree.folder / "served")
+    tree.run("strip", program)
+    tree.profile(program)
+    return program
+
+
+def client_env(tree, url):
+    return {"DEBUGINFOD_URLS": url, "DEBUGINFOD_CACHE_PATH": tree.folder / "cache", "no_proxy": "127.0.0.1"}
+
+
+def test_debuginfod_supplies_debug_info_and_deleted_programs(tree, stripped_run):
+    shim = tree.build(f"{PROGRAMS}/loopback_only.c", "-shared", "-fPIC", link=False)
+    with unused_loopback_socket() as holder:
+        port = holder.getsockname()[1]
+    command = [need("debuginfod"), "-p", str(port), "-d", ":memory:", "-F", "served"]
+    with subprocess.Popen(command, cwd=tree.folder, env=tree.environment({"LD_PRELOAD": shim})) as server:
+        try:
+            url = f"http://127.0.0.1:{port}"
+            wait_until_served(f"{url}/buildid/00112233445566778899/debuginfo", server)
+            assert tree.folded().share_under("Grid::walk") == 0
+            assert tree.folded(env=client_env(tree, url)).share_under("Grid::walk") > 0.7
+            stripped_run.unlink()
+            assert tree.folded(env=client_env(tree, url)).share_under("Grid::walk") > 0.7
+        finally:
+            server.kill()
+
+
+def test_a_debuginfod_server_that_is_down_costs_one_warning(tree, stripped_run):
+    with unused_loopback_socket() as holder:
+        report = tree.report(env=client_env(tree, f"http://127.0.0.1:{holder.getsockname()[1]}"))
+    assert report.stderr.count("No debug info came from") == 1

@@ -1,0 +1,24 @@
+module primes;
+
+struct Sieve(T)
+{
+    T limit;
+
+    pragma(inline, false) T count() const
+    {
+        T found;
+        foreach (n; 2 .. limit)
+        {
+            T d = 2;
+            while (d * d <= n && n % d != 0)
+                ++d;
+            found += d * d > n;
+        }
+        return found;
+    }
+}
+
+int main()
+{
+    return Sieve!uint(1_500_000).count() == 0;
+}
