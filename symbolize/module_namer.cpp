@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "symbolize/elf/bytes.h"
 #include "symbolize/isolation.h"
 #include "symbolize/nameless.h"
 
@@ -15,6 +16,22 @@ namespace fs = std::filesystem;
 /// Far more than a sound file needs: this is only to end a loop.
 void allow_time_to_read(const ElfFile& file, std::size_t addresses = 0) {
   allow_cpu_time(std::chrono::seconds(10 + file.file().bytes.size() / (1 << 20) + addresses / 1000));
+}
+
+/// LLVM fills as much memory as a compressed section claims to need, before it unpacks a byte.
+bool claims_impossible_size(const Section& section) {
+  constexpr std::uint64_t best_ratio = 1100;
+  constexpr std::uint64_t harmless_size = 64 << 20;
+  const auto header =
+      (section.header.sh_flags & SHF_COMPRESSED) != 0 ? read_at<Elf64_Chdr>(section.bytes, 0) : std::nullopt;
+  return header && header->ch_size > harmless_size + best_ratio * section.bytes.size();
+}
+
+std::string unreadable_debug_info(const ElfFile& file, std::string_view cause) {
+  return fmt::format(
+      "Some debug info in {} could not be read ({}), so lines and inlined functions may be missing. Build or install "
+      "it again.",
+      file.file().path.native(), cause);
 }
 
 /// Whether the user's own code has no lines. Libraries that were linked in, Rust's among them, may have theirs.
@@ -54,7 +71,12 @@ ModuleNamer::ModuleNamer(ModuleIdentity module, const Options& options, Trust tr
 }
 
 void ModuleNamer::open_dwarf(const ElfFile& file, Locator& locator) {
+  if (std::ranges::any_of(file.sections(), claims_impossible_size)) {
+    file_warnings_.push_back(unreadable_debug_info(file, "a compressed section is damaged"));
+    return;
+  }
   supplement_ = locator.find_supplement(file);
+  if (supplement_ && std::ranges::any_of(supplement_->sections(), claims_impossible_size)) supplement_.reset();
   if (!supplement_ && (file.section(".gnu_debugaltlink") != nullptr || file.section(".debug_sup") != nullptr)) {
     file_warnings_.push_back(
         fmt::format("Part of the debug info of {} is in a file made by dwz that was not found, so some inlined "
@@ -80,10 +102,7 @@ void ModuleNamer::add_dwarf_warnings(std::vector<std::string>& warnings) const {
         module_.path, dwarf_->missing_split_file().native()));
   }
   if (!dwarf_->first_error().empty()) {
-    warnings.push_back(
-        fmt::format("Some debug info in {} could not be read ({}), so lines and inlined functions may "
-                    "be missing. Build or install it again.",
-                    files_->with_dwarf()->file().path.native(), dwarf_->first_error()));
+    warnings.push_back(unreadable_debug_info(*files_->with_dwarf(), dwarf_->first_error()));
   }
 }
 

@@ -47,10 +47,13 @@ std::optional<MappedFile> open_map(const std::filesystem::path& path, std::uint6
                                    std::string& cause) {
   // File times come from a coarser clock than the process's start does.
   constexpr std::uint64_t slack_ns = 1'000'000'000;
+  constexpr std::size_t largest_size = 1 << 30;
   auto file = map_file(path, &cause);
   if (!file) return std::nullopt;
   if (file->modified_ns + slack_ns < started_unix_ns) {
     cause = "was left by an earlier process";
+  } else if (file->bytes.size() > largest_size) {
+    cause = "is larger than 1 GiB";
   } else if (geteuid() != 0 && file->owner != 0 && file->owner != geteuid()) {
     cause = "belongs to another user";
   } else {

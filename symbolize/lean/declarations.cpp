@@ -18,10 +18,18 @@ std::optional<LeanName> first_initializer(Symbols symbols) {
   return std::nullopt;
 }
 
+/// A cold part lies far from its module, so the address of its function stands for it.
+std::uint64_t home_of(const SymbolTable& symbols, std::string_view symbol, std::uint64_t address) {
+  const std::size_t cold = symbol.find(".cold");
+  if (cold == std::string_view::npos) return address;
+  const std::string parent(symbol.substr(0, cold));
+  const auto found = std::ranges::find_if(symbols.all(), [&](const Symbol& other) { return parent == other.text; });
+  return found == symbols.all().end() ? address : found->address;
+}
+
 }  // namespace
 
 bool is_lean_code(const SymbolTable& symbols) {
-  // Lean's own symbols outnumber all others in a Lean binary, so a C program is the only one to be searched to its end.
   constexpr std::string_view runtime[] = {"lean_dec_ref_cold", "lean_mark_persistent", "lean_io_result_mk_ok"};
   return std::ranges::any_of(runtime, [&](std::string_view name) { return symbols.mentions(name); });
 }
@@ -53,6 +61,7 @@ std::array<const LeanDeclarations::Module*, 2> LeanDeclarations::modules_around(
 }
 
 std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::uint64_t address) {
+  address = home_of(symbols_, symbol, address);
   symbol = without_clone_suffixes(symbol);
   consume(symbol, "_init_");
   const auto name = symbol == "_lean_main" ? LeanName{{"main"}} : parse_lean_symbol(symbol);
@@ -80,6 +89,7 @@ std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::
 }
 
 bool LeanDeclarations::is_foreign(std::string_view symbol, std::uint64_t address) {
+  address = home_of(symbols_, symbol, address);
   symbol = without_clone_suffixes(symbol);
   const bool is_plain = std::ranges::none_of(symbol, is_upper) && symbol.find("___") == std::string_view::npos;
   if (!is_plain || !parse_lean_symbol(symbol) || find(symbol, address)) return false;

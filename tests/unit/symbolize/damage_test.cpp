@@ -64,6 +64,17 @@ TEST_CASE_FIXTURE(Workshop, "damaged DWARF leaves the symbols' names") {
   CHECK(warned_only("debug info"));
 }
 
+TEST_CASE_FIXTURE(Workshop, "a compressed section that claims a terabyte is not unpacked") {
+  build_library("-g -gz -Wl,--build-id");
+  const std::uint64_t hidden = address_of("lib.so", "hidden");
+  const std::uint64_t section = ElfFile::open(folder / "lib.so")->section(".debug_info")->header.sh_offset;
+  std::string bytes = read("lib.so");
+  bytes[section + offsetof(Elf64_Chdr, ch_size) + 5] = 1;
+  write("lib.so", bytes);
+  CHECK(name_at(identify("lib.so"), hidden) == "hidden");
+  CHECK(warned_only("a compressed section is damaged"));
+}
+
 TEST_CASE_FIXTURE(Workshop, "random damage to any part of a binary still gives every address a frame") {
   build_library("-g -Wl,--build-id");
   const ModuleIdentity recorded = identify("lib.so");

@@ -20,7 +20,7 @@ TEST_CASE_FIXTURE(Workshop, "a Lean function takes the line of its declaration")
         "initialize_app_Dir_A", "l_foo", "l_id", "initialize_Init"}) {
     source += "void " + std::string(symbol) + "(void) {}\n";
   }
-  write("program.c", source);
+  write("program.c", source + "void cold(void) __asm__(\"lp_app_A_run___lam__0.cold\");\nvoid cold(void) {}\n");
   write("Dir/A.lean", "");
   write(".lake/build/lib/lean/Dir/A.ilean", R"({"decls":{"A.run":[0,0,0,0,6,0,0,0]}})");
   write("tool chain/lib/lean/Init.ilean", R"({"decls":{"id":[0,0,0,0,41,0,0,0]}})");
@@ -30,7 +30,8 @@ TEST_CASE_FIXTURE(Workshop, "a Lean function takes the line of its declaration")
     return resolve(identify(".lake/build/bin/app"), {address_of(".lake/build/bin/app", symbol)})[0][0];
   };
 
-  for (const char* const symbol : {"lp_app_A_run___lam__0", "lp_app_List_map___at___00A_run_spec__0"}) {
+  for (const char* const symbol :
+       {"lp_app_A_run___lam__0", "lp_app_A_run___lam__0.cold", "lp_app_List_map___at___00A_run_spec__0"}) {
     CHECK(frame_of(symbol).file == folder / "Dir/A.lean");
     CHECK(frame_of(symbol).line == 7);
   }

@@ -36,10 +36,13 @@ TEST_CASE_FIXTURE(PerfMap, "the map of an earlier process with the same id is no
   CHECK(warned_only("earlier process"));
 }
 
-TEST_CASE_FIXTURE(PerfMap, "a map that is missing or a FIFO is reported") {
+TEST_CASE_FIXTURE(PerfMap, "a map that is missing, huge or a FIFO is reported") {
   CHECK(generated_name(0x1000) == "[jit]+0x1000");
   CHECK(warned_only("does not exist"));
-  run("mkfifo perf.map");
+  run("truncate -s 100G perf.map");
+  CHECK(generated_name(0x1000) == "[jit]+0x1000");
+  CHECK(warned_only("larger than"));
+  run("rm perf.map && mkfifo perf.map");
   CHECK(generated_name(0x1000) == "[jit]+0x1000");
   CHECK(warned_only("not a regular file"));
 }
