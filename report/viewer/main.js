@@ -7,6 +7,7 @@ import { connectLegend, showHeader } from "./panels/header.js";
 import { connectRegionTable } from "./panels/region_table.js";
 import { connectFilters, connectSearch, connectSwitches } from "./panels/toolbar.js";
 import { connectDivider, connectShortcuts, connectTheme } from "./panels/window.js";
+import { connectTimelineHover } from "./timeline/hover.js";
 import { connectRange } from "./timeline/range.js";
 import { Timeline } from "./timeline/timeline.js";
 import { byId } from "./util/dom.js";
@@ -28,7 +29,7 @@ function main() {
   connectLegend(store);
   if (!byId("regions-tab").hidden) connectRegionTable(store);
   if (!comparing) {
-    new Timeline(store);
+    connectTimelineHover(new Timeline(store));
     connectRange(store);
   }
 

@@ -23,12 +23,17 @@ export function isNoise(amount) {
 
 /** A table of amounts, stored by column. */
 export class Amounts {
-  /** @param {number} length */
-  constructor(length) {
+  /**
+   * @param {number} length
+   * @param {boolean} weightOnly The other columns stay zero, as in most profiles, so they share one untouched array.
+   */
+  constructor(length, weightOnly) {
+    const zeros = weightOnly ? new Float64Array(length) : null;
+    this.weightOnly = weightOnly;
     /** @type {Float64Array} */ this.weight = new Float64Array(length);
-    /** @type {Float64Array} */ this.waiting = new Float64Array(length);
-    /** @type {Float64Array} */ this.base = new Float64Array(length);
-    /** @type {Float64Array} */ this.variance = new Float64Array(length);
+    /** @type {Float64Array} */ this.waiting = zeros ?? new Float64Array(length);
+    /** @type {Float64Array} */ this.base = zeros ?? new Float64Array(length);
+    /** @type {Float64Array} */ this.variance = zeros ?? new Float64Array(length);
   }
 
   /**
@@ -46,6 +51,7 @@ export class Amounts {
    */
   add(row, other, otherRow) {
     this.weight[row] += other.weight[otherRow];
+    if (this.weightOnly) return;
     this.waiting[row] += other.waiting[otherRow];
     this.base[row] += other.base[otherRow];
     this.variance[row] += other.variance[otherRow];
@@ -57,9 +63,10 @@ export class Amounts {
    * @returns {Amounts}
    */
   grouped(length, groupOf) {
-    const groups = new Amounts(length);
+    const groups = new Amounts(length, this.weightOnly);
     for (let row = 0; row < this.weight.length; row++) {
-      if (groupOf[row] >= 0 && (this.weight[row] || this.base[row])) groups.add(groupOf[row], this, row);
+      if ((this.weight[row] > 0 || (!this.weightOnly && this.base[row] > 0)) && groupOf[row] >= 0)
+        groups.add(groupOf[row], this, row);
     }
     return groups;
   }
@@ -69,8 +76,9 @@ export class Amounts {
    * @returns {Amounts} Each row with all that are below it in the tree.
    */
   inclusive(parent) {
-    const sums = new Amounts(0);
+    const sums = new Amounts(parent.length, this.weightOnly);
     sums.weight = subtreeSums(parent, this.weight);
+    if (this.weightOnly) return sums;
     sums.waiting = subtreeSums(parent, this.waiting);
     sums.base = subtreeSums(parent, this.base);
     sums.variance = subtreeSums(parent, this.variance);

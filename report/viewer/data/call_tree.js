@@ -14,7 +14,7 @@ import { Origin } from "./profile.js";
  * @property {Uint8Array} called 0 if the function was inlined in every stack that the node stands for.
  * @property {Preorder} order
  * @property {Int32Array} nodeOfStack -1 for a stack outside the focus.
- * @property {Int32Array} shownStack Each stack without its hidden innermost frames.
+ * @property {Int32Array} shownStack Each stack without its hidden innermost frames; -1 likewise.
  */
 
 /**
@@ -29,7 +29,7 @@ export function buildCallTree(profile, choice, focus) {
   const nodes = new NodeTable(stackCount + 1);
   const called = new Uint8Array(stackCount + 1);
   const nodeOfStack = new Int32Array(stackCount).fill(-1);
-  const shownStack = new Int32Array(stackCount);
+  const shownStack = new Int32Array(stackCount).fill(-1);
   const belowUser = new Uint8Array(stackCount);
 
   for (let stack = 0; stack < stackCount; stack++) {

@@ -9,7 +9,7 @@
 export function subtreeSums(parent, own) {
   const sums = own.slice();
   for (let node = parent.length - 1; node >= 0; node--) {
-    if (parent[node] >= 0) sums[parent[node]] += sums[node];
+    if (sums[node] !== 0 && parent[node] >= 0) sums[parent[node]] += sums[node];
   }
   return sums;
 }

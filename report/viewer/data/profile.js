@@ -86,7 +86,7 @@ export function declaredAt(profile, func) {
   const file = profile.files[profile.functions.file[func]];
   const line = profile.functions.line[func];
   if (!file) return "";
-  return file.path.slice(file.path.lastIndexOf("/") + 1) + (line ? `:${line}` : "");
+  return baseName(file.path) + (line ? `:${line}` : "");
 }
 
 /**
@@ -95,4 +95,12 @@ export function declaredAt(profile, func) {
  */
 export function wholeRun(profile) {
   return { start: 0, end: profile.duration };
+}
+
+/**
+ * @param {string} path
+ * @returns {string}
+ */
+export function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
 }

@@ -59,7 +59,7 @@ export function selectedWeight(profile, { range, threads, region, activity }) {
 export function weighStacks(profile, selection) {
   const { samples, base } = profile;
   const weightOf = selectedWeight(profile, selection);
-  const amounts = new Amounts(profile.stacks.parent.length);
+  const amounts = new Amounts(profile.stacks.parent.length, !base && !samples.waiting.includes(1));
   for (let sample = 0; sample < samples.stack.length; sample++) {
     const stack = samples.stack[sample];
     const weight = weightOf(sample);

@@ -3,15 +3,14 @@
 import { Amounts } from "./amounts.js";
 import { markSubtrees, subtreeSums } from "./forest.js";
 import { selectedWeight } from "./selection.js";
-/** @import { Amount } from "./amounts.js" */
 /** @import { CallTree } from "./call_tree.js" */
-/** @import { Preorder } from "./forest.js" */
 /** @import { Profile } from "./profile.js" */
 /** @import { Selection } from "./selection.js" */
+/** @import { Store } from "./store.js" */
 
 /** @typedef {{self: Amounts, total: Amounts}} Costs */
 /** @typedef {Costs & {tree: CallTree}} WeighedTree */
-/** @typedef {{file: number, line: number, self: Amount, total: Amount}} LineCost */
+/** @typedef {{file: number, line: number, self: number, total: number}} LineCost */
 
 /**
  * @param {CallTree} tree
@@ -30,7 +29,7 @@ export function weighTree(tree, byStack) {
  * @returns {Amounts} One row for each function.
  */
 function totalsByFunction({ tree, total }, functionCount, functionOf) {
-  const totals = new Amounts(functionCount);
+  const totals = new Amounts(functionCount, total.weightOnly);
   tree.order.forEachOutermost(functionCount, functionOf, (node, func) => totals.add(func, total, node));
   return totals;
 }
@@ -63,44 +62,50 @@ export function neighbourCosts(weighed, functionCount, subject) {
 }
 
 /**
+ * Stacks keep the source lines that the call tree merges.
  * @param {Profile} profile
- * @param {Preorder} stackOrder
  * @param {CallTree} tree
  * @param {Amounts} byStack
+ * @returns {Costs} One row for each stack, with the weight of hidden frames in those that show.
+ */
+export function stackCosts({ stacks }, tree, byStack) {
+  const self = byStack.grouped(stacks.parent.length, tree.shownStack);
+  return { self, total: self.inclusive(stacks.parent) };
+}
+
+/**
+ * @param {Store} store
  * @param {number} subject
  * @returns {LineCost[]} The lines of one function that have any weight.
  */
-export function lineCosts({ stacks, frames }, stackOrder, tree, byStack, subject) {
+export function lineCosts(store, subject) {
+  const { stacks, frames } = store.profile;
   /** @type {Map<string, number>} */
   const rowOfPlace = new Map();
-  /** @type {number[]} */
-  const frameOfRow = [];
+  /** @type {LineCost[]} */
+  const costs = [];
   const rowOfFrame = frames.func.map((func, frame) => {
-    if (func !== subject || frames.file[frame] < 0 || frames.line[frame] === 0) return -1;
-    const place = `${frames.file[frame]}:${frames.line[frame]}`;
-    if (!rowOfPlace.has(place)) rowOfPlace.set(place, frameOfRow.push(frame) - 1);
+    const file = frames.file[frame];
+    const line = frames.line[frame];
+    if (func !== subject || file < 0 || line === 0) return -1;
+    const place = `${file}:${line}`;
+    if (!rowOfPlace.has(place)) rowOfPlace.set(place, costs.push({ file, line, self: 0, total: 0 }) - 1);
     return rowOfPlace.get(place) ?? -1;
   });
+  if (costs.length === 0) return costs;
 
-  const shown = tree.shownStack.map((stack, index) => (tree.nodeOfStack[index] < 0 ? -1 : stack));
-  const rowOfStack = shown.map((stack, index) => (stack === index ? rowOfFrame[stacks.frame[stack]] : -1));
-  const own = byStack.grouped(shown.length, shown);
-  const inclusive = own.inclusive(stacks.parent);
-  const self = own.grouped(frameOfRow.length, rowOfStack);
-  const total = new Amounts(frameOfRow.length);
-  stackOrder.forEachOutermost(
-    frameOfRow.length,
-    (stack) => rowOfStack[stack],
-    (stack, row) => total.add(row, inclusive, stack),
-  );
-  return frameOfRow
-    .map((frame, row) => ({
-      file: frames.file[frame],
-      line: frames.line[frame],
-      self: self.at(row),
-      total: total.at(row),
-    }))
-    .filter((cost) => cost.total.weight > 0);
+  const { shownStack } = store.tree();
+  const { self, total } = store.stackCosts();
+  /** @type {(stack: number) => number} */
+  const rowOf = (stack) => {
+    const row = rowOfFrame[stacks.frame[stack]];
+    return row >= 0 && shownStack[stack] === stack ? row : -1;
+  };
+  for (let stack = 0; stack < shownStack.length; stack++) {
+    if (rowOf(stack) >= 0) costs[rowOf(stack)].self += self.weight[stack];
+  }
+  store.stackOrder().forEachOutermost(costs.length, rowOf, (stack, row) => (costs[row].total += total.weight[stack]));
+  return costs.filter((cost) => cost.total > 0);
 }
 
 /**
@@ -124,9 +129,9 @@ export function regionCosts(profile, selection, tree) {
 
 /**
  * @param {CallTree} tree
- * @param {Uint8Array} functions 1 for each function of interest.
- * @returns {Uint8Array} 1 for each node whose stack passes through one of them.
+ * @param {Uint8Array | null} functions 1 for each function of interest.
+ * @returns {Uint8Array | null} 1 for each node whose stack passes through one of them.
  */
 export function nodesThrough(tree, functions) {
-  return markSubtrees(tree.parent, (node) => node > 0 && functions[tree.func[node]] === 1);
+  return functions && markSubtrees(tree.parent, (node) => node > 0 && functions[tree.func[node]] === 1);
 }

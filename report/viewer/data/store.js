@@ -5,7 +5,7 @@ import { Preorder } from "./forest.js";
 import { wholeRun } from "./profile.js";
 import { matchFunctions } from "./search.js";
 import { weighStacks } from "./selection.js";
-import { functionCosts, weighTree } from "./statistics.js";
+import { functionCosts, nodesThrough, stackCosts, weighTree } from "./statistics.js";
 /** @import { FrameChoice } from "./call_tree.js" */
 /** @import { Profile } from "./profile.js" */
 /** @import { Selection, Span } from "./selection.js" */
@@ -92,6 +92,14 @@ export class Store {
     this.byFunction = memo(
       () => [this.weighed()],
       () => functionCosts(this.weighed(), this.functionCount),
+    );
+    this.stackCosts = memo(
+      () => [this.tree(), this.byStack()],
+      () => stackCosts(profile, this.tree(), this.byStack()),
+    );
+    this.matchedNodes = memo(
+      () => [this.tree(), this.matches()],
+      () => nodesThrough(this.tree(), this.matches()),
     );
     this.matches = memo(
       () => [state.query],

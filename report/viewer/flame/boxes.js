@@ -102,7 +102,11 @@ export function topDownBoxes({ tree, self, total }, side) {
  * @returns {Box}
  */
 export function bottomUpBoxes({ tree, self, total }, side) {
-  const leaves = tree.order.nodes.filter((node) => self.weight[node] > 0 || self.base[node] > 0);
+  const leaves = new Int32Array(tree.parent.length);
+  let leafCount = 0;
+  for (let node = 1; node < leaves.length; node++) {
+    if (self.weight[node] > 0 || self.base[node] > 0) leaves[leafCount++] = node;
+  }
   const reached = new Int32Array(tree.parent.length);
 
   /** @type {(first: number, end: number, isRoot: boolean) => BoxContent[]} */
@@ -118,7 +122,7 @@ export function bottomUpBoxes({ tree, self, total }, side) {
       else groups.set(func, [leaf]);
     }
 
-    const sums = new Amounts(groups.size);
+    const sums = new Amounts(groups.size, self.weightOnly);
     const contents = [...groups].map(([func, group], row) => {
       const start = first;
       const stop = (first += group.length);
@@ -131,7 +135,7 @@ export function bottomUpBoxes({ tree, self, total }, side) {
     return contents.filter((content) => content.amount[side] > 0);
   };
 
-  const expand = () => split(0, leaves.length, true);
+  const expand = () => split(0, leafCount, true);
   return new Box({ func: -1, amount: total.at(0), self: 0, inlined: false, expand }, side, null, 0);
 }
 

@@ -29,6 +29,7 @@ export class FlameGraph {
   /** @type {{from: Span, started: number} | null} */
   #animation = null;
   #drawPending = false;
+  #scrollToZoomed = false;
 
   /** @param {Store} store */
   constructor(store) {
@@ -70,6 +71,12 @@ export class FlameGraph {
 
   /** @param {Box} box */
   zoomTo(box) {
+    this.#widen(box);
+    this.#scrollToZoomed = true;
+  }
+
+  /** @param {Box} box */
+  #widen(box) {
     const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
     const deep = this.scroller.scrollTop > DEEPEST_ANIMATED_ROW * ROW_HEIGHT;
     const from = this.view;
@@ -95,9 +102,10 @@ export class FlameGraph {
    */
   moveTo(box) {
     this.cursor = box;
+    this.#scrollToZoomed &&= box === this.zoomed;
     const size = this.target.end - this.target.start;
     const outside = box.end <= this.target.start || box.start >= this.target.end;
-    if (outside || (box.size / size) * this.scroller.clientWidth < 2) this.zoomTo(this.#roomyAncestor(box));
+    if (outside || (box.size / size) * this.scroller.clientWidth < 2) this.#widen(this.#roomyAncestor(box));
     this.#setRowCount(Math.max(this.layout().rows.length, box.depth + 1));
     const top = box.depth * ROW_HEIGHT;
     const { scroller } = this;
@@ -158,6 +166,7 @@ export class FlameGraph {
     this.zoomed = zoomed;
     this.target = this.view = view;
     this.#animation = null;
+    this.#scrollToZoomed = false;
     const reset = byId("zoom");
     reset.hidden = view.end - view.start >= this.root().size && !zoomed.parent;
     reset.children[0].textContent = zoomed.parent ? `Zoom: ${functionName(this.store.profile, zoomed.func)}` : "Zoom";
@@ -192,6 +201,11 @@ export class FlameGraph {
     // Until the layout is final, the graph only grows: shrinking it would lose the scroll position.
     const settled = layout.finished && !this.#animation;
     if (settled || layout.rows.length * ROW_HEIGHT > scroller.scrollHeight) this.#setRowCount(layout.rows.length);
+    if (settled && this.#scrollToZoomed) {
+      this.#scrollToZoomed = false;
+      const top = this.zoomed.depth * ROW_HEIGHT;
+      scroller.scrollTop = clamp(scroller.scrollTop, top - scroller.clientHeight / 2, top);
+    }
 
     const context = freshContext(this.canvas, layout.width, scroller.clientHeight);
     this.painter().paint(context, layout, { top: scroller.scrollTop, height: scroller.clientHeight }, this);

@@ -1,7 +1,7 @@
 /** @import { Span } from "../data/selection.js" */
 /** @import { Box } from "./boxes.js" */
 
-export const ROW_HEIGHT = 20;
+export const ROW_HEIGHT = 18;
 const NARROWEST_BOX = 1.5;
 
 /** @typedef {Span & {count: number}} Sliver Neighbours that are too narrow to draw one by one. */

@@ -1,6 +1,6 @@
 import { Origin, functionName } from "../data/profile.js";
 import { formatChange, formatShare } from "../util/format.js";
-import { Labels } from "./labels.js";
+import { Labels } from "../util/labels.js";
 import { ROW_HEIGHT } from "./layout.js";
 /** @import { Store } from "../data/store.js" */
 /** @import { Palette } from "../util/palette.js" */
@@ -106,7 +106,7 @@ export class Painter {
     const label = this.#labels.fit(context, name, room);
     if (label === "") return;
     context.fillText(label, x, y, room);
-    if (room < 110) return;
+    if (room < 110 || (box.size === box.parent?.size && !profile.base)) return;
 
     const { amount } = box.content;
     const figure = profile.base ? formatChange(amount, profile.unit) : formatShare(amount.weight, this.store.whole());

@@ -2,6 +2,7 @@
 
 import { element } from "../util/dom.js";
 import { changeKind, formatChange, formatShare, formatWeight } from "../util/format.js";
+import { splitScope } from "../util/names.js";
 /** @import { Amount } from "../data/amounts.js" */
 /** @import { Profile } from "../data/profile.js" */
 
@@ -34,6 +35,11 @@ export function changeCell(amount, unit) {
  * @returns {HTMLElement}
  */
 export function nameCell({ functions }, func) {
-  const attributes = { class: `name clip origin-${functions.origin[func]}`, title: functions.name[func] };
-  return element("span", attributes, functions.name[func]);
+  const [scope, own] = splitScope(functions.name[func]);
+  return element(
+    "span",
+    { class: `name origin-${functions.origin[func]}`, title: functions.name[func] },
+    element("span", { class: "scope clip" }, scope),
+    element("span", { class: "clip" }, own),
+  );
 }

@@ -49,7 +49,7 @@ function tableColumns(store) {
     },
     {
       title: "Module",
-      width: "minmax(0, 96px)",
+      width: "minmax(0, 104px)",
       key: (func) => moduleName(profile, func),
       cell: (func) => element("span", { class: "clip muted" }, moduleName(profile, func)),
     },

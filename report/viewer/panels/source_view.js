@@ -1,3 +1,4 @@
+import { baseName } from "../data/profile.js";
 import { lineCosts } from "../data/statistics.js";
 import { element } from "../util/dom.js";
 import { formatShare } from "../util/format.js";
@@ -15,7 +16,7 @@ const LINES_AFTER = 12;
  * @param {number} func
  */
 export function showSource(panel, store, func) {
-  const costs = lineCosts(store.profile, store.stackOrder(), store.tree(), store.byStack(), func);
+  const costs = lineCosts(store, func);
   if (costs.length === 0) {
     const reason =
       store.byFunction().total.weight[func] > 0
@@ -23,7 +24,7 @@ export function showSource(panel, store, func) {
         : "This function has no samples here.";
     return panel.replaceChildren(element("p", { class: "note" }, reason));
   }
-  costs.sort((a, b) => b.total.weight - a.total.weight);
+  costs.sort((a, b) => b.total - a.total);
   panel.replaceChildren();
   for (const file of new Set(costs.map((cost) => cost.file))) {
     const inFile = costs.filter((cost) => cost.file === file);
@@ -52,19 +53,20 @@ function fileListing(store, func, costs) {
 
   const problem = !(costs[0].line in lines) ? "not found" : changed ? "changed since the run" : "";
   const heading = ["Self", "Total", ""].map((title) => element("span", {}, title));
-  const place = element("span", { title: path }, problem ? element("b", {}, `${problem}: `) : "", path);
+  const place = element("span", { title: path }, problem ? element("b", {}, `${problem}: `) : "");
+  place.append(problem ? path : baseName(path));
   const listing = element("div", { class: "listing" }, element("div", { class: "line heading" }, ...heading, place));
   let previous = 0;
   for (const line of [...numbers].sort((a, b) => a - b)) {
     const cost = costOfLine.get(line);
-    const shares = [cost?.self, cost?.total].map((amount) =>
-      element("span", {}, amount?.weight ? formatShare(amount.weight, store.whole()) : ""),
+    const shares = [cost?.self, cost?.total].map((weight) =>
+      element("span", {}, weight ? formatShare(weight, store.whole()) : ""),
     );
     const row = element("div", { class: "line" }, ...shares);
     row.append(element("span", { class: "muted" }, String(line)), element("code", {}, lines[line] ?? ""));
     row.classList.toggle("after-gap", previous > 0 && line > previous + 1);
     row.classList.toggle("hottest", cost === costs[0]);
-    if (cost) row.style.setProperty("--heat", String(0.07 + (0.3 * cost.total.weight) / costs[0].total.weight));
+    if (cost) row.style.setProperty("--heat", String(0.07 + (0.3 * cost.total) / costs[0].total));
     listing.append(row);
     previous = line;
   }

@@ -1,7 +1,6 @@
 // The switches, the search box and the list of filters in force.
 
 import { wholeRun } from "../data/profile.js";
-import { nodesThrough } from "../data/statistics.js";
 import { button, byId, element, onKeys } from "../util/dom.js";
 import { countOf, formatMoment, formatShare, formatWeight } from "../util/format.js";
 /** @import { State, Store } from "../data/store.js" */
@@ -59,11 +58,12 @@ export function connectSearch(store, visitMatch) {
  */
 function describeMatches(store) {
   const matches = store.matches();
-  if (!matches) return "";
-  const { tree, self } = store.weighed();
+  const matched = store.matchedNodes();
+  if (!matches || !matched) return "";
+  const { self } = store.weighed();
   const { total } = store.byFunction();
-  const matched = nodesThrough(tree, matches);
-  const weight = self.weight.reduce((sum, value, node) => sum + value * matched[node], 0);
+  let weight = 0;
+  for (let node = 0; node < matched.length; node++) weight += self.weight[node] * matched[node];
   const count = matches.filter((match, func) => match && total.weight[func] + total.base[func] > 0).length;
   if (count === 0) return "No match";
   const share = formatShare(weight, store.whole());

@@ -61,7 +61,10 @@ export function connectShortcuts(store, graph) {
     d: () => byId("theme").click(),
     g: () => byId("flame").focus(),
     t: () => byId("track").focus(),
-    l: () => byId("functions").focus(),
+    l: () => {
+      store.update({ table: "functions" });
+      byId("functions").focus();
+    },
     Escape: stepBack,
   });
 }

@@ -2,7 +2,6 @@
 
 import { Origin } from "../data/profile.js";
 import { sampleSpan, selectedWeight } from "../data/selection.js";
-import { nodesThrough } from "../data/statistics.js";
 import { countOf } from "../util/format.js";
 /** @import { Profile } from "../data/profile.js" */
 /** @import { Span } from "../data/selection.js" */
@@ -84,8 +83,7 @@ export function fillColumns(store, lanes, view, count) {
 function sampleLayers(store) {
   const { samples, functions } = store.profile;
   const tree = store.tree();
-  const matches = store.matches();
-  const matched = matches && nodesThrough(tree, matches);
+  const matched = store.matchedNodes();
   const weightOf = selectedWeight(store.profile, { ...store.state, range: null });
   return (sample) => {
     const node = tree.nodeOfStack[samples.stack[sample]];

@@ -10,20 +10,25 @@ const KEY_STEPS = 20;
 /** If the page takes longer than this to follow a drag, it waits for the drag's end. */
 const LIVE_UPDATE_MILLISECONDS = 40;
 
+/**
+ * @param {MouseEvent} pointer
+ * @param {Span} view
+ * @returns {number}
+ */
+export function timeAt(pointer, view) {
+  const { left, width } = byId("track").getBoundingClientRect();
+  return view.start + clamp((pointer.clientX - left) / width, 0, 1) * (view.end - view.start);
+}
+
 /** @param {Store} store */
 export function connectRange(store) {
   const { state } = store;
   const track = byId("track");
-  /** @type {(event: PointerEvent) => number} */
-  const timeAt = (event) => {
-    const { left, width } = track.getBoundingClientRect();
-    return state.window.start + clamp((event.clientX - left) / width, 0, 1) * (state.window.end - state.window.start);
-  };
 
   let slow = false;
   onDrag(track, (first, now, done) => {
-    const [start, end] = [timeAt(first), timeAt(now)].sort((a, b) => a - b);
-    const range = Math.abs(now.clientX - first.clientX) >= SHORTEST_DRAG_PIXELS ? { start, end } : null;
+    const [start, end] = [timeAt(first, state.window), timeAt(now, state.window)].sort((a, b) => a - b);
+    const range = Math.abs(now.clientX - first.clientX) >= SHORTEST_DRAG_PIXELS && end > start ? { start, end } : null;
     if (slow && !done) return showRange(range, state.window);
     const started = performance.now();
     store.update({ range });

@@ -10,9 +10,9 @@ import { fullestColumn, paintActivity, paintHeap, paintRegions, paintRuler } fro
 
 const RULER_HEIGHT = 20;
 const HEAP_HEIGHT = 44;
-const ACTIVITY_HEIGHT = 24;
+const ACTIVITY_HEIGHT = 20;
 const REGIONS_HEIGHT = 16;
-const LANE_GAP = 3;
+const LANE_GAP = 2;
 const COLUMN_WIDTH = 4;
 
 export class Timeline {
@@ -22,6 +22,7 @@ export class Timeline {
     this.store = store;
     this.lanes = makeLanes(profile);
     this.heapPeak = profile.heap.bytes.reduce((peak, bytes) => Math.max(peak, bytes), 0);
+    this.lanesTop = this.heapPeak > 0 ? HEAP_HEIGHT + LANE_GAP : 0;
     this.#addLabels();
 
     const track = byId("track");
@@ -45,6 +46,15 @@ export class Timeline {
     }).observe(track);
   }
 
+  /**
+   * @param {number} y
+   * @returns {Lane | undefined} None over the heap.
+   */
+  laneAt(y) {
+    let bottom = this.lanesTop;
+    return y < bottom ? undefined : (this.lanes.find((lane) => y < (bottom += laneHeight(lane))) ?? this.lanes.at(-1));
+  }
+
   #addLabels() {
     const { store } = this;
     const labels = byId("lane-labels");
@@ -55,7 +65,7 @@ export class Timeline {
     ];
     if (this.heapPeak > 0) {
       const label = element("div", {}, ...texts("Live heap", "peak", formatWeight(this.heapPeak, "bytes")));
-      label.style.height = `${HEAP_HEIGHT + LANE_GAP}px`;
+      label.style.height = `${this.lanesTop}px`;
       labels.append(label);
     }
     const buttons = this.lanes.map((lane) => {
@@ -102,7 +112,7 @@ export class Timeline {
     const contextOf = (id, height) => freshContext(/** @type {HTMLCanvasElement} */ (byId(id)), width, height);
     paintRuler({ context: contextOf("ruler", RULER_HEIGHT), palette, view, width }, { top: 0, height: RULER_HEIGHT });
 
-    let top = this.heapPeak > 0 ? HEAP_HEIGHT + LANE_GAP : 0;
+    let top = this.lanesTop;
     const height = this.lanes.reduce((sum, lane) => sum + laneHeight(lane), top);
     const sheet = { context: contextOf("lanes", height), palette, view, width };
     if (this.heapPeak > 0) paintHeap(sheet, { top: 0, height: HEAP_HEIGHT }, profile.heap, this.heapPeak);

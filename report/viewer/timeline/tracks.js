@@ -1,7 +1,7 @@
 // Drawing for the timeline: the ruler, the heap over time, a thread's activity and its regions.
 
-import { Labels } from "../flame/labels.js";
 import { formatMoment } from "../util/format.js";
+import { Labels } from "../util/labels.js";
 import { Layer } from "./lanes.js";
 /** @import { Profile } from "../data/profile.js" */
 /** @import { Span } from "../data/selection.js" */

@@ -95,6 +95,7 @@ export function freshContext(canvas, width, height) {
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.clearRect(0, 0, width, height);
   context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
+  context.textRendering = "optimizeSpeed"; // No ligatures.
   context.textBaseline = "middle";
   return context;
 }

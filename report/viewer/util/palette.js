@@ -13,7 +13,7 @@ const ORIGIN_SHADES = {
     [220, 8, 84],
   ],
   dark: [
-    [27, 72, 39],
+    [26, 70, 38],
     [205, 50, 35],
     [260, 30, 43],
     [220, 6, 31],
@@ -42,7 +42,7 @@ export class Palette {
    */
   ofFunction(origin, name) {
     const hash = hashName(name);
-    return this.#shade(origin, (hash % 13) - 6, ((hash >>> 8) % 9) - 4);
+    return this.#shade(origin, (hash % 9) - 4, ((hash >>> 8) % 7) - 3);
   }
 
   /**

@@ -1,4 +1,6 @@
-/** Fits names into boxes. The end of a path says most, so its start goes first: `a::b::c`, `b::c`, `c`. */
+import { shorterForms } from "./names.js";
+
+/** Fits names into boxes on a canvas. */
 export class Labels {
   /** @type {Map<string, {text: string, width: number}[]>} */
   #forms = new Map();
@@ -22,21 +24,4 @@ export class Labels {
     const length = Math.floor((text.length * (room - 10)) / width);
     return length < 2 ? "" : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
   }
-}
-
-/**
- * @param {string} name
- * @returns {string[]} The name, and then the name from its last but one and its last component on.
- */
-function shorterForms(name) {
-  if (name.includes("+0x")) return [name];
-  const starts = [];
-  let nesting = 0;
-  for (const { 0: token, index } of name.matchAll(/[<([]|(?<!-)>|[)\]]|::(?=[\p{L}_~])|\.(?=\p{L})| /gu)) {
-    if ("<([".includes(token)) nesting++;
-    else if (">)]".includes(token)) nesting--;
-    else if (nesting === 0 && token === " ") break;
-    else if (nesting === 0) starts.push(index + token.length);
-  }
-  return [name, ...starts.slice(-2).map((start) => name.slice(start))];
 }

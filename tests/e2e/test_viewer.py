@@ -1,0 +1,370 @@
+"""The page of --format html, in real Chromium."""
+
+import colorsys
+import os
+import random
+import time
+
+import pytest
+from browser import launch
+from handmade import HOSTILE_NAMES, MS, Handmade, compiler_run, deep_run, heap_run, hostile_run, wall_run
+
+ROW_HEIGHT = 18
+
+
+class Page:
+    """The report page, in the terms of its reader. Places across a canvas are fractions of its width."""
+
+    def __init__(self, browser, tree):
+        self.browser = browser
+        self.tree = tree
+
+    def __getattr__(self, name):
+        return getattr(self.browser, name)
+
+    def show(self, profile, *arguments, **options):
+        self.open(profile.export(self.tree, "html", *arguments), **options)
+
+    def point(self, selector, across, y):
+        box = self.call(selector, "boundingBox")
+        return box["x"] + across * box["width"], box["y"] + y
+
+    def box(self, across, depth):
+        return self.point("#flame-canvas", across, (depth + 0.5) * ROW_HEIGHT)
+
+    def hover(self, across, depth):
+        self.call("mouse", "move", *self.box(across, depth))
+        return self.text("#tooltip")
+
+    def names(self, depth, *places):
+        return [self.hover(across, depth).split()[0] for across in places]
+
+    def pixel(self, canvas, across, y):
+        return self.evaluate(
+            f"(c => [...c.getContext('2d').getImageData(c.width * {across}, {y}, 1, 1).data])"
+            f"(document.getElementById('{canvas}'))"
+        )
+
+    def colour(self, across, depth):
+        red, green, blue, _ = self.pixel("flame-canvas", across, depth * ROW_HEIGHT + 3)
+        hue, _, saturation = colorsys.rgb_to_hls(red / 255, green / 255, blue / 255)
+        limits = {15: "red", 50: "orange", 230: "blue", 290: "violet"}
+        return "grey" if saturation < 0.15 else next(name for limit, name in limits.items() if hue * 360 < limit)
+
+    def drag_range(self, start, end):
+        self.call("mouse", "move", *self.point("#track", start, 10))
+        self.call("mouse", "down")
+        self.call("mouse", "move", *self.point("#track", end, 10), {"steps": 3})
+        self.call("mouse", "up")
+
+    def search(self, query):
+        self.call("#search", "fill", query)
+        return self.text("#matched")
+
+    def functions(self):
+        """Each row's figures by the function's name, in the table's order."""
+        return {row[-2]: row[:-2] for row in self.rows("#function-rows .row")}
+
+    def status(self):
+        return self.text("#flame-status")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with launch() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, tree):
+    """No test may see an error, a dialog or a request."""
+    yield Page(browser, tree)
+    assert browser.incidents() == []
+
+
+@pytest.fixture
+def compiler(page, tree):
+    page.show(compiler_run(tree.folder))
+    return page
+
+
+def test_boxes_are_as_wide_as_their_share_and_coloured_by_origin(compiler):
+    assert compiler.names(1, 0.74, 0.76) == ["main", "pack"]
+    assert compiler.names(2, 0.39, 0.41, 0.76) == ["parse", "emit", "deflate"]
+    assert compiler.hover(0.5, 2) == "emit Your code · app Total 350 ms 35.0% Self 200 ms 20.0%"
+    assert "inlined" in compiler.hover(0.1, 3)
+    assert [compiler.colour(0.2, 2), compiler.colour(0.9, 2), compiler.colour(0.35, 3)] == ["orange", "blue", "violet"]
+    assert compiler.text("#legend") == "Your code 50.0% Library 25.0% Runtime 25.0%"
+    assert "CPU time 1.00 s" in compiler.text("#summary")
+
+
+def test_a_click_zooms_and_escape_zooms_out(compiler):
+    compiler.call("mouse", "click", *compiler.box(0.2, 2))
+    assert compiler.text("#zoom") == "Zoom: parse"
+    assert compiler.names(3, 0.74, 0.76) == ["scan", "malloc"]
+    compiler.press("Escape")
+    assert not compiler.visible("#zoom")
+    assert compiler.names(2, 0.9) == ["deflate"]
+
+
+def test_the_wheel_with_control_zooms_about_the_pointer(compiler):
+    compiler.hover(0.99, 1)
+    compiler.call("keyboard", "down", "Control")
+    compiler.call("mouse", "wheel", 0, -600)
+    compiler.call("keyboard", "up", "Control")
+    compiler.call("#zoom", "waitFor")
+    assert compiler.names(1, 0.01) == ["pack"]
+
+
+def test_bottom_up_merges_a_function_and_splits_it_by_caller(compiler):
+    compiler.click("[value=bottom-up]")
+    assert compiler.names(1, 0.29, 0.31, 0.56, 0.9) == ["scan", "malloc", "deflate", "emit"]
+    assert "Total 150 ms" in compiler.hover(0.31, 2)
+    assert compiler.names(2, 0.44, 0.46) == ["emit", "parse"]
+
+
+def test_search_counts_each_stack_once_and_fades_the_rest(compiler):
+    assert compiler.search("MALLOC") == "No match"
+    assert compiler.search("(") == "No match"
+    assert compiler.search("malloc|emit") == "45.0% (450 ms) in 2 functions"
+    assert list(compiler.functions()) == ["malloc", "emit"]
+    assert compiler.pixel("flame-canvas", 0.2, 39)[3] < 100 < compiler.pixel("flame-canvas", 0.6, 39)[3]
+    compiler.press("Enter", "Enter")
+    assert compiler.status().startswith("emit ")
+
+
+def test_the_table_sorts_by_any_column_both_ways(compiler):
+    assert list(compiler.functions().items())[0] == ("scan", ["300 ms 30.0%", "300 ms 30.0%"])
+    compiler.click("#function-header >> text=Total")
+    assert list(compiler.functions())[:3] == ["main", "parse", "emit"]
+    compiler.click("#function-header >> text=Function")
+    names = list(compiler.functions())
+    assert names == ["deflate", "emit", "main", "malloc", "pack", "parse", "scan"]
+    compiler.click("#function-header >> text=Function")
+    assert list(compiler.functions()) == names[::-1]
+
+
+def test_a_range_of_time_limits_every_view_and_keeps_the_zoom(compiler):
+    compiler.call("mouse", "click", *compiler.box(0.5, 1))
+    compiler.drag_range(0.6, 0.2)
+    assert compiler.text("#filters") == "Range: 200 ms to 600 ms"
+    assert compiler.functions()["emit"] == ["200 ms 50.0%", "200 ms 50.0%"]
+    assert "deflate" not in compiler.functions()
+    assert compiler.text("#zoom") == "Zoom: main"
+    compiler.click("#magnify")
+    compiler.drag_range(0.25, 0.5)
+    assert list(compiler.functions()) == ["malloc", "main", "parse"]
+    compiler.click("#filters button")
+    assert compiler.functions()["deflate"][0] == "250 ms 25.0%"
+
+
+def test_the_timeline_says_what_a_thread_was_doing(compiler):
+    compiler.call("mouse", "move", *compiler.point("#track", 0.35, 10))
+    assert compiler.text("#tooltip").endswith("ms malloc under parse under main Region: front")
+    compiler.call("mouse", "move", *compiler.point("#track", 0.9, 10))
+    assert compiler.text("#tooltip").endswith("No sample")
+
+
+def test_threads_and_regions_filter(compiler):
+    compiler.click("#lane-labels >> text=packer")
+    assert list(compiler.functions()) == ["deflate", "pack"]
+    compiler.click("#lane-labels >> text=packer")
+    compiler.click("[value=regions]")
+    assert compiler.rows("#region-rows .row") == [
+        ["100 ms 10.0%", "400 ms 40.0%", "front"],
+        ["300 ms 30.0%", "300 ms 30.0%", "lexing"],
+    ]
+    compiler.click("#region-rows >> text=front")
+    assert compiler.status().startswith("all Total 400 ms")
+
+
+def test_library_and_inlined_frames_can_be_charged_to_their_callers(compiler):
+    compiler.click("[value=user]")
+    assert {name: row[0] for name, row in compiler.functions().items() if row[0]} == {
+        "emit": "350 ms 35.0%",
+        "scan": "300 ms 30.0%",
+        "pack": "250 ms 25.0%",
+        "parse": "100 ms 10.0%",
+    }
+    compiler.click("[value=physical]")
+    assert compiler.functions()["parse"][0] == "300 ms 30.0%"
+
+
+def test_source_lines_show_their_text_and_cost(compiler):
+    compiler.click("#function-rows >> text=parse")
+    assert compiler.rows("#source .line")[1:4] == [
+        ["", "", "1", "void parse(char* text) {"],
+        ["", "30.0%", "2", "  scan(text);  // if (a < b && c) </script>"],
+        ["", "10.0%", "3", "  malloc(16);"],
+    ]
+    assert "changed" not in compiler.text("#source .heading")
+    assert "far_from_any_sample" not in compiler.call("page", "content")
+    compiler.click("#function-rows >> text=emit")
+    assert "debug information" in compiler.text("#source")
+
+
+def test_a_source_file_edited_after_the_run_is_marked(page, tree):
+    profile = compiler_run(tree.folder)
+    os.utime(tree.folder / "parse.c", (time.time() + 3600,) * 2)
+    page.show(profile)
+    page.click("#function-rows >> text=parse")
+    assert "changed since the run" in page.text("#source .heading")
+
+
+def test_callers_are_listed_and_focus_merges_their_calls(compiler):
+    compiler.click("#function-rows >> text=malloc")
+    compiler.click("[value=calls]")
+    assert compiler.rows("#callers .row") == [["150 ms 15.0%", "emit"], ["100 ms 10.0%", "parse"]]
+    compiler.click("#focus")
+    assert compiler.functions() == {"malloc": ["250 ms 100.0%", "250 ms 100.0%"]}
+
+
+def test_everything_works_from_the_keyboard(compiler):
+    compiler.press("ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight")
+    assert compiler.status().startswith("deflate Total 250 ms")
+    compiler.press("ArrowLeft", "Enter")
+    assert compiler.text("#zoom") == "Zoom: emit"
+    compiler.press("Backspace")
+    assert compiler.text("#zoom") == "Zoom: main"
+    compiler.press("Escape", "t", "ArrowRight", "Shift+ArrowRight", "ArrowRight")
+    assert compiler.text("#filters") == "Range: 50 ms to 150 ms"
+    compiler.press("Escape", "/", "b", "Backspace", "s", "c")
+    assert compiler.text("#matched").startswith("30.0%")
+    compiler.press("Escape", "b", "l", "Home", "ArrowDown")
+    assert compiler.call("[value=bottom-up]", "isChecked")
+    assert compiler.status().startswith("malloc Total 250 ms")
+    compiler.press("?")
+    assert compiler.visible("#help")
+    compiler.press("Escape")
+    assert not compiler.visible("#help")
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(page, tree):
+    page.show(compiler_run(tree.folder), colorScheme="dark")
+
+    def brightness():
+        background = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+        return int(background), sum(page.pixel("flame-canvas", 0.2, 39)[:3]) / 3
+
+    assert max(brightness()) < 128
+    page.press("d")
+    assert min(brightness()) > 128
+
+
+def test_a_comparison_colours_real_changes_and_marks_noise(page, tree):
+    base = compiler_run(tree.folder, parse=100)
+    base.run(["main", "emit"], 10)
+    base.run(["main", "verify"], 190)
+    base.run(["pack"], 250, thread="packer")
+    page.show(compiler_run(tree.folder), "--diff", base.save(tree.folder / "base.profrtz"))
+    assert [page.colour(0.2, 2), page.colour(0.6, 2), page.colour(0.9, 1)] == ["red", "grey", "blue"]
+    changes = {name: row[0] for name, row in page.functions().items()}
+    assert list(changes.items())[:4] == [
+        ("pack", "−250 ms"),
+        ("scan", "+200 ms"),
+        ("verify", "−190 ms"),
+        ("emit", "~ −10.0 ms"),
+    ]
+    page.click("[value=base]")
+    assert page.names(2, 0.55) == ["verify"]
+
+
+def test_a_heap_profile_has_bytes_counts_and_the_heap_over_time(page):
+    page.show(heap_run())
+    assert page.functions()["grow"][0] == "3.00 MiB 75.0%"
+    assert page.text("#lane-labels > div") == "Live heap peak 4.00 MiB"
+    filled = [[page.pixel("lanes", across, y)[3] > 0 for y in (4, 28, 40)] for across in (0.1, 0.5, 0.9)]
+    assert filled == [[False, False, True], [True, True, True], [False, True, True]]
+    page.show(heap_run(), "--metric", "alloc-count")
+    assert [row[0] for row in page.functions().values()] == ["1.02 k 99.7%", "3 0.3%", ""]
+
+
+def test_a_wall_clock_profile_tells_running_from_waiting(page):
+    page.show(wall_run())
+    assert page.hover(0.5, 2).endswith("Running 200 ms 20.0% Waiting 600 ms 60.0%")
+    assert page.pixel("flame-canvas", 0.1, 39) == page.pixel("flame-canvas", 0.19, 39)
+    assert page.pixel("flame-canvas", 0.1, 39) != page.pixel("flame-canvas", 0.21, 39)
+    page.click("[value=running]")
+    assert page.functions()["fetch"][0] == "200 ms 50.0%"
+    page.click("[value=waiting]")
+    page.drag_range(0.3, 0.7)
+    assert page.functions()["fetch"][0] == "300 ms 100.0%"
+
+
+def test_hostile_names_stay_text(page):
+    page.show(hostile_run())
+    names = sorted(HOSTILE_NAMES.values())
+    assert sorted(page.functions().keys() - {"main"}) == names
+    assert sorted(page.call("#warning-list li", "allTextContents")) == names
+    assert sorted(row[2] for row in page.rows("#region-rows .row")) == names
+    assert sorted(row[0].rsplit(" ", 1)[0] for row in page.rows("#lane-labels button")) == names
+    assert page.evaluate("document.title") == " ".join(HOSTILE_NAMES.values()) + " · profrt"
+    shown = []
+    for index in range(len(names)):
+        page.call("mouse", "click", *page.box(0.5, 0))
+        page.hover((index + 0.5) / len(names), 2)
+        shown.append(page.text("#tooltip strong"))
+        page.call("mouse", "click", *page.box((index + 0.5) / len(names), 2))
+        assert page.text("#source .heading").endswith(f"not found: /missing/{shown[-1]}")
+    assert sorted(shown) == names
+    assert page.evaluate("[document.scripts.length, document.images.length]") == [2, 0]
+
+
+def test_a_narrow_box_keeps_the_telling_end_of_its_name(page):
+    shortened = {
+        "<a_very_long_crate_name::with_a_module::and_another::Shape as core::cmp::PartialEq>::eq": "Shape::eq",
+        "Std.DHashMap.Internal.AssocList.getD [at Work.aPhaseWithAVeryLongName #0]": "AssocList.getD",
+        "a_very_long_namespace_for_all::detail::an_even_longer_class_name_than_that::run": "run",
+    }
+    profile = Handmade()
+    profile.run(["rest"], 70)
+    for name in shortened:
+        profile.run([name], 10)
+    page.show(profile)
+    page.evaluate("labels = []; CanvasRenderingContext2D.prototype.fillText = (text) => labels.push(text); 0")
+    page.hover(0.1, 1)
+    assert set(shortened.values()) <= set(page.evaluate("labels"))
+
+
+def test_a_recursive_function_counts_once(page):
+    profile = Handmade()
+    profile.run(["main", "even", "odd", "even", "odd", "even"], 30)
+    profile.run(["main"], 10)
+    page.show(profile, "--full")
+    assert page.functions()["odd"] == ["", "30.0 ms 75.0%"]
+    page.click("#function-rows >> text=even")
+    page.press("c")
+    assert page.rows("#callees .row") == [["30.0 ms 75.0%", "odd"]]
+
+
+def test_what_a_filter_left_out_is_not_in_the_page(page, tree):
+    page.show(compiler_run(tree.folder), "--focus", "emit")
+    assert list(page.functions()) == ["emit", "malloc"]
+    assert "deflate" not in page.call("page", "content")
+
+
+def test_a_stack_100000_deep_can_be_read_to_its_end_both_ways(page):
+    page.show(deep_run(100_000), "--full")
+    page.press("End")
+    assert page.status().startswith("bottom ") and page.status().endswith("Depth 100000")
+    page.press("Enter", "b", "End")
+    assert page.status().startswith("main ") and page.status().endswith("Depth 100000")
+    assert page.colour(0.5, 5) == "orange"
+
+
+def test_100000_distinct_stacks_are_all_there_but_only_the_visible_rows_exist(page):
+    profile = Handmade()
+    choose = random.Random(1)
+    for outer in range(100):
+        caller = profile.stack(["main", f"outer_{outer}"])
+        for inner in choose.sample(range(20_000), 1000):
+            profile.add(profile.stack([f"inner_{inner}"], caller), MS)
+            profile.now += MS
+    page.show(profile)
+    assert page.status().startswith("all Total 100 s")
+    assert len(page.functions()) < 20
+    assert page.search("^outer_7") == "11.0% (11.0 s) in 11 functions"
+    page.press("Escape", "ArrowDown", "ArrowDown", "ArrowDown")
+    assert page.status().startswith("inner_") and page.visible("#zoom")
+    page.drag_range(0.25, 0.75)
+    assert page.search("^outer_7") == "10.0% (5.00 s) in 5 functions"
