@@ -1,0 +1,70 @@
+# The runtime is linked into other people's programs, so it depends on libc alone and takes no flags from the build
+# around it that would change that.
+set(profrt_runtime_options
+    -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
+    -fcf-protection=none -fomit-frame-pointer -foptimize-sibling-calls -fno-strict-aliasing -U_FORTIFY_SOURCE
+    -U_GLIBCXX_ASSERTIONS -U_GLIBCXX_DEBUG -DNDEBUG
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
+
+function(profrt_runtime_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  profrt_target_defaults(${target})
+  target_compile_options(${target} PRIVATE ${profrt_runtime_options})
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+endfunction()
+
+# The parts with no global state and no hooks, which the unit tests link too.
+profrt_runtime_objects(
+  profrt_parts
+  arch/instruction.cpp
+  log/console.cpp
+  log/name_table.cpp
+  log/profile_file.cpp
+  modules/module_file.cpp
+  modules/module_table.cpp
+  sampler/clocks.cpp
+  sampler/code_map.cpp
+  sampler/interpreted_stack.cpp
+  sampler/pushed_frames.cpp
+  sampler/recorder.cpp
+  sampler/sample_stream.cpp
+  sampler/stack_capture.cpp
+  sys/elf_image.cpp
+  sys/loader.cpp
+  sys/time.cpp
+  unwind/call_site.cpp
+  unwind/cfi.cpp
+  unwind/eh_frame.cpp
+  unwind/gap.cpp
+  unwind/inference.cpp
+  unwind/libunwind.cpp
+  unwind/plain_walk.cpp
+  unwind/rule_lookup.cpp
+  unwind/walker.cpp)
+include(lean/sources.cmake)
+
+profrt_runtime_objects(
+  profrt_process
+  arch/entry.S
+  process/api.cpp
+  process/backtrace.cpp
+  process/copies.cpp
+  process/environment.cpp
+  process/exec_hooks.cpp
+  process/libc.cpp
+  process/lifecycle.cpp
+  process/signal_handlers.cpp
+  process/signal_hooks.cpp
+  process/state.cpp
+  process/threads.cpp
+  sampler/sampler.cpp
+  sampler/thread.cpp
+  signals/router.cpp
+  signals/thread_stack.cpp
+  sys/memory_functions.cpp)
+# Or the compiler turns memmove's loops into calls of memmove.
+set_source_files_properties(
+  sys/memory_functions.cpp
+  PROPERTIES COMPILE_OPTIONS "-ffreestanding;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
+
+include(link/libraries.cmake)

@@ -3,6 +3,8 @@
 #ifndef PROFRT_H
 #define PROFRT_H
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -18,6 +20,50 @@ void profrt_region_end(void);
 /* Stores up to `capacity` return addresses, innermost first, and returns their number, as backtrace(3) does.
  * A signal handler may call it, and it works with profiling off. */
 int profrt_backtrace(void** frames, int capacity);
+
+/* ---- For language runtimes ---- */
+
+/* Starts a recording from code. `mode` is "cpu", "wall" or "heap", and `folder` is where the profile goes; for NULL,
+ * the variables and their defaults apply. Returns 0, or -1 if a recording is under way or none can be made. */
+int profrt_start(const char* mode, const char* folder);
+/* Ends the recording, however it was started. Another may follow, in a file of its own. */
+void profrt_stop(void);
+/* 1 during a recording, paused or not, else 0. */
+int profrt_is_recording(void);
+
+/* A function of an interpreted program. It and its strings must stay valid while a frame refers to it. */
+typedef struct profrt_function {
+  const char* name;
+  const char* file; /* may be NULL */
+  unsigned line;
+} profrt_function;
+
+/* One call of such a function. The caller provides the memory, usually as a local variable; the fields are private. */
+typedef struct profrt_frame {
+  struct profrt_frame* caller;
+  const profrt_function* function;
+  const void* native_frame;
+} profrt_frame;
+
+/* Until the pop, samples show `function` as called from the native function that pushed it. Popping a frame pops those
+ * above it too, so after longjmp or an exception it is enough to pop the outermost. */
+void profrt_frame_push(profrt_frame* frame, const profrt_function* function);
+void profrt_frame_pop(profrt_frame* frame);
+
+/* A stack that the program switches to by itself. The fields are private. */
+typedef struct profrt_fiber {
+  const char* low;
+  const char* high;
+  profrt_frame* frames;
+} profrt_fiber;
+
+/* All of the `size` bytes at `stack` must be readable whenever the fiber runs. There is nothing to undo. */
+void profrt_fiber_init(profrt_fiber* fiber, const void* stack, size_t size);
+/* Call just before the thread switches to `fiber`, or with NULL back to its own stack. Each has its own frames. */
+void profrt_fiber_switch(profrt_fiber* fiber);
+
+/* Names generated machine code, in place of any earlier name for these addresses. `name` need not outlive the call. */
+void profrt_name_code(const void* start, size_t size, const char* name);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+
+#include "report/recording/reader.h"
+#include "report/recording/record_file.h"
+#include "report/recording/samples.h"
+
+namespace profrt::recording {
+
+/// Reads the records of a heap profile: a tree of frames, and running figures for each site that allocated.
+class HeapDecoder {
+ public:
+  HeapDecoder(Tables& tables, SampleDecoder& threads, HeapMetric metric, std::uint64_t peak_number)
+      : tables_(tables), threads_(threads), metric_(metric), peak_number_(peak_number) {}
+
+  void read_frame(Fields fields);
+  /// Nothing if the site has none of the metric.
+  [[nodiscard]] std::optional<Sample> read_site(const Record& record);
+
+ private:
+  [[nodiscard]] std::uint32_t stack_of(std::uint32_t id);
+
+  Tables& tables_;
+  SampleDecoder& threads_;
+  HeapMetric metric_;
+  std::uint64_t peak_number_;
+  std::unordered_map<std::uint32_t, std::uint32_t> stacks_;
+};
+
+}  // namespace profrt::recording

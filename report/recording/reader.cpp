@@ -1,0 +1,136 @@
+#include "report/recording/reader.h"
+
+#include <fmt/format.h>
+
+#include "report/recording/heap.h"
+#include "report/recording/record_file.h"
+#include "report/recording/weights.h"
+#include "runtime/format/notice.h"
+
+namespace profrt::recording {
+namespace {
+
+using format::RecordKind;
+using format::Total;
+
+void read_process_record(Fields fields, Process& process) {
+  process.mode = static_cast<Mode>(fields.number(static_cast<std::uint8_t>(Mode::heap)));
+  process.requested_hz = fields.id();
+  fields.number();  // The length of the kernel's tick.
+  process.heap_sample_bytes = fields.number();
+  process.run_id = fields.number();
+  process.started_unix_ns = fields.number();
+  process.forked = fields.number() != 0;
+  process.cpu_ns_before_start = fields.nanoseconds();
+  for (std::uint64_t generation = 0, count = fields.number(); generation < count; ++generation) {
+    ProcessKey& key = generation == 0 ? process.key : process.ancestors.emplace_back();
+    key.pid = fields.id();
+    key.start_ticks = fields.number();
+  }
+  for (std::string_view rest = fields.text(); !rest.empty();) {
+    process.command.emplace_back(rest.substr(0, rest.find('\0')));
+    rest.remove_prefix(std::min(rest.size(), process.command.back().size() + 1));
+  }
+}
+
+void add_warnings(const RecordFile& file, std::uint64_t damaged_records, Recording& recording) {
+  const std::string path = recording.process.file.string();
+  if (file.missing_bytes() != 0) {
+    recording.warnings.push_back(
+        fmt::format("{} is cut short: its last {} bytes are missing. The report has the samples before that.\n  Copy "
+                    "the file again, whole.",
+                    path, file.missing_bytes()));
+  }
+  if (file.damaged_bytes() != 0 || damaged_records != 0 || file.has_damaged_totals()) {
+    recording.warnings.push_back(fmt::format(
+        "{} is damaged. The report has what is whole; time that was lost shows as [unsampled] or [incomplete: damaged "
+        "file].\n  Copy the file again, or record again.",
+        path));
+  }
+  for (unsigned number = 0; number < static_cast<unsigned>(format::Notice::count); ++number) {
+    if ((file.total(Total::notices) >> number & 1) != 0)
+      recording.warnings.emplace_back(text_of(static_cast<format::Notice>(number)));
+  }
+}
+
+}  // namespace
+
+Process read_process(const std::filesystem::path& path) {
+  RecordFile file(path);
+  Process process;
+  process.file = path;
+  const std::uint64_t flags = file.total(Total::flags);
+  process.exited = (flags & format::exited) != 0;
+  process.clock = (flags & format::used_perf_clock) != 0    ? Clock::perf
+                  : (flags & format::used_posix_clock) != 0 ? Clock::posix
+                                                            : Clock::none;
+  process.duration_ns = file.total(Total::duration_ns);
+  process.cpu_ns = file.total(Total::cpu_ns);
+  process.paused_ns = file.total(Total::paused_ns);
+  process.overhead_ns = file.total(Total::overhead_ns);
+  process.dropped_samples = file.total(Total::dropped_samples);
+  // In case the first record is damaged.
+  if (file.total(Total::heap_peak_number) != 0) process.mode = Mode::heap;
+
+  try {
+    if (const auto first = file.next(); first && first->kind == RecordKind::process)
+      read_process_record(Fields(first->content), process);
+  } catch (const MalformedRecord&) {
+    process.ancestors.clear();
+  }
+  return process;
+}
+
+Recording read_recording(const std::filesystem::path& path, const ReadOptions& options, const SampleSink& on_sample) {
+  Recording recording;
+  recording.process = read_process(path);
+  const bool is_heap = recording.process.mode == Mode::heap;
+  RecordFile file(path);
+  Tables tables(recording);
+  SampleDecoder samples(tables);
+  Weights weights(tables, on_sample);
+  HeapDecoder heap(tables, samples, options.heap_metric, file.total(Total::heap_peak_number));
+
+  const auto read = [&](const Record& record) {
+    Fields fields(record.content);
+    switch (record.kind) {
+      case RecordKind::module:
+        return tables.read_module(fields);
+      case RecordKind::region:
+        return tables.read_region(fields);
+      case RecordKind::function:
+        return tables.read_function(fields);
+      case RecordKind::generated_code:
+        return tables.read_generated_code(fields);
+      case RecordKind::thread:
+        return samples.read_thread(fields);
+      case RecordKind::sample:
+        if (!is_heap) weights.add(samples.read_sample(fields));
+        return;
+      case RecordKind::remainder:
+        return weights.read_remainder(fields);
+      case RecordKind::heap_frame:
+        return heap.read_frame(fields);
+      case RecordKind::heap_site:
+        if (const auto sample = is_heap ? heap.read_site(record) : std::nullopt) on_sample(*sample);
+        return;
+      case RecordKind::heap_level:
+        return recording.heap_over_time.push_back({fields.microseconds_as_ns(), fields.number()});
+      default:
+        return;  // Of a later release.
+    }
+  };
+  std::uint64_t malformed_records = 0;
+  while (const std::optional<Record> record = file.next()) {
+    try {
+      read(*record);
+    } catch (const MalformedRecord&) {
+      ++malformed_records;
+    }
+  }
+  if (!is_heap) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
+  add_warnings(file, malformed_records + samples.damaged_samples(), recording);
+  return recording;
+}
+
+}  // namespace profrt::recording

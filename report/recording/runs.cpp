@@ -1,0 +1,54 @@
+// Which profiles belong together.
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "report/recording/reader.h"
+
+namespace profrt::recording {
+
+std::vector<Process> newest_run(std::span<const Process> processes) {
+  std::vector<const Process*> by_age;
+  for (const Process& process : processes) by_age.push_back(&process);
+  std::ranges::stable_sort(by_age, {}, &Process::started_unix_ns);
+
+  // A run is known by its first process. A later one joins it by its id, by being a later image of one of its
+  // processes, or by descending from one.
+  std::map<std::uint64_t, std::size_t> run_by_id;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::size_t> run_by_key;
+  std::vector<std::size_t> runs;
+  for (const Process* process : by_age) {
+    std::optional<std::size_t> run;
+    if (const auto same = run_by_id.find(process->run_id); same != run_by_id.end()) run = same->second;
+    const auto try_key = [&](const ProcessKey& key) {
+      const auto found = run_by_key.find({key.pid, key.start_ticks});
+      if (!run && found != run_by_key.end()) run = found->second;
+    };
+    try_key(process->key);
+    std::ranges::for_each(process->ancestors, try_key);
+
+    runs.push_back(run.value_or(runs.size()));
+    run_by_id.emplace(process->run_id, runs.back());
+    // With no start time, as where /proc is not mounted, a pid says nothing: in a container every run has the same.
+    if (process->key.start_ticks != 0) run_by_key[{process->key.pid, process->key.start_ticks}] = runs.back();
+  }
+
+  std::vector<Process> newest;
+  const std::size_t last = runs.empty() ? 0 : std::ranges::max(runs);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (runs[i] == last) newest.push_back(*by_age[i]);
+  }
+  return newest;
+}
+
+std::uint64_t cpu_ns_in_earlier_images(const Process& process, std::span<const Process> processes) {
+  std::uint64_t shown = 0;
+  for (const Process& other : processes) {
+    if (other.key == process.key && other.started_unix_ns < process.started_unix_ns)
+      shown = std::max(shown, other.cpu_ns);
+  }
+  return std::min(shown, process.cpu_ns_before_start);
+}
+
+}  // namespace profrt::recording

@@ -1,0 +1,157 @@
+#include "report/recording/tables.h"
+
+#include <fmt/format.h>
+
+#include "report/recording/reader.h"
+
+namespace profrt::recording {
+namespace {
+
+std::string_view reason_for(format::WalkEnd end) {
+  switch (end) {
+    case format::WalkEnd::no_unwind_info:
+      return "no unwind info";
+    case format::WalkEnd::unreadable_stack:
+      return "unreadable stack";
+    case format::WalkEnd::no_progress:
+      return "frames form a cycle";
+    case format::WalkEnd::depth_limit:
+      return "depth limit";
+    case format::WalkEnd::bad_return_address:
+      return "bad return address";
+    case format::WalkEnd::unsupported_rule:
+      return "needs libunwind";
+    case format::WalkEnd::out_of_memory:
+      return "out of memory";
+    default:
+      return "other";
+  }
+}
+
+template <typename Map>
+auto& defined(Map& map, std::uint32_t id) {
+  const auto found = map.find(id);
+  if (found == map.end()) throw MalformedRecord();
+  return found->second;
+}
+
+}  // namespace
+
+void Tables::read_module(Fields fields) {
+  const std::uint32_t id = fields.id();
+  symbolize::ModuleIdentity module;
+  module.is_main_program = fields.number() != 0;
+  module.path = fields.text();
+  module.build_id = fields.text();
+  module.file_size = fields.number();
+  module.modified_ns = fields.number();
+  module.fingerprint = fields.number();
+  module.image = fields.text();
+
+  // A library that was loaded at several addresses in turn is one module.
+  for (auto [known, end] = modules_by_path_.equal_range(module.path); known != end; ++known) {
+    if (recording_.modules[known->second] != module) continue;
+    modules_[id] = known->second;
+    return;
+  }
+  modules_[id] = static_cast<std::uint32_t>(recording_.modules.size());
+  modules_by_path_.emplace(module.path, modules_[id]);
+  recording_.modules.push_back(std::move(module));
+  frames_by_module_.emplace_back();
+}
+
+void Tables::read_region(Fields fields) {
+  const std::uint32_t id = fields.id();
+  const std::uint32_t parent = region(fields.id());
+  const std::string_view name = fields.text();
+  if (id != 0 && regions_.emplace(id, recording_.regions.size()).second)
+    recording_.regions.push_back({parent, std::string(name)});
+}
+
+void Tables::read_function(Fields fields) {
+  const std::uint32_t id = fields.id();
+  Frame frame;
+  frame.kind = FrameKind::named;
+  frame.line = fields.id();
+  const std::string_view text = fields.text();
+  frame.name = text.substr(0, text.find('\0'));
+  frame.file = text.substr(std::min(text.size(), frame.name.size() + 1));
+  if (frame.name.empty()) frame.name = "[no name given]";
+  functions_.try_emplace(id, Function{std::move(frame)});
+}
+
+void Tables::read_generated_code(Fields fields) {
+  const std::uint64_t start = fields.number();
+  const std::uint64_t end = start + fields.number(UINT64_MAX - start);
+  const std::uint32_t function = fields.id();
+  if (start == end) return;
+  // Code that has been partly overwritten is gone altogether.
+  auto first = named_code_.lower_bound(start);
+  if (first != named_code_.begin() && std::prev(first)->second.end > start) --first;
+  named_code_.erase(first, named_code_.lower_bound(end));
+  if (functions_.contains(function)) named_code_[start] = {end, function};
+}
+
+std::uint32_t Tables::add_frame(Frame frame) {
+  recording_.frames.push_back(std::move(frame));
+  return static_cast<std::uint32_t>(recording_.frames.size() - 1);
+}
+
+std::uint32_t Tables::code_frame(std::uint32_t module, std::uint64_t address) {
+  if (module == 0) {
+    const auto after = named_code_.upper_bound(address);
+    if (after != named_code_.begin() && address < std::prev(after)->second.end)
+      return function_frame(std::prev(after)->second.function);
+  }
+  const std::uint32_t index = module != 0 ? defined(modules_, module) : 0;
+  const auto [place, is_new] = (module != 0 ? frames_by_module_[index] : generated_frames_).try_emplace(address);
+  if (is_new)
+    place->second = add_frame({module != 0 ? FrameKind::native : FrameKind::generated, index, address, {}, {}, 0});
+  return place->second;
+}
+
+std::uint32_t Tables::function_frame(std::uint32_t function) {
+  Function& known = defined(functions_, function);
+  if (known.index == none) known.index = add_frame(known.frame);
+  return known.index;
+}
+
+std::uint32_t Tables::special_frame(FrameKind kind, const std::string& name) {
+  const auto [place, is_new] = special_frames_.try_emplace(name);
+  if (is_new) place->second = add_frame({kind, 0, 0, name, {}, 0});
+  return place->second;
+}
+
+std::uint32_t Tables::stack_base(format::WalkEnd end) {
+  if (end == format::WalkEnd::root) return none;
+  return stack(none, special_frame(FrameKind::incomplete, fmt::format("[incomplete: {}]", reason_for(end))));
+}
+
+std::uint32_t Tables::damaged_stack() {
+  return stack(none, special_frame(FrameKind::incomplete, "[incomplete: damaged file]"));
+}
+
+std::uint32_t Tables::stack(std::uint32_t parent, std::uint32_t frame) {
+  const auto [place, is_new] = stacks_.try_emplace(std::uint64_t{parent} << 32 | frame, recording_.stacks.size());
+  if (!is_new) return place->second;
+  if (recording_.stacks.size() == most_stack_nodes) {
+    throw ReadError(fmt::format(
+        "{} has over {} distinct frames in its tree of stacks.\n  Record a shorter run, or lower PROFRT_HZ.",
+        recording_.process.file.string(), most_stack_nodes));
+  }
+  recording_.stacks.push_back({parent, frame});
+  return place->second;
+}
+
+std::uint32_t Tables::region(std::uint32_t id) const {
+  const auto found = id != 0 ? regions_.find(id) : regions_.end();
+  return found != regions_.end() ? found->second : none;
+}
+
+std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name) {
+  const auto [place, is_new] = threads_.try_emplace({tid, std::string(name)}, recording_.threads.size());
+  if (is_new) recording_.threads.push_back({tid, std::string(name)});
+  return place->second;
+}
+
+}  // namespace profrt::recording

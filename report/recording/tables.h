@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "report/recording/fields.h"
+#include "report/recording/recording.h"
+#include "runtime/format/walk_end.h"
+
+namespace profrt::recording {
+
+/// Fills a Recording's tables, and turns the ids in a file into indices in them. An id that the file never defined, as
+/// happens when its record is damaged, throws MalformedRecord.
+class Tables {
+ public:
+  /// More than this many distinct stack prefixes are refused with ReadError.
+  static constexpr std::size_t most_stack_nodes = 40'000'000;
+
+  explicit Tables(Recording& recording) : recording_(recording) {}
+
+  void read_module(Fields fields);
+  void read_region(Fields fields);
+  void read_function(Fields fields);
+  void read_generated_code(Fields fields);
+
+  /// Module 0 is generated code. `address` is inside an instruction.
+  [[nodiscard]] std::uint32_t code_frame(std::uint32_t module, std::uint64_t address);
+  [[nodiscard]] std::uint32_t function_frame(std::uint32_t function);
+  [[nodiscard]] std::uint32_t omitted_frame() { return special_frame(FrameKind::elided, "[frames omitted]"); }
+  /// The stack that the frames of a walk are added to: `none` if it reached the root.
+  [[nodiscard]] std::uint32_t stack_base(format::WalkEnd end);
+  /// The stack of a sample that refers to a damaged part of the file.
+  [[nodiscard]] std::uint32_t damaged_stack();
+  [[nodiscard]] std::uint32_t unsampled_stack() {
+    return stack(none, special_frame(FrameKind::unsampled, "[unsampled]"));
+  }
+  [[nodiscard]] std::uint32_t stack(std::uint32_t parent, std::uint32_t frame);
+
+  /// `none` for region 0, and for one that the file does not define.
+  [[nodiscard]] std::uint32_t region(std::uint32_t id) const;
+  [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name);
+  [[nodiscard]] std::uint32_t no_thread() { return thread(0, "[no thread]"); }
+
+ private:
+  struct Function {
+    Frame frame;
+    std::uint32_t index = none;
+  };
+  struct NamedCode {
+    std::uint64_t end;
+    std::uint32_t function;
+  };
+
+  [[nodiscard]] std::uint32_t add_frame(Frame frame);
+  [[nodiscard]] std::uint32_t special_frame(FrameKind kind, const std::string& name);
+
+  Recording& recording_;
+  std::unordered_map<std::uint32_t, std::uint32_t> modules_;  ///< From id to index.
+  std::multimap<std::string, std::uint32_t> modules_by_path_;
+  std::vector<std::unordered_map<std::uint64_t, std::uint32_t>> frames_by_module_;
+  std::unordered_map<std::uint64_t, std::uint32_t> generated_frames_;
+  std::map<std::uint64_t, NamedCode> named_code_;  ///< By start; they do not overlap.
+  std::unordered_map<std::uint32_t, Function> functions_;
+  std::map<std::string, std::uint32_t> special_frames_;
+  std::unordered_map<std::uint64_t, std::uint32_t> stacks_;  ///< By parent and frame.
+  std::unordered_map<std::uint32_t, std::uint32_t> regions_;
+  std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> threads_;
+};
+
+}  // namespace profrt::recording

@@ -1,0 +1,60 @@
+#include "report/recording/weights.h"
+
+#include <algorithm>
+
+namespace profrt::recording {
+namespace {
+
+std::uint64_t excess(std::uint64_t amount, std::uint64_t over) { return amount > over ? amount - over : 0; }
+
+}  // namespace
+
+void Weights::add(const RawSample& raw) {
+  if (raw.is_first) {
+    pools_[raw.origin].first_samples.push_back(raw.sample);
+  } else {
+    emit(raw.sample);
+  }
+}
+
+void Weights::read_remainder(Fields fields) {
+  const std::uint32_t origin = fields.id();
+  pools_[origin].ns += fields.nanoseconds();
+}
+
+void Weights::emit(const Sample& sample) {
+  if (!sample.waiting) cpu_ns_ += sample.weight;
+  last_time_ns_ = std::max(last_time_ns_, sample.time_ns);
+  sink_(sample);
+}
+
+void Weights::emit_unsampled(std::uint64_t time_ns, std::uint64_t weight) {
+  if (weight >= 1000) emit({tables_.unsampled_stack(), tables_.no_thread(), none, time_ns, weight, 0, false});
+}
+
+void Weights::finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere) {
+  std::uint64_t allowance_ns = 0;
+  for (auto& [origin, pool] : pools_) {
+    const std::uint64_t count = pool.first_samples.size();
+    for (Sample& sample : pool.first_samples) {
+      if (process.forked && origin == 0) {
+        // Its siblings that no tick found left no file, so only the nominal weight makes up for them.
+        allowance_ns = 2 * sample.weight;
+      } else {
+        // A few samples cannot speak for very much time.
+        sample.weight = std::min(pool.ns / count, sample.weight * std::clamp<std::uint64_t>(count, 3, 100));
+      }
+      emit(sample);
+    }
+  }
+  process.duration_ns = std::max(process.duration_ns, last_time_ns_);
+
+  const std::uint64_t accounted_ns = cpu_ns_ + process.paused_ns + cpu_ns_shown_elsewhere;
+  const std::uint64_t rest_ns = excess(process.cpu_ns, accounted_ns + allowance_ns);
+  const std::uint64_t at_start_ns = std::min(rest_ns, excess(process.cpu_ns_before_start, cpu_ns_shown_elsewhere));
+  emit_unsampled(0, at_start_ns);
+  emit_unsampled(process.duration_ns, rest_ns - at_start_ns);
+  process.cpu_ns = std::max(process.cpu_ns, cpu_ns_ + process.paused_ns + cpu_ns_shown_elsewhere);
+}
+
+}  // namespace profrt::recording

@@ -1,0 +1,136 @@
+#pragma once
+
+// The profile file, as docs/file-format.md describes it.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "runtime/format/hash.h"
+
+namespace profrt::format {
+
+inline constexpr std::array<char, 8> magic = {'\x89', 'P', 'R', 'O', 'F', 'R', 'T', '\n'};
+
+/// Changes only when a reader of the last version would misread a file. New kinds of record, and new fields at the end
+/// of a record, need no new version.
+inline constexpr std::uint32_t version = 1;
+
+/// A number that changes while the file is in use. It carries its own check, so that one store updates both.
+struct Counter {
+  static constexpr std::uint64_t largest = (std::uint64_t{1} << 56) - 1;
+
+  [[nodiscard]] static constexpr std::uint64_t pack(std::uint64_t value) noexcept {
+    return (value & largest) | ((value & largest) * 0x9e3779b97f4a7c15 & ~largest);
+  }
+  [[nodiscard]] static constexpr std::optional<std::uint64_t> unpack(std::uint64_t word) noexcept {
+    return pack(word) == word ? std::optional(word & largest) : std::nullopt;
+  }
+};
+
+enum class Total : std::uint8_t {
+  used_bytes,
+  flags,    ///< Of StateFlag.
+  notices,  ///< One bit for each Notice.
+  duration_ns,
+  cpu_ns,
+  paused_ns,
+  overhead_ns,
+  dropped_samples,
+  heap_peak_number,  ///< How many times the heap has reached a new peak.
+};
+
+enum StateFlag : std::uint8_t { exited = 1, used_perf_clock = 2, used_posix_clock = 4 };
+
+struct FileHeader {
+  std::array<char, 8> magic;
+  std::uint32_t version;
+  std::uint32_t size;                    ///< Where the first record starts.
+  std::array<std::uint64_t, 14> totals;  ///< Counters, by Total.
+};
+static_assert(sizeof(FileHeader) == 128);
+
+enum class RecordKind : std::uint8_t {
+  unfinished,
+  process,
+  module,
+  thread,
+  sample,
+  remainder,
+  region,
+  function,
+  generated_code,
+  heap_frame,
+  heap_site,
+  heap_level,
+};
+
+struct RecordHeader {
+  static constexpr std::size_t alignment = 4;
+  static constexpr std::size_t largest_record = ((std::size_t{1} << 24) - 1) * alignment;
+
+  std::uint32_t size_and_kind;  ///< The whole record's size in units of `alignment`, times 256, plus the kind.
+  std::uint32_t checksum;
+
+  [[nodiscard]] static constexpr std::uint32_t pack(std::size_t size, RecordKind kind) noexcept {
+    return static_cast<std::uint32_t>(size / alignment << 8 | static_cast<std::uint8_t>(kind));
+  }
+  [[nodiscard]] constexpr std::size_t size() const noexcept { return (size_and_kind >> 8) * alignment; }
+  [[nodiscard]] constexpr RecordKind kind() const noexcept { return static_cast<RecordKind>(size_and_kind & 0xff); }
+};
+
+/// The figures of one allocation site, which change in place as Counters. They fill the last bytes of a heap_site
+/// record, at the highest address that is a multiple of 8, outside its checksum.
+struct HeapFigures {
+  std::uint64_t samples;
+  std::uint64_t allocated_bytes;
+  std::uint64_t allocated_count;
+  std::uint64_t live_bytes;
+  /// `live_bytes` at peak number `peak_number`. If there has been a later peak, the site has not changed since then.
+  std::uint64_t bytes_at_peak;
+  std::uint64_t peak_number;
+};
+
+[[nodiscard]] constexpr std::size_t changing_bytes(RecordKind kind) noexcept {
+  return kind == RecordKind::heap_site ? sizeof(HeapFigures) + RecordHeader::alignment : 0;
+}
+
+/// `content` is all that follows the header, less the changing bytes.
+[[nodiscard]] inline std::uint32_t checksum(std::uint32_t size_and_kind, const void* content,
+                                            std::size_t size) noexcept {
+  return static_cast<std::uint32_t>(hash_bytes(content, size, size_and_kind) >> 32);
+}
+
+enum class Mode : std::uint8_t { cpu, wall, heap };
+
+enum SampleFlag : std::uint8_t {
+  /// A thread's first sample by the tick clock. Its weight is nominal: see `remainder` in docs/file-format.md.
+  first_of_thread = 1,
+  /// It repeats the last stack to add weight, and is no observation of its own.
+  repeated = 2,
+  /// It has no stack.
+  unsampled = 4,
+  waiting = 8,
+  interpreted = 16,
+};
+
+/// A stream's samples are numbered modulo this, so that a reader notices one missing.
+inline constexpr std::uint32_t sequence_period = 1 << 14;
+
+enum class HeapFrameType : std::uint8_t { return_address, exact_address, omitted, function, incomplete };
+
+/// A stack is a series of numbers, each an operand times 4 plus one of these.
+enum class Token : std::uint8_t {
+  return_address,  ///< The distance from the address before, zigzag-coded.
+  exact_address,   ///< The same, for an interrupted instruction.
+  repeat,          ///< The frame before, so many times more. 0 marks omitted frames.
+  module,          ///< The addresses that follow are in this module, starting from 0. Module 0 is generated code.
+};
+
+[[nodiscard]] constexpr std::uint64_t zigzag(std::uint64_t difference) noexcept {
+  return difference << 1 ^ -(difference >> 63);
+}
+[[nodiscard]] constexpr std::uint64_t unzigzag(std::uint64_t number) noexcept { return number >> 1 ^ -(number & 1); }
+
+}  // namespace profrt::format

@@ -1,0 +1,75 @@
+#include "runtime/log/console.h"
+
+#include <poll.h>
+
+#include "runtime/sys/memory.h"
+#include "runtime/sys/signal_set.h"
+
+namespace profrt::log {
+namespace {
+
+constexpr int stderr_descriptor = 2;
+
+}  // namespace
+
+void Console::open() noexcept {
+  stderr_ = sys::id_of(stderr_descriptor);
+  if (shared_topics_ != nullptr) return;
+  shared_topics_ = static_cast<std::atomic<std::uint64_t>*>(
+      sys::map_or_null(arch::page_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1));
+}
+
+void Console::say(std::string_view message) const noexcept {
+  pollfd room{stderr_descriptor, POLLOUT, 0};
+  if (!stderr_ || sys::id_of(stderr_descriptor) != stderr_ || arch::syscall(SYS_poll, &room, 1, 0) == 0) return;
+  sys::Text<sizeof(Message) + 16> line;
+  (line << "profrt: ").append_printable(sys::first(message, sizeof(Message))) << "\n";
+
+  const sys::SignalsBlocked blocked;
+  const sys::SignalSet pending_before = sys::pending_signals();
+  const long result = arch::syscall(SYS_write, stderr_descriptor, line.c_str(), line.view().size());
+  if (result == -EPIPE) sys::take_pending(sys::set_of(SIGPIPE) & ~pending_before);
+  if (result == -EFBIG) sys::take_pending(sys::set_of(SIGXFSZ) & ~pending_before);
+}
+
+void Console::say_once(unsigned topic, std::string_view message) noexcept {
+  const std::uint64_t bit = std::uint64_t{1} << topic;
+  std::atomic<std::uint64_t>& topics = shared_topics_ != nullptr ? *shared_topics_ : own_topics_;
+  if ((topics.fetch_or(bit) & bit) == 0) say(message);
+}
+
+std::string_view describe_error(int error) noexcept {
+  switch (error) {
+    case EACCES:
+    case EPERM:
+      return "permission denied";
+    case EROFS:
+      return "the file system is read-only";
+    case ENOSPC:
+    case EDQUOT:
+      return "the disk is full";
+    case EFBIG:
+      return "the file size limit (ulimit -f) is too low";
+    case EMFILE:
+    case ENFILE:
+      return "no descriptor is free";
+    case ENOENT:
+      return "the folder cannot be made";
+    case ENOTDIR:
+    case EEXIST:
+      return "a file is in the way";
+    case ELOOP:
+      return "it is a link that another user made";
+    case ENAMETOOLONG:
+      return "the path is too long";
+    case ENOMEM:
+    case EAGAIN:
+      return "there is no memory to map it";
+    case ENODEV:
+      return "its file system cannot map files";
+    default:
+      return "the system refused";
+  }
+}
+
+}  // namespace profrt::log

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "runtime/sys/file.h"
+#include "runtime/sys/text.h"
+
+namespace profrt::log {
+
+using Message = sys::Text<1024>;
+
+/// The runtime's few lines on stderr. They never block, raise a signal, or land in a file that the host has since given
+/// descriptor 2. All of it is signal-safe.
+class Console {
+ public:
+  /// Remembers which file stderr is.
+  void open() noexcept;
+
+  /// Writes "profrt: MESSAGE" as one line.
+  void say(std::string_view message) const noexcept;
+
+  /// The same, unless this process or one that it forked or was forked from has spoken on `topic`, a number below 64.
+  void say_once(unsigned topic, std::string_view message) noexcept;
+
+ private:
+  std::optional<sys::FileId> stderr_;
+  std::atomic<std::uint64_t> own_topics_{0};
+  std::atomic<std::uint64_t>* shared_topics_ = nullptr;
+};
+
+/// Describes the errors that making a file can meet.
+[[nodiscard]] std::string_view describe_error(int error) noexcept;
+
+}  // namespace profrt::log

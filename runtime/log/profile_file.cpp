@@ -1,0 +1,226 @@
+#include "runtime/log/profile_file.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "runtime/sys/memory.h"
+#include "runtime/sys/proc.h"
+#include "runtime/sys/signal_set.h"
+#include "runtime/sys/try_lock.h"
+
+namespace profrt::log {
+namespace {
+
+using format::Notice;
+using format::RecordHeader;
+
+constexpr std::uint64_t one_trim = std::uint64_t{1} << 48;
+constexpr std::uint64_t largest_backing_step = 128 << 10;
+constexpr std::uint64_t patience_ns = 200'000'000;
+constexpr std::uint64_t retry_interval_ns = 100'000'000;
+
+std::uint64_t limit_of(int resource) noexcept {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  arch::syscall(SYS_getrlimit, resource, &limit);
+  return limit.rlim_cur;
+}
+
+void make_folders(std::string_view folder) noexcept {
+  sys::Path parent;
+  for (std::string_view rest = folder; !rest.empty();) {
+    parent << sys::take_field(rest, '/') << "/";
+    arch::syscall(SYS_mkdir, parent.c_str(), 0777);
+  }
+}
+
+bool is_planted_link(const char* path) noexcept {
+  struct stat status{};
+  return arch::syscall(SYS_lstat, path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != 0 &&
+         status.st_uid != arch::syscall(SYS_geteuid);
+}
+
+}  // namespace
+
+int ProfileFile::create(std::string_view folder, std::string_view program, std::uint64_t max_bytes,
+                        std::uint64_t lead) noexcept {
+  path_.clear();
+  path_ << folder;
+  if (path_.overflowed()) return ENAMETOOLONG;
+  make_folders(folder);
+  if (is_planted_link(path_.c_str())) return ELOOP;
+  // The mapping counts against a limit on address space, most of which must be left to the host.
+  capacity_ = sys::round_down(std::min(max_bytes, limit_of(RLIMIT_AS) / 64), arch::page_size);
+
+  for (std::uint64_t attempt = 1; attempt < 100'000; ++attempt) {
+    path_.clear();
+    path_ << folder << "/" << program << "." << sys::process_id();
+    if (attempt > 1) path_ << "-" << attempt;
+    path_ << ".profrt";
+    if (path_.overflowed()) return ENAMETOOLONG;
+    const sys::File file(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, 0644);
+    if (file.error() == EEXIST) continue;
+    if (!file.is_open()) return file.error();
+
+    const int error = map(file.descriptor(), lead);
+    if (error != 0) {
+      close();
+      arch::syscall(SYS_unlink, path_.c_str());
+    }
+    return error;
+  }
+  return EEXIST;
+}
+
+int ProfileFile::map(int descriptor, std::uint64_t lead) noexcept {
+  id_ = sys::id_of(descriptor).value_or(sys::FileId{});
+  // Passing the limit would raise SIGXFSZ.
+  file_size_ = sys::round_down(std::min({lead, capacity_, limit_of(RLIMIT_FSIZE)}), RecordHeader::alignment);
+  if (file_size_ < 4 * sizeof(format::FileHeader)) return EFBIG;
+  if (const long result = arch::syscall(SYS_ftruncate, descriptor, file_size_); result != 0)
+    return static_cast<int>(-result);
+  const long address = arch::syscall(SYS_mmap, nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  if (address < 0) return static_cast<int>(-address);
+  base_ = reinterpret_cast<std::uint8_t*>(address);
+  // Reading ahead would fill megabytes of the page cache with the sparse part's zeros.
+  arch::syscall(SYS_madvise, base_, capacity_, MADV_RANDOM);
+  arch::syscall(SYS_madvise, base_, capacity_, MADV_DONTDUMP);
+  if (!back(std::min(file_size_, arch::page_size))) return ENOSPC;
+
+  *reinterpret_cast<format::FileHeader*>(base_) = {format::magic, format::version, sizeof(format::FileHeader), {}};
+  tail_.store(sizeof(format::FileHeader));
+  return 0;
+}
+
+void ProfileFile::close() noexcept {
+  sys::release(base_, capacity_);
+  base_ = nullptr;
+  tail_ = backed_ = 0;
+  trouble_ = 0;
+  resizing_ = trimmed_ = false;
+  retry_after_ns_ = released_ = 0;
+}
+
+std::span<std::uint8_t> ProfileFile::claim(std::size_t field_bytes, format::RecordKind kind) noexcept {
+  const std::size_t size =
+      sys::round_up(sizeof(RecordHeader) + field_bytes, RecordHeader::alignment) + format::changing_bytes(kind);
+  if (size > RecordHeader::largest_record) return {};
+  for (;;) {
+    std::uint64_t tail = tail_.load();
+    const std::uint64_t offset = tail % one_trim;
+    if (offset + size > backed_.load()) {
+      if (!grow(offset + size)) return {};
+    } else if (tail_.compare_exchange_weak(tail, tail + size)) {
+      raise(format::Total::used_bytes, offset + size);
+      reinterpret_cast<RecordHeader*>(base_ + offset)->size_and_kind =
+          RecordHeader::pack(size, format::RecordKind::unfinished);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      return {base_ + offset + sizeof(RecordHeader), size - sizeof(RecordHeader)};
+    }
+  }
+}
+
+std::span<std::uint8_t> ProfileFile::commit(std::span<std::uint8_t> content, format::RecordKind kind) noexcept {
+  if (kind == format::RecordKind::unfinished) return {};
+  RecordHeader& header = *(reinterpret_cast<RecordHeader*>(content.data()) - 1);
+  const std::uint32_t word = RecordHeader::pack(sizeof header + content.size(), kind);
+  header.checksum = format::checksum(word, content.data(), content.size() - format::changing_bytes(kind));
+  __atomic_store_n(&header.size_and_kind, word, __ATOMIC_RELEASE);
+  return content;
+}
+
+bool ProfileFile::grow(std::uint64_t needed) noexcept {
+  if (needed > capacity_) return fail(Notice::size_cap_reached);
+  const sys::SignalsBlocked blocked;
+  const sys::TryLock lock(resizing_, patience_ns);
+  if (!lock) return false;
+  const std::uint64_t backed = backed_.load();
+  if (needed <= backed) return true;
+  if (retry_after_ns_ != 0 && sys::monotonic_ns() < retry_after_ns_) return false;
+
+  // Stay well ahead: the host may later lose the right to open the file, or run out of descriptors.
+  if (needed > (trimmed_ ? file_size_ : file_size_ / 2)) {
+    const std::uint64_t wanted = trimmed_ ? needed : sys::round_up(4 * needed, arch::page_size);
+    const std::uint64_t size =
+        sys::round_down(std::min({wanted, capacity_, limit_of(RLIMIT_FSIZE)}), RecordHeader::alignment);
+    const bool is_out_of_reach = size > file_size_ && !resize(size);
+    if (needed > file_size_) return fail(is_out_of_reach ? Notice::file_out_of_reach : Notice::file_size_limit);
+  }
+  const std::uint64_t step = std::min(backed, largest_backing_step);
+  if (!back(std::min(file_size_, sys::round_up(needed + step, arch::page_size))) && backed_.load() < needed) {
+    return fail(Notice::disk_full);
+  }
+
+  // The kernel keeps what was written; the process need not keep it resident.
+  const std::uint64_t finished = sys::round_down(tail_.load() % one_trim, largest_backing_step);
+  if (finished > released_) {
+    arch::syscall(SYS_madvise, base_ + released_, finished - released_, MADV_DONTNEED);
+    released_ = finished;
+  }
+  return true;
+}
+
+/// Has the kernel write to each new page first. On a full disk that fails with EFAULT, where our own write would raise
+/// SIGBUS. It needs no descriptor, and works on every kernel and file system.
+bool ProfileFile::back(std::uint64_t end) noexcept {
+  for (std::uint64_t start = backed_.load(); start < end;) {
+    if (arch::syscall(SYS_getcpu, base_ + start, nullptr, nullptr) == -EFAULT) return false;
+    *reinterpret_cast<volatile std::uint32_t*>(base_ + start) = 0;
+    start = std::min(end, sys::round_down(start + arch::page_size, arch::page_size));
+    backed_.store(start);
+  }
+  return true;
+}
+
+bool ProfileFile::resize(std::uint64_t size) noexcept {
+  const sys::File file(path_.c_str(), O_RDWR | O_NOFOLLOW);
+  if (sys::id_of(file.descriptor()) != id_ || arch::syscall(SYS_ftruncate, file.descriptor(), size) != 0) return false;
+  file_size_ = size;
+  return true;
+}
+
+void ProfileFile::trim() noexcept {
+  const sys::SignalsBlocked blocked;
+  const sys::TryLock lock(resizing_, patience_ns);
+  if (!lock) return;
+  const std::uint64_t backed = backed_.exchange(0);
+  const std::uint64_t tail = tail_.fetch_add(one_trim) % one_trim;
+  trimmed_ = resize(tail);
+  backed_.store(trimmed_ ? tail : backed);
+}
+
+bool ProfileFile::fail(Notice notice) noexcept {
+  trouble_.store(static_cast<std::uint8_t>(notice) + 1, std::memory_order_relaxed);
+  if (notice != Notice::size_cap_reached) retry_after_ns_ = sys::monotonic_ns() + retry_interval_ns;
+  return false;
+}
+
+std::optional<Notice> ProfileFile::trouble() const noexcept {
+  const std::uint8_t trouble = trouble_.load(std::memory_order_relaxed);
+  return trouble != 0 ? std::optional(static_cast<Notice>(trouble - 1)) : std::nullopt;
+}
+
+template <typename Change>
+void ProfileFile::update(format::Total total, Change change) noexcept {
+  std::uint64_t* word = &reinterpret_cast<format::FileHeader*>(base_)->totals[static_cast<std::size_t>(total)];
+  std::uint64_t before = __atomic_load_n(word, __ATOMIC_RELAXED);
+  for (;;) {
+    const std::uint64_t after = format::Counter::pack(change(before & format::Counter::largest));
+    if (after == before || __atomic_compare_exchange_n(word, &before, after, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return;
+  }
+}
+
+void ProfileFile::add(format::Total total, std::uint64_t amount) noexcept {
+  update(total, [&](std::uint64_t value) { return value + amount; });
+}
+
+void ProfileFile::raise(format::Total total, std::uint64_t value) noexcept {
+  update(total, [&](std::uint64_t before) { return std::max(before, value); });
+}
+
+void ProfileFile::set_bits(format::Total total, std::uint64_t bits) noexcept {
+  update(total, [&](std::uint64_t value) { return value | bits; });
+}
+
+}  // namespace profrt::log

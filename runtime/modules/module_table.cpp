@@ -1,0 +1,128 @@
+#include "runtime/modules/module_table.h"
+
+#include <cstring>
+
+#include "runtime/format/hash.h"
+#include "runtime/sys/loader.h"
+
+namespace profrt::modules {
+namespace {
+
+/// glibc's struct dl_find_object, which older headers lack.
+struct FoundObject {
+  std::uint64_t flags;
+  std::uintptr_t map_start;
+  std::uintptr_t map_end;
+  const link_map* object;
+  void* eh_frame;
+  std::uint64_t reserved[7];
+};
+
+bool can_read(const link_map* object) noexcept {
+  return object != nullptr && sys::is_readable(reinterpret_cast<std::uintptr_t>(object), sizeof *object);
+}
+
+/// Another thread may be changing the list, so no link is followed unchecked.
+const link_map* search_loader_list(std::uintptr_t address) noexcept {
+  const link_map* nearest = nullptr;
+  int links_left = 1 << 16;
+  for (const link_map* object = sys::first_object(); can_read(object) && links_left-- > 0; object = object->l_next) {
+    if (object->l_addr <= address && (nearest == nullptr || object->l_addr > nearest->l_addr)) nearest = object;
+  }
+  return nearest;
+}
+
+std::uint64_t signature_of(const sys::ElfImage& image, const link_map* object) noexcept {
+  std::uint64_t hash = image.bias;
+  const auto add = [&](const void* data, std::size_t size) { hash = format::hash_bytes(data, size, hash); };
+  if (object != nullptr && object->l_name != nullptr) add(object->l_name, std::strlen(object->l_name));
+  if (const sys::Bytes id = image.build_id(); !id.empty()) {
+    add(id.data(), id.size());
+    return hash;
+  }
+  // The header says where the section table is, which moves with the size of the symbols and debug information.
+  add(reinterpret_cast<const void*>(image.extent().low), sizeof(Elf64_Ehdr));
+  add(image.segments.data(), image.segments.size_bytes());
+  if (const Elf64_Phdr* index = image.find_segment(PT_GNU_EH_FRAME)) {
+    add(reinterpret_cast<const void*>(image.range_of(*index).low), std::min<std::size_t>(index->p_memsz, 256));
+  }
+  return hash;
+}
+
+}  // namespace
+
+std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, bool may_be_junk) noexcept {
+  if (!has_looked_for_find_object_.load(std::memory_order_acquire)) {
+    find_object_.store(sys::find_initial_symbol("_dl_find_object"), std::memory_order_relaxed);
+    has_looked_for_find_object_.store(true, std::memory_order_release);
+  }
+  // The main program's segments need not be contiguous, which the loader's answer does not allow for.
+  const sys::ElfImage program = sys::main_image();
+  if (program.extent().contains(address)) return Located{program, nullptr, Module::Kind::main_program};
+  const std::optional<sys::ElfImage> vdso = sys::vdso_image();
+  if (vdso && vdso->extent().contains(address)) return Located{*vdso, nullptr, Module::Kind::vdso};
+
+  const link_map* object = nullptr;
+  std::optional<sys::ElfImage> image;
+  using FindObject = int (*)(std::uintptr_t, FoundObject*);
+  if (const auto find_object = reinterpret_cast<FindObject>(find_object_.load(std::memory_order_relaxed))) {
+    FoundObject found;
+    // dlclose unmaps a library before it takes it off this list.
+    if (find_object(address, &found) != 0 || (may_be_junk && !sys::is_readable(found.map_start))) return std::nullopt;
+    object = found.object;
+    image = sys::ElfImage::at(found.map_start);
+    if (!image) image = sys::image_of(*object);
+  } else if ((object = search_loader_list(address)) != nullptr) {
+    image = sys::image_of(*object);
+  }
+  return image && image->extent().contains(address) ? std::optional(Located{*image, object}) : std::nullopt;
+}
+
+const Module* ModuleTable::intern(const Located& located, Indexer index) noexcept {
+  const std::uint64_t signature = signature_of(located.image, located.object);
+  std::uint16_t new_id = 0;
+  for (std::size_t place = signature;; ++place) {
+    std::atomic<std::uint16_t>& slot = by_signature_[place % by_signature_.size()];
+    std::uint16_t id = slot.load(std::memory_order_acquire);
+    if (id == 0 && new_id == 0) {
+      const std::size_t number = count_.fetch_add(1, std::memory_order_relaxed);
+      if (number >= capacity) return nullptr;
+      new_id = static_cast<std::uint16_t>(number + 1);
+      Module& module = modules_[number];
+      module.code.elf = located.image;
+      module.code.id = new_id;
+      module.code.permanent = located.kind != Module::Kind::library || sys::is_initial_object(located.object);
+      module.extent = located.image.extent();
+      module.kind = located.kind;
+      module.signature = signature;
+      index(module);
+    }
+    if (id == 0 && slot.compare_exchange_strong(id, new_id, std::memory_order_acq_rel)) break;
+    if (by_id(id).signature == signature) return &by_id(id);
+  }
+
+  if (by_id(new_id).code.permanent) {
+    for (std::atomic<std::uint16_t>& slot : permanent_) {
+      std::uint16_t empty = 0;
+      if (slot.compare_exchange_strong(empty, new_id, std::memory_order_release)) break;
+    }
+  }
+  return &by_id(new_id);
+}
+
+const Module* ModuleTable::find(std::uintptr_t address, bool may_be_junk, Indexer index) noexcept {
+  for (const std::atomic<std::uint16_t>& slot : permanent_) {
+    const std::uint16_t id = slot.load(std::memory_order_acquire);
+    if (id == 0) break;
+    if (by_id(id).extent.contains(address)) return &by_id(id);
+  }
+  const std::optional<Located> located = locate(address, may_be_junk);
+  return located ? intern(*located, index) : nullptr;
+}
+
+const char* ModuleTable::name_at(std::uintptr_t address) noexcept {
+  const std::optional<Located> located = locate(address, false);
+  return located && located->object != nullptr && located->object->l_name != nullptr ? located->object->l_name : "";
+}
+
+}  // namespace profrt::modules

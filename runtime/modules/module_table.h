@@ -1,0 +1,67 @@
+#pragma once
+
+#include <link.h>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "runtime/sys/elf_image.h"
+
+namespace profrt::modules {
+
+/// An executable or library at one address. Only while it is loaded may the image and the name be read.
+struct Module {
+  enum class Kind : std::uint8_t { library, main_program, vdso };
+
+  sys::CodeImage code;
+  sys::AddressRange extent;
+  Kind kind = Kind::library;
+  std::uint64_t signature = 0;  ///< Differs between libraries that are loaded at the same address in turn.
+};
+
+/// Every module that an address has been looked up in. Nothing is wrapped to learn of dlopen and dlclose: a wrapper
+/// would change $ORIGIN, and miss libc's own calls. Instead each look-up asks the loader what is there now.
+///
+/// Protocol: entries are written once, then published in a hash table by signature, and never removed. Two threads may
+/// each write an entry for one module; the one that loses the slot uses the other's. Zeroed memory is an empty table.
+class ModuleTable {
+ public:
+  static constexpr std::size_t capacity = 8191;
+
+  /// Gives an image its unwind tables.
+  using Indexer = void (*)(Module& module) noexcept;
+
+  /// Null if the address is in no module, or the table is full. See unwind::CodeFinder for `may_be_junk`. Signal-safe.
+  [[nodiscard]] const Module* find(std::uintptr_t address, bool may_be_junk, Indexer index) noexcept;
+
+  /// The loader's name for the library at `address`, which may be relative. Signal-safe.
+  [[nodiscard]] const char* name_at(std::uintptr_t address) noexcept;
+
+  [[nodiscard]] bool is_full() const noexcept { return count_.load(std::memory_order_relaxed) >= capacity; }
+
+  /// Reads the loader's list, as on glibc before 2.35, even where there is a faster way.
+  void do_without_find_object() noexcept { has_looked_for_find_object_ = true; }
+
+ private:
+  struct Located {
+    sys::ElfImage image;
+    const link_map* object = nullptr;
+    Module::Kind kind = Module::Kind::library;
+  };
+
+  [[nodiscard]] std::optional<Located> locate(std::uintptr_t address, bool may_be_junk) noexcept;
+  [[nodiscard]] const Module* intern(const Located& located, Indexer index) noexcept;
+  [[nodiscard]] const Module& by_id(std::uint16_t id) const noexcept { return modules_[id - 1]; }
+
+  std::atomic<bool> has_looked_for_find_object_{false};
+  std::atomic<void*> find_object_{nullptr};
+  std::atomic<std::size_t> count_{0};
+  /// The ids of the first modules that cannot be unloaded: the answer for most addresses.
+  std::array<std::atomic<std::uint16_t>, 16> permanent_{};
+  std::array<std::atomic<std::uint16_t>, 2 * (capacity + 1)> by_signature_{};
+  std::array<Module, capacity> modules_{};
+};
+
+}  // namespace profrt::modules

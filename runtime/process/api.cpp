@@ -1,0 +1,119 @@
+// The C API, less profrt_backtrace. Each call goes to the leading copy's version of a function here.
+
+#include <cstring>
+
+#include "runtime/process/copies.h"
+#include "runtime/process/lifecycle.h"
+#include "runtime/process/state.h"
+
+namespace profrt::process {
+namespace {
+
+using sampler::Names;
+
+std::string_view name_of(const char* name) noexcept {
+  if (name == nullptr) return {};
+  std::size_t size = 0;
+  while (size < Names::longest && name[size] != '\0') ++size;
+  return {name, size};
+}
+
+int is_recording() noexcept { return state.sampler.recorder.is_on() ? 1 : 0; }
+
+void set_paused(bool paused) noexcept { state.sampler.is_paused.store(paused, std::memory_order_relaxed); }
+
+void region_begin(const char* name) noexcept {
+  if (this_thread.thread == nullptr) return;
+  sampler::RegionStack& regions = this_thread.thread->regions;
+  sampler::Recorder& recorder = state.sampler.recorder;
+  if (regions.left_out == 0 && regions.depth < sampler::RegionStack::deepest) {
+    if (const std::uint32_t id =
+            recorder.names()->regions.intern(regions.current.load(std::memory_order_relaxed), name_of(name))) {
+      regions.current.store(id, std::memory_order_release);
+      ++regions.depth;
+      return;
+    }
+    recorder.notice(format::Notice::too_many_names);
+  }
+  ++regions.left_out;
+}
+
+void region_end() noexcept {
+  if (this_thread.thread == nullptr) return;
+  sampler::RegionStack& regions = this_thread.thread->regions;
+  if (regions.left_out != 0) {
+    --regions.left_out;
+  } else if (const std::uint32_t id = regions.current.load(std::memory_order_relaxed); id != 0) {
+    regions.current.store(state.sampler.recorder.names()->regions.entry(id).number, std::memory_order_release);
+    --regions.depth;
+  }
+}
+
+// Frames and fibers are tracked with profiling off too, so that a recording that starts later has whole stacks.
+
+void frame_push(profrt_frame* frame) noexcept {
+  frame->caller = this_thread.context.frames;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  this_thread.context.frames = frame;
+}
+
+void frame_pop(profrt_frame* frame) noexcept { this_thread.context.frames = frame->caller; }
+
+void fiber_switch(profrt_fiber* fiber) noexcept {
+  sampler::ThreadContext& context = this_thread.context;
+  (context.fiber != nullptr ? context.fiber->frames : context.own_frames) = context.frames;
+  context.fiber = fiber;
+  context.frames = fiber != nullptr ? fiber->frames : context.own_frames;
+}
+
+void name_code(const void* start, std::size_t size, const char* name) noexcept {
+  sampler::Recorder& recorder = state.sampler.recorder;
+  if (!recorder.is_on() || !state.sampler.router.is_own_process()) return;
+  const sys::AddressRange code{reinterpret_cast<std::uintptr_t>(start), reinterpret_cast<std::uintptr_t>(start) + size};
+  const std::uint32_t id = sampler::intern_function(recorder.names()->functions, name_of(name), {}, 0);
+  if (id == 0) return recorder.notice(format::Notice::too_many_names);
+  if (const sampler::Recorder::Use use{recorder, false}) recorder.log_generated_code(code, id);
+  recorder.names()->generated.add(code, id);
+}
+
+}  // namespace
+
+constinit const Api own_api = {sizeof(Api),     start_from_environment_once,
+                               start_from_code, stop,
+                               is_recording,    set_paused,
+                               region_begin,    region_end,
+                               frame_push,      frame_pop,
+                               fiber_switch,    name_code};
+
+}  // namespace profrt::process
+
+using profrt::process::leader;
+
+#define PROFRT_EXPORT extern "C" [[gnu::visibility("default")]]
+
+PROFRT_EXPORT void profrt_pause() { leader().set_paused(true); }
+PROFRT_EXPORT void profrt_resume() { leader().set_paused(false); }
+PROFRT_EXPORT void profrt_region_begin(const char* name) { leader().region_begin(name); }
+PROFRT_EXPORT void profrt_region_end() { leader().region_end(); }
+
+PROFRT_EXPORT int profrt_start(const char* mode, const char* folder) {
+  return profrt::process::elect_leader().start(mode, folder);
+}
+PROFRT_EXPORT void profrt_stop() { leader().stop(); }
+PROFRT_EXPORT int profrt_is_recording() { return leader().is_recording(); }
+
+PROFRT_EXPORT void profrt_frame_push(profrt_frame* frame, const profrt_function* function) {
+  frame->function = function;
+  frame->native_frame = __builtin_dwarf_cfa();
+  leader().frame_push(frame);
+}
+PROFRT_EXPORT void profrt_frame_pop(profrt_frame* frame) { leader().frame_pop(frame); }
+
+PROFRT_EXPORT void profrt_fiber_init(profrt_fiber* fiber, const void* stack, std::size_t size) {
+  *fiber = {static_cast<const char*>(stack), static_cast<const char*>(stack) + size, nullptr};
+}
+PROFRT_EXPORT void profrt_fiber_switch(profrt_fiber* fiber) { leader().fiber_switch(fiber); }
+
+PROFRT_EXPORT void profrt_name_code(const void* start, std::size_t size, const char* name) {
+  leader().name_code(start, size, name);
+}

@@ -1,0 +1,49 @@
+#include "runtime/process/copies.h"
+
+#include "runtime/sys/loader.h"
+
+asm(R"(
+    .pushsection .note.profrt, "a", @note
+    .balign 4
+    .long 7, 4, 1
+    .asciz "profrt"
+    .balign 4
+    .long profrt_this_copy - .
+    .popsection
+)");
+
+namespace profrt::process {
+
+[[gnu::used]] constinit Copy profrt_this_copy = {&own_api, &own_api, false};
+
+namespace {
+
+template <typename Visit>
+void for_each_copy(Visit visit) noexcept {
+  for (const link_map* object = sys::first_object(); object != nullptr; object = object->l_next) {
+    const std::optional<sys::ElfImage> image = sys::image_of(*object);
+    const sys::Bytes note = image ? image->find_note("profrt", 1) : sys::Bytes();
+    if (note.size() != sizeof(std::int32_t)) continue;
+    const auto place = reinterpret_cast<std::uintptr_t>(note.data());
+    visit(*reinterpret_cast<Copy*>(place + sys::peek<std::int32_t>(place)));
+  }
+}
+
+}  // namespace
+
+const Api& elect_leader() noexcept {
+  if (profrt_this_copy.has_elected) return leader();
+  const Api* chosen = nullptr;
+  for_each_copy([&](Copy& copy) {
+    if (chosen == nullptr || copy.has_elected) chosen = copy.leader;
+  });
+  for_each_copy([&](Copy& copy) {
+    // A copy cannot follow an older one that lacks some of its calls.
+    if (chosen->size >= copy.own->size) copy.leader = chosen;
+    copy.has_elected = true;
+  });
+  profrt_this_copy.has_elected = true;
+  return leader();
+}
+
+}  // namespace profrt::process

@@ -1,0 +1,169 @@
+#include "runtime/process/environment.h"
+
+#include <sys/auxv.h>
+
+#include <csignal>
+#include <initializer_list>
+
+#include "runtime/sys/loader.h"
+#include "runtime/sys/proc.h"
+
+extern "C" [[gnu::visibility("default")]] char** __environ;
+
+namespace profrt::process {
+namespace {
+
+std::string_view trim(std::string_view text) noexcept {
+  constexpr std::string_view spaces = " \t\r\n";
+  text = sys::skip(text, text.find_first_not_of(spaces));
+  return sys::first(text, text.find_last_not_of(spaces) + 1);
+}
+
+/// `words` are in lower case.
+bool is_one_of(std::string_view value, std::initializer_list<std::string_view> words) noexcept {
+  const auto same = [](char given, char wanted) {
+    return (given >= 'A' && given <= 'Z' ? given + 'a' - 'A' : given) == wanted;
+  };
+  return std::ranges::any_of(words, [&](std::string_view word) { return std::ranges::equal(trim(value), word, same); });
+}
+
+bool means_on(std::string_view value) noexcept { return is_one_of(value, {"1", "true", "on", "yes"}); }
+
+class Reader {
+ public:
+  explicit Reader(log::Console& console) noexcept : console_(console) {}
+
+  bool flag(std::string_view name) noexcept {
+    const std::string_view value = variable(name);
+    if (!means_on(value) && !means_off(value)) complain(console_, name, value, "1 or 0", "Using 0");
+    return means_on(value);
+  }
+
+  std::uint64_t number(std::string_view name, std::uint64_t largest, std::uint64_t usual) noexcept {
+    const std::string_view value = trim(variable(name));
+    const std::uint64_t number = sys::parse_number(value).value_or(0);
+    if (number >= 1 && number <= largest) return number;
+    if (value.empty()) return usual;
+    sys::Text<64> accepted;
+    sys::Text<32> consequence;
+    complain(console_, name, value, (accepted << "a whole number from 1 to " << largest).view(),
+             (consequence << "Using " << usual).view());
+    return usual;
+  }
+
+  sampler::ClockChoice clock() noexcept {
+    const std::string_view value = variable("PROFRT_CLOCK");
+    if (is_one_of(value, {"perf"})) return sampler::ClockChoice::perf;
+    if (is_one_of(value, {"posix"})) return sampler::ClockChoice::posix;
+    if (!is_one_of(value, {"", "auto"})) complain(console_, "PROFRT_CLOCK", value, "auto, perf or posix", "Using auto");
+    return sampler::ClockChoice::automatic;
+  }
+
+  int signal() noexcept {
+    const std::string_view value = variable("PROFRT_SIGNAL");
+    if (is_one_of(value, {"urg", "sigurg", "23"})) return SIGURG;
+    if (is_one_of(value, {"winch", "sigwinch", "28"})) return SIGWINCH;
+    if (is_one_of(value, {"prof", "sigprof", "27"})) return SIGPROF;
+    if (is_one_of(value, {"vtalrm", "sigvtalrm", "26"})) return SIGVTALRM;
+    if (!is_one_of(value, {"", "auto"})) {
+      complain(console_, "PROFRT_SIGNAL", value, "auto, SIGURG, SIGWINCH, SIGPROF or SIGVTALRM", "Using auto");
+    }
+    return 0;
+  }
+
+  std::uint64_t run_id() noexcept {
+    const std::string_view value = trim(variable("PROFRT_RUN"));
+    const std::optional<std::uint64_t> id = sys::parse_number(value, 16);
+    if (!id && !value.empty())
+      complain(console_, "PROFRT_RUN", value, "up to 16 hexadecimal digits", "Starting a new run");
+    return id.value_or(0);
+  }
+
+ private:
+  log::Console& console_;
+};
+
+/// Whether a process was started with profiling on, and with the same PROFRT_OUT as this one.
+bool shares_our_variables(std::uint32_t pid) noexcept {
+  sys::Text<40> path;
+  bool is_on = false;
+  bool has_same_folder = trim(variable("PROFRT_OUT")).empty();
+  sys::File((path << "/proc/" << pid << "/environ").c_str()).for_each_field('\0', [&](std::string_view value) {
+    const std::string_view name = sys::take_field(value, '=');
+    if (name == "PROFRT") is_on = !means_off(value);
+    if (name == "PROFRT_OUT") has_same_folder = trim(value) == trim(variable("PROFRT_OUT"));
+    return true;
+  });
+  return is_on && has_same_folder;
+}
+
+/// The folder of a profiled parent, which may have started somewhere else. We may not add to a child's environment, but
+/// the child can see the parent's profile among its mappings.
+bool find_folder_of_parent(sys::Path& folder) noexcept {
+  std::uint32_t pid = arch::syscall(SYS_getppid);
+  for (int generation = 0; generation < 4 && folder.view().empty() && shares_our_variables(pid); ++generation) {
+    sys::Text<40> maps;
+    sys::for_each_mapped_file((maps << "/proc/" << pid << "/maps").c_str(),
+                              [&](sys::AddressRange, std::string_view path) {
+                                if (path.ends_with(".profrt")) folder << sys::first(path, path.rfind('/'));
+                                return folder.view().empty();
+                              });
+    pid = sys::process_status(pid).value_or(sys::ProcessStatus{}).parent;
+  }
+  return !folder.view().empty();
+}
+
+void make_absolute(std::string_view folder, sys::Path& path) noexcept {
+  char current[4096] = {};
+  if (!folder.starts_with('/') && arch::syscall(SYS_getcwd, current, sizeof current) > 0)
+    path << current << (current[1] != '\0' ? "/" : "");
+  while (folder.size() > 1 && folder.ends_with('/')) folder.remove_suffix(1);
+  path << folder;
+}
+
+}  // namespace
+
+std::string_view variable(std::string_view name) noexcept {
+  for (char** entry = __environ; entry != nullptr && *entry != nullptr; ++entry) {
+    if (**entry != name[0]) continue;
+    std::string_view value = *entry;
+    if (sys::take_field(value, '=') == name) return sys::auxiliary_value(AT_SECURE) == 0 ? value : std::string_view();
+  }
+  return {};
+}
+
+bool means_off(std::string_view value) noexcept { return is_one_of(value, {"", "0", "false", "off", "no"}); }
+
+std::optional<format::Mode> parse_mode(std::string_view value) noexcept {
+  if (means_on(value) || is_one_of(value, {"cpu"})) return format::Mode::cpu;
+  return std::nullopt;
+}
+
+void complain(log::Console& console, std::string_view name, std::string_view value, std::string_view accepted,
+              std::string_view consequence) noexcept {
+  log::Message message;
+  message << name << " must be " << accepted << ", not \"" << sys::first(value, 80) << "\". " << consequence << ".";
+  console.say(message.view());
+}
+
+void read_settings(sampler::Settings& settings, std::string_view folder, log::Console& console) noexcept {
+  Reader read(console);
+  settings.clock = read.clock();
+  settings.hz = static_cast<std::uint32_t>(read.number("PROFRT_HZ", 20'000, 1000));
+  settings.signal = read.signal();
+  settings.heap_sample_bytes = read.number("PROFRT_HEAP_BYTES", std::uint64_t{1} << 40, 512 << 10);
+  settings.max_file_bytes = read.number("PROFRT_MAX_MB", 1 << 20, 512) << 20;
+  settings.run_id = read.run_id();
+  settings.starts_paused = read.flag("PROFRT_PAUSED");
+  settings.quiet = read.flag("PROFRT_QUIET");
+
+  // The first process of the run has said where its profiles are.
+  if (folder.empty() && settings.run_id == 0 && find_folder_of_parent(settings.folder)) {
+    settings.quiet = true;
+    return;
+  }
+  if (folder.empty()) folder = trim(variable("PROFRT_OUT"));
+  make_absolute(folder.empty() ? "profrt-out" : folder, settings.folder);
+}
+
+}  // namespace profrt::process

@@ -1,0 +1,96 @@
+#include "runtime/process/libc.h"
+
+#include <cerrno>
+
+#include "runtime/sys/signal_set.h"
+
+using CreateThread = int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
+using CreateKey = int(pthread_key_t*, void (*)(void*));
+using SetSpecific = int(pthread_key_t, const void*);
+using Sigaction = int(int, const struct sigaction*, struct sigaction*);
+using Sigaltstack = int(const stack_t*, stack_t*);
+using Sigmask = int(int, const sigset_t*, sigset_t*);
+using Execve = int(const char*, char* const[], char* const[]);
+
+#pragma GCC visibility push(default)
+extern "C" {
+int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
+
+// In a static program, link/anchor.S has the linker take these from libc.a.
+[[gnu::weak]] CreateThread __pthread_create;
+[[gnu::weak]] CreateKey ___pthread_key_create;
+[[gnu::weak]] SetSpecific ___pthread_setspecific;
+
+[[gnu::weak]] CreateThread __interceptor_pthread_create;
+[[gnu::weak]] Sigaction __interceptor_sigaction;
+[[gnu::weak]] Sigaltstack __interceptor_sigaltstack;
+[[gnu::weak]] Sigmask __interceptor_pthread_sigmask;
+}
+#pragma GCC visibility pop
+
+namespace profrt::process::libc {
+namespace {
+
+int sigaltstack_by_system_call(const stack_t* wanted, stack_t* before) {
+  return with_errno(arch::syscall(SYS_sigaltstack, wanted, before));
+}
+
+int sigmask_by_system_call(int how, const sigset_t* wanted, sigset_t* before) {
+  // libc needs these two, for cancellation and setuid.
+  const sys::SignalSet signals = wanted != nullptr ? sys::bits(*wanted) & ~(sys::set_of(32) | sys::set_of(33)) : 0;
+  return static_cast<int>(
+      -arch::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
+}
+
+int execve_by_system_call(const char* path, char* const arguments[], char* const environment[]) {
+  return with_errno(arch::syscall(SYS_execve, path, arguments, environment));
+}
+
+}  // namespace
+
+int with_errno(long result) noexcept {
+  if (result >= 0) return static_cast<int>(result);
+  errno = static_cast<int>(-result);
+  return -1;
+}
+
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                   void* argument) noexcept {
+  static constinit NextFunction<CreateThread> next;
+  CreateThread* const create = next.get("pthread_create", __interceptor_pthread_create, __pthread_create);
+  return create != nullptr ? create(thread, attributes, routine, argument) : ENOSYS;
+}
+
+int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept {
+  static constinit NextFunction<CreateKey> next;
+  CreateKey* const create = next.get("pthread_key_create", nullptr, ___pthread_key_create);
+  return create != nullptr ? create(key, destructor) : ENOSYS;
+}
+
+int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
+  static constinit NextFunction<SetSpecific> next;
+  SetSpecific* const set = next.get("pthread_setspecific", nullptr, ___pthread_setspecific);
+  return set != nullptr ? set(key, value) : ENOSYS;
+}
+
+int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
+  static constinit NextFunction<Sigaction> next;
+  return next.get("sigaction", __interceptor_sigaction, __sigaction)(signal, wanted, before);
+}
+
+int sigaltstack(const stack_t* wanted, stack_t* before) noexcept {
+  static constinit NextFunction<Sigaltstack> next;
+  return next.get("sigaltstack", __interceptor_sigaltstack, sigaltstack_by_system_call)(wanted, before);
+}
+
+int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
+  static constinit NextFunction<Sigmask> next;
+  return next.get("pthread_sigmask", __interceptor_pthread_sigmask, sigmask_by_system_call)(how, wanted, before);
+}
+
+int execve(const char* path, char* const arguments[], char* const environment[]) noexcept {
+  static constinit NextFunction<Execve> next;
+  return next.get("execve", nullptr, execve_by_system_call)(path, arguments, environment);
+}
+
+}  // namespace profrt::process::libc

@@ -1,0 +1,54 @@
+#pragma once
+
+// The libc functions that the runtime cannot simply call: those that it replaces, and those that an older glibc keeps
+// in libpthread, which the host may not link.
+
+#include <pthread.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "runtime/sys/loader.h"
+
+namespace profrt::process {
+
+/// The definition that the host would have got without us, found at the first call. Signal-safe.
+template <typename Function>
+class NextFunction {
+ public:
+  /// `interceptor` is a sanitizer's, which our definition displaces when both are linked into the program.
+  /// `fallback` serves a static program.
+  Function* get(std::string_view name, Function* interceptor, Function* fallback) noexcept {
+    Function* function = function_.load(std::memory_order_relaxed);
+    if (function != nullptr) return function;
+    if (interceptor != nullptr && sys::own_object() == sys::first_object()) function = interceptor;
+    if (function == nullptr) function = reinterpret_cast<Function*>(sys::find_next_symbol(name));
+    if (function == nullptr) function = fallback;
+    function_.store(function, std::memory_order_relaxed);
+    return function;
+  }
+
+ private:
+  std::atomic<Function*> function_{nullptr};
+};
+
+namespace libc {
+
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                   void* argument) noexcept;
+/// Both do nothing, and fail, in a program with no threads library.
+int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept;
+int pthread_setspecific(pthread_key_t key, const void* value) noexcept;
+
+int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept;
+int sigaltstack(const stack_t* wanted, stack_t* before) noexcept;
+/// Returns 0 or an error number.
+int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) noexcept;
+
+int execve(const char* path, char* const arguments[], char* const environment[]) noexcept;
+
+/// Sets errno from a system call's result, and returns what libc would.
+int with_errno(long result) noexcept;
+
+}  // namespace libc
+}  // namespace profrt::process

@@ -1,0 +1,33 @@
+#include "runtime/sampler/interpreted_stack.h"
+
+#include "runtime/sampler/recorder.h"
+#include "runtime/unwind/trace.h"
+
+namespace profrt::sampler {
+
+std::uint32_t intern_function(log::NameTable& functions, std::string_view name, std::string_view file,
+                              std::uint32_t line) noexcept {
+  char text[2 * Names::longest + 1];
+  char* end = std::ranges::copy(sys::first(name, Names::longest), text).out;
+  *end++ = '\0';
+  end = std::ranges::copy(sys::first(file, Names::longest), end).out;
+  return functions.intern(line, {text, end});
+}
+
+bool InterpretedStack::add(Frame frame) noexcept {
+  if (added_ == unwind::whole_depth_limit) return false;
+  if (added_ + depth_ == buffer_.capacity() && !buffer_.reserve(2 * buffer_.capacity(), added_, depth_)) return false;
+  buffer_.front()[added_++] = frame;
+  return true;
+}
+
+void InterpretedStack::finish() noexcept {
+  const std::size_t most = std::min(added_, depth_);
+  kept_ = 0;
+  while (kept_ < most && buffer_.front()[added_ - 1 - kept_] == *(buffer_.back() - 1 - kept_)) ++kept_;
+  buffer_.join(added_ - kept_, kept_);
+  depth_ = added_;
+  added_ = 0;
+}
+
+}  // namespace profrt::sampler

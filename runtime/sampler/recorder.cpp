@@ -1,0 +1,273 @@
+#include "runtime/sampler/recorder.h"
+
+#include "runtime/modules/module_file.h"
+#include "runtime/sys/loader.h"
+#include "runtime/sys/proc.h"
+#include "runtime/sys/try_lock.h"
+
+namespace profrt::sampler {
+namespace {
+
+using format::RecordKind;
+using format::Total;
+
+constexpr std::uint64_t checkpoint_interval_ns = 20'000'000;
+constexpr unsigned no_file_topic = 63;
+
+/// The last part of a path, in letters that need no quoting.
+sys::Text<64> file_name_for(std::string_view path) noexcept {
+  sys::Text<64> name;
+  for (const char& letter : sys::skip(path, path.rfind('/') + 1)) {
+    const char lower = static_cast<char>(letter | 0x20);
+    const bool is_plain = (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9') ||
+                          (!name.view().empty() && (letter == '-' || letter == '.' || letter == '+'));
+    name << (is_plain ? std::string_view(&letter, 1) : "_");
+  }
+  return name;
+}
+
+/// The vDSO is mapped whole, section table and all.
+sys::Bytes whole_image(const modules::Module& vdso) noexcept {
+  const auto header = sys::peek<Elf64_Ehdr>(vdso.extent.low);
+  std::size_t size = header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize;
+  if (size < vdso.extent.high - vdso.extent.low || !sys::is_readable(vdso.extent.low, size))
+    size = vdso.extent.high - vdso.extent.low;
+  return {reinterpret_cast<const std::uint8_t*>(vdso.extent.low), size};
+}
+
+}  // namespace
+
+Recorder::Use::Use(Recorder& recorder, bool makes_file) noexcept : recorder_(recorder) {
+  recorder.users_.fetch_add(1);
+  if (makes_file && recorder.state_.load() == State::wants_file) {
+    const sys::TryLock lock(recorder.making_file_, 100'000'000);
+    State wanted = State::wants_file;
+    if (lock && recorder.state_.load() == wanted) {
+      recorder.state_.compare_exchange_strong(wanted, recorder.make_file() ? State::recording : State::off);
+    }
+  }
+  has_file_ = recorder.state_.load() == State::recording;
+}
+
+bool Recorder::begin(const Settings& settings, CodeMap& code, bool counts_from_now) noexcept {
+  settings_ = settings;
+  code_ = &code;
+  if (names_ == nullptr) names_ = static_cast<Names*>(sys::allocate(sizeof(Names)));
+  tick_ns_ = sys::tick_ns();
+  started_ns_ = sys::monotonic_ns();
+  started_unix_ns_ = sys::read_clock(CLOCK_REALTIME);
+  cpu_ns_left_out_ = counts_from_now ? sys::process_cpu_ns() : 0;
+  cpu_ns_before_start_ = counts_from_now ? 0 : sys::process_cpu_ns();
+  is_forked_ = false;
+  notices_ = 0;
+  ++number_;
+  if (settings_.run_id == 0) settings_.run_id = format::hash_bytes(&started_unix_ns_, 8, sys::process_id()) | 1;
+  if (!make_file()) return false;
+  state_ = State::recording;
+  return true;
+}
+
+void Recorder::end() noexcept {
+  const bool had_file = state_.exchange(State::off) == State::recording;
+  constexpr timespec pause = {0, 200'000};
+  for (int tries = 0; users_.load() != 0 && tries < 10'000; ++tries) arch::syscall(SYS_nanosleep, &pause, nullptr);
+  if (had_file) {
+    checkpoint(sys::monotonic_ns(), true);
+    file_.set_bits(Total::flags, format::StateFlag::exited);
+    file_.trim();
+  }
+  // A thread that was stopped in the middle of a record must still find its pages.
+  if (users_.load() == 0) file_.close();
+}
+
+void Recorder::after_fork() noexcept {
+  users_ = 0;
+  making_file_ = false;
+  file_.close();
+  if (!is_on()) return;
+  started_ns_ = sys::monotonic_ns();
+  started_unix_ns_ = sys::read_clock(CLOCK_REALTIME);
+  cpu_ns_left_out_ = cpu_ns_before_start_ = 0;
+  is_forked_ = true;
+  ++number_;
+  state_ = State::wants_file;
+}
+
+bool Recorder::make_file() noexcept {
+  const modules::Module* program = code_->find(sys::main_image().extent().low, false);
+  sys::Path path;
+  if (program != nullptr) modules::find_path(code_->modules, *program, path);
+
+  // Root may give up its rights at any moment, and with them the means to lengthen the file.
+  const bool may_drop_rights = !is_forked_ && arch::syscall(SYS_geteuid) == 0;
+  const std::uint64_t lead = may_drop_rights ? 16 << 20 : 256 << 10;
+  int error = names_ == nullptr ? ENOMEM
+                                : file_.create(settings_.folder.view(), file_name_for(path.view()).view(),
+                                               settings_.max_file_bytes, lead);
+  if (error == 0 && !write_process()) {
+    error = file_.trouble() == format::Notice::file_size_limit ? EFBIG : ENOSPC;
+    arch::syscall(SYS_unlink, file_.path().c_str());
+    file_.close();
+  }
+  if (error != 0) {
+    log::Message message;
+    message << "cannot write a profile in " << sys::first(settings_.folder.view(), 512) << ": "
+            << log::describe_error(error)
+            << ". Mend that, or set PROFRT_OUT to another folder. The program runs unprofiled.";
+    console_.say_once(no_file_topic, message.view());
+    return false;
+  }
+  stream_count_ = 0;
+  file_.set_bits(Total::notices, notices_);
+  if (program != nullptr) (void)log_module(*program);
+  names_->generated.for_each([&](sys::AddressRange code, std::uint32_t name) { log_generated_code(code, name); });
+  return true;
+}
+
+bool Recorder::write_process() noexcept {
+  struct Key {
+    std::uint32_t pid;
+    std::uint64_t start_ticks;
+  };
+  // This process and its ancestors: a new image has nothing else by which to tell its run.
+  std::array<Key, 17> family{};
+  std::size_t family_size = 0;
+  for (std::uint32_t pid = sys::process_id(); pid != 0 && family_size < (is_forked_ ? 2 : family.size());) {
+    const sys::ProcessStatus status = sys::process_status(pid).value_or(sys::ProcessStatus{});
+    family[family_size++] = {pid, status.start_ticks};
+    pid = status.parent;
+  }
+  char buffer[2048];
+  const std::string_view command = sys::File("/proc/self/cmdline").read(buffer);
+
+  return !file_
+              .append(RecordKind::process,
+                      [&](log::Encoder& out) {
+                        out.number(static_cast<std::uint64_t>(settings_.mode));
+                        out.number(settings_.hz);
+                        out.number(tick_ns_);
+                        out.number(settings_.heap_sample_bytes);
+                        out.number(settings_.run_id);
+                        out.number(started_unix_ns_);
+                        out.number(is_forked_ ? 1 : 0);
+                        out.number(cpu_ns_before_start_);
+                        out.number(family_size);
+                        for (const Key& key : std::span(family.data(), family_size)) {
+                          out.number(key.pid);
+                          out.number(key.start_ticks);
+                        }
+                        out.text(command);
+                      })
+              .empty();
+}
+
+bool Recorder::write_module(const modules::Module& module) noexcept {
+  sys::Path path;
+  modules::find_path(code_->modules, module, path);
+  const bool is_vdso = module.kind == modules::Module::Kind::vdso;
+  const sys::Bytes build_id = module.code.elf.build_id();
+  const modules::FileIdentity identity =
+      build_id.empty() && !is_vdso ? modules::identify_file(module, path.c_str()) : modules::FileIdentity{};
+  const sys::Bytes image = is_vdso ? whole_image(module) : sys::Bytes();
+
+  const bool written = !file_
+                            .append(RecordKind::module,
+                                    [&](log::Encoder& out) {
+                                      out.number(module.code.id);
+                                      out.number(module.kind == modules::Module::Kind::main_program ? 1 : 0);
+                                      out.text(path.view());
+                                      out.bytes(build_id);
+                                      out.number(identity.size);
+                                      out.number(identity.modified_ns);
+                                      out.number(identity.fingerprint);
+                                      out.bytes(image);
+                                    })
+                            .empty();
+  if (written) modules_logged_in_[module.code.id].store(number(), std::memory_order_release);
+  return written;
+}
+
+bool Recorder::log_name(log::NameTable& table, RecordKind kind, std::uint32_t id) noexcept {
+  log::NameTable::Entry& entry = table.entry(id);
+  if (entry.logged_in.load(std::memory_order_acquire) == number()) return true;
+  const bool written = !file_
+                            .append(kind,
+                                    [&](log::Encoder& out) {
+                                      out.number(id);
+                                      out.number(entry.number);
+                                      out.text(table.text(id));
+                                    })
+                            .empty();
+  if (written) entry.logged_in.store(number(), std::memory_order_release);
+  return written;
+}
+
+bool Recorder::log_region(std::uint32_t id) noexcept {
+  log::NameTable& regions = names_->regions;
+  const auto is_logged = [&](std::uint32_t region) {
+    return region == 0 || regions.entry(region).logged_in.load(std::memory_order_acquire) == number();
+  };
+  // Enclosing regions go first.
+  while (!is_logged(id)) {
+    std::uint32_t outermost = id;
+    while (!is_logged(regions.entry(outermost).number)) outermost = regions.entry(outermost).number;
+    if (!log_name(regions, RecordKind::region, outermost)) return false;
+  }
+  return true;
+}
+
+bool Recorder::log_function(std::uint32_t id) noexcept { return log_name(names_->functions, RecordKind::function, id); }
+
+void Recorder::log_generated_code(sys::AddressRange code, std::uint32_t name) noexcept {
+  if (!log_function(name)) return;
+  file_.append(RecordKind::generated_code, [&](log::Encoder& out) {
+    out.number(code.low);
+    out.number(code.high - code.low);
+    out.number(name);
+  });
+}
+
+bool Recorder::log_thread(std::uint32_t stream, std::uint32_t tid, std::uint32_t origin,
+                          std::string_view name) noexcept {
+  return !file_
+              .append(RecordKind::thread,
+                      [&](log::Encoder& out) {
+                        out.number(stream);
+                        out.number(tid);
+                        out.number(origin);
+                        out.text(name);
+                      })
+              .empty();
+}
+
+void Recorder::log_remainder(std::uint32_t origin, std::uint64_t ns) noexcept {
+  file_.append(RecordKind::remainder, [&](log::Encoder& out) {
+    out.number(origin);
+    out.number(ns);
+  });
+}
+
+void Recorder::notice(format::Notice notice, bool is_silent) noexcept {
+  const auto topic = static_cast<unsigned>(notice);
+  const std::uint64_t bit = std::uint64_t{1} << topic;
+  if ((notices_.load(std::memory_order_relaxed) & bit) != 0) return;
+  notices_ |= bit;
+  if (const Use use{*this, false}) file_.set_bits(Total::notices, bit);
+  if (!is_silent) console_.say_once(topic, format::text_of(notice));
+}
+
+void Recorder::drop_sample() noexcept {
+  file_.add(Total::dropped_samples, 1);
+  if (const auto trouble = file_.trouble()) notice(*trouble);
+}
+
+void Recorder::checkpoint(std::uint64_t now_ns, bool is_urgent) noexcept {
+  if (!is_urgent && now_ns < next_checkpoint_ns_.load(std::memory_order_relaxed)) return;
+  next_checkpoint_ns_.store(now_ns + checkpoint_interval_ns, std::memory_order_relaxed);
+  file_.raise(Total::duration_ns, now_ns - started_ns_);
+  const std::uint64_t cpu_ns = sys::process_cpu_ns();
+  if (cpu_ns > cpu_ns_left_out_) file_.raise(Total::cpu_ns, cpu_ns - cpu_ns_left_out_);
+  if (code_->modules.is_full()) notice(format::Notice::too_many_modules);
+}
+
+}  // namespace profrt::sampler

@@ -1,0 +1,187 @@
+#include "runtime/sampler/sampler.h"
+
+#include <sys/prctl.h>
+
+#include "runtime/sys/time.h"
+
+namespace profrt::sampler {
+namespace {
+
+using format::Notice;
+using format::SampleFlag;
+using format::Total;
+
+/// Short enough to have passed by any tick.
+constexpr std::uint64_t every_tick_ns = 1000;
+constexpr std::uint64_t short_life_ns = 8'000'000;
+constexpr std::uint8_t short_lives_that_make_churn = 4;
+/// A handler that seems to have taken longer may have been preempted.
+constexpr std::uint64_t plausible_handler_ns = 30'000;
+
+CpuReading read_cpu() noexcept {
+  return {sys::thread_cpu_ns(), sys::read_clock(sys::thread_clock(sys::CpuClock::user_ticks)),
+          sys::read_clock(sys::thread_clock(sys::CpuClock::user_and_kernel_ticks))};
+}
+
+std::uint64_t random_below(std::uint64_t limit) noexcept {
+  const std::uint64_t now = sys::monotonic_ns();
+  return format::hash_bytes(&now, sizeof now, arch::thread_pointer()) % limit;
+}
+
+void read_name(Thread& thread) noexcept { arch::syscall(SYS_prctl, PR_GET_NAME, thread.label.name.data()); }
+
+}  // namespace
+
+int Sampler::signal_for(const Thread& thread) const noexcept {
+  if (!recorder.is_on() || recorder.settings().mode == format::Mode::heap) return 0;
+  const int signal = router.sampling_signal();
+  return (thread.mask.parked & sys::set_of(signal)) != 0 ? 0 : signal;
+}
+
+std::uint64_t Sampler::tick_interval_ns(const Thread& thread) const noexcept {
+  return std::max(thread.period_ns, recorder.tick_ns());
+}
+
+void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
+  if (is_up_to_date(thread)) return;
+  stop_clocks(thread);
+  const int signal = signal_for(thread);
+  if (signal == 0) return;
+  mask = router.hide(thread.mask, router.hosts_mask(thread.mask, mask));
+
+  if (thread.recording != recorder.number()) {
+    thread.recording = recorder.number();
+    // A period that is no round number, and differs from run to run, drifts across any periodic work.
+    const std::uint64_t nominal_ns = sys::ns_per_second / recorder.settings().hz;
+    thread.period_ns = nominal_ns * 955 / 1000 + random_below(nominal_ns / 40);
+    thread.ledger.open(read_cpu(), thread.period_ns, tick_interval_ns(thread));
+    read_name(thread);
+  }
+  start_clocks(thread, signal);
+}
+
+/// A perf clock costs tens of microseconds to set up, and its first period cannot be made random, so it would miss a
+/// short thread altogether. Where threads or children keep ending young, it waits for the first tick, which comes at a
+/// random point in their lives. Otherwise it starts at once, since a thread that sleeps in step with the tick sees
+/// none.
+void Sampler::start_clocks(Thread& thread, int signal) noexcept {
+  thread.clock_signal = signal;
+  const bool wants_perf = recorder.settings().clock != ClockChoice::posix;
+  const bool is_churn =
+      short_lives_of(thread.label.origin).load(std::memory_order_relaxed) >= short_lives_that_make_churn &&
+      (thread.label.origin != 0 || recorder.is_forked());
+
+  const bool is_slow = thread.period_ns > recorder.tick_ns();
+  const bool has_ticks = permissions.allows_ticks() &&
+                         thread.ticks.start(0, signal, this, is_slow ? 1 + random_below(thread.period_ns) : 1,
+                                            is_slow ? thread.period_ns : every_tick_ns);
+  thread.wants_perf_at_first_tick = wants_perf && is_churn && has_ticks;
+  if (!has_ticks || (wants_perf && !is_churn)) start_perf(thread);
+  if (!has_ticks) recorder.notice(thread.perf.is_running() ? Notice::timer_refused : Notice::no_clock);
+}
+
+void Sampler::start_perf(Thread& thread) noexcept {
+  thread.wants_perf_at_first_tick = false;
+  if (permissions.allows_perf() && thread.perf.start(thread.clock_signal, thread.period_ns)) {
+    if (thread.period_ns > recorder.tick_ns()) thread.ticks.set_interval(every_tick_ns);
+  } else if (thread.ticks.is_running()) {
+    recorder.notice(Notice::perf_refused, recorder.settings().clock != ClockChoice::perf);
+  }
+}
+
+void Sampler::stop_clocks(Thread& thread) noexcept {
+  thread.perf.stop();
+  thread.ticks.stop();
+  thread.clock_signal = 0;
+}
+
+void Sampler::settle(Thread& thread) noexcept {
+  const Recorder::Use use(recorder, false);
+  if (!use || thread.recording != recorder.number()) return;
+  const std::uint64_t rest_ns = thread.ledger.close(sys::thread_cpu_ns());
+  if (is_paused.load(std::memory_order_relaxed)) {
+    recorder.file().add(Total::paused_ns, rest_ns);
+  } else if (rest_ns > 0) {
+    // Any more than this was spent with the signal blocked, and the report shows it as unsampled.
+    recorder.log_remainder(thread.label.origin, std::min(rest_ns, 2 * tick_interval_ns(thread)));
+  }
+  recorder.checkpoint(sys::monotonic_ns(), false);
+}
+
+void Sampler::retire(Thread& thread) noexcept {
+  stop_clocks(thread);
+  if (sys::thread_cpu_ns() < short_life_ns) {
+    count_short_life(thread.label.origin);
+  } else {
+    short_lives_of(thread.label.origin).store(0, std::memory_order_relaxed);
+  }
+  settle(thread);
+}
+
+void Sampler::count_short_life(std::uint32_t origin) noexcept {
+  std::atomic<std::uint8_t>& count = short_lives_of(origin);
+  const std::uint8_t before = count.load(std::memory_order_relaxed);
+  if (before < short_lives_that_make_churn) count.store(before + 1, std::memory_order_relaxed);
+}
+
+void Sampler::before_fork() noexcept { count_short_life(0); }
+
+void Sampler::after_fork(Thread* thread) noexcept {
+  router.after_fork();
+  recorder.after_fork();
+  threads.keep_only(thread);
+  if (thread == nullptr) return;
+  thread->perf = {};
+  thread->ticks = {};
+  thread->clock_signal = 0;
+  thread->label.tid = sys::thread_id();
+  thread->label.origin = 0;
+}
+
+void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_t& interrupted) noexcept {
+  if (thread.recording != recorder.number()) return;
+  const std::uint64_t now_ns = sys::monotonic_ns();
+  const bool is_perf = !is_tick(info);
+  const CpuReading cpu = is_perf ? CpuReading{sys::thread_cpu_ns()} : read_cpu();
+  const Charge charge =
+      is_perf ? thread.ledger.on_perf(cpu.exact) : thread.ledger.on_tick(cpu, thread.perf.is_running());
+  if (!is_perf || !thread.ticks.is_running()) read_name(thread);
+  if (charge.stack_ns != 0 || charge.unsampled_ns != 0) record(thread, charge, interrupted, now_ns, cpu.exact);
+  if (thread.wants_perf_at_first_tick && thread.clock_signal != 0) start_perf(thread);
+}
+
+void Sampler::record(Thread& thread, const Charge& charge, const mcontext_t& interrupted, std::uint64_t now_ns,
+                     std::uint64_t cpu_ns) noexcept {
+  const Recorder::Use use(recorder);
+  if (!use) return;
+  log::ProfileFile& file = recorder.file();
+  recorder.checkpoint(now_ns, false);
+  file.set_bits(Total::flags, thread.perf.is_running() ? format::used_perf_clock : format::used_posix_clock);
+  if (is_paused.load(std::memory_order_relaxed))
+    return file.add(Total::paused_ns, charge.stack_ns + charge.unsampled_ns);
+  if (file.trouble() == Notice::size_cap_reached) return recorder.drop_sample();
+
+  SampleFields fields{0, now_ns, charge.stack_ns, thread.regions.current.load(std::memory_order_relaxed)};
+  if (charge.unsampled_ns != 0)
+    return thread.samples.write(sources(), thread.label, {SampleFlag::unsampled, now_ns, charge.unsampled_ns, 0});
+  if (charge.is_first) {
+    recorder.log_remainder(thread.label.origin, charge.stack_ns);
+    fields.flags = SampleFlag::first_of_thread;
+    fields.weight_ns = tick_interval_ns(thread);
+  }
+
+  const std::uint64_t depth_bytes = thread.context->bounds.known().high - interrupted.gregs[REG_RSP];
+  if (thread.budget.allows_walk(charge.stack_ns, depth_bytes) || !thread.samples.can_repeat(recorder)) {
+    thread.samples.stack().take(sources(), *thread.context, arch::thread_pointer(), interrupted);
+  } else {
+    fields.flags |= SampleFlag::repeated;
+  }
+  thread.samples.write(sources(), thread.label, fields);
+
+  std::uint64_t cost_ns = sys::monotonic_ns() - now_ns;
+  if (cost_ns > plausible_handler_ns) cost_ns = std::min(cost_ns, sys::thread_cpu_ns() - cpu_ns);
+  if ((fields.flags & SampleFlag::repeated) == 0) thread.budget.spend(cost_ns);
+  file.add(Total::overhead_ns, cost_ns);
+}
+
+}  // namespace profrt::sampler

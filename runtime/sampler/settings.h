@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/format/layout.h"
+#include "runtime/sys/text.h"
+
+namespace profrt::sampler {
+
+enum class ClockChoice : std::uint8_t { automatic, perf, posix };
+
+/// What one recording is to be.
+struct Settings {
+  format::Mode mode{};
+  ClockChoice clock{};
+  std::uint32_t hz = 0;
+  int signal = 0;  ///< 0 leaves the choice to the runtime.
+  std::uint64_t heap_sample_bytes = 0;
+  std::uint64_t max_file_bytes = 0;
+  std::uint64_t run_id = 0;  ///< 0 if this process starts a run.
+  bool starts_paused = false;
+  bool quiet = false;
+  sys::Path folder;  ///< Absolute.
+};
+
+}  // namespace profrt::sampler

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/lean/interpreter.h"
+#include "runtime/sampler/interpreted_stack.h"
+#include "runtime/sampler/recorder.h"
+#include "runtime/sampler/thread_context.h"
+#include "runtime/unwind/walker.h"
+
+namespace profrt::sampler {
+
+/// What taking a stack needs of the process.
+struct StackSources {
+  CodeMap& code;
+  lean::Interpreter& lean;
+  Recorder& recorder;
+};
+
+/// A thread's whole stack at one moment: its native frames, and an interpreter's among them. Signal-safe.
+class StackCapture {
+ public:
+  /// The thread is the caller, or is asleep. See unwind::walk for `start`.
+  template <typename Start>
+  void take(StackSources sources, ThreadContext& thread, std::uintptr_t thread_pointer, const Start& start) noexcept {
+    const sys::AddressRange stack = thread.stack_around(unwind::Cursor::at(start).sp);
+    unwind::walk(native_, sources.code.environment(), stack, start);
+    complete(sources, thread, thread_pointer, stack);
+  }
+
+  [[nodiscard]] const unwind::Trace& native() const noexcept { return native_; }
+  [[nodiscard]] const InterpretedStack& interpreted() const noexcept { return interpreted_; }
+  [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
+
+ private:
+  void complete(StackSources sources, const ThreadContext& thread, std::uintptr_t thread_pointer,
+                sys::AddressRange stack) noexcept;
+  void add_lean_frames(StackSources sources, std::uintptr_t thread_pointer, sys::AddressRange stack) noexcept;
+
+  format::WalkEnd end_ = format::WalkEnd::root;
+  unwind::Trace native_;
+  InterpretedStack interpreted_;
+};
+
+}  // namespace profrt::sampler

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/sampler/clocks.h"
+#include "runtime/sampler/ledger.h"
+#include "runtime/sampler/sample_stream.h"
+#include "runtime/sampler/walk_budget.h"
+#include "runtime/signals/thread_mask.h"
+#include "runtime/signals/thread_stack.h"
+
+namespace profrt::sampler {
+
+/// The regions that a thread is in. Its signal handler reads `current` at any moment.
+struct RegionStack {
+  static constexpr std::uint32_t deepest = 255;
+
+  std::atomic<std::uint32_t> current{0};
+  std::uint32_t depth = 0;
+  std::uint32_t left_out = 0;  ///< Innermost regions that were too deep, or found no room for their names.
+};
+
+/// All that the runtime keeps for one thread. The thread itself changes it, with signals blocked or in their handler.
+struct Thread {
+  /// User-provided, so that the large buffers are not zeroed and stay out of resident memory.
+  Thread() noexcept {}  // NOLINT(modernize-use-equals-default)
+
+  std::size_t slot = 0;
+  void* (*start_routine)(void*) = nullptr;
+  void* start_argument = nullptr;
+  int destructor_rounds = 0;
+
+  ThreadLabel label;
+  ThreadContext* context = nullptr;
+  signals::ThreadMask mask;
+  signals::ThreadStack signal_stack;
+  RegionStack regions;
+
+  std::uint32_t recording = 0;  ///< The one that the ledger is for.
+  int clock_signal = 0;         ///< What the clocks were started with; 0 while they are stopped.
+  bool wants_perf_at_first_tick = false;
+  std::uint64_t period_ns = 0;
+  PerfClock perf;
+  TickClock ticks;
+  Ledger ledger;
+  WalkBudget budget;
+  SampleStream samples;
+
+  /// The stack that the handler runs on. It lies just below this object, above a guard page.
+  static constexpr std::size_t own_stack_size = 128 << 10;
+  [[nodiscard]] sys::AddressRange own_stack() const noexcept {
+    const auto top = reinterpret_cast<std::uintptr_t>(this);
+    return {top - own_stack_size, top};
+  }
+};
+
+/// Memory for threads. It is reused and never unmapped, so it follows the most threads alive at once. Zeroed memory is
+/// an empty table. All of it is signal-safe.
+class ThreadTable {
+ public:
+  /// Each takes three of the process's limited mappings.
+  static constexpr std::size_t capacity = 4096;
+
+  /// Null if there are too many, or no memory.
+  [[nodiscard]] Thread* acquire() noexcept;
+  void release(Thread& thread) noexcept;
+
+  /// In a forked child, where only `survivor`, which may be null, is left.
+  void keep_only(const Thread* survivor) noexcept;
+
+ private:
+  struct Slot {
+    std::atomic<bool> is_taken;
+    Thread* memory;
+  };
+
+  std::array<Slot, capacity> slots_{};
+};
+
+}  // namespace profrt::sampler

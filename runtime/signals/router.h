@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+
+#include "runtime/arch/signal_frame.h"
+#include "runtime/signals/thread_mask.h"
+#include "runtime/signals/thread_stack.h"
+
+namespace profrt::signals {
+
+using Handler = void (*)(int, siginfo_t*, void*);
+using SigactionFunction = int (*)(int, const struct sigaction*, struct sigaction*);
+/// As pthread_sigmask: returns 0 or an error number.
+using SigmaskFunction = int (*)(int, const sigset_t*, sigset_t*);
+
+/// Shares signals with the host, which sees its handlers and masks as it set them.
+///
+/// Samples come by SIGURG, which is ignored by default, so a stray one harms nobody. Two signals of one number merge
+/// while they are pending, and a sample could swallow one of the host's. So as soon as the host shows an interest in
+/// SIGURG, by handling it or by having one wait, samples move to SIGWINCH, if that is free. A signal that was ever used
+/// stays "claimed": our handler keeps receiving it, and passes on what is not a sample.
+///
+/// All of it is signal-safe. Zeroed memory is a router that has not started.
+class Router {
+ public:
+  /// `on_claimed` handles claimed signals. `on_forwarded` must call `forward`. `signal` 0 leaves the choice to us.
+  void start(int signal, Handler on_claimed, Handler on_forwarded) noexcept;
+  void after_fork() noexcept;
+
+  [[nodiscard]] bool has_started() const noexcept { return claimed_.load(std::memory_order_relaxed) != 0; }
+  /// False in a child of vfork, which shares our memory and must change none of it, and of a raw fork.
+  [[nodiscard]] bool is_own_process() const noexcept;
+  [[nodiscard]] int sampling_signal() const noexcept { return sampling_signal_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool is_claimed(int signal) const noexcept;
+  [[nodiscard]] bool host_handles(int signal) const noexcept;
+
+  /// sigaction for the host.
+  int change_action(int signal, const struct sigaction* wanted, struct sigaction* before,
+                    SigactionFunction next) noexcept;
+  /// pthread_sigmask for the host.
+  int change_mask(ThreadMask& thread, int how, const sigset_t* wanted, sigset_t* before, SigmaskFunction next) noexcept;
+
+  /// The mask that the host believes in.
+  [[nodiscard]] sys::SignalSet hosts_mask(const ThreadMask& thread, sys::SignalSet real_mask) const noexcept;
+  /// Takes note of the mask that the host wants, and returns the real one to go with it.
+  [[nodiscard]] sys::SignalSet hide(ThreadMask& thread, sys::SignalSet hosts_mask) const noexcept;
+
+  /// Call from the handler of a claimed signal that is no sample. If the host has it blocked, this leaves it pending,
+  /// really blocks it, and returns true.
+  [[nodiscard]] bool park(ThreadMask& thread, int signal, arch::SignalFrame frame) noexcept;
+
+  /// Does what the host asked for this signal. If `is_kernel_frame`, a handler takes over the frame and this does not
+  /// return; otherwise a sanitizer or another library is calling us with a copy.
+  void forward(int signal, arch::SignalFrame frame, bool is_kernel_frame, const ThreadStack& stack) noexcept;
+
+  /// Makes the signals that the host ignores really ignored, which exec passes on, and undoes that.
+  void before_exec() noexcept;
+  void after_failed_exec() noexcept;
+
+ private:
+  struct Action {
+    std::atomic<void*> handler;
+    std::atomic<sys::SignalSet> mask;
+    std::atomic<int> flags;
+
+    void store(const struct sigaction& action) noexcept;
+    void load(struct sigaction& action) const noexcept;
+  };
+
+  void claim(int signal) noexcept;
+  void install_claimed(int signal) noexcept;
+  void move_away_from(int signal) noexcept;
+  [[nodiscard]] sys::SignalSet hideable(sys::SignalSet hosts_mask) const noexcept;
+  [[nodiscard]] struct sigaction for_kernel(const struct sigaction& hosts) const noexcept;
+
+  Handler on_claimed_ = nullptr;
+  Handler on_forwarded_ = nullptr;
+  std::uint32_t pid_ = 0;
+  bool may_move_ = false;
+  std::atomic<int> sampling_signal_{0};
+  std::atomic<sys::SignalSet> claimed_{0};
+  /// What the host asked for, for each signal whose action in the kernel differs.
+  std::array<Action, sys::last_signal + 1> actions_{};
+};
+
+}  // namespace profrt::signals

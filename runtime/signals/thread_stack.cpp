@@ -1,0 +1,78 @@
+#include "runtime/signals/thread_stack.h"
+
+namespace profrt::signals {
+namespace {
+
+/// SS_AUTODISARM. A host that asks for it switches contexts inside handlers, which only the kernel can follow.
+constexpr int disarms_itself = static_cast<int>(1U << 31);
+constexpr std::size_t smallest_stack = 2048;
+
+sys::AddressRange range_of(const stack_t& stack) noexcept {
+  const auto low = reinterpret_cast<std::uintptr_t>(stack.ss_sp);
+  return (stack.ss_flags & SS_DISABLE) != 0 ? sys::AddressRange{} : sys::AddressRange{low, low + stack.ss_size};
+}
+
+stack_t stack_of(sys::AddressRange range) noexcept {
+  return {reinterpret_cast<void*>(range.low), range.empty() ? SS_DISABLE : 0, range.high - range.low};
+}
+
+long set_kernel_stack(const stack_t& stack) noexcept { return arch::syscall(SYS_sigaltstack, &stack, nullptr); }
+
+stack_t kernel_stack() noexcept {
+  stack_t stack = stack_of({});
+  arch::syscall(SYS_sigaltstack, nullptr, &stack);
+  return stack;
+}
+
+}  // namespace
+
+void ThreadStack::install(sys::AddressRange own, stack_t* restored) noexcept {
+  own_ = own;
+  const stack_t before = restored != nullptr ? *restored : kernel_stack();
+  hosts_ = range_of(before);
+  if ((before.ss_flags & disarms_itself) != 0 || set_kernel_stack(stack_of(own)) != 0) return;
+  if (restored != nullptr) *restored = stack_of(own);
+}
+
+bool ThreadStack::uninstall() noexcept {
+  const bool is_free = range_of(kernel_stack()).low != own_.low || set_kernel_stack(stack_of(hosts_)) == 0;
+  own_ = {};
+  return is_free;
+}
+
+long ThreadStack::change(const stack_t* wanted, stack_t* before) noexcept {
+  const stack_t in_kernel = kernel_stack();
+  const bool is_virtual = range_of(in_kernel).low == own_.low;
+  stack_t current = is_virtual ? stack_of(hosts_) : in_kernel;
+  if (is_virtual && hosts_.contains(arch::stack_pointer())) current.ss_flags = SS_ONSTACK;
+
+  if (wanted != nullptr) {
+    if (!sys::is_readable(reinterpret_cast<std::uintptr_t>(wanted), sizeof *wanted)) return -EFAULT;
+    if ((current.ss_flags & SS_ONSTACK) != 0) return -EPERM;
+    const int mode = wanted->ss_flags & ~disarms_itself;
+    if (mode != 0 && mode != SS_ONSTACK && mode != SS_DISABLE) return -EINVAL;
+    if (mode != SS_DISABLE && wanted->ss_size < smallest_stack) return -ENOMEM;
+
+    const bool needs_kernel = mode != SS_DISABLE && (wanted->ss_flags & disarms_itself) != 0;
+    if (needs_kernel || !is_virtual) {
+      if (const long result = set_kernel_stack(needs_kernel ? *wanted : stack_of(own_)); result != 0) return result;
+    }
+    hosts_ = range_of(*wanted);
+  }
+  if (before != nullptr) *before = current;
+  return 0;
+}
+
+arch::SignalFrame ThreadStack::place(arch::SignalFrame frame, bool wants_alternate_stack) const noexcept {
+  const std::uintptr_t sp = frame.interrupted_sp();
+  if (own_.contains(sp)) return frame;
+
+  const bool is_on_hosts = hosts_.contains(sp);
+  const bool enters_hosts = wants_alternate_stack && !hosts_.empty() && !is_on_hosts;
+  const std::uintptr_t distance = frame.distance_to(enters_hosts ? hosts_.high : sp - arch::red_zone_size);
+  // Where the frame does not fit, the kernel would end the program. Running the handler here does less harm.
+  if ((enters_hosts || is_on_hosts) && frame.low() + distance < hosts_.low) return frame;
+  return own_.contains(frame.low()) ? frame.copy(distance) : frame;
+}
+
+}  // namespace profrt::signals

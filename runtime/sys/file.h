@@ -1,0 +1,82 @@
+#pragma once
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "runtime/arch/syscall.h"
+#include "runtime/sys/text.h"
+
+namespace profrt::sys {
+
+struct FileId {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+
+  friend bool operator==(const FileId&, const FileId&) = default;
+};
+
+[[nodiscard]] inline std::optional<struct stat> status_of(int descriptor) noexcept {
+  struct stat status{};
+  if (arch::syscall(SYS_fstat, descriptor, &status) != 0) return std::nullopt;
+  return status;
+}
+
+[[nodiscard]] inline std::optional<FileId> id_of(int descriptor) noexcept {
+  const auto status = status_of(descriptor);
+  if (!status) return std::nullopt;
+  return FileId{status->st_dev, status->st_ino};
+}
+
+/// A descriptor for the length of one scope: the host must never find one of ours. Signal-safe.
+class File {
+ public:
+  explicit File(const char* path, int flags = O_RDONLY, int mode = 0) noexcept
+      : descriptor_(static_cast<int>(
+            arch::syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode))) {}
+  ~File() {
+    if (is_open()) arch::syscall(SYS_close, descriptor_);
+  }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  [[nodiscard]] bool is_open() const noexcept { return descriptor_ >= 0; }
+  [[nodiscard]] int error() const noexcept { return is_open() ? 0 : -descriptor_; }
+  [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
+
+  /// Whether all `size` bytes were read.
+  [[nodiscard]] bool read_at(std::uint64_t offset, void* buffer, std::size_t size) const noexcept {
+    return arch::syscall(SYS_pread64, descriptor_, buffer, size, offset) == static_cast<long>(size);
+  }
+
+  /// The next part of the file; empty at its end, or on an error.
+  [[nodiscard]] std::string_view read(std::span<char> buffer) const noexcept {
+    const long size = arch::syscall(SYS_read, descriptor_, buffer.data(), buffer.size());
+    return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
+  }
+
+  /// Calls `visit` with each part that ends in `separator`, until it returns false. Parts over 6 KB are cut.
+  template <typename Visit>
+  void for_each_field(char separator, Visit visit) const noexcept {
+    char buffer[4096];
+    Text<6144> line;
+    for (std::string_view rest = read(buffer); !rest.empty(); rest = read(buffer)) {
+      while (rest.find(separator) != std::string_view::npos) {
+        line << take_field(rest, separator);
+        if (!visit(line.view())) return;
+        line.clear();
+      }
+      line << rest;
+    }
+  }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace profrt::sys

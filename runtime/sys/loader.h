@@ -1,0 +1,41 @@
+#pragma once
+
+// What the dynamic loader has loaded, read from its own lists. dlsym and dl_iterate_phdr would do, but they take the
+// loader's lock, may allocate, reset dlerror, and before glibc 2.34 dlsym is not in libc.
+
+#include <link.h>
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "runtime/sys/elf_image.h"
+
+namespace profrt::sys {
+
+/// getauxval, without its change to errno. Signal-safe, like the next three.
+[[nodiscard]] std::uintptr_t auxiliary_value(unsigned long type) noexcept;
+[[nodiscard]] ElfImage main_image() noexcept;
+[[nodiscard]] std::optional<ElfImage> vdso_image() noexcept;
+/// The program, then its libraries in search order. Null in a static program.
+[[nodiscard]] const link_map* first_object() noexcept;
+
+/// Nothing for a prelinked library, whose header is not at its bias.
+[[nodiscard]] std::optional<ElfImage> image_of(const link_map& object) noexcept;
+/// The object that holds this copy of the runtime. Null in a static program.
+[[nodiscard]] const link_map* own_object() noexcept;
+/// Whether `object` was loaded with the program, and so can never be unloaded. May say no for one that was.
+[[nodiscard]] bool is_initial_object(const link_map* object) noexcept;
+
+/// The default version of a symbol, or null. Signal-safe, like the next two.
+[[nodiscard]] void* find_symbol_in(const ElfImage& image, std::string_view name) noexcept;
+[[nodiscard]] void* find_symbol_in(const link_map& object, std::string_view name) noexcept;
+/// Searches the objects up to the loader itself, which include libc and cannot be unloaded meanwhile.
+[[nodiscard]] void* find_initial_symbol(std::string_view name) noexcept;
+
+/// As dlsym(RTLD_DEFAULT). No library may be unloaded during this search or the next, as holds in a constructor.
+[[nodiscard]] void* find_symbol(std::string_view name) noexcept;
+/// As dlsym(RTLD_NEXT). If no later object has the symbol, as in a library loaded by dlopen, the last earlier one's.
+[[nodiscard]] void* find_next_symbol(std::string_view name) noexcept;
+
+}  // namespace profrt::sys

@@ -1,0 +1,77 @@
+#pragma once
+
+// Memory without malloc. All of it is signal-safe.
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/arch/registers.h"
+#include "runtime/arch/syscall.h"
+
+namespace profrt::sys {
+
+[[nodiscard]] constexpr std::uintptr_t round_down(std::uintptr_t value, std::uintptr_t step) noexcept {
+  return value & ~(step - 1);
+}
+
+[[nodiscard]] constexpr std::uintptr_t round_up(std::uintptr_t value, std::uintptr_t step) noexcept {
+  return round_down(value + step - 1, step);
+}
+
+/// Half-open.
+struct AddressRange {
+  std::uintptr_t low = 0;
+  std::uintptr_t high = 0;
+
+  [[nodiscard]] bool contains(std::uintptr_t address) const noexcept { return address >= low && address < high; }
+  [[nodiscard]] bool contains(std::uintptr_t address, std::size_t size) const noexcept {
+    return contains(address) && size <= high - address;
+  }
+  [[nodiscard]] bool empty() const noexcept { return low >= high; }
+};
+
+[[nodiscard]] inline void* map_or_null(std::size_t size, int protection, int flags, int descriptor) noexcept {
+  const long result = arch::syscall(SYS_mmap, nullptr, size, protection, flags, descriptor, 0);
+  return result < 0 ? nullptr : reinterpret_cast<void*>(result);
+}
+
+/// Zeroed pages that take no memory until they are touched, or null.
+[[nodiscard]] inline void* allocate(std::size_t size) noexcept {
+  void* pages = map_or_null(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+  constexpr std::size_t huge_page_size = 2 << 20;
+  if (pages != nullptr && size >= huge_page_size) arch::syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
+  return pages;
+}
+
+inline void release(void* pages, std::size_t size) noexcept {
+  if (pages != nullptr) arch::syscall(SYS_munmap, pages, size);
+}
+
+/// Whether the page that holds `address` can be read, found out without a fault: the kernel copies a signal set in
+/// before it rejects the invalid operation.
+[[nodiscard]] inline bool is_readable(std::uintptr_t address) noexcept {
+  const std::uintptr_t page = round_down(address, arch::page_size);
+  return page != 0 && arch::syscall(SYS_rt_sigprocmask, ~0, page, nullptr, 8) == -EINVAL;
+}
+
+/// The same for a range of any size.
+[[nodiscard]] inline bool is_readable(std::uintptr_t address, std::size_t size) noexcept {
+  if (address + size < address) return false;
+  for (auto page = round_down(address, arch::page_size); page < address + size; page += arch::page_size) {
+    if (!is_readable(page)) return false;
+  }
+  return true;
+}
+
+/// Reads memory that the caller knows to be readable. It may belong to anyone, so sanitizers must not judge it.
+template <typename T = std::uintptr_t>
+[[nodiscard, gnu::always_inline]] inline T peek(std::uintptr_t address) noexcept {
+  T value;
+  __builtin_memcpy(&value, reinterpret_cast<const void*>(address), sizeof value);
+  return value;
+}
+
+}  // namespace profrt::sys

@@ -1,0 +1,70 @@
+#pragma once
+
+// What /proc says about processes. Where it is not mounted, the answers are empty. All of it is signal-safe.
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "runtime/sys/file.h"
+#include "runtime/sys/memory.h"
+#include "runtime/sys/text.h"
+
+namespace profrt::sys {
+
+[[nodiscard]] inline std::uint32_t process_id() noexcept { return arch::syscall(SYS_getpid); }
+[[nodiscard]] inline std::uint32_t thread_id() noexcept { return arch::syscall(SYS_gettid); }
+
+struct ProcessStatus {
+  std::uint32_t parent = 0;
+  std::uint64_t start_ticks = 0;
+};
+
+[[nodiscard]] inline std::optional<ProcessStatus> process_status(std::uint32_t pid) noexcept {
+  Text<32> path;
+  path << "/proc/" << pid << "/stat";
+  char buffer[1024];
+  std::string_view fields = File(path.c_str()).read(buffer);
+  // The name, in parentheses, may hold anything.
+  const std::size_t name_end = fields.rfind(')');
+  if (name_end == std::string_view::npos) return std::nullopt;
+  fields = skip(fields, name_end + 2);
+
+  ProcessStatus status;
+  for (int number = 3; number <= 22; ++number) {
+    const std::uint64_t value = parse_number(take_field(fields, ' ')).value_or(0);
+    if (number == 4) status.parent = static_cast<std::uint32_t>(value);
+    if (number == 22) status.start_ticks = value;
+  }
+  return status;
+}
+
+/// Calls `visit(range, path)` for each mapped file in a /proc/PID/maps, until it returns false.
+template <typename Visit>
+void for_each_mapped_file(const char* maps_path, Visit visit) noexcept {
+  File(maps_path).for_each_field('\n', [&](std::string_view line) {
+    const std::uintptr_t low = parse_number(take_field(line, '-'), 16).value_or(0);
+    const std::uintptr_t high = parse_number(take_field(line, ' '), 16).value_or(0);
+    std::string_view path = skip(line, line.find('/'));
+    constexpr std::string_view deleted = " (deleted)";
+    if (path.ends_with(deleted)) path.remove_suffix(deleted.size());
+    return path.empty() || visit(AddressRange{low, high}, path);
+  });
+}
+
+/// Calls `visit(tid)` for each thread of this process.
+template <typename Visit>
+void for_each_thread(Visit visit) noexcept {
+  const File folder("/proc/self/task", O_RDONLY | O_DIRECTORY);
+  constexpr std::size_t length_offset = 16;
+  constexpr std::size_t name_offset = 19;
+  char entries[2048] = {};
+  for (long size = 0; (size = arch::syscall(SYS_getdents64, folder.descriptor(), entries, sizeof entries)) > 0;) {
+    for (const char* entry = entries; entry < entries + size;) {
+      if (const auto tid = parse_number(entry + name_offset)) visit(static_cast<std::uint32_t>(*tid));
+      entry += peek<std::uint16_t>(reinterpret_cast<std::uintptr_t>(entry + length_offset));
+    }
+  }
+}
+
+}  // namespace profrt::sys

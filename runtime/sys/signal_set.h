@@ -1,0 +1,55 @@
+#pragma once
+
+// Signal masks as the kernel has them. All of it is signal-safe.
+
+#include <csignal>
+#include <cstdint>
+
+#include "runtime/arch/syscall.h"
+
+namespace profrt::sys {
+
+/// Bit N - 1 stands for signal N.
+using SignalSet = std::uint64_t;
+
+inline constexpr int last_signal = 64;
+inline constexpr SignalSet all_signals = ~SignalSet{0};
+
+[[nodiscard]] constexpr SignalSet set_of(int signal) noexcept { return SignalSet{1} << (signal - 1); }
+
+/// The part of libc's larger set that the kernel looks at.
+[[nodiscard]] inline unsigned long& bits(sigset_t& set) noexcept { return set.__val[0]; }
+[[nodiscard]] inline SignalSet bits(const sigset_t& set) noexcept { return set.__val[0]; }
+
+/// Returns the mask as it was.
+inline SignalSet change_mask(int how, SignalSet signals) noexcept {
+  SignalSet before = 0;
+  arch::syscall(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
+  return before;
+}
+
+[[nodiscard]] inline SignalSet current_mask() noexcept { return change_mask(SIG_BLOCK, 0); }
+
+[[nodiscard]] inline SignalSet pending_signals() noexcept {
+  SignalSet pending = 0;
+  arch::syscall(SYS_rt_sigpending, &pending, sizeof pending);
+  return pending;
+}
+
+/// Takes one pending signal of the set, if there is one, without running its handler.
+inline bool take_pending(SignalSet signals, siginfo_t* info = nullptr) noexcept {
+  const timespec no_wait{};
+  return arch::syscall(SYS_rt_sigtimedwait, &signals, info, &no_wait, sizeof signals) > 0;
+}
+
+/// Blocks every signal for a scope. `mask` is what the thread has afterwards, and may be changed.
+struct SignalsBlocked {
+  SignalsBlocked() noexcept : mask(change_mask(SIG_BLOCK, all_signals)) {}
+  ~SignalsBlocked() { change_mask(SIG_SETMASK, mask); }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+
+  SignalSet mask;
+};
+
+}  // namespace profrt::sys

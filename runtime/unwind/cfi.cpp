@@ -1,0 +1,274 @@
+#include "runtime/unwind/cfi.h"
+
+#include <utility>
+
+namespace profrt::unwind {
+namespace {
+
+namespace dwarf = arch::dwarf;
+using Where = RegisterRule::Kind;
+
+enum Operation : std::uint8_t {
+  nop = 0x00,
+  set_loc = 0x01,
+  advance_loc1 = 0x02,
+  advance_loc2 = 0x03,
+  advance_loc4 = 0x04,
+  offset_extended = 0x05,
+  restore_extended = 0x06,
+  undefined = 0x07,
+  same_value = 0x08,
+  in_register = 0x09,
+  remember_state = 0x0a,
+  restore_state = 0x0b,
+  def_cfa = 0x0c,
+  def_cfa_register = 0x0d,
+  def_cfa_offset = 0x0e,
+  def_cfa_expression = 0x0f,
+  expression = 0x10,
+  offset_extended_sf = 0x11,
+  def_cfa_sf = 0x12,
+  def_cfa_offset_sf = 0x13,
+  val_offset = 0x14,
+  val_offset_sf = 0x15,
+  val_expression = 0x16,
+  gnu_args_size = 0x2e,
+  gnu_negative_offset_extended = 0x2f,
+  // These carry an operand in their low six bits.
+  advance_loc = 0x40,
+  offset = 0x80,
+  restore = 0xc0,
+};
+
+enum ExpressionOperation : std::uint8_t {
+  op_deref = 0x06,
+  op_and = 0x1a,
+  op_plus = 0x22,
+  op_plus_uconst = 0x23,
+  op_shl = 0x24,
+  op_ge = 0x2a,
+  op_lit0 = 0x30,
+  op_breg0 = 0x70,
+};
+
+struct RegisterOffset {
+  std::uint8_t reg;
+  std::int32_t offset;
+};
+
+std::optional<RegisterOffset> read_register_offset(ByteReader& code) noexcept {
+  const auto reg = static_cast<std::uint8_t>(code.byte() - op_breg0);
+  const std::int64_t value = code.sleb();
+  if (code.failed() || reg >= dwarf::count || !std::in_range<std::int32_t>(value)) return std::nullopt;
+  return RegisterOffset{reg, static_cast<std::int32_t>(value)};
+}
+
+/// Linkers describe a whole PLT with one expression: "8 more from byte N of each 16-byte stub". Returns N.
+std::optional<unsigned> read_plt_threshold(ByteReader code) noexcept {
+  const auto pc = read_register_offset(code);
+  if (!pc || pc->reg != dwarf::rip || pc->offset != 0 || code.byte() != op_lit0 + 15 || code.byte() != op_and) {
+    return std::nullopt;
+  }
+  const unsigned threshold = code.byte() - op_lit0;
+  const bool matches = threshold < 16 && code.byte() == op_ge && code.byte() == op_lit0 + 3 && code.byte() == op_shl &&
+                       code.byte() == op_plus && code.at_end();
+  return matches ? std::optional(threshold) : std::nullopt;
+}
+
+/// Recognizes the few expressions that compilers, linkers and common assembly use.
+CfaRule simplify_cfa(ByteReader code, std::uintptr_t address) noexcept {
+  const auto base = read_register_offset(code);
+  if (!base) return {};
+  if (code.at_end()) return {CfaRule::Kind::register_plus_offset, base->reg, base->offset};
+  if (const auto threshold = read_plt_threshold(code); threshold && base->offset == 8) {
+    return {CfaRule::Kind::register_plus_offset, base->reg, address % 16 >= *threshold ? 16 : 8};
+  }
+  if (code.byte() != op_deref) return {};
+  std::uint64_t addend = 0;
+  if (!code.at_end()) addend = code.byte() == op_plus_uconst ? code.uleb() : UINT64_MAX;
+  if (code.failed() || !code.at_end() || addend > INT32_MAX) return {};
+  return {CfaRule::Kind::loaded, base->reg, base->offset, static_cast<std::int32_t>(addend)};
+}
+
+RegisterRule simplify_register(ByteReader code) noexcept {
+  const auto base = read_register_offset(code);
+  if (!base || !code.at_end()) return {Where::expression};
+  return {Where::saved_at_register, base->reg, base->offset};
+}
+
+class Interpreter {
+ public:
+  Interpreter(const Fde& fde, std::uintptr_t address) noexcept : fde_(fde), address_(address) {}
+
+  std::optional<Row> run() noexcept {
+    if (!run(fde_.common_program)) return std::nullopt;
+    initial_ = row_;
+    return run(fde_.program) ? std::optional(row_) : std::nullopt;
+  }
+
+ private:
+  bool run(ByteReader program) noexcept {
+    code_ = program;
+    location_ = fde_.code.low;
+    while (!code_.at_end() && location_ <= address_) execute(code_.byte());
+    return !code_.failed();
+  }
+
+  std::int32_t narrow(std::uint64_t value) noexcept {
+    if (!std::in_range<std::int32_t>(static_cast<std::int64_t>(value))) code_.fail();
+    return static_cast<std::int32_t>(value);
+  }
+
+  std::int32_t factored(std::uint64_t value) noexcept {
+    return narrow(value * static_cast<std::uint64_t>(fde_.data_factor));
+  }
+
+  std::uint8_t read_register() noexcept {
+    return static_cast<std::uint8_t>(std::min<std::uint64_t>(code_.uleb(), dwarf::count));
+  }
+
+  /// Vector and other registers play no part in finding the caller.
+  void set(unsigned reg, RegisterRule rule) noexcept {
+    if (reg < dwarf::count) row_.registers[reg] = rule;
+  }
+
+  void reset(unsigned reg) noexcept {
+    if (reg < dwarf::count) row_.registers[reg] = initial_.registers[reg];
+  }
+
+  void execute(std::uint8_t operation) noexcept {
+    const unsigned operand = operation & 0x3f;
+    switch (operation >= advance_loc ? operation & 0xc0 : operation) {
+      case nop:
+        return;
+      case advance_loc:
+        return advance(operand);
+      case advance_loc1:
+        return advance(code_.byte());
+      case advance_loc2:
+        return advance(code_.fixed<std::uint16_t>());
+      case advance_loc4:
+        return advance(code_.fixed<std::uint32_t>());
+      case set_loc:
+        location_ = code_.pointer(fde_.pointer_encoding);
+        return;
+      case offset:
+        return set(operand, {Where::saved_at_cfa, 0, factored(code_.uleb())});
+      case restore:
+        return reset(operand);
+      case remember_state:
+        if (remembered_count_ == remembered_.size()) return code_.fail();
+        remembered_[remembered_count_++] = row_;
+        return;
+      case restore_state:
+        if (remembered_count_ == 0) return code_.fail();
+        row_ = remembered_[--remembered_count_];
+        return;
+      case def_cfa:
+      case def_cfa_sf:
+      case def_cfa_register:
+        row_.cfa.kind = CfaRule::Kind::register_plus_offset;
+        row_.cfa.reg = read_register();
+        if (operation == def_cfa) row_.cfa.offset = narrow(code_.uleb());
+        if (operation == def_cfa_sf) row_.cfa.offset = factored(code_.sleb());
+        return;
+      case def_cfa_offset:
+        row_.cfa.offset = narrow(code_.uleb());
+        return;
+      case def_cfa_offset_sf:
+        row_.cfa.offset = factored(code_.sleb());
+        return;
+      case def_cfa_expression:
+        row_.cfa = simplify_cfa(code_.take(code_.uleb()), address_);
+        return;
+      case gnu_args_size:
+        code_.uleb();
+        return;
+      default:
+        return execute_for_register(operation, read_register());
+    }
+  }
+
+  void advance(std::uint64_t steps) noexcept { location_ += steps * fde_.code_factor; }
+
+  void execute_for_register(std::uint8_t operation, unsigned reg) noexcept {
+    switch (operation) {
+      case offset_extended:
+        return set(reg, {Where::saved_at_cfa, 0, factored(code_.uleb())});
+      case offset_extended_sf:
+        return set(reg, {Where::saved_at_cfa, 0, factored(code_.sleb())});
+      case gnu_negative_offset_extended:
+        return set(reg, {Where::saved_at_cfa, 0, factored(-code_.uleb())});
+      case val_offset:
+        return set(reg, {Where::is_cfa, 0, factored(code_.uleb())});
+      case val_offset_sf:
+        return set(reg, {Where::is_cfa, 0, factored(code_.sleb())});
+      case restore_extended:
+        return reset(reg);
+      case undefined:
+        return set(reg, {Where::undefined});
+      case same_value:
+        return set(reg, {Where::same});
+      case in_register:
+        return set(reg, {Where::in_register, read_register()});
+      case expression:
+        return set(reg, simplify_register(code_.take(code_.uleb())));
+      case val_expression:
+        code_.take(code_.uleb());
+        return set(reg, {Where::expression});
+      default:
+        return code_.fail();
+    }
+  }
+
+  const Fde& fde_;
+  std::uintptr_t address_;
+  ByteReader code_;
+  std::uintptr_t location_ = 0;
+  Row row_;
+  Row initial_;
+  std::array<Row, 4> remembered_;  ///< Compilers nest one deep.
+  std::size_t remembered_count_ = 0;
+};
+
+std::optional<std::uintptr_t> load(std::optional<std::uintptr_t> base, std::int32_t displacement,
+                                   CheckedMemory& memory) noexcept {
+  return base ? memory.word(*base + displacement) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Row> row_at(const Fde& fde, std::uintptr_t address) noexcept { return Interpreter(fde, address).run(); }
+
+std::optional<arch::Registers> apply_row(const Row& row, const arch::Registers& callee,
+                                         CheckedMemory& memory) noexcept {
+  const bool is_loaded = row.cfa.kind == CfaRule::Kind::loaded;
+  const auto base = is_loaded ? load(callee.get(row.cfa.reg), row.cfa.offset, memory) : callee.get(row.cfa.reg);
+  if (!base || row.cfa.kind == CfaRule::Kind::expression) return std::nullopt;
+  const std::uintptr_t cfa = *base + (is_loaded ? row.cfa.addend : row.cfa.offset);
+
+  const auto value_of = [&](unsigned reg) -> std::optional<std::uintptr_t> {
+    const RegisterRule& rule = row.registers[reg];
+    switch (rule.kind) {
+      case Where::same:
+        return reg == dwarf::rsp ? cfa : reg == dwarf::rip ? std::nullopt : callee.get(reg);
+      case Where::saved_at_cfa:
+        return load(cfa, rule.offset, memory);
+      case Where::is_cfa:
+        return cfa + rule.offset;
+      case Where::in_register:
+        return callee.get(rule.reg);
+      case Where::saved_at_register:
+        return load(callee.get(rule.reg), rule.offset, memory);
+      default:
+        return std::nullopt;
+    }
+  };
+  arch::Registers caller;
+  for (unsigned reg = 0; reg < dwarf::count; ++reg) {
+    if (const auto value = value_of(reg)) caller.set(reg, *value);
+  }
+  return caller.get(dwarf::rip) && caller.get(dwarf::rsp) ? std::optional(caller) : std::nullopt;
+}
+
+}  // namespace profrt::unwind

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "runtime/sys/elf_image.h"
+#include "runtime/sys/memory.h"
+
+namespace profrt::unwind {
+
+/// Reads addresses that may be junk, without ever faulting. Inside a range that the caller vouches for it just reads;
+/// elsewhere it asks the kernel about each page first. It remembers the answers, so it must not outlive one walk.
+/// Signal-safe.
+class CheckedMemory {
+ public:
+  CheckedMemory() = default;
+  explicit CheckedMemory(sys::AddressRange trusted) noexcept : trusted_(trusted) {}
+
+  [[nodiscard]] sys::AddressRange trusted() const noexcept { return trusted_; }
+
+  /// A readable range that holds the `size` bytes at `address`, or an empty one.
+  [[nodiscard]] sys::AddressRange window(std::uintptr_t address, std::size_t size) noexcept {
+    if (trusted_.contains(address, size)) return trusted_;
+    return probe(address, size);
+  }
+
+  [[nodiscard]] std::optional<std::uintptr_t> word(std::uintptr_t address) noexcept {
+    if (window(address, sizeof(std::uintptr_t)).empty()) return std::nullopt;
+    return sys::peek(address);
+  }
+
+  /// As many of the `size` bytes at `address` as can be read. `size` is at most a page.
+  [[nodiscard]] sys::Bytes bytes(std::uintptr_t address, std::size_t size) noexcept {
+    sys::AddressRange readable = window(address, size);
+    if (readable.empty()) readable = window(address, 1);
+    if (readable.empty()) return {};
+    return {reinterpret_cast<const std::uint8_t*>(address), std::min(size, readable.high - address)};
+  }
+
+ private:
+  [[gnu::noinline]] sys::AddressRange probe(std::uintptr_t address, std::size_t size) noexcept {
+    if (probed_.contains(address, size)) return probed_;
+    if (!sys::is_readable(address, size)) return {};
+    const sys::AddressRange pages{sys::round_down(address, arch::page_size),
+                                  sys::round_up(address + size, arch::page_size)};
+    const bool touches = pages.low <= probed_.high && probed_.low <= pages.high;
+    probed_ = touches ? sys::AddressRange{std::min(pages.low, probed_.low), std::max(pages.high, probed_.high)} : pages;
+    return probed_;
+  }
+
+  sys::AddressRange trusted_;
+  sys::AddressRange probed_;
+};
+
+}  // namespace profrt::unwind

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "runtime/unwind/cursor.h"
+#include "runtime/unwind/environment.h"
+
+namespace profrt::unwind {
+
+/// A frame with no unwind information, and the guesses at its caller, best first. Every guess is a word on the stack
+/// that follows a call instruction; the walk must still get from it to a root before it is believed. Signal-safe.
+class Gap {
+ public:
+  Gap() = default;
+  /// `depth` counts the walk's frames up to and including this one.
+  Gap(Cursor frame, std::size_t depth) noexcept
+      : frame_(frame), depth_(depth), stage_(Stage::machine_code), scanned_(0) {}
+
+  [[nodiscard]] std::size_t depth() const noexcept { return depth_; }
+  [[nodiscard]] std::optional<Cursor> next_guess(const Environment& environment, CheckedMemory& stack) noexcept;
+
+  /// The caller according to the frame's machine code, whether or not it looks like one.
+  [[nodiscard]] static std::optional<Cursor> caller_by_machine_code(const Environment& environment, Cursor frame,
+                                                                    CheckedMemory& stack) noexcept;
+
+ private:
+  enum class Stage : std::uint8_t {
+    machine_code,
+    bare_leaf,
+    frame_pointer,
+    scan_for_own_call,
+    scan_for_any_call,
+    done
+  };
+
+  [[nodiscard]] std::optional<Cursor> guess(const Environment& environment, CheckedMemory& stack) noexcept;
+
+  Cursor frame_;
+  std::size_t depth_;
+  Stage stage_;
+  std::int32_t scanned_;
+};
+
+}  // namespace profrt::unwind

@@ -1,0 +1,152 @@
+#include "runtime/unwind/libunwind.h"
+
+#if __has_include(<libunwind-x86_64.h>)
+
+#include <dlfcn.h>
+#include <libunwind-x86_64.h>
+
+#include <cerrno>
+#include <new>
+
+#include "runtime/sys/loader.h"
+#include "runtime/sys/try_lock.h"
+
+namespace profrt::unwind {
+
+struct Libunwind::Library {
+  unw_addr_space_t address_space;
+  decltype(&unw_init_remote) init_remote;
+  decltype(&unw_step) step;
+  decltype(&unw_get_reg) get_reg;
+  int (*search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t*, unw_proc_info_t*, int, void*);
+};
+
+namespace {
+
+/// The argument of every accessor.
+struct Request {
+  const Libunwind::Library& library;
+  const sys::CodeImage& image;
+  std::uintptr_t inside;
+  const arch::Registers& registers;
+  CheckedMemory& memory;
+  /// An expression can loop for ever, but not without reading itself.
+  int reads_left = 100'000;
+};
+
+int find_proc_info(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* info, int need_unwind_info,
+                   void* argument) {
+  const Request& request = *static_cast<Request*>(argument);
+  unw_dyn_info_t table{};
+  table.format = UNW_INFO_FORMAT_REMOTE_TABLE;
+  table.start_ip = request.image.elf.extent().low;
+  table.end_ip = request.image.elf.extent().high;
+  table.u.rti.segbase = request.image.index_base;
+  table.u.rti.table_data = reinterpret_cast<unw_word_t>(request.image.index.data());
+  table.u.rti.table_len = request.image.index.size_bytes() / sizeof(unw_word_t);
+  if (address < table.start_ip || address >= table.end_ip) return -UNW_EINVAL;
+  const int result = request.library.search_unwind_table(space, address, &table, info, need_unwind_info, argument);
+  // On "no information" libunwind would go on to guess.
+  return result == -UNW_ENOINFO ? -UNW_EINVAL : result;
+}
+
+int access_mem(unw_addr_space_t, unw_word_t address, unw_word_t* value, int write, void* argument) {
+  Request& request = *static_cast<Request*>(argument);
+  if (write != 0 || request.reads_left-- <= 0) return -UNW_EINVAL;
+  const auto word = request.image.frames.contains(address, 8) ? sys::peek(address) : request.memory.word(address);
+  *value = word.value_or(0);
+  return word ? 0 : -UNW_EINVAL;
+}
+
+int access_reg(unw_addr_space_t, unw_regnum_t number, unw_word_t* value, int write, void* argument) {
+  const Request& request = *static_cast<Request*>(argument);
+  const auto known = number == UNW_X86_64_RIP ? request.inside : request.registers.get(number);
+  if (write != 0 || !known) return -UNW_EBADREG;
+  *value = *known;
+  return 0;
+}
+
+template <typename Function>
+bool bind(Function& function, const link_map& object, const char* name) noexcept {
+  function = reinterpret_cast<Function>(sys::find_symbol_in(object, name));
+  return function != nullptr;
+}
+
+const link_map* open_library() noexcept {
+  const auto open = reinterpret_cast<decltype(&dlopen)>(sys::find_symbol("dlopen"));
+  const auto take_error = reinterpret_cast<decltype(&dlerror)>(sys::find_symbol("dlerror"));
+  if (open == nullptr || take_error == nullptr) return nullptr;
+  const int saved = errno;
+  void* handle = open("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) take_error();
+  errno = saved;
+  return static_cast<const link_map*>(handle);
+}
+
+}  // namespace
+
+void Libunwind::load() noexcept {
+  const link_map* object = library_.load() == nullptr ? open_library() : nullptr;
+  if (object == nullptr) return;
+
+  Library library{};
+  decltype(&unw_create_addr_space) create_address_space = nullptr;
+  decltype(&unw_set_caching_policy) set_caching_policy = nullptr;
+  if (!bind(create_address_space, *object, "_Ux86_64_create_addr_space") ||
+      !bind(set_caching_policy, *object, "_Ux86_64_set_caching_policy") ||
+      !bind(library.init_remote, *object, "_Ux86_64_init_remote") || !bind(library.step, *object, "_Ux86_64_step") ||
+      !bind(library.get_reg, *object, "_Ux86_64_get_reg") ||
+      !bind(library.search_unwind_table, *object, "_Ux86_64_dwarf_search_unwind_table")) {
+    return;
+  }
+
+  unw_accessors_t accessors{};
+  accessors.find_proc_info = find_proc_info;
+  accessors.put_unwind_info = [](unw_addr_space_t, unw_proc_info_t*, void*) {};
+  accessors.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) { return -int{UNW_ENOINFO}; };
+  accessors.access_mem = access_mem;
+  accessors.access_reg = access_reg;
+  library.address_space = create_address_space(&accessors, 0);
+  void* place = sys::allocate(sizeof library);
+  if (library.address_space == nullptr || place == nullptr) return;
+  // Its cache would not notice that a library has been replaced.
+  set_caching_policy(library.address_space, UNW_CACHE_NONE);
+  library_.store(new (place) Library(library));
+}
+
+std::optional<arch::Registers> Libunwind::step(const sys::CodeImage& image, std::uintptr_t inside,
+                                               const arch::Registers& callee, CheckedMemory& memory) noexcept {
+  const Library* library = library_.load();
+  const sys::TryLock lock(in_use_);
+  if (library == nullptr || !lock) return std::nullopt;
+
+  const int saved = errno;
+  Request request{*library, image, inside, callee, memory};
+  unw_cursor_t cursor;
+  arch::Registers caller;
+  if (library->init_remote(&cursor, library->address_space, &request) == 0 && library->step(&cursor) > 0) {
+    for (int number = 0; number < arch::dwarf::count; ++number) {
+      unw_word_t value = 0;
+      if (library->get_reg(&cursor, number, &value) == 0) caller.set(number, value);
+    }
+  }
+  errno = saved;
+  return caller.get(arch::dwarf::rip) && caller.get(arch::dwarf::rsp) ? std::optional(caller) : std::nullopt;
+}
+
+}  // namespace profrt::unwind
+
+#else
+
+namespace profrt::unwind {
+
+void Libunwind::load() noexcept {}
+
+std::optional<arch::Registers> Libunwind::step(const sys::CodeImage&, std::uintptr_t, const arch::Registers&,
+                                               CheckedMemory&) noexcept {
+  return std::nullopt;
+}
+
+}  // namespace profrt::unwind
+
+#endif

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/sys/memory.h"
+
+namespace profrt::unwind {
+
+/// The part of one thread's stack that is known to be readable. It starts empty at the stack's top and follows the
+/// stack pointer down, asking the kernel once about each page, which also tells a deeper stack from a fiber's.
+/// pthread_getattr_np would allocate, and for the main thread read /proc. Zeroed memory knows nothing. Signal-safe.
+class StackBounds {
+ public:
+  [[nodiscard]] bool has_top() const noexcept { return known_.high != 0; }
+
+  /// `top` is just above the thread's outermost frame.
+  void set_top(std::uintptr_t top) noexcept {
+    known_ = {top, top};
+    floor_ = 0;
+  }
+
+  [[nodiscard]] sys::AddressRange known() const noexcept { return known_; }
+
+  /// Takes in `sp` and its red zone if they are on this stack.
+  [[gnu::always_inline]] sys::AddressRange reach(std::uintptr_t sp) noexcept {
+    if (sp - arch::red_zone_size < known_.low) [[unlikely]]
+      extend(sp);
+    return known_;
+  }
+
+ private:
+  [[gnu::noinline]] void extend(std::uintptr_t sp) noexcept {
+    constexpr std::uintptr_t largest_jump = 64 << 20;
+    if (sp < floor_ || sp + largest_jump < known_.low) return;
+    // Upwards, so that a fiber's stack fails at the first guard page.
+    std::uintptr_t low = sys::round_down(sp, arch::page_size);
+    for (std::uintptr_t page = low; page < known_.low; page += arch::page_size) {
+      if (sys::is_readable(page)) continue;
+      floor_ = page + arch::page_size;
+      return;
+    }
+    if (sp - arch::red_zone_size < low && sys::is_readable(low - 1)) low -= arch::page_size;
+    if (low < known_.low) known_.low = low;
+  }
+
+  sys::AddressRange known_;
+  /// Nothing below this is on the stack.
+  std::uintptr_t floor_ = 0;
+};
+
+}  // namespace profrt::unwind

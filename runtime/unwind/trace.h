@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "runtime/format/walk_end.h"
+#include "runtime/unwind/cursor.h"
+#include "runtime/unwind/two_ended_buffer.h"
+
+namespace profrt::unwind {
+
+/// Stacks up to this depth are whole. Deeper ones keep both ends, with CodeAddress::omitted between them.
+inline constexpr std::size_t whole_depth_limit = 1 << 20;
+
+/// The modules of a walk that could be unloaded, each with its outermost frame.
+struct UnloadableModules {
+  struct Use {
+    std::uintptr_t address;
+    std::uintptr_t sp;
+    std::uint16_t id;
+  };
+
+  std::size_t count = 0;
+  bool overflowed = false;
+  std::array<Use, 24> uses;
+
+  [[nodiscard]] std::span<const Use> all() const noexcept { return {uses.data(), count}; }
+
+  [[nodiscard]] bool contains(std::uint16_t id) const noexcept {
+    return std::ranges::any_of(all(), [&](const Use& use) { return use.id == id; });
+  }
+
+  void add(Use outer) noexcept {
+    std::size_t place = 0;
+    while (place < count && uses[place].id != outer.id) ++place;
+    if (place == uses.size()) {
+      overflowed = true;
+      return;
+    }
+    uses[place] = outer;
+    if (place == count) ++count;
+  }
+};
+
+/// The result of a walk, and what the next walk needs to take over its outer frames. One walk uses it at a time.
+class Trace {
+ public:
+  /// Innermost first.
+  [[nodiscard]] std::span<const CodeAddress> frames() const noexcept { return {pcs_.back() - depth_, depth_}; }
+  /// Each frame's stack pointer. Its variables lie between that and the next frame's.
+  [[nodiscard]] std::span<const std::uintptr_t> stack_pointers() const noexcept {
+    return {sps_.back() - depth_, depth_};
+  }
+  /// How many of the outermost frames the walk before had too.
+  [[nodiscard]] std::size_t kept() const noexcept { return kept_; }
+  [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
+
+ private:
+  friend class PlainWalk;
+
+  /// A word other than a return address on which a step depended: a saved rbp, or a realigned frame's CFA.
+  struct Dependency {
+    std::uintptr_t slot;  ///< 0 if the value was in rbp when the walk began.
+    std::uintptr_t value;
+    std::uintptr_t sp;  ///< Of the frame that was stepped from.
+  };
+
+  std::size_t depth_ = 0;
+  /// How many of the outermost frames lead to the root by compact rules alone.
+  std::size_t reusable_ = 0;
+  std::size_t kept_ = 0;
+  std::size_t dependency_count_ = 0;
+  format::WalkEnd end_ = format::WalkEnd::root;
+  UnloadableModules modules_;
+  TwoEndedBuffer<CodeAddress, 400> pcs_;
+  TwoEndedBuffer<std::uintptr_t, 400> sps_;
+  TwoEndedBuffer<Dependency, 200> dependencies_;
+};
+
+}  // namespace profrt::unwind

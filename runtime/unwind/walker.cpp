@@ -1,0 +1,274 @@
+#include "runtime/unwind/walker.h"
+
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "runtime/unwind/gap.h"
+#include "runtime/unwind/libunwind.h"
+#include "runtime/unwind/rule_lookup.h"
+
+namespace profrt::unwind {
+namespace {
+
+namespace dwarf = arch::dwarf;
+using format::WalkEnd;
+
+/// Empty while the walk goes on.
+using Outcome = std::optional<WalkEnd>;
+
+/// Takes every step that PlainWalk cannot, and backs up when a guess leads nowhere.
+class Walker {
+ public:
+  Walker(PlainWalk& walk, const Environment& environment, sys::AddressRange stack,
+         const arch::Registers& innermost) noexcept
+      : walk_(walk), cursor_(walk.cursor), environment_(environment), memory_(stack), known_registers_(innermost) {}
+
+  WalkEnd run() noexcept {
+    for (;;) {
+      const Outcome outcome = step();
+      if (outcome == WalkEnd::root || outcome == WalkEnd::depth_limit) return *outcome;
+      if (outcome && !take_next_guess()) return break_off(*outcome);
+      if (!cursor_.pc.is_exact() && walk_.run(memory_.window(cursor_.sp, 8))) return WalkEnd::root;
+    }
+  }
+
+ private:
+  /// Frames past the first guess were never confirmed by reaching a root, so they go.
+  WalkEnd break_off(WalkEnd reason) noexcept {
+    if (first_guess_depth_ == 0) return reason;
+    walk_.truncate(std::min(first_guess_depth_, walk_.count()));
+    return first_guess_reason_;
+  }
+
+  void note_guess(WalkEnd reason) noexcept {
+    if (first_guess_depth_ != 0) return;
+    first_guess_depth_ = walk_.count();
+    first_guess_reason_ = reason;
+  }
+
+  Rule find_rule() noexcept {
+    std::optional<Rule> rule = environment_.cache->find(cursor_.pc.bits);
+    if (rule && rule->module() != 0 && !walk_.modules.contains(rule->module())) {
+      const sys::CodeImage* image = environment_.find_code(cursor_.pc.inside(), first_guess_depth_ != 0);
+      if (image == nullptr || image->id != rule->module()) rule.reset();
+    }
+    if (!rule) rule = decode_rule(environment_, cursor_.pc);
+    if (rule->module() != 0) walk_.modules.add({cursor_.pc.inside(), cursor_.sp, rule->module()});
+    return *rule;
+  }
+
+  Outcome step() noexcept {
+    if (walk_.is_full()) return WalkEnd::depth_limit;
+    const Rule rule = find_rule();
+    // Junk with its top bit set would pass for an interrupted instruction.
+    const bool is_junk = cursor_.pc.is_exact() && !std::exchange(was_interrupted_, false);
+    if (is_junk || rule.lacks(Rule::Lack::not_a_return_address)) return mend_return_address();
+    if (!walk_.add_frame()) return WalkEnd::out_of_memory;
+
+    switch (rule.kind()) {
+      case Rule::Kind::root:
+        return WalkEnd::root;
+      case Rule::Kind::signal:
+        return step_through_signal();
+      case Rule::Kind::general:
+        return step_generally();
+      case Rule::Kind::none:
+        return is_process_entry() ? WalkEnd::root : open_gap(WalkEnd::no_unwind_info);
+      default:
+        return step_compactly(rule);
+    }
+  }
+
+  /// The loader's entry has no unwind information, but it calls from the very start of the stack.
+  [[nodiscard]] bool is_process_entry() const noexcept { return environment_.initial_sp - cursor_.sp <= 16; }
+
+  Outcome step_compactly(Rule rule) noexcept {
+    const std::optional<Cursor> caller = cursor_.step(rule, memory_);
+    if (!caller) return mend_step(WalkEnd::unreadable_stack);
+    if (caller->sp <= cursor_.sp) return change_stack(*caller);
+    if (rule.kind() != Rule::Kind::from_sp && !cursor_.pc.is_exact()) {
+      const std::uintptr_t fp = cursor_.fp(memory_).value_or(0);
+      walk_.add_dependency(cursor_.fp_slot, fp);
+      if (rule.kind() == Rule::Kind::realigned) walk_.add_dependency(fp + rule.cfa_offset(), caller->sp);
+    }
+    return move_to(*caller);
+  }
+
+  Outcome move_to(Cursor caller) noexcept {
+    const bool arrives = !memory_.trusted().contains(cursor_.sp) && memory_.trusted().contains(caller.sp);
+    cursor_ = caller;
+    if (arrives) walk_.check_previous_walk();
+    return std::nullopt;
+  }
+
+  /// Signal handlers and growable stacks lead to a lower address. So does a cycle, hence the limit.
+  Outcome change_stack(Cursor caller) noexcept {
+    walk_.add_barrier();
+    if (stack_changes_left_-- <= 0) return WalkEnd::no_progress;
+    cursor_ = caller;
+    walk_.check_previous_walk();
+    return std::nullopt;
+  }
+
+  Outcome move_by_registers(const arch::Registers& caller, bool interrupted) noexcept {
+    known_registers_ = caller;
+    known_registers_frame_ = walk_.count();
+    was_interrupted_ = interrupted;
+    const std::uintptr_t pc = caller.get(dwarf::rip).value_or(0);
+    const Cursor next{interrupted ? CodeAddress::interrupted_at(pc) : CodeAddress::returning_to(pc),
+                      caller.get(dwarf::rsp).value_or(0), 0, caller.get(dwarf::rbp).value_or(0)};
+    walk_.add_barrier();
+    return next.sp > cursor_.sp ? move_to(next) : change_stack(next);
+  }
+
+  Outcome step_through_signal() noexcept {
+    const std::uintptr_t context = cursor_.sp + offsetof(ucontext_t, uc_mcontext);
+    if (memory_.window(context, sizeof(mcontext_t)).empty()) return WalkEnd::unreadable_stack;
+    return move_by_registers(arch::Registers(sys::peek<mcontext_t>(context)), true);
+  }
+
+  struct Description {
+    const sys::CodeImage* image;
+    Row row;
+    bool is_signal_frame;
+  };
+
+  [[nodiscard]] std::optional<Description> describe(CodeAddress pc) const noexcept {
+    const sys::CodeImage* image = environment_.find_code(pc.inside(), first_guess_depth_ != 0);
+    const std::optional<Fde> fde = image != nullptr ? find_fde(*image, pc.inside()) : std::nullopt;
+    const std::optional<Row> row = fde ? row_at(*fde, pc.inside()) : std::nullopt;
+    return row ? std::optional(Description{image, *row, fde->is_signal_frame}) : std::nullopt;
+  }
+
+  /// `registers`, with those that the cursor tracks.
+  arch::Registers with_cursor(arch::Registers registers) noexcept {
+    registers.set(dwarf::rip, cursor_.pc.address());
+    registers.set(dwarf::rsp, cursor_.sp);
+    if (const auto fp = cursor_.fp(memory_)) registers.set(dwarf::rbp, *fp);
+    return registers;
+  }
+
+  /// Goes over the frames again, this time following every saved register, up to the last one added.
+  arch::Registers all_registers() noexcept {
+    const std::size_t last = walk_.count() - 1;
+    if (known_registers_frame_ > last || walk_.has_omitted_frames()) {
+      known_registers_ = {};
+      known_registers_frame_ = last;
+    }
+    for (std::size_t& frame = known_registers_frame_; frame < last; ++frame) {
+      known_registers_.set(dwarf::rsp, walk_.sp_of(frame));
+      const std::optional<Description> callee = describe(walk_.pc_of(frame));
+      const auto caller = callee ? apply_row(callee->row, known_registers_, memory_) : std::nullopt;
+      known_registers_ = caller.value_or(arch::Registers());
+    }
+    return with_cursor(known_registers_);
+  }
+
+  Outcome step_generally() noexcept {
+    const std::optional<Description> callee = describe(cursor_.pc);
+    if (!callee) return open_gap(WalkEnd::no_unwind_info);
+    if (callee->row.registers[dwarf::rip].kind == RegisterRule::Kind::undefined) return WalkEnd::root;
+
+    if (callee->row.needs_expressions()) {
+      Libunwind* const libunwind = environment_.libunwind;
+      const auto caller = libunwind != nullptr
+                              ? libunwind->step(*callee->image, cursor_.pc.inside(), all_registers(), memory_)
+                              : std::nullopt;
+      return caller ? move_by_registers(*caller, callee->is_signal_frame) : open_gap(WalkEnd::unsupported_rule);
+    }
+    const auto caller = apply_row(callee->row, all_registers(), memory_);
+    return caller ? move_by_registers(*caller, callee->is_signal_frame) : mend_step(WalkEnd::unreadable_stack);
+  }
+
+  [[nodiscard]] bool is_return_address(CodeAddress pc) const noexcept {
+    return !pc.is_exact() && !decode_rule(environment_, pc).lacks(Rule::Lack::not_a_return_address);
+  }
+
+  /// The tables are wrong about the last frame added, as they are inside inline assembly that moves rsp.
+  Outcome mend_step(WalkEnd reason) noexcept {
+    const std::optional<Cursor> caller = Gap::caller_by_machine_code(environment_, cursor_, memory_);
+    if (!caller || !is_return_address(caller->pc)) return reason;
+    note_guess(reason);
+    walk_.add_barrier();
+    return move_to(*caller);
+  }
+
+  /// The last step gave an address that follows no call.
+  Outcome mend_return_address() noexcept {
+    const Cursor found = cursor_;
+    if (walk_.count() == 0) return WalkEnd::bad_return_address;
+    cursor_ = {walk_.pc_of(walk_.count() - 1), walk_.sp_of(walk_.count() - 1), walk_.callee_fp_slot, found.fp_value};
+    const std::optional<Cursor> by_code = Gap::caller_by_machine_code(environment_, cursor_, memory_);
+    const bool is_confirmed = by_code && by_code->sp == found.sp;
+    if (!is_confirmed && !mend_step(WalkEnd::bad_return_address)) return std::nullopt;
+
+    // A fiber's first frame "returns" to address 0 or to the start of a function that ends the fiber.
+    cursor_ = found;
+    walk_.add_barrier();
+    const bool is_trusted = is_confirmed || (!by_code && !memory_.trusted().contains(found.sp));
+    if (found.pc.bits == 0) return is_trusted ? WalkEnd::root : WalkEnd::bad_return_address;
+    const sys::CodeImage* image = found.pc.is_exact() ? nullptr : environment_.find_code(found.pc.bits, true);
+    const std::optional<Fde> fde = image != nullptr ? find_fde(*image, found.pc.bits) : std::nullopt;
+    if (!fde || !is_trusted) return WalkEnd::bad_return_address;
+    const bool is_entry = fde->code.low == found.pc.bits;
+    if (is_entry) cursor_.pc = CodeAddress::interrupted_at(found.pc.bits);
+    if (!walk_.add_frame()) return WalkEnd::out_of_memory;
+    if (is_entry) return WalkEnd::root;
+
+    // Some code pushes a return address and jumps.
+    note_guess(WalkEnd::bad_return_address);
+    return step_generally();
+  }
+
+  /// Returns `reason`, which makes `run` try the first guess.
+  WalkEnd open_gap(WalkEnd reason) noexcept {
+    note_guess(reason);
+    gaps_[next_gap_++ % gaps_.size()] = Gap(cursor_, walk_.count());
+    open_gaps_ = std::min(open_gaps_ + 1, gaps_.size());
+    return reason;
+  }
+
+  bool take_next_guess() noexcept {
+    for (; open_gaps_ > 0; --open_gaps_, --next_gap_) {
+      Gap& gap = gaps_[(next_gap_ - 1) % gaps_.size()];
+      if (gap.depth() != walk_.count() && walk_.has_omitted_frames()) break;
+      const std::optional<Cursor> caller = gap.next_guess(environment_, memory_);
+      if (!caller) continue;
+      const bool retreats = gap.depth() < walk_.count();
+      if (retreats && retreats_left_-- <= 0) break;
+      walk_.truncate(gap.depth());
+      move_to(*caller);
+      if (retreats) walk_.check_previous_walk();
+      return true;
+    }
+    return false;
+  }
+
+  PlainWalk& walk_;
+  Cursor& cursor_;
+  const Environment& environment_;
+  CheckedMemory memory_;
+  bool was_interrupted_ = walk_.count() == 0;
+  int stack_changes_left_ = 256;
+
+  arch::Registers known_registers_;
+  std::size_t known_registers_frame_ = 0;
+
+  /// The most recent gaps, as a ring.
+  std::array<Gap, 4> gaps_;
+  std::size_t next_gap_ = 0;
+  std::size_t open_gaps_ = 0;
+  int retreats_left_ = 16;
+  std::size_t first_guess_depth_ = 0;
+  WalkEnd first_guess_reason_ = WalkEnd::root;
+};
+
+}  // namespace
+
+WalkEnd walk_on(PlainWalk& walk, const Environment& environment, sys::AddressRange stack,
+                const arch::Registers& innermost) noexcept {
+  return Walker(walk, environment, stack, innermost).run();
+}
+
+}  // namespace profrt::unwind
