@@ -35,12 +35,12 @@ constinit std::atomic<std::size_t> next_slot{0};
 }
 
 [[gnu::always_inline]] inline void copy_out(std::span<const unwind::CodeAddress> frames, void** out) noexcept {
-  using Pair [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = std::uintptr_t;
-  constexpr std::uintptr_t address_bits = ~unwind::RuleCache::exact_key;
-  const auto* from = reinterpret_cast<const Pair*>(frames.data());
-  auto* to = reinterpret_cast<Pair*>(out);
+  using Pair [[gnu::vector_size(16)]] = std::uintptr_t;
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < frames.size() / 2; ++i) to[i] = from[i] & address_bits;
+  for (std::size_t i = 0; i < frames.size() / 2; ++i) {
+    const Pair addresses = sys::peek<Pair>(reinterpret_cast<std::uintptr_t>(&frames[2 * i])) & ~unwind::RuleCache::exact_key;
+    __builtin_memcpy(&out[2 * i], &addresses, sizeof addresses);
+  }
   if (!frames.empty()) out[frames.size() - 1] = reinterpret_cast<void*>(frames.back().address());
 }
 

@@ -5,7 +5,14 @@
 
 namespace {
 
-using Block [[gnu::aligned(1), gnu::may_alias, gnu::vector_size(16)]] = unsigned char;
+constexpr std::size_t block_size = 16;
+
+/// Reads all of the block before it writes any, so the two may overlap.
+[[gnu::always_inline]] inline void move_block(unsigned char* to, const unsigned char* from) noexcept {
+  unsigned char block[block_size];
+  __builtin_memcpy(block, from, block_size);
+  __builtin_memcpy(to, block, block_size);
+}
 
 }  // namespace
 
@@ -17,15 +24,15 @@ void* memmove(void* destination, const void* source, std::size_t size) noexcept 
   const auto* from = static_cast<const unsigned char*>(source);
   if (to <= from) {
     std::size_t done = 0;
-    for (; done + sizeof(Block) <= size; done += sizeof(Block)) {
-      *reinterpret_cast<Block*>(to + done) = *reinterpret_cast<const Block*>(from + done);
+    for (; done + block_size <= size; done += block_size) {
+      move_block(to + done, from + done);
     }
     for (; done < size; ++done) to[done] = from[done];
     return destination;
   }
-  while (size >= sizeof(Block)) {
-    size -= sizeof(Block);
-    *reinterpret_cast<Block*>(to + size) = *reinterpret_cast<const Block*>(from + size);
+  while (size >= block_size) {
+    size -= block_size;
+    move_block(to + size, from + size);
   }
   while (size-- > 0) to[size] = from[size];
   return destination;
