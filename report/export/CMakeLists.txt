@@ -12,8 +12,8 @@ add_custom_command(
   DEPENDS embed_page.cmake ${viewer_files}
   VERBATIM)
 
-add_library(profrt_export STATIC firefox.cpp gzip.cpp html.cpp page_data.cpp pprof.cpp source_excerpts.cpp
-                                 speedscope.cpp subset.cpp svg.cpp "${page_template}")
+add_library(profrt_export STATIC firefox.cpp gzip.cpp html.cpp labels.cpp page_data.cpp pprof.cpp
+                                 source_excerpts.cpp speedscope.cpp subset.cpp svg.cpp "${page_template}")
 profrt_target_defaults(profrt_export)
 target_compile_definitions(profrt_export PRIVATE ZLIB_CONST)
 target_include_directories(profrt_export SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/export/labels.h"
 #include "report/export/markup.h"
 #include "report/export/writers.h"
 #include "report/model/call_tree.h"
@@ -24,6 +25,8 @@ constexpr double character_width = 6.63;
 constexpr double narrowest_box = 0.2;
 /// Renderers refuse an image of more than 32,767 pixels.
 constexpr std::uint32_t most_rows = 1000;
+
+std::size_t columns_in(double width) { return static_cast<std::size_t>(std::max(0.0, width / character_width)); }
 
 struct Key {
   const char* label;
@@ -69,10 +72,8 @@ Graph lay_out(const model::CallTree& tree, std::uint64_t total) {
   return graph;
 }
 
-/// Text cut to a width.
-std::string text_element(std::string_view content, double x, double y, double width, std::string_view attributes = "") {
-  const std::string fitted = text::fit(content, static_cast<std::size_t>(width / character_width));
-  return fmt::format(R"(<text x="{:.1f}" y="{}"{}>{}</text>)", x, y + 12, attributes, escape_markup(fitted));
+std::string text_element(std::string_view content, double x, double y, std::string_view attributes = "") {
+  return fmt::format(R"(<text x="{:.1f}" y="{}"{}>{}</text>)", x, y + 12, attributes, escape_markup(content));
 }
 
 void write_boxes(const model::Profile& profile, const Graph& graph, double top, std::ostream& out) {
@@ -92,7 +93,7 @@ void write_boxes(const model::Profile& profile, const Graph& graph, double top, 
     out << fmt::format(
         R"(<g><title>{} ({})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" rx="2" fill="{}"/>)",
         escape_markup(function.name), figures, x, y, width > 2 ? width - 1 : width, row_height - 1, key.colour);
-    if (width > 6 + 4 * character_width) out << text_element(function.name, x + 3, y, width - 6);
+    if (columns_in(width - 6) >= 3) out << text_element(fit_name(function.name, columns_in(width - 6)), x + 3, y);
     out << "</g>\n";
   }
 }
@@ -101,7 +102,7 @@ void write_legend(std::span<const Key> keys, double y, std::ostream& out) {
   double x = margin;
   for (const auto& [label, colour] : keys) {
     out << fmt::format(R"(<circle cx="{:.1f}" cy="{}" r="5" fill="{}"/>)", x + 5, y + 8, colour)
-        << text_element(label, x + 14, y, graph_width) << '\n';
+        << text_element(label, x + 14, y) << '\n';
     x += 34 + character_width * static_cast<double>(text::width(label));
   }
 }
@@ -115,6 +116,7 @@ void write_svg(const model::Profile& profile, std::ostream& out) {
   std::vector<std::string> notes = model::summary_lines(profile);
   for (const std::string& warning : profile.warnings) notes.push_back("Warning: " + warning);
   if (graph.cut_off) notes.push_back(fmt::format("Only {} rows are drawn; --format html shows all.", most_rows));
+  notes = wrap(notes, columns_in(graph_width));
   const double top = margin + row_height * static_cast<double>(notes.size() + 1) + margin;
   const double legend = top + graph.rows * row_height + margin;
 
@@ -125,10 +127,12 @@ void write_svg(const model::Profile& profile, std::ostream& out) {
 )",
                      graph_width + 2 * margin, legend + row_height + margin);
   double y = margin;
-  out << text_element(model::title(profile), margin, y, graph_width, R"( font-weight="bold")") << '\n';
+  out << text_element(text::fit_start(model::title(profile), columns_in(graph_width)), margin, y,
+                      R"( font-weight="bold")")
+      << '\n';
   for (const std::string& note : notes) {
     y += row_height;
-    out << text_element(note, margin, y, graph_width, R"( fill="#636b78")") << '\n';
+    out << text_element(note, margin, y, R"( fill="#636b78")") << '\n';
   }
   write_boxes(profile, graph, top, out);
   write_legend(profile.base ? std::span<const Key>(change_keys) : origin_keys, legend, out);

@@ -21,6 +21,7 @@ function main() {
   byId("sides").hidden = !comparing;
   byId("activities").hidden = comparing || !store.hasWaiting;
   byId("regions-tab").hidden = comparing || profile.regions.name.length === 0;
+  byId("lower").classList.toggle("more-columns", comparing || store.hasWaiting);
 
   showHeader(profile);
   connectTheme(store);

@@ -1,3 +1,4 @@
+import { isNoise } from "../data/amounts.js";
 import { Origin, functionName } from "../data/profile.js";
 import { formatChange, formatShare } from "../util/format.js";
 import { Labels } from "../util/labels.js";
@@ -106,9 +107,9 @@ export class Painter {
     const label = this.#labels.fit(context, name, room);
     if (label === "") return;
     context.fillText(label, x, y, room);
-    if (room < 110 || (box.size === box.parent?.size && !profile.base)) return;
 
     const { amount } = box.content;
+    if (room < 110 || (profile.base ? isNoise(amount) : box.size === box.parent?.size)) return;
     const figure = profile.base ? formatChange(amount, profile.unit) : formatShare(amount.weight, this.store.whole());
     const figureWidth = context.measureText(figure).width;
     if (context.measureText(label).width + figureWidth + 10 > room) return;
