@@ -68,12 +68,10 @@ set_source_files_properties(cli/parse.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE
 target_link_libraries(
   profrt_reporting
   PUBLIC profrt_model
-  PRIVATE profrt_export CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2 Threads::Threads ZLIB::ZLIB)
+  PRIVATE profrt_export profrt_recording profrt_symbolize CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2
+          Threads::Threads ZLIB::ZLIB)
 
-if(TARGET profrt_recording AND TARGET profrt_symbolize)
-  target_link_libraries(profrt_reporting PRIVATE profrt_recording profrt_symbolize)
-  add_executable(profrt-report main.cpp)
-  profrt_target_defaults(profrt-report)
-  target_link_libraries(profrt-report PRIVATE profrt_reporting)
-  install(TARGETS profrt-report DESTINATION bin)
-endif()
+add_executable(profrt-report main.cpp)
+profrt_target_defaults(profrt-report)
+target_link_libraries(profrt-report PRIVATE profrt_reporting)
+install(TARGETS profrt-report DESTINATION bin)
