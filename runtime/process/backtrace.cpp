@@ -38,7 +38,8 @@ constinit std::atomic<std::size_t> next_slot{0};
   using Pair [[gnu::vector_size(16)]] = std::uintptr_t;
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < frames.size() / 2; ++i) {
-    const Pair addresses = sys::peek<Pair>(reinterpret_cast<std::uintptr_t>(&frames[2 * i])) & ~unwind::RuleCache::exact_key;
+    const Pair addresses =
+        sys::peek<Pair>(reinterpret_cast<std::uintptr_t>(&frames[2 * i])) & ~unwind::RuleCache::exact_key;
     __builtin_memcpy(&out[2 * i], &addresses, sizeof addresses);
   }
   if (!frames.empty()) out[frames.size() - 1] = reinterpret_cast<void*>(frames.back().address());

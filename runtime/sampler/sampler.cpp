@@ -72,9 +72,10 @@ void Sampler::start_clocks(Thread& thread, int signal) noexcept {
       (thread.label.origin != 0 || recorder.is_forked());
 
   const bool is_slow = thread.period_ns > recorder.tick_ns();
-  const bool has_ticks = permissions.allows_ticks() &&
-                         thread.ticks.start(0, signal, this, is_slow ? 1 + random_below(thread.period_ns) : 1,
-                                            is_slow ? thread.period_ns : every_tick_ns);
+  const bool has_ticks =
+      permissions.allows_ticks() &&
+      thread.ticks.start(thread.label.tid, signal, this, is_slow ? 1 + random_below(thread.period_ns) : 1,
+                         is_slow ? thread.period_ns : every_tick_ns);
   thread.wants_perf_at_first_tick = wants_perf && is_churn && has_ticks;
   if (!has_ticks || (wants_perf && !is_churn)) start_perf(thread);
   if (!has_ticks) recorder.notice(thread.perf.is_running() ? Notice::timer_refused : Notice::no_clock);
