@@ -2,6 +2,4 @@
 
 add_executable(example_words cpp/words.cpp)
 profrt_target_defaults(example_words)
-if(TARGET profrt::profrt)
-  profrt_enable(example_words)
-endif()
+profrt_enable(example_words)

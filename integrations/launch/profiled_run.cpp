@@ -7,6 +7,7 @@
 #include <random>
 
 #include "integrations/launch/failure.h"
+#include "report/recording/reader.h"
 
 namespace profrt::launch {
 namespace {
@@ -39,6 +40,15 @@ std::set<fs::path> profiles_in(const fs::path& folder) {
   return files;
 }
 
+/// Other runs may write to the same folder meanwhile.
+bool is_of_run(const fs::path& file, std::uint64_t id) {
+  try {
+    return recording::read_process(file).run_id == id;
+  } catch (const recording::ReadError&) {
+    return false;
+  }
+}
+
 std::uint64_t random_id() {
   std::random_device source;
   return std::uniform_int_distribution<std::uint64_t>(1, std::numeric_limits<std::uint64_t>::max())(source);
@@ -67,7 +77,7 @@ Variables ProfiledRun::variables() const {
 std::vector<fs::path> ProfiledRun::profiles() const {
   std::vector<fs::path> files;
   for (const fs::path& file : profiles_in(folder_)) {
-    if (!earlier_profiles_.contains(file)) files.push_back(file);
+    if (!earlier_profiles_.contains(file) && is_of_run(file, id_)) files.push_back(file);
   }
   return files;
 }

@@ -3,7 +3,7 @@ profrt_target_defaults(profrt_manual)
 target_link_libraries(profrt_manual PUBLIC profrt_integrations)
 
 # The pages come from running the commands.
-if(CMAKE_CROSSCOMPILING OR NOT TARGET profrt-report)
+if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
