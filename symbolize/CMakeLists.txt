@@ -44,7 +44,3 @@ add_library(
 profrt_target_defaults(profrt_symbolize)
 target_link_libraries(profrt_symbolize PRIVATE profrt_llvm fmt::fmt LibLZMA::LibLZMA nlohmann_json::nlohmann_json
                                                ZLIB::ZLIB ${CMAKE_DL_LIBS})
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # gcc 12 sees an overlapping copy in every `"text" + std::string`.
-  target_compile_options(profrt_symbolize PRIVATE -Wno-restrict)
-endif()

@@ -28,8 +28,7 @@ class DwarfFile {
       std::string message = llvm::toString(std::move(error));
       if (first_error.empty()) first_error = std::move(message);
     };
-    auto object = llvm::object::ObjectFile::createELFObjectFile(
-        {llvm::StringRef(mapped.bytes.data(), mapped.bytes.size()), mapped.path.native()});
+    auto object = llvm::object::ObjectFile::createELFObjectFile({llvm::StringRef(mapped.bytes), mapped.path.native()});
     if (!object) {
       on_error(object.takeError());
       return;
@@ -63,7 +62,7 @@ class DwarfFile {
   /// program that takes ten times as long as all the rest.
   void make_module() {
     using Header = llvm::ELF::Elf64_Ehdr;
-    header_.assign(object_->getData().data(), sizeof(Header));
+    header_ = object_->getData().take_front(sizeof(Header)).str();
     header_.replace(offsetof(Header, e_shoff), sizeof(Header::e_shoff), sizeof(Header::e_shoff), '\0');
     bare_object_ = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({header_, ""}));
     module_ = llvm::cantFail(

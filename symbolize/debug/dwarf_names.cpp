@@ -50,7 +50,7 @@ std::string DwarfNames::scopes_of(llvm::DWARFDie die, const DwarfFrame& function
     if (tag == DW_TAG_subprogram && depth < most_links) {
       const DwarfFrame outer = describe(scope, depth + 1);
       const std::string name = outer.qualified_name.empty() ? demangle(outer.linkage_name).name : outer.qualified_name;
-      return name.empty() ? scopes : name + separator + scopes;
+      return name.empty() ? scopes : fmt::format("{}{}{}", name, separator, scopes);
     }
     if (tag != DW_TAG_namespace && tag != DW_TAG_module && !is_type(tag)) continue;
     std::string name = text_of(scope, DW_AT_name);

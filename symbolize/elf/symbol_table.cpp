@@ -43,8 +43,7 @@ SymbolTable::SymbolTable(std::span<const ElfFile* const> files) {
     add(*file, file->dynamic_symbols());
     add(*file, full);
   }
-  // Symbols come in long runs that are in order already, which suits a merge sort.
-  std::ranges::stable_sort(symbols_, {}, &Symbol::address);
+  std::ranges::sort(symbols_, {}, &Symbol::address);
   reach_.reserve(symbols_.size());
   for (const Symbol& symbol : symbols_) reach_.push_back(std::max(symbol.end(), reach_.empty() ? 0 : reach_.back()));
 }

@@ -139,7 +139,7 @@ UnwindRanges::UnwindRanges(const ElfFile& file) {
     const std::uint64_t end = start + record.pointer(*cie->second & storage_mask);
     if (record.ok() && start != 0 && end > start) ranges_.push_back({start, end});
   }
-  std::ranges::stable_sort(ranges_, {}, &CodeRange::start);
+  std::ranges::sort(ranges_, {}, &CodeRange::start);
 }
 
 const CodeRange* UnwindRanges::preceding(std::uint64_t address) const {

@@ -1,5 +1,7 @@
 #include "symbolize/schemes/brackets.h"
 
+#include <fmt/core.h>
+
 namespace profrt::symbolize {
 
 std::size_t closing_bracket(std::string_view text, std::size_t open) {
@@ -19,7 +21,7 @@ std::size_t closing_bracket(std::string_view text, std::size_t open) {
 }
 
 std::string bracketed_if_short(std::string_view arguments) {
-  return arguments.size() <= longest_kept_arguments ? "<" + std::string(arguments) + ">" : "<...>";
+  return arguments.size() <= longest_kept_arguments ? fmt::format("<{}>", arguments) : "<...>";
 }
 
 }  // namespace profrt::symbolize

@@ -52,7 +52,8 @@ class Parser {
   }
 
   void spend(std::size_t work) {
-    if ((work_ += work) > (1 << 22)) fail();
+    work_ += work;
+    if (work_ > (1 << 22)) fail();
   }
 
   [[nodiscard]] char peek() const { return rest_.empty() ? '\0' : rest_.front(); }
@@ -131,7 +132,7 @@ class Parser {
       if (is_template) {
         const std::string arguments = template_arguments();
         part.whole += "!(" + arguments + ")";
-        part.brief += "!(" + (arguments.size() <= longest_kept_arguments ? arguments : "...") + ")";
+        part.brief += fmt::format("!({})", arguments.size() <= longest_kept_arguments ? arguments : "...");
       }
       // A function template is a template with one member of its own name.
       const bool repeats_template = !is_template && name == template_name;
@@ -216,7 +217,7 @@ class Parser {
       const std::string key = type();
       return fmt::format("{}[{}]", type(), key);
     }
-    if (take("B")) return "Tuple!(" + repeated(number(), &Parser::type) + ")";
+    if (take("B")) return fmt::format("Tuple!({})", repeated(number(), &Parser::type));
     return basic_type();
   }
 
@@ -261,7 +262,7 @@ class Parser {
     std::string_view text = rest_;
     const bool is_map = peek() == 'H' || reference_target(text).starts_with('H');
     const std::string its_type = type();
-    if (is_map && take("A")) return "[" + repeated(number(), &Parser::map_entry) + "]";
+    if (is_map && take("A")) return fmt::format("[{}]", repeated(number(), &Parser::map_entry));
     if (its_type == "bool" && take("i")) return number() != 0 ? "true" : "false";
     return peek() == 'S' ? its_type + value() : value();
   }
@@ -275,15 +276,15 @@ class Parser {
     const Step step(*this);
     if (take("n")) return "null";
     if (take("i") || is_digit(peek())) return std::to_string(number());
-    if (take("N")) return "-" + std::to_string(number());
+    if (take("N")) return fmt::format("-{}", number());
     if (take("e")) return real();
     if (take("c")) {
       const std::string real_part = real();
       return take("c") ? real_part + "+" + real() + "i" : fail();
     }
     if (take("a") || take("w") || take("d")) return string_literal();
-    if (take("A")) return "[" + repeated(number(), &Parser::value) + "]";
-    if (take("S")) return "(" + repeated(number(), &Parser::value) + ")";
+    if (take("A")) return fmt::format("[{}]", repeated(number(), &Parser::value));
+    if (take("S")) return fmt::format("({})", repeated(number(), &Parser::value));
     return take("f") ? mangled_name().whole : fail();
   }
 
@@ -291,10 +292,10 @@ class Parser {
     if (take("NAN")) return "NaN";
     const std::string sign = take("N") ? "-" : "";
     if (take("INF")) return sign + "Inf";
-    std::string digits = bytes(rest_.find_first_not_of("0123456789ABCDEF"));
+    const std::string digits = bytes(rest_.find_first_not_of("0123456789ABCDEF"));
     if (digits.empty() || !take("P")) return fail();
     const std::string_view exponent_sign = take("N") ? "-" : "";
-    return fmt::format("{}0x{}p{}{}", sign, digits.insert(1, "."), exponent_sign, number());
+    return fmt::format("{}0x{}.{}p{}{}", sign, digits[0], digits.substr(1), exponent_sign, number());
   }
 
   std::string string_literal() {
@@ -324,9 +325,8 @@ std::optional<Demangled> demangle_d(std::string_view symbol) {
   // A thunk that adjusts `this`: gdc writes `_DTi16_D4main...` and ldc `_DThn16_4main...`.
   std::string_view rest = symbol;
   const bool is_thunk = (consume(rest, "_DTi") || consume(rest, "_DThn")) && consume_number(rest);
-  const std::string target = !is_thunk || rest.starts_with("_D") ? std::string(is_thunk ? rest : symbol)
-                             : consume(rest, "_")                ? "_D" + std::string(rest)
-                                                                 : "";
+  std::string target(is_thunk ? rest : symbol);
+  if (is_thunk && !rest.starts_with("_D") && consume(rest, "_")) target = fmt::format("_D{}", rest);
   const auto path = Parser(target).parse();
   if (!path) return std::nullopt;
   const std::string prefix = is_thunk ? "thunk to " : "";

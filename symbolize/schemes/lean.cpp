@@ -53,7 +53,7 @@ std::string shorten(LeanNameView whole) {
   std::string numbers;
   for (const LeanComponent& part : LeanNameView(first_number, tail.end())) {
     if (is_specialization_number(part)) {
-      numbers += (numbers.empty() ? "" : ".") + part.text.substr(part.text.rfind('_') + 1);
+      numbers.append(numbers.empty() ? "" : ".").append(part.text, part.text.rfind('_') + 1);
     } else {
       function.push_back(part);
     }
