@@ -71,9 +71,9 @@ void add_code(json& page, const Profile& profile, const Subset& subset) {
 
 json thread_label(const Profile& profile, const model::Thread& thread) {
   const model::Process& process = profile.processes[thread.process];
-  std::string detail = thread.tid == 0 ? "no thread" : std::to_string(thread.tid);
+  std::string detail = std::to_string(thread.tid);
   if (profile.processes.size() > 1) detail += fmt::format(" in {} {}", process.name, process.pid);
-  return {{"name", thread_name(profile, thread)}, {"detail", detail}};
+  return {{"name", thread_name(profile, thread)}, {"detail", detail}, {"timed", thread.tid != 0}};
 }
 
 void add_samples(json& page, const Profile& profile, const Subset& subset) {

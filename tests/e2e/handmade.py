@@ -6,6 +6,7 @@ from collections import namedtuple
 
 NONE = 2**32 - 1
 MS = 1_000_000
+NO_THREAD = "[no thread]"
 METRICS = ["cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"]
 ORIGINS = ["user", "library", "runtime", "marker"]
 MODULES = [("app", "/opt/app"), ("libz.so", "/opt/libz.so"), ("libc.so.6", "/opt/libc.so.6")]
@@ -22,6 +23,8 @@ HOSTILE_NAMES = {
     b"bad\xff\xc3 caf\xc3\xa9": "bad\\xff\\xc3 café",
     b"@title@ <!-- profile --> __proto__": "@title@ <!-- profile --> __proto__",
 }
+# The one of tests/programs/viewer/odd_names.c.
+ODD_NAME = "<script>;'\\x1b\\xff"
 
 
 def encode(value, out):
@@ -90,7 +93,7 @@ class Handmade:
         waits = [sample[6] for sample in own if sample[4]]
         heap_bytes = 1 if self.heap else 0
         trust = ("perf", 1000, heap_bytes, len(own), 0, total, 0, 0, total, 0, 0, sum(waits), len(waits))
-        threads = [(0, 100 + index, name) for index, name in enumerate(self.threads)]
+        threads = [(0, 0 if name == NO_THREAD else 100 + index, name) for index, name in enumerate(self.threads)]
         body = bytearray()
         encode((METRICS.index(self.metric), time.time_ns(), self.now, MS, trust, [], self.warnings), body)
         encode((list(self.files), MODULES, list(self.functions), list(self.frames), list(self.stacks)), body)

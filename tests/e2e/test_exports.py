@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from browser import launch, node_package
-from handmade import HOSTILE_NAMES, compiler_run, deep_run, heap_run, hostile_run, wall_run
+from handmade import HOSTILE_NAMES, ODD_NAME, compiler_run, deep_run, heap_run, hostile_run, wall_run
 from support import need
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -164,3 +164,18 @@ def test_a_stack_100000_deep_is_exported_whole_or_said_to_be_cut(tree):
     [thread] = json.loads(profile.export(tree, "speedscope", "--full").read_bytes())["profiles"]
     assert [len(stack) for stack in thread["samples"]] == [100_000]
     assert pprof(tree, profile.export(tree, "pprof", "--full"), "-traces").count("level_") == 99_998
+
+
+def test_a_recorded_program_has_the_same_total_and_odd_name_in_every_export(tree, browser):
+    tree.profile(tree.build("tests/programs/viewer/odd_names.c"))
+    for format in ["pprof", "speedscope", "firefox", "svg"]:
+        tree.report("--format", format, "-o", format, "--focus", "script")
+    microseconds = pytest.approx(tree.folded("--focus", "script").total, abs=50)
+
+    assert float(pprof_top(tree, "pprof", "-unit=us")[ODD_NAME][1].removesuffix("us")) == microseconds
+    assert ODD_NAME in speedscope_table(browser, tree.folder / "speedscope")
+    assert sum(json.loads((tree.folder / "speedscope").read_bytes())["profiles"][0]["weights"]) / 1000 == microseconds
+    firefox = json.loads((tree.folder / "firefox").read_bytes())
+    assert ODD_NAME in firefox["shared"]["stringArray"]
+    assert sum(firefox["threads"][0]["samples"]["weight"]) * 1000 == microseconds
+    assert any(title.startswith(ODD_NAME) and title.endswith("100.0%)") for title in svg_boxes(tree.folder / "svg"))

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from browser import launch
-from handmade import HOSTILE_NAMES, MS, Handmade, compiler_run, deep_run, heap_run, hostile_run, wall_run
+from handmade import HOSTILE_NAMES, MS, NO_THREAD, ODD_NAME, Frame, Handmade, compiler_run, deep_run, heap_run, hostile_run, wall_run
 
 ROW_HEIGHT = 18
 
@@ -163,6 +163,35 @@ def test_the_timeline_says_what_a_thread_was_doing(compiler):
     assert compiler.text("#tooltip").endswith("ms malloc under parse under main Region: front")
     compiler.call("mouse", "move", *compiler.point("#track", 0.9, 10))
     assert compiler.text("#tooltip").endswith("No sample")
+
+
+def test_time_of_no_known_thread_is_in_the_total_but_at_no_moment(page):
+    profile = Handmade()
+    profile.add([Frame("[unsampled]", "marker")], 100 * MS, thread=NO_THREAD)
+    profile.run(["main"], 100)
+    page.show(profile)
+    assert page.status().startswith("all Total 200 ms")
+    assert len(page.rows("#lane-labels button")) == 1
+    page.drag_range(0.5, -0.1)
+    assert page.functions() == {"main": ["50.0 ms 100.0%"] * 2}
+
+
+def test_threads_past_the_limit_share_a_lane(page):
+    profile = Handmade()
+    for index in range(100):
+        profile.run(["work"], 1, thread=f"worker {index}")
+    page.show(profile)
+    page.click("#lane-labels >> text=53 other threads")
+    assert page.status().startswith("all Total 53.0 ms")
+
+
+def test_a_selection_without_samples_says_so(compiler):
+    compiler.click("#lane-labels >> text=packer")
+    compiler.drag_range(0.1, 0.2)
+    compiler.press("g", "ArrowDown", "Enter", "b", "f")
+    assert compiler.visible("#flame-empty") and compiler.functions() == {}
+    compiler.press("Escape", "Escape", "Escape")
+    assert not compiler.visible("#flame-empty")
 
 
 def test_threads_and_regions_filter(compiler):
@@ -368,3 +397,14 @@ def test_100000_distinct_stacks_are_all_there_but_only_the_visible_rows_exist(pa
     assert page.status().startswith("inner_") and page.visible("#zoom")
     page.drag_range(0.25, 0.75)
     assert page.search("^outer_7") == "10.0% (5.00 s) in 5 functions"
+
+
+def test_a_recorded_program_shows_its_lines_and_its_odd_names(page, tree):
+    tree.profile(tree.build("tests/programs/viewer/odd_names.c"))
+    tree.report("-o", "page.html")
+    page.open(tree.folder / "page.html")
+    page.click("#function-rows >> text=spin")
+    assert "sink += i" in page.text("#source .hottest")
+    assert ODD_NAME in page.functions()
+    assert ODD_NAME in page.text("#lane-labels")
+    assert page.rows("#region-rows .row")[0][2] == ODD_NAME

@@ -50,7 +50,7 @@
  * @property {{func: number[], file: number[], line: number[], inlined: number[]}} frames
  * @property {{parent: number[], frame: number[]}} stacks A parent comes before its children.
  * @property {{parent: number[], name: string[]}} regions A parent comes before its children.
- * @property {{name: string, detail: string}[]} threads
+ * @property {{name: string, detail: string, timed: boolean}[]} threads Time of no known thread has no known moment.
  * @property {Samples} samples
  * @property {{time: number[], bytes: number[]}} heap Live bytes, in order of time.
  * @property {Base | null} base

@@ -42,6 +42,7 @@ export function selectedWeight(profile, { range, threads, region, activity }) {
     if (region >= 0 && !inRegion[samples.region[sample]]) return 0;
     const weight = samples.weight[sample];
     if (!range) return weight;
+    if (!profile.threads[samples.thread[sample]].timed) return 0;
     if (!samples.waiting[sample]) {
       const middle = samples.time[sample] + profile.slice / 2;
       return middle >= range.start && middle < range.end ? weight : 0;

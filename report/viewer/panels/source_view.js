@@ -1,4 +1,4 @@
-import { baseName } from "../data/profile.js";
+import { Origin, baseName } from "../data/profile.js";
 import { lineCosts } from "../data/statistics.js";
 import { element } from "../util/dom.js";
 import { formatShare } from "../util/format.js";
@@ -17,13 +17,7 @@ const LINES_AFTER = 12;
  */
 export function showSource(panel, store, func) {
   const costs = lineCosts(store, func);
-  if (costs.length === 0) {
-    const reason =
-      store.byFunction().total.weight[func] > 0
-        ? "No line numbers are known for this function. Build it with debug information to see them."
-        : "This function has no samples here.";
-    return panel.replaceChildren(element("p", { class: "note" }, reason));
-  }
+  if (costs.length === 0) return panel.replaceChildren(element("p", { class: "note" }, whyNoLines(store, func)));
   costs.sort((a, b) => b.total - a.total);
   panel.replaceChildren();
   for (const file of new Set(costs.map((cost) => cost.file))) {
@@ -71,4 +65,17 @@ function fileListing(store, func, costs) {
     previous = line;
   }
   return listing;
+}
+
+/**
+ * @param {Store} store
+ * @param {number} func
+ * @returns {string}
+ */
+function whyNoLines(store, func) {
+  if (store.profile.functions.origin[func] === Origin.marker) {
+    return "This is not a function. It stands for time or frames that could not be recorded.";
+  }
+  if (store.byFunction().total.weight[func] === 0) return "This function has no samples here.";
+  return "No line numbers are known for this function. Build it with debug information to see them.";
 }

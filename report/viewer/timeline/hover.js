@@ -22,7 +22,7 @@ export function connectTimelineHover(timeline) {
     const time = timeAt(event, state.window);
     const pixel = (state.window.end - state.window.start) / track.clientWidth;
     const lane = timeline.laneAt(event.clientY - track.getBoundingClientRect().top);
-    const lines = lane ? describeMoment(profile, lane, time, REACH_PIXELS * pixel) : [liveHeapAt(profile, time)];
+    const lines = lane ? describeMoment(profile, lane, time, REACH_PIXELS * pixel) : liveHeapAt(profile, time);
     showTooltip(event, [
       element("div", { class: "muted" }, formatMoment(time, pixel)),
       ...lines.map((line) => element("div", { class: "clip" }, line)),
@@ -33,11 +33,12 @@ export function connectTimelineHover(timeline) {
 /**
  * @param {Profile} profile
  * @param {number} time
- * @returns {string}
+ * @returns {string[]}
  */
 function liveHeapAt({ heap }, time) {
   const next = heap.time.findIndex((point) => point > time);
-  return `${formatWeight(heap.bytes[(next < 0 ? heap.time.length : next) - 1] ?? 0, "bytes")} live`;
+  const point = (next < 0 ? heap.time.length : next) - 1;
+  return point < 0 ? [] : [`${formatWeight(heap.bytes[point], "bytes")} live`];
 }
 
 /**

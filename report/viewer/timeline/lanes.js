@@ -27,12 +27,13 @@ export function makeLanes({ threads, samples }) {
     lanes[thread].hasRegions ||= samples.region[sample] >= 0;
     if (!samples.waiting[sample]) running[thread] += samples.weight[sample];
   });
-  const busy = lanes.filter((lane) => lane.weight > 0).sort((a, b) => running[b.threads[0]] - running[a.threads[0]]);
+  const busy = lanes.filter((lane) => lane.timed && lane.weight > 0).sort((a, b) => running[b.threads[0]] - running[a.threads[0]]);
   if (busy.length <= MOST_LANES) return busy;
   const rest = busy.splice(MOST_LANES - 1);
   busy.push({
     name: countOf(rest.length, "other thread"),
     detail: "",
+    timed: true,
     threads: rest.flatMap((lane) => lane.threads),
     weight: rest.reduce((sum, lane) => sum + lane.weight, 0),
     hasRegions: rest.some((lane) => lane.hasRegions),
@@ -62,8 +63,9 @@ export function fillColumns(store, lanes, view, count) {
   const scale = count / (view.end - view.start);
   for (let sample = 0; sample < samples.stack.length; sample++) {
     const span = sampleSpan(profile, sample);
-    if (span.end <= view.start || span.start >= view.end || samples.weight[sample] === 0) continue;
-    const { layers, regions } = ofThread[samples.thread[sample]];
+    const lane = ofThread[samples.thread[sample]];
+    if (!lane || span.end <= view.start || span.start >= view.end) continue;
+    const { layers, regions } = lane;
     const layer = layerOf(sample);
     const left = (span.start - view.start) * scale;
     const right = (span.end - view.start) * scale;
