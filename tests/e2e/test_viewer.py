@@ -7,7 +7,19 @@ import time
 
 import pytest
 from browser import launch
-from handmade import HOSTILE_NAMES, MS, NO_THREAD, ODD_NAME, Frame, Handmade, compiler_run, deep_run, heap_run, hostile_run, wall_run
+from handmade import (
+    HOSTILE_NAMES,
+    MS,
+    NO_THREAD,
+    ODD_NAME,
+    Frame,
+    Handmade,
+    compiler_run,
+    deep_run,
+    heap_run,
+    hostile_run,
+    wall_run,
+)
 
 ROW_HEIGHT = 18
 
@@ -379,6 +391,19 @@ def test_a_stack_100000_deep_can_be_read_to_its_end_both_ways(page):
     page.press("Enter", "b", "End")
     assert page.status().startswith("main ") and page.status().endswith("Depth 100000")
     assert page.colour(0.5, 5) == "orange"
+
+
+def test_many_callees_of_a_deep_stack_are_laid_out_as_the_reader_scrolls(page):
+    profile = Handmade()
+    deep = profile.stack(["main", *["recurse"] * 100_000])
+    for leaf in range(200):
+        profile.add(profile.stack([f"leaf_{leaf}"], deep), MS)
+    page.show(profile, "--full")
+    page.press("b")
+    first = page.evaluate("flame.scrollHeight")
+    assert first < 10_000 * ROW_HEIGHT
+    page.press("End")
+    assert page.evaluate("flame.scrollHeight") > first
 
 
 def test_100000_distinct_stacks_are_all_there_but_only_the_visible_rows_exist(page):

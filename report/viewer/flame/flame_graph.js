@@ -197,9 +197,10 @@ export class FlameGraph {
     this.#advanceAnimation();
     const { scroller } = this;
     const layout = this.layout();
-    layout.extend(performance.now() + LAYOUT_MILLISECONDS_A_FRAME);
+    const bottom = scroller.scrollTop + scroller.clientHeight;
+    const laidOut = layout.extend(bottom, performance.now() + LAYOUT_MILLISECONDS_A_FRAME);
     // Until the layout is final, the graph only grows: shrinking it would lose the scroll position.
-    const settled = layout.finished && !this.#animation;
+    const settled = laidOut && !this.#animation;
     if (settled || layout.rows.length * ROW_HEIGHT > scroller.scrollHeight) this.#setRowCount(layout.rows.length);
     if (settled && this.#scrollToZoomed) {
       this.#scrollToZoomed = false;

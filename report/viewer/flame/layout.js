@@ -3,12 +3,17 @@
 
 export const ROW_HEIGHT = 18;
 const NARROWEST_BOX = 1.5;
+/** Many callees of one deep stack are millions of boxes bottom-up. Past this many, rows wait for the reader to scroll. */
+const MOST_EAGER_BOXES = 150_000;
+const ROWS_AHEAD = 500;
 
 /** @typedef {Span & {count: number}} Sliver Neighbours that are too narrow to draw one by one. */
 /** @typedef {{boxes: Box[], slivers: Sliver[]}} Row */
 
 /** The boxes that can be seen at one zoom, row by row. Its cost follows the screen's size, not the profile's. */
 export class Layout {
+  #boxCount = 0;
+
   /**
    * @param {Box} root
    * @param {Span} view The part of the root's width that fills the canvas.
@@ -24,17 +29,23 @@ export class Layout {
   }
 
   /**
-   * Adds rows until there are no more, or the time is up.
+   * Adds rows.
+   * @param {number} bottom How far down the reader is looking, in pixels.
    * @param {number} deadline As `performance.now()`.
+   * @returns {boolean} False if the time ran out first.
    */
-  extend(deadline) {
-    while (!this.finished && performance.now() < deadline) {
+  extend(bottom, deadline) {
+    const wanted = bottom / ROW_HEIGHT + ROWS_AHEAD;
+    while (!this.finished && (this.#boxCount < MOST_EAGER_BOXES || this.rows.length < wanted)) {
+      if (performance.now() > deadline) return false;
       /** @type {Row} */
       const row = { boxes: [], slivers: [] };
       for (const box of this.rows[this.rows.length - 1].boxes) this.#addChildren(box, row);
       if (row.boxes.length + row.slivers.length > 0) this.rows.push(row);
       else this.finished = true;
+      this.#boxCount += row.boxes.length;
     }
+    return true;
   }
 
   /**

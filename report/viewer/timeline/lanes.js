@@ -27,7 +27,9 @@ export function makeLanes({ threads, samples }) {
     lanes[thread].hasRegions ||= samples.region[sample] >= 0;
     if (!samples.waiting[sample]) running[thread] += samples.weight[sample];
   });
-  const busy = lanes.filter((lane) => lane.timed && lane.weight > 0).sort((a, b) => running[b.threads[0]] - running[a.threads[0]]);
+  const busy = lanes
+    .filter((lane) => lane.timed && lane.weight > 0)
+    .sort((a, b) => running[b.threads[0]] - running[a.threads[0]]);
   if (busy.length <= MOST_LANES) return busy;
   const rest = busy.splice(MOST_LANES - 1);
   busy.push({
