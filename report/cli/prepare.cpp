@@ -74,6 +74,14 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
   profile.base = {std::move(base.samples), base.trust};
 }
 
+/// Every C++ thread starts in a nameless function of the stripped libstdc++, which is hidden.
+void drop_moot_warnings(Profile& profile) {
+  if (std::ranges::any_of(profile.functions, &model::Function::nameless)) return;
+  std::erase_if(profile.warnings, [](const std::string& warning) {
+    return warning.find("stripped, so some functions are shown as") != std::string::npos;
+  });
+}
+
 }  // namespace
 
 Profile prepare(const Request& request, const load::Inputs& inputs, const load::Inputs& base_inputs) {
@@ -97,6 +105,7 @@ Profile prepare(const Request& request, const load::Inputs& inputs, const load::
                          .keep_roots = !request.selection.focus.empty(),
                          .just_my_code = request.just_my_code,
                          .by_name = request.base || request.format->name == "folded"});
+  drop_moot_warnings(profile);
   if (request.callers && std::ranges::count(request.callers->match_functions(profile), true) == 0) {
     throw Failure(no_function_matches("--callers", *request.callers, profile));
   }

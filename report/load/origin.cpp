@@ -17,7 +17,7 @@ bool is_runtime(const symbolize::SourceFrame& frame, const std::string& module_n
   static const RE2 names(
       R"(^(operator (new|delete)|_start$|__libc_|__cxa_|_Unwind_|profrt(_|::)|lean(_|::)|_?mi_|_?rjem_|caml_)"
       R"(|(__rustc::)?__(rust|rdl|rg)_|alloc::alloc::|<alloc::alloc::Global|std::(rt|alloc|sys::alloc)::)"
-      R"(|(malloc|calloc|realloc|free|mem(cpy|move|set|cmp))(@plt)?$))");
+      R"(|(malloc|calloc|realloc|free(_sized)?|mem(cpy|move|set|cmp))(@plt)?$))");
   return RE2::PartialMatch(module_name, modules) || RE2::PartialMatch(frame.name, names);
 }
 
@@ -32,7 +32,7 @@ bool is_library_source(const std::string& file) {
 bool is_library_name(const symbolize::SourceFrame& frame) {
   // A Rust method belongs to its type, as in `<app::Point as core::fmt::Debug>::fmt`; `<[T]>` and `<u8>` are built in.
   static const RE2 rust(R"(^[<&*]*(mut |const |dyn )?((core|std|alloc|test|hashbrown|criterion)::|[^:]*(>| as )))");
-  static const RE2 lean(R"(^(Lean|Std|Lake|Init|IO|List|Array|String|Nat|Int|ByteArray|Option|Task)\.)");
+  static const RE2 lean(R"(^(Lean|Std|Lake|Init|IO|List|Array|String|Nat|Int|ByteArray|Option|Task)[. ])");
   static const RE2 native(R"(^(std::|benchmark::|_[_A-Z]|_int_|_dl_)|@plt$)");
   if (frame.language == Language::rust) return RE2::PartialMatch(frame.name, rust);
   return RE2::PartialMatch(frame.name, frame.language == Language::lean ? lean : native);

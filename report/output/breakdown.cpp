@@ -47,8 +47,12 @@ std::vector<Group> by_thread(const Profile& profile) {
   for (const model::Thread& thread : profile.threads) {
     const std::uint32_t pid = profile.processes[thread.process].pid;
     Group group{.name = thread.tid == 0 ? "(no known thread)" : thread.name};
-    if (thread.tid != 0) group.detail = fmt::format("tid {}{}", thread.tid, thread.tid == pid ? ", main" : "");
-    if (profile.processes.size() > 1) group.detail += fmt::format("{}pid {}", group.detail.empty() ? "" : ", ", pid);
+    if (thread.tid == 0 || thread.tid == pid) {
+      group.detail = fmt::format("{}pid {}", thread.tid == 0 ? "" : "first thread of ", pid);
+    } else {
+      group.detail = fmt::format("tid {}", thread.tid);
+      if (profile.processes.size() > 1) group.detail += fmt::format(" of pid {}", pid);
+    }
     groups.push_back(group);
   }
   for (const Sample& sample : profile.samples) add(groups[sample.thread], sample);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view gap = "  ";
 /// A longer name pushes its own detail aside, not every row's.
-constexpr std::size_t widest_aligned_name = 64;
+constexpr std::size_t widest_aligned_name = 80;
 constexpr std::size_t narrowest_detail = 12;
 
 struct Columns {

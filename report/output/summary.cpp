@@ -1,19 +1,56 @@
 #include "report/output/views.h"
 
 namespace profrt::output {
+namespace {
 
 using model::Id;
+
+/// For each function, whether it is worth a row by total. A library's inlined adaptors nest dozens deep over the same
+/// samples, and would fill the table.
+std::vector<bool> worth_a_total(const model::Profile& profile) {
+  std::vector<bool> worth(profile.functions.size());
+  for (const model::Frame& frame : profile.frames) {
+    const model::Function& function = profile.functions[frame.function];
+    if (function.name != model::waiting_name && (!frame.inlined || function.origin == model::Origin::user))
+      worth[frame.function] = true;
+  }
+  return worth;
+}
+
+/// For each of the user's functions, its self weight and that of the libraries that it called. Empty if libraries weigh
+/// so little that this would repeat the table by self.
+std::vector<std::uint64_t> with_libraries(const model::Profile& profile) {
+  std::vector<Id> owners(profile.stacks.size(), model::none);
+  for (Id id = 0; id < owners.size(); ++id) {
+    const Id parent = profile.stacks[id].parent;
+    if (parent != model::none) owners[id] = owners[parent];
+    if (profile.function_of(id).origin == model::Origin::user) owners[id] = profile.function_id(id);
+  }
+  std::vector<std::uint64_t> weights(profile.functions.size());
+  std::uint64_t in_libraries = 0;
+  for (const model::Sample& sample : profile.samples) {
+    const Id owner = owners[sample.stack];
+    if (owner == model::none) continue;
+    weights[owner] += sample.weight;
+    if (owner != profile.function_id(self_stack(profile, sample))) in_libraries += sample.weight;
+  }
+  if (in_libraries <= total_weight(profile.samples) / 5) weights.clear();
+  return weights;
+}
+
+}  // namespace
 
 void write_summary(const model::Profile& profile, Page& page) {
   const Figures figures(profile);
   const std::vector<model::FunctionTotals> totals = function_totals(profile, profile.samples);
+  const std::vector<bool> worth = worth_a_total(profile);
   std::vector<std::uint64_t> running;
   std::vector<std::uint64_t> waiting;
   std::vector<std::uint64_t> total;
   for (Id id = 0; id < totals.size(); ++id) {
     running.push_back(totals[id].self - totals[id].self_waiting);
     waiting.push_back(totals[id].self_waiting);
-    total.push_back(profile.functions[id].name == model::waiting_name ? 0 : totals[id].total);
+    total.push_back(worth[id] ? totals[id].total : 0);
   }
 
   const auto list = [&](const char* title, const char* first, const std::vector<std::uint64_t>& order_by,
@@ -32,6 +69,8 @@ void write_summary(const model::Profile& profile, Page& page) {
   } else {
     list("Function, by self", "Self", running, "Total", &model::FunctionTotals::total);
   }
+  list("Your function, with the libraries it calls", "Charged", with_libraries(profile), "Total",
+       &model::FunctionTotals::total);
   list("Function, with its callees", "Total", total, "Self", &model::FunctionTotals::self);
 
   for (const Breakdown by : {Breakdown::region, Breakdown::process, Breakdown::thread, Breakdown::module}) {

@@ -48,12 +48,13 @@ Stage stage_of(const Profile& profile, const Function& function) {
       R"(^(_start|_dl_start(_user|_final)?|_dl_init|call_init|__libc_(start_call_main|csu_init)|start_thread|_*(GI_+)?clone3?)$)"
       // C++ threads.
       R"(|^execute_native_thread_routine|^std::(__1::)?(thread::_|__thread_|_*invoke|_Function_handler|function<))"
+      R"(|^(void )?std::(__future_base::|call_once|once_flag::)|^_*[gp]thread_once)"
       // Rust's entry and threads.
       R"(|^std::(rt::|panicking::(try|catch_unwind)|panic::catch_unwind|thread::(Builder|lifecycle|scoped)))"
       R"(|^<?std::(sys|thread)[^ ]*::(thread_start|__rust_begin_short_backtrace|spawn_unchecked))"
       R"(|^__rust_try|^<?(core|alloc)::.*call_once|^<.* as .*FnOnce.*>::call_once)"
       // Lean's threads and task workers.
-      R"(|^lean::(lthread|run_thread|task_manager::|task_(map|bind)_fn|thread_main)|^lean_run_main)");
+      R"(|^lean::(lthread|run_thread|task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn|thread_main)|^lean_run_main)");
   static const RE2 system_module(R"(^(libc[-.]|libpthread|libstdc\+\+|ld-linux|libprofrt))");
   if (function.nameless) {
     const bool system =

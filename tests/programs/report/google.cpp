@@ -9,7 +9,7 @@ __attribute__((noinline)) void measured(long rounds) {
 }
 
 __attribute__((noinline)) void setup(long rounds) {
-  measured(rounds);
+  measured(rounds + 1);
   benchmark::ClobberMemory();
 }
 

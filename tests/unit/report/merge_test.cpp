@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "report/load/lean_threads.h"
 #include "report/load/merger.h"
 #include "report/load/origin.h"
 #include "report/model/totals.h"
@@ -60,6 +61,19 @@ TEST_CASE("a long run gets longer slices and loses no weight") {
     CHECK(samples.back().time_ns % slicer.slice_ns() == 0);
     if (stacks < limit) CHECK(samples.back().time_ns > 90'000 * model::finest_slice_ns);
   }
+}
+
+TEST_CASE("Lean's threads are named by what they run, unless they have a name") {
+  const std::string worker = "lean::task_manager::spawn_worker()::{lambda()#1};lean::task_manager::run_task";
+  model::Profile profile = sketch({{"main;lean_run_main", 1, "", 0},
+                                   {"lean_run_main::{lambda()#1};lean::task_manager::run_task", 1, "", 1},
+                                   {worker, 1, "", 2},
+                                   {worker, 1, "", 3}});
+  for (const model::Id id : {0, 1, 2}) profile.threads[id].name = "app";
+  load::name_lean_threads(profile);
+  std::string names;
+  for (const model::Thread& thread : profile.threads) names += thread.name + ',';
+  CHECK(names == "app,main,task worker,worker-3,");
 }
 
 TEST_CASE("code is the user's, a library's or the runtime's") {

@@ -70,6 +70,13 @@ TEST_CASE("the summary opens with how far to trust it") {
   CHECK(has(text, "800 us 80.0% 800 us 80.0% work"));
 }
 
+TEST_CASE("where libraries take the time, the summary says whose calls they were") {
+  const std::string text =
+      squeezed(page_of(sketch({{"main;copy;memmove in libc", 3}, {"main", 1}}), output::write_summary));
+  CHECK(has(text, "libraries it calls\n3.00 us 75.0% 3.00 us 75.0% copy app\n1.00 us 25.0% 4.00 us 100.0% main"));
+  CHECK(!has(page_of(sketch({{"main;memmove in libc", 1}, {"main", 9}}), output::write_summary), "libraries"));
+}
+
 TEST_CASE("no line is wider than the terminal") {
   const std::string name = std::string(150, 'x') + "日本語";
   const model::Profile profile =
