@@ -1,7 +1,6 @@
 #include "report/export/subset.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace profrt::exporting {
 
@@ -35,7 +34,9 @@ std::vector<Track> tracks_of(const model::Profile& profile) {
   std::vector<Track> tracks(profile.threads.size());
   for (std::size_t thread = 0; thread < tracks.size(); ++thread) tracks[thread].thread = &profile.threads[thread];
   for (const model::Sample& sample : profile.samples) add(tracks[sample.thread], sample);
-  std::ranges::stable_sort(tracks, std::greater(), &Track::weight);
+  std::ranges::sort(tracks, [](const Track& a, const Track& b) {
+    return a.weight != b.weight ? a.weight > b.weight : a.thread < b.thread;
+  });
   if (profile.base) {
     tracks.emplace_back();
     for (const model::Sample& sample : profile.base->samples) add(tracks.back(), sample);
