@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "report/export/source_excerpts.h"
@@ -76,7 +77,23 @@ json thread_label(const Profile& profile, const model::Thread& thread) {
   return {{"name", thread_name(profile, thread)}, {"detail", detail}, {"timed", thread.tid != 0}};
 }
 
+/// A renamed thread has an entry for each name. For each entry, the one under which that thread weighs most.
+std::vector<Id> merge_renamed_threads(const Profile& profile) {
+  std::map<std::pair<Id, std::uint32_t>, Id> heaviest;
+  for (const Track& track : tracks_of(profile)) {
+    if (track.thread == nullptr) continue;
+    heaviest.try_emplace({track.thread->process, track.thread->tid}, track.thread - profile.threads.data());
+  }
+  std::vector<Id> merged;
+  merged.reserve(profile.threads.size());
+  for (const model::Thread& thread : profile.threads) {
+    merged.push_back(heaviest.try_emplace({thread.process, thread.tid}, merged.size()).first->second);
+  }
+  return merged;
+}
+
 void add_samples(json& page, const Profile& profile, const Subset& subset) {
+  const std::vector<Id> merged = merge_renamed_threads(profile);
   Renumbering threads;
   Renumbering regions;
   for (const Sample& sample : profile.samples) regions.add_with_ancestors(profile.regions, sample.region);
@@ -86,7 +103,7 @@ void add_samples(json& page, const Profile& profile, const Subset& subset) {
   json& samples = page["samples"];
   samples["stack"] = column(profile.samples, stack_of);
   samples["weight"] = column(profile.samples, weight_of);
-  samples["thread"] = column(profile.samples, [&](auto& sample) { return threads.add(sample.thread); });
+  samples["thread"] = column(profile.samples, [&](auto& sample) { return threads.add(merged[sample.thread]); });
   samples["region"] = column(profile.samples, [&](auto& sample) { return index(regions.at(sample.region)); });
   samples["time"] = column(profile.samples, [](auto& sample) { return sample.time_ns / 1000; });
   samples["waiting"] = column(profile.samples, [](auto& sample) { return sample.waiting ? 1 : 0; });

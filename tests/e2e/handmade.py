@@ -57,6 +57,7 @@ class Handmade:
         self.command = command
         self.files, self.functions, self.frames, self.stacks, self.threads, self.regions = (Table() for _ in range(6))
         self.declared_at = {}
+        self.tids = {NO_THREAD: 0}
         self.samples = []
         self.heap = []
         self.warnings = []
@@ -93,7 +94,7 @@ class Handmade:
         waits = [sample[6] for sample in own if sample[4]]
         heap_bytes = 1 if self.heap else 0
         trust = ("perf", 1000, heap_bytes, len(own), 0, total, 0, 0, total, 0, 0, sum(waits), len(waits))
-        threads = [(0, 0 if name == NO_THREAD else 100 + index, name) for index, name in enumerate(self.threads)]
+        threads = [(0, self.tids.get(name, 100 + index), name) for index, name in enumerate(self.threads)]
         body = bytearray()
         encode((METRICS.index(self.metric), time.time_ns(), self.now, MS, trust, [], self.warnings), body)
         encode((list(self.files), MODULES, list(self.functions), list(self.frames), list(self.stacks)), body)

@@ -188,6 +188,15 @@ def test_time_of_no_known_thread_is_in_the_total_but_at_no_moment(page):
     assert page.functions() == {"main": ["50.0 ms 100.0%"] * 2}
 
 
+def test_a_renamed_thread_has_one_lane(page):
+    profile = Handmade()
+    profile.tids.update(app=7, worker=7)
+    profile.run(["start"], 1, thread="app")
+    profile.run(["work"], 99, thread="worker")
+    page.show(profile)
+    assert page.rows("#lane-labels button") == [["worker 7", "100 ms"]]
+
+
 def test_threads_past_the_limit_share_a_lane(page):
     profile = Handmade()
     for index in range(100):

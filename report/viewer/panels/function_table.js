@@ -89,7 +89,7 @@ export class FunctionTable {
     );
     store.watch(
       () => [store.state.selected],
-      () => this.#scrollToSelected(),
+      () => this.#showRows(),
     );
     this.#grid.addEventListener("scroll", () => this.#showRows());
     new ResizeObserver(() => this.#showRows()).observe(this.#grid);
@@ -108,7 +108,12 @@ export class FunctionTable {
   /** @param {number} rows How far to move the selection. */
   step(rows) {
     const all = this.rows();
-    if (all.length > 0) this.choose(all[clamp(all.indexOf(this.store.state.selected) + rows, 0, all.length - 1)]);
+    if (all.length === 0) return;
+    const index = clamp(all.indexOf(this.store.state.selected) + rows, 0, all.length - 1);
+    const top = index * TABLE_ROW_HEIGHT;
+    const grid = this.#grid;
+    grid.scrollTop = clamp(grid.scrollTop, top + 2 * TABLE_ROW_HEIGHT - grid.clientHeight, top);
+    this.choose(all[index]);
   }
 
   /** @returns {number[]} */
@@ -140,14 +145,6 @@ export class FunctionTable {
       return header;
     });
     refill(byId("function-header"), headers);
-  }
-
-  #scrollToSelected() {
-    const index = this.rows().indexOf(this.store.state.selected);
-    const top = index * TABLE_ROW_HEIGHT;
-    const grid = this.#grid;
-    if (index >= 0) grid.scrollTop = clamp(grid.scrollTop, top + 2 * TABLE_ROW_HEIGHT - grid.clientHeight, top);
-    this.#showRows();
   }
 
   #showRows() {
