@@ -54,7 +54,9 @@ std::vector<Position> find_positions(const Profile& profile, text::SourceFiles& 
       position.loop = id;
       position.timed = role.batched ? is_timed(profile, profile.frames[frame], sources) : Timed::yes;
     } else if (position.awaits_entry && profile.function_of(id).origin == model::Origin::user) {
-      position.awaits_entry = false;
+      // libtest's wrapper around a benchmark is named after it, unless the name has lost its path.
+      position.awaits_entry =
+          position.harness == Harness::libtest && profile.function_of(id).name.starts_with("{closure");
       position.entry = id;
     }
   }

@@ -23,7 +23,8 @@ std::string criterion_id(const std::string& file, std::uint32_t closure_line, te
 }  // namespace
 
 Role role_of(const model::Profile& profile, const model::Function& function) {
-  static const RE2 libtest_loop(R"(^test::bench::ns_iter_inner(::)?(<.*>)?$)");
+  // With line tables alone, an inlined function has no path.
+  static const RE2 libtest_loop(R"(^(test::bench::)?ns_iter_inner(::)?(<.*>)?$)");
   static const RE2 criterion_loop(
       R"(^<?criterion::(?:bencher::)?Bencher(?:(?:::)?<.*>)?>?::iter(_custom|_batched|_batched_ref)?(?:::)?(?:<.*>)?$)");
   static const RE2 libtest(R"(^<?test::(bench::|types::Runnable))");
@@ -35,7 +36,8 @@ Role role_of(const model::Profile& profile, const model::Function& function) {
     return {Harness::criterion, true, kind.starts_with("_batched")};
   }
   if (RE2::PartialMatch(name, criterion)) return {Harness::criterion};
-  if (RE2::PartialMatch(name, libtest)) return {Harness::libtest, RE2::FullMatch(name, libtest_loop)};
+  if (RE2::FullMatch(name, libtest_loop)) return {Harness::libtest, true};
+  if (RE2::PartialMatch(name, libtest)) return {Harness::libtest};
   const bool in_library =
       function.module != model::none && profile.modules[function.module].name.starts_with("libbenchmark.");
   return {in_library || RE2::PartialMatch(name, google) ? Harness::google : Harness::none};

@@ -79,8 +79,12 @@ void hide_start_up(Profile& profile) {
   hide(profile, [&](Id id) -> bool {
     const auto [parent, frame] = profile.stacks[id];
     if (parent != none && !hidden[parent]) return false;
-    const bool part_of_hook = parent != none && profile.frames[frame].inlined && is_hook(profile.function_of(parent));
-    return hidden[id] = hands_over[id] || part_of_hook || stages[profile.function_id(id)] != Stage::program;
+    // Rust built with line tables alone gives inlined functions no path to know them by.
+    const Function& function = profile.function_of(id);
+    const bool pathless = function.origin != Origin::user && function.name.find("::") == std::string::npos;
+    const bool part_of_caller =
+        parent != none && profile.frames[frame].inlined && (pathless || is_hook(profile.function_of(parent)));
+    return hidden[id] = hands_over[id] || part_of_caller || stages[profile.function_id(id)] != Stage::program;
   });
 }
 

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from support import ROOT
+from support import ROOT, need
 
 PHASES = "tests/programs/report/phases.c"
 FLAGS = ["-fno-optimize-sibling-calls"]
@@ -146,3 +146,11 @@ def test_hostile_names_stay_text(tree):
     assert r"t;\x1b[31m\x0a\xff" in outputs[0]
     assert tree.folded().share(lambda frames: frames == ["main", r'f,<script>\x1b[2J"\xff']) > 0.8
     assert json.loads(outputs[4])["regions"][0]["name"] == r'r;<script>\x1b]0;x\x07\x0a\xc3"'
+
+
+def test_rust_stacks_start_at_the_users_function(tree):
+    source = ROOT / "tests/programs/report/threads.rs"
+    for debug in ["-Cdebuginfo=limited", "-Cstrip=debuginfo"]:
+        tree.run(need("rustc"), "-O", debug, source, *tree.link_flags)
+        tree.profile("./threads")
+        assert roots(tree.folded()) == {"threads::main", "threads::on_thread"}

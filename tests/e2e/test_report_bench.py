@@ -35,9 +35,10 @@ def profile_libtest(tree, *flags):
     tree.profile("./libtest", "--bench")
 
 
-def test_libtest(tree):
-    profile_libtest(tree, "-Cdebuginfo=limited")
-    check_iterations(tree, {"libtest::first", "libtest::second"})
+@pytest.mark.parametrize(("debug", "path"), [("limited", "libtest::"), ("line-tables-only", "")])
+def test_libtest(tree, debug, path):
+    profile_libtest(tree, f"-Cdebuginfo={debug}")
+    check_iterations(tree, {f"{path}first", f"{path}second"})
 
 
 def test_libtest_without_debug_information_says_which_flag_is_missing(tree):
