@@ -174,8 +174,9 @@ def test_a_recorded_program_has_the_same_total_and_odd_name_in_every_export(tree
 
     assert float(pprof_top(tree, "pprof", "-unit=us")[ODD_NAME][1].removesuffix("us")) == microseconds
     assert ODD_NAME in speedscope_table(browser, tree.folder / "speedscope")
-    assert sum(json.loads((tree.folder / "speedscope").read_bytes())["profiles"][0]["weights"]) / 1000 == microseconds
+    speedscope = json.loads((tree.folder / "speedscope").read_bytes())
+    assert sum(sum(thread["weights"]) for thread in speedscope["profiles"]) / 1000 == microseconds
     firefox = json.loads((tree.folder / "firefox").read_bytes())
     assert ODD_NAME in firefox["shared"]["stringArray"]
-    assert sum(firefox["threads"][0]["samples"]["weight"]) * 1000 == microseconds
+    assert sum(sum(thread["samples"]["weight"]) for thread in firefox["threads"]) * 1000 == microseconds
     assert any(title.startswith(ODD_NAME) and title.endswith("100.0%)") for title in svg_boxes(tree.folder / "svg"))
