@@ -1,0 +1,37 @@
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(SQLite3)
+find_library(PROFRT_GMP gmp)
+find_program(PROFRT_LLD ld.lld)
+
+if(NOT (SQLite3_FOUND AND PROFRT_GMP AND PROFRT_LLD))
+  if(DEFINED ENV{CI})
+    message(FATAL_ERROR "CI skips no test: the unwinder's need lld, and the headers of GMP and SQLite.")
+  endif()
+  message(WARNING "Skipping the unwinder's tests: they need lld, and the headers of GMP and SQLite.")
+  return()
+endif()
+
+add_library(profrt_test_walks STATIC stepper.cpp trap_flag.S walks.cpp $<TARGET_OBJECTS:profrt_parts>)
+profrt_target_defaults(profrt_test_walks)
+target_link_libraries(profrt_test_walks PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+# Builds the shapes of frame as a library, whose path the tests get as the macro NAME in capitals.
+function(profrt_shapes name compile_option linker)
+  add_library(${name} MODULE code/shapes.c code/odd_shapes.S)
+  profrt_target_defaults(${name})
+  target_compile_options(${name} PRIVATE -O2 -fno-sanitize=all -fno-builtin ${compile_option})
+  target_link_options(${name} PRIVATE -fuse-ld=${linker} -fno-sanitize=all "LINKER:-z,lazy")
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(profrt_test_walks INTERFACE "${macro}=\"$<TARGET_FILE:${name}>\"")
+  add_dependencies(profrt_test_walks ${name})
+endfunction()
+profrt_shapes(shapes -fomit-frame-pointer bfd)
+profrt_shapes(shapes_with_frame_pointers -fno-omit-frame-pointer bfd)
+profrt_shapes(shapes_by_lld -fomit-frame-pointer lld)
+
+profrt_unit_test(single_step_test SOURCES single_step_test.cpp LIBRARIES profrt_test_walks)
+profrt_unit_test(recovery_test SOURCES recovery_test.cpp LIBRARIES profrt_test_walks ${PROFRT_GMP} SQLite::SQLite3 ZLIB::ZLIB)
+profrt_unit_test(unwind_test SOURCES instruction_test.cpp module_table_test.cpp reuse_test.cpp rules_test.cpp
+                 LIBRARIES profrt_test_walks)
