@@ -3,7 +3,7 @@
 //
 // The harness starts and stops its timer in four member functions that live in its library. Each is given an inline
 // body here that opens or closes a region and calls the library's, the way the C library wraps its own functions for
-// _FORTIFY_SOURCE. That works with a static or a shared library, and adds nothing to an iteration.
+// _FORTIFY_SOURCE. Nothing is interposed at link time, and nothing is added to an iteration.
 #ifndef PROFRT_GOOGLE_BENCHMARK_H
 #define PROFRT_GOOGLE_BENCHMARK_H
 

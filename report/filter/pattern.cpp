@@ -8,6 +8,7 @@
 #include <cctype>
 #include <numeric>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "report/model/rewriter.h"
@@ -88,8 +89,8 @@ std::string no_function_matches(std::string_view option, const Pattern& pattern,
   const std::vector<model::FunctionTotals> totals = function_totals(profile, profile.samples);
   std::vector<model::Id> order(totals.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](model::Id id) { return std::pair(totals[id].self, totals[id].total); });
+  std::ranges::sort(order, std::greater(),
+                    [&](model::Id id) { return std::tuple(totals[id].self, totals[id].total, ~id); });
   std::vector<std::string> names;
   names.reserve(order.size());
   for (const model::Id id : order) names.push_back(profile.functions[id].name);

@@ -20,8 +20,8 @@ using model::none;
 using model::Profile;
 using model::Sample;
 
-const std::string& text_of(const Pattern& pattern) { return pattern.text(); }
-const std::string& text_of(const std::string& name) { return name; }
+std::string_view text_of(const Pattern& pattern) { return pattern.text(); }
+std::string_view text_of(std::string_view name) { return name; }
 
 /// What any of the `wanted` matches. One that matches nothing gets a warning, or fails if nothing else is `needed`.
 template <typename Wanted, typename Match, typename Explain>

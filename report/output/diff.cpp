@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "report/output/views.h"
 
@@ -40,7 +41,9 @@ void write_diff(const model::Profile& profile, Page& page) {
       changes[id] = high - low;
     }
     std::vector<Id> order = ranked(changes);
-    std::ranges::stable_partition(order, [&](Id id) { return !noise.explains(before[id].*field, after[id].*field); });
+    std::ranges::sort(order, std::greater(), [&](Id id) {
+      return std::tuple(!noise.explains(before[id].*field, after[id].*field), changes[id], ~id);
+    });
     std::vector<Row> rows;
     for (const Id id : order) {
       rows.push_back(function_row(profile, id, change_figures(figures, before[id].*field, after[id].*field)));

@@ -132,7 +132,7 @@ std::vector<model::Id> ranked(const std::vector<std::uint64_t>& weights) {
   for (model::Id id = 0; id < weights.size(); ++id) {
     if (weights[id] > 0) order.push_back(id);
   }
-  std::ranges::stable_sort(order, std::greater(), [&](model::Id id) { return weights[id]; });
+  std::ranges::sort(order, std::greater(), [&](model::Id id) { return std::pair(weights[id], ~id); });
   return order;
 }
 
