@@ -10,8 +10,10 @@ inline constexpr std::size_t longest_instruction = 15;
 
 /// Register numbers as instructions encode them, which differ from DWARF's.
 namespace encoded {
+inline constexpr int rbx = 3;
 inline constexpr int rsp = 4;
 inline constexpr int rbp = 5;
+inline constexpr int r12 = 12;
 inline constexpr int rip = 16;
 inline constexpr int none = -1;
 }  // namespace encoded

@@ -246,6 +246,9 @@ std::optional<arch::Registers> apply_row(const Row& row, const arch::Registers& 
   const auto base = is_loaded ? load(callee.get(row.cfa.reg), row.cfa.offset, memory) : callee.get(row.cfa.reg);
   if (!base || row.cfa.kind == CfaRule::Kind::expression) return std::nullopt;
   const std::uintptr_t cfa = *base + (is_loaded ? row.cfa.addend : row.cfa.offset);
+  // gcc's rows for a realigned frame go on saying that registers are saved around rbp after it has been popped.
+  const bool has_popped_fp = !is_loaded && !sys::AddressRange{callee.get(dwarf::rsp).value_or(0), cfa}.contains(
+                                               callee.get(dwarf::rbp).value_or(0));
 
   const auto value_of = [&](unsigned reg) -> std::optional<std::uintptr_t> {
     const RegisterRule& rule = row.registers[reg];
@@ -259,6 +262,7 @@ std::optional<arch::Registers> apply_row(const Row& row, const arch::Registers& 
       case Where::in_register:
         return callee.get(rule.reg);
       case Where::saved_at_register:
+        if (rule.reg == dwarf::rbp && has_popped_fp) return callee.get(reg);
         return load(callee.get(rule.reg), rule.offset, memory);
       default:
         return std::nullopt;

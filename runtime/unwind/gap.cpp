@@ -18,6 +18,10 @@ enum class Evidence : std::uint8_t {
   strong,    ///< It calls into the very stretch of undescribed code that the callee is in.
 };
 
+bool is_generated(const Environment& environment, CodeAddress pc) noexcept {
+  return environment.find_code(pc.inside(), true) == nullptr;
+}
+
 Evidence evidence_for(const Environment& environment, CodeAddress caller, CodeAddress callee) noexcept {
   CheckedMemory code;
   const std::optional<CallSite> call = call_before(caller.bits, code);
@@ -25,7 +29,13 @@ Evidence evidence_for(const Environment& environment, CodeAddress caller, CodeAd
   if (!call->target) return Evidence::possible;
   const sys::CodeImage* image = environment.find_code(*call->target, true);
   if (image == nullptr) return Evidence::possible;
-  if (find_fde(*image, *call->target)) return Evidence::against;
+  if (find_fde(*image, *call->target)) {
+    // An interpreter's entry has no way to a return but through a computed jump, which may lead to generated code.
+    const bool may_have_jumped =
+        is_generated(environment, callee) &&
+        inferred_rule(environment, image, CodeAddress::interrupted_at(*call->target)).kind() == Rule::Kind::none;
+    return may_have_jumped ? Evidence::possible : Evidence::against;
+  }
   const bool same =
       image->elf.extent().contains(callee.inside()) && in_same_gap(*image, *call->target, callee.inside());
   return same ? Evidence::strong : Evidence::possible;
@@ -35,6 +45,25 @@ Evidence evidence_for(const Environment& environment, CodeAddress caller, CodeAd
 bool is_module_code(const Environment& environment, CodeAddress pc) noexcept {
   const sys::CodeImage* image = pc.is_exact() ? nullptr : environment.find_code(pc.inside(), true);
   return image != nullptr && !image->elf.segment_around(pc.inside(), PF_X).empty();
+}
+
+/// A generated interpreter, such as HotSpot's, calls by pushing a return address and jumping. With no call instruction
+/// to vouch for the address, its frame must at least have a frame pointer.
+bool is_interpreter_frame(const Environment& environment, const Cursor& frame, CheckedMemory& stack) noexcept {
+  const std::uintptr_t fp = frame.fp(stack).value_or(0);
+  return !frame.pc.is_exact() && fp >= frame.sp && fp - frame.sp <= largest_guessed_frame &&
+         stack.trusted().contains(fp) && !stack.trusted().contains(frame.pc.bits) &&
+         is_generated(environment, frame.pc) && sys::is_readable(frame.pc.bits);
+}
+
+/// Such an interpreter also makes room for its locals in its caller's frame, and keeps the caller's true stack pointer
+/// just below its frame pointer.
+std::optional<Cursor> with_saved_sp(std::optional<Cursor> caller, CheckedMemory& stack) noexcept {
+  constexpr std::uintptr_t most_room = 8 << 10;
+  const std::uintptr_t saved_sp = caller ? stack.word(caller->sp - 24).value_or(0) : 0;
+  if (!caller || saved_sp <= caller->sp || saved_sp - caller->sp > most_room || saved_sp % 8 != 0) return std::nullopt;
+  caller->sp = saved_sp;
+  return caller;
 }
 
 }  // namespace
@@ -55,26 +84,49 @@ std::optional<Cursor> Gap::next_guess(const Environment& environment, CheckedMem
 }
 
 std::optional<Cursor> Gap::guess(const Environment& environment, CheckedMemory& stack) noexcept {
-  const auto if_at_least = [&](Evidence wanted, std::optional<Cursor> caller) {
-    const bool fits = caller && caller->sp > frame_.sp && caller->sp - frame_.sp <= largest_guessed_frame;
-    return fits && evidence_for(environment, caller->pc, frame_.pc) >= wanted ? caller : std::nullopt;
+  const auto fits = [&](const std::optional<Cursor>& caller) {
+    return caller && caller->sp > frame_.sp && caller->sp - frame_.sp <= largest_guessed_frame;
   };
+  const auto if_at_least = [&](Evidence wanted, std::optional<Cursor> caller) {
+    return fits(caller) && evidence_for(environment, caller->pc, frame_.pc) >= wanted ? caller : std::nullopt;
+  };
+  const auto is_interpreter = [&](const std::optional<Cursor>& caller) {
+    return fits(caller) && is_generated(environment, frame_.pc) && is_interpreter_frame(environment, *caller, stack);
+  };
+  const auto by_frame_pointer = [&] { return frame_.step(Rule(Rule::Kind::from_fp, 16, -16), stack); };
 
   switch (stage_) {
     case Stage::machine_code: {
       const std::optional<Cursor> caller = caller_by_machine_code(environment, frame_, stack);
       // This is no mere guess. If the walk fails further out, the fault lies there, and a scan could only skip frames.
-      const bool is_sound = caller && !decode_rule(environment, caller->pc).lacks(Rule::Lack::not_a_return_address);
-      stage_ = is_sound ? Stage::done : Stage::bare_leaf;
+      const bool is_sound = caller && (!decode_rule(environment, caller->pc).lacks(Rule::Lack::not_a_return_address) ||
+                                       is_interpreter(caller));
+      stage_ = is_sound ? Stage::done : Stage::bold_machine_code;
       return is_sound ? caller : std::nullopt;
     }
+    case Stage::bold_machine_code: {
+      stage_ = Stage::bare_leaf;
+      const Rule rule = inferred_rule(environment, environment.find_code(frame_.pc.inside(), true), frame_.pc, true);
+      if (rule.kind() == Rule::Kind::none) return std::nullopt;
+      if (rule.kind() == Rule::Kind::from_fp) forbid_scan();
+      const std::optional<Cursor> caller = frame_.step(rule, stack);
+      return rule.fp_offset() == -16 && is_interpreter(caller) ? caller : if_at_least(Evidence::possible, caller);
+    }
     case Stage::bare_leaf:
-      stage_ = Stage::frame_pointer;
+      stage_ = Stage::saved_sp;
       if (!frame_.pc.is_exact()) return std::nullopt;
       return if_at_least(Evidence::possible, frame_.step(Rule(Rule::Kind::from_sp, 8), stack));
-    case Stage::frame_pointer:
-      stage_ = Stage::scan_for_own_call;
-      return if_at_least(Evidence::possible, frame_.step(Rule(Rule::Kind::from_fp, 16, -16), stack));
+    case Stage::saved_sp: {
+      stage_ = Stage::frame_pointer;
+      const std::optional<Cursor> caller = with_saved_sp(by_frame_pointer(), stack);
+      const bool is_likely = caller && is_generated(environment, frame_.pc) && is_generated(environment, caller->pc);
+      return is_likely ? if_at_least(Evidence::possible, caller) : std::nullopt;
+    }
+    case Stage::frame_pointer: {
+      stage_ = may_scan_ ? Stage::scan_for_own_call : Stage::done;
+      const std::optional<Cursor> caller = by_frame_pointer();
+      return is_interpreter(caller) ? caller : if_at_least(Evidence::possible, caller);
+    }
     default: {
       const bool wants_own_call = stage_ == Stage::scan_for_own_call;
       scanned_ += 8;

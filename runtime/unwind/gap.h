@@ -10,13 +10,23 @@
 namespace profrt::unwind {
 
 /// A frame with no unwind information, and the guesses at its caller, best first. Every guess is a word on the stack
-/// that follows a call instruction; the walk must still get from it to a root before it is believed. Signal-safe.
+/// that follows a call instruction, or between frames of generated code one that a frame pointer vouches for. The walk
+/// must still get from it to a root before it is believed. Signal-safe.
 class Gap {
  public:
   Gap() = default;
   /// `depth` counts the walk's frames up to and including this one.
   Gap(Cursor frame, std::size_t depth) noexcept
-      : frame_(frame), depth_(depth), stage_(Stage::machine_code), scanned_(0) {}
+      : frame_(frame), depth_(depth), stage_(Stage::machine_code), may_scan_(true), scanned_(0) {}
+
+  /// For a frame whose return address follows no call, and which only its frame pointer vouches for.
+  void keep_to_frame_pointer() noexcept {
+    stage_ = Stage::saved_sp;
+    may_scan_ = false;
+  }
+
+  /// For a frame whose size varies, and whose unused parts are therefore full of stale return addresses.
+  void forbid_scan() noexcept { may_scan_ = false; }
 
   [[nodiscard]] std::size_t depth() const noexcept { return depth_; }
   [[nodiscard]] std::optional<Cursor> next_guess(const Environment& environment, CheckedMemory& stack) noexcept;
@@ -28,7 +38,9 @@ class Gap {
  private:
   enum class Stage : std::uint8_t {
     machine_code,
+    bold_machine_code,
     bare_leaf,
+    saved_sp,
     frame_pointer,
     scan_for_own_call,
     scan_for_any_call,
@@ -40,6 +52,7 @@ class Gap {
   Cursor frame_;
   std::size_t depth_;
   Stage stage_;
+  bool may_scan_;
   std::int32_t scanned_;
 };
 

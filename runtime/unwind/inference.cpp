@@ -1,5 +1,6 @@
 #include "runtime/unwind/inference.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
@@ -41,7 +42,8 @@ struct Path {
   Value stored;
   bool after_call = false;
   bool after_resolver_push = false;
-  bool passed_call = false;
+  bool after_epilogue = false;  ///< The last change to rsp gave up part of a frame, and no branch has come since.
+  bool is_doubtful = false;     ///< It has passed a call or a computed jump.
 
   [[nodiscard]] Value address_in(const Instruction& instruction) const noexcept {
     const Value base = instruction.base == encoded::rsp ? sp : instruction.base == encoded::rbp ? fp : Value{};
@@ -64,7 +66,10 @@ struct Path {
   }
 
   void set(int reg, Value value) noexcept {
-    if (reg == encoded::rsp) sp = value;
+    if (reg == encoded::rsp) {
+      after_epilogue = value.is_address() && value.base == sp.base && value.offset > sp.offset;
+      sp = value;
+    }
     if (reg == encoded::rbp) fp = value;
   }
 
@@ -72,6 +77,7 @@ struct Path {
     const Value value = load(sp);
     sp = sp.plus(8);
     set(reg, value);
+    after_epilogue = reg == encoded::rbx || reg == encoded::rbp || reg >= encoded::r12;
   }
 };
 
@@ -94,7 +100,7 @@ void follow_data(const Instruction& instruction, Path& path) noexcept {
   const bool pushes = (opcode & 0xf8) == 0x50 || opcode == 0x68 || opcode == 0x6a || opcode == 0x9c ||
                       (opcode == 0xff && instruction.operation == 6);
   if (pushes) {
-    path.sp = path.sp.plus(-8);
+    path.set(encoded::rsp, path.sp.plus(-8));
     if ((opcode & 0xf8) == 0x50 && instruction.opcode_register == encoded::rbp) path.store_fp(path.sp);
     return;
   }
@@ -140,37 +146,47 @@ void follow_data(const Instruction& instruction, Path& path) noexcept {
 /// Tries the ways through a function, depth first.
 class Search {
  public:
-  explicit Search(CheckedMemory& memory) noexcept : memory_(memory) {}
+  Search(Reading reading, CheckedMemory& memory) noexcept : reading_(reading), memory_(memory) {}
 
   Rule run(std::uintptr_t pc) noexcept {
-    waiting_[waiting_count_++].pc = pc;
+    waiting_[0].pc = pc;
+    constexpr std::uint8_t push_from_rip[] = {0xff, 0x35};
+    waiting_[waiting_count_++].after_resolver_push = std::ranges::equal(memory_.bytes(pc - 6, 2), push_from_rip);
     // A call that never returns is followed by some other function, so a way with no call on it is worth more.
     std::optional<Rule> past_a_call;
     while (waiting_count_ > 0) {
       Path path = waiting_[--waiting_count_];
       const std::optional<Rule> rule = follow(path);
-      if (rule && !path.passed_call) return *rule;
+      if (rule && !path.is_doubtful) return *rule;
       if (rule && (!past_a_call || (past_a_call->cfa_offset() == 8 && rule->cfa_offset() != 8))) past_a_call = rule;
     }
     return past_a_call.value_or(Rule(Rule::Lack::no_unwind_info));
   }
 
  private:
-  /// May also say yes of an address that was not visited, which costs one way and nothing else.
+  /// Of a jump, which is at least two bytes long. May also say yes of one 16 KB away, which costs one way and no more.
   bool was_visited(std::uintptr_t pc) noexcept {
-    std::uint64_t& word = visited_[pc / 64 % visited_.size()];
-    const std::uint64_t bit = std::uint64_t{1} << pc % 64;
+    std::uint64_t& word = visited_[pc / 128 % visited_.size()];
+    const std::uint64_t bit = std::uint64_t{1} << pc / 2 % 64;
     return (std::exchange(word, word | bit) & bit) != 0;
   }
 
-  void branch(const Path& path, std::int64_t distance) noexcept {
-    if (waiting_count_ == waiting_.size()) return;
+  /// False if the search has been here before.
+  bool branch(Path& path, std::int64_t distance) noexcept {
+    if (was_visited(path.pc)) return false;
+    path.after_epilogue = false;
+    // The way out of a long loop is likelier to be among its last branches than its first.
+    if (waiting_count_ == waiting_.size()) {
+      std::copy(waiting_.begin() + 5, waiting_.end(), waiting_.begin() + 4);
+      --waiting_count_;
+    }
     waiting_[waiting_count_] = path;
     waiting_[waiting_count_++].pc += distance;
+    return true;
   }
 
   std::optional<Rule> follow(Path& path) noexcept {
-    while (budget_-- > 0 && !was_visited(path.pc)) {
+    while (budget_-- > 0) {
       const auto instruction = arch::decode_instruction(memory_.bytes(path.pc, arch::longest_instruction));
       if (!instruction) break;
       path.pc += instruction->size;
@@ -181,7 +197,7 @@ class Search {
       if (instruction->map == Instruction::Map::two_byte) {
         constexpr std::uint8_t ud2 = 0x0b, endbr = 0x1e;
         if (opcode == ud2 || (after_call && opcode == endbr)) break;
-        if ((opcode & 0xf0) == 0x80) branch(path, instruction->immediate);
+        if ((opcode & 0xf0) == 0x80 && !branch(path, instruction->immediate)) break;
       }
       if (instruction->map != Instruction::Map::one_byte) continue;
 
@@ -193,14 +209,19 @@ class Search {
         return rule_at_return(path);
       }
       constexpr std::uint8_t int3 = 0xcc, hlt = 0xf4;
-      if (operation == 4 || opcode == int3 || opcode == hlt) break;
+      if (opcode == int3 || opcode == hlt) break;
 
-      if (opcode == 0xe9 || opcode == 0xeb) {
+      if (operation == 4 || opcode == 0xe9 || opcode == 0xeb) {
+        if (reading_ != Reading::strict && path.after_epilogue && (operation == 4 || reading_ == Reading::tail_calls))
+          return rule_at_return(path);
+        if ((operation == 4 && reading_ != Reading::switches) || was_visited(path.pc)) break;
+        path.is_doubtful |= operation == 4;
         path.pc += instruction->immediate;
       } else if ((opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0) {
-        branch(path, instruction->immediate);
+        if (!branch(path, instruction->immediate)) break;
       } else if (opcode == 0xe8 || operation == 2) {
-        path.after_call = path.passed_call = true;
+        path.after_call = path.is_doubtful = true;
+        path.after_epilogue = false;
       } else {
         path.after_resolver_push = operation == 6 && instruction->base == encoded::rip;
         follow_data(*instruction, path);
@@ -209,6 +230,7 @@ class Search {
     return std::nullopt;
   }
 
+  Reading reading_;
   CheckedMemory& memory_;
   std::array<Path, 16> waiting_;
   std::size_t waiting_count_ = 0;
@@ -218,6 +240,24 @@ class Search {
 
 }  // namespace
 
-Rule infer_rule(std::uintptr_t pc, CheckedMemory& memory) noexcept { return Search(memory).run(pc); }
+Rule infer_rule(std::uintptr_t pc, Reading reading, CheckedMemory& memory) noexcept {
+  return Search(reading, memory).run(pc);
+}
+
+Rule rule_by_prologue(std::uintptr_t pc, CheckedMemory& memory) noexcept {
+  constexpr std::uintptr_t largest_function = 32 << 10;
+  // Each starts with `push %rbp`.
+  constexpr std::uint32_t subtract_byte = 0xec834855, subtract_word = 0xec814855;
+  constexpr std::uint32_t set_fp = 0xe5894855, also_set_fp = 0xec8b4855;
+  for (std::uintptr_t at = pc - 5; pc - at < largest_function; --at) {
+    const std::optional<std::uintptr_t> code = memory.word(at);
+    const auto start = static_cast<std::uint32_t>(code.value_or(0));
+    if (!code || start == set_fp || start == also_set_fp) break;
+    if (start != subtract_byte && start != subtract_word) continue;
+    const auto size = static_cast<std::int32_t>(*code >> 32 & (start == subtract_byte ? 0x7f : 0xffff));
+    return Rule(Rule::Kind::from_sp, size + 16, -16);
+  }
+  return Rule(Rule::Lack::no_unwind_info);
+}
 
 }  // namespace profrt::unwind

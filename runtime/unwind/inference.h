@@ -7,8 +7,19 @@
 
 namespace profrt::unwind {
 
+/// What to make of a way through a function that does not end in a return.
+enum class Reading : std::uint8_t {
+  strict,      ///< Nothing.
+  tail_calls,  ///< A jump that follows an epilogue is as good as a return.
+  switches,    ///< That, and any other computed jump leads to the code that follows it, as a switch's does.
+};
+
 /// The rule for code that has no unwind information, found by reading on from `pc` to a return and adding up what the
 /// instructions on the way do to rsp and rbp. Of kind `none` if no return is within reach. Signal-safe.
-[[nodiscard]] Rule infer_rule(std::uintptr_t pc, CheckedMemory& memory) noexcept;
+[[nodiscard]] Rule infer_rule(std::uintptr_t pc, Reading reading, CheckedMemory& memory) noexcept;
+
+/// The rule that the nearest prologue before `pc` implies, if it makes a frame of fixed size. A JIT compiler leaves out
+/// the parts of a function that have not run yet, so a hot loop may have no way to a return. Signal-safe.
+[[nodiscard]] Rule rule_by_prologue(std::uintptr_t pc, CheckedMemory& memory) noexcept;
 
 }  // namespace profrt::unwind

@@ -79,7 +79,7 @@ Rule decode_rule(const Environment& environment, CodeAddress pc) noexcept {
   return rule;
 }
 
-Rule inferred_rule(const Environment& environment, const sys::CodeImage* image, CodeAddress pc) noexcept {
+Rule inferred_rule(const Environment& environment, const sys::CodeImage* image, CodeAddress pc, bool is_bold) noexcept {
   CheckedMemory memory;
   std::uintptr_t key = pc.address();
   if (image == nullptr) {
@@ -87,11 +87,15 @@ Rule inferred_rule(const Environment& environment, const sys::CodeImage* image, 
     const sys::Bytes code = memory.bytes(pc.address(), 64);
     key = format::hash_bytes(code.data(), code.size(), key) % RuleCache::inferred_key;
   }
-  key |= RuleCache::inferred_key;
+  key |= RuleCache::inferred_key | (is_bold ? RuleCache::exact_key : 0);
+  // What follows a computed jump in a generated interpreter has nothing to do with it.
+  const Reading reading = !is_bold ? Reading::strict : image != nullptr ? Reading::switches : Reading::tail_calls;
 
   const std::optional<Rule> cached = environment.cache->find(key);
   if (cached && cached->module() == tied_to(image, Rule(Rule::Kind::none)).module()) return *cached;
-  const Rule rule = tied_to(image, infer_rule(pc.address(), memory));
+  Rule rule = infer_rule(pc.address(), reading, memory);
+  if (rule.kind() == Rule::Kind::none && reading == Reading::tail_calls) rule = rule_by_prologue(pc.address(), memory);
+  rule = tied_to(image, rule);
   environment.cache->insert(key, rule);
   return rule;
 }

@@ -17,6 +17,8 @@ namespace profrt::unwind {
 [[nodiscard]] Rule decode_rule(const Environment& environment, CodeAddress pc) noexcept;
 
 /// The rule that the machine code at `pc` implies, whatever the tables say. `image` is null for generated code.
-[[nodiscard]] Rule inferred_rule(const Environment& environment, const sys::CodeImage* image, CodeAddress pc) noexcept;
+/// With `is_bold`, ways through the code count that may not be real.
+[[nodiscard]] Rule inferred_rule(const Environment& environment, const sys::CodeImage* image, CodeAddress pc,
+                                 bool is_bold = false) noexcept;
 
 }  // namespace profrt::unwind

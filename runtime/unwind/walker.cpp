@@ -63,8 +63,15 @@ class Walker {
     const Rule rule = find_rule();
     // Junk with its top bit set would pass for an interrupted instruction.
     const bool is_junk = cursor_.pc.is_exact() && !std::exchange(was_interrupted_, false);
-    if (is_junk || rule.lacks(Rule::Lack::not_a_return_address)) return mend_return_address();
+    const bool was_guessed = std::exchange(guessed_sp_, 0) == cursor_.sp;
+    const bool follows_no_call = rule.lacks(Rule::Lack::not_a_return_address);
+    if (is_junk || (follows_no_call && !was_guessed)) return mend_return_address();
     if (!walk_.add_frame()) return WalkEnd::out_of_memory;
+    if (follows_no_call) {
+      open_gap(WalkEnd::no_unwind_info);
+      last_gap().keep_to_frame_pointer();
+      return WalkEnd::no_unwind_info;
+    }
 
     switch (rule.kind()) {
       case Rule::Kind::root:
@@ -159,6 +166,8 @@ class Walker {
     for (std::size_t& frame = known_registers_frame_; frame < last; ++frame) {
       known_registers_.set(dwarf::rsp, walk_.sp_of(frame));
       const std::optional<Description> callee = describe(walk_.pc_of(frame));
+      // Code with no frame, such as a PLT stub, has nowhere to keep a register and so has changed none.
+      if (!callee && walk_.sp_of(frame + 1) == walk_.sp_of(frame) + 8) continue;
       const auto caller = callee ? apply_row(callee->row, known_registers_, memory_) : std::nullopt;
       known_registers_ = caller.value_or(arch::Registers());
     }
@@ -175,7 +184,10 @@ class Walker {
       const auto caller = libunwind != nullptr
                               ? libunwind->step(*callee->image, cursor_.pc.inside(), all_registers(), memory_)
                               : std::nullopt;
-      return caller ? move_by_registers(*caller, callee->is_signal_frame) : open_gap(WalkEnd::unsupported_rule);
+      if (caller) return move_by_registers(*caller, callee->is_signal_frame);
+      open_gap(WalkEnd::unsupported_rule);
+      last_gap().forbid_scan();
+      return WalkEnd::unsupported_rule;
     }
     const auto caller = apply_row(callee->row, all_registers(), memory_);
     return caller ? move_by_registers(*caller, callee->is_signal_frame) : mend_step(WalkEnd::unreadable_stack);
@@ -229,9 +241,11 @@ class Walker {
     return reason;
   }
 
+  Gap& last_gap() noexcept { return gaps_[(next_gap_ - 1) % gaps_.size()]; }
+
   bool take_next_guess() noexcept {
     for (; open_gaps_ > 0; --open_gaps_, --next_gap_) {
-      Gap& gap = gaps_[(next_gap_ - 1) % gaps_.size()];
+      Gap& gap = last_gap();
       if (gap.depth() != walk_.count() && walk_.has_omitted_frames()) break;
       const std::optional<Cursor> caller = gap.next_guess(environment_, memory_);
       if (!caller) continue;
@@ -239,6 +253,7 @@ class Walker {
       if (retreats && retreats_left_-- <= 0) break;
       walk_.truncate(gap.depth());
       move_to(*caller);
+      guessed_sp_ = caller->sp;
       if (retreats) walk_.check_previous_walk();
       return true;
     }
@@ -260,6 +275,7 @@ class Walker {
   std::size_t next_gap_ = 0;
   std::size_t open_gaps_ = 0;
   int retreats_left_ = 16;
+  std::uintptr_t guessed_sp_ = 0;  ///< Of the frame that the last guess gave, until it has been added.
   std::size_t first_guess_depth_ = 0;
   WalkEnd first_guess_reason_ = WalkEnd::root;
 };
