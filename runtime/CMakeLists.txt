@@ -17,6 +17,8 @@ endfunction()
 profrt_runtime_objects(
   profrt_parts
   arch/instruction.cpp
+  arch/stack_switch.S
+  heap/byte_sampling.cpp
   log/console.cpp
   log/name_table.cpp
   log/profile_file.cpp
@@ -38,6 +40,7 @@ profrt_runtime_objects(
   unwind/gap.cpp
   unwind/inference.cpp
   unwind/libunwind.cpp
+  unwind/lost_frame_pointer.cpp
   unwind/plain_walk.cpp
   unwind/rule_lookup.cpp
   unwind/walker.cpp)
@@ -46,22 +49,59 @@ include(lean/sources.cmake)
 profrt_runtime_objects(
   profrt_process
   arch/entry.S
+  heap/live_heap.cpp
+  heap/profiler.cpp
+  heap/sites.cpp
   process/api.cpp
   process/backtrace.cpp
   process/copies.cpp
   process/environment.cpp
   process/exec_hooks.cpp
+  process/exit_hooks.cpp
+  process/heap_mode.cpp
   process/libc.cpp
   process/lifecycle.cpp
   process/signal_handlers.cpp
   process/signal_hooks.cpp
   process/state.cpp
   process/threads.cpp
+  process/wall_mode.cpp
   sampler/sampler.cpp
   sampler/thread.cpp
   signals/router.cpp
   signals/thread_stack.cpp
-  sys/memory_functions.cpp)
+  sys/memory_functions.cpp
+  wall/sleeper.cpp
+  wall/watcher.cpp)
+
+# -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
+profrt_runtime_objects(profrt_heap_hooks heap/hooks.cpp heap/operator_hooks.cpp sys/elf_image.cpp sys/loader.cpp
+                       sys/memory_functions.cpp)
+
+# Every host carries this code, so what runs seldom, or spends its time in the kernel, is compiled for size.
+set_source_files_properties(
+  heap/operator_hooks.cpp
+  log/console.cpp
+  modules/module_file.cpp
+  process/copies.cpp
+  process/environment.cpp
+  process/exec_hooks.cpp
+  process/libc.cpp
+  process/lifecycle.cpp
+  process/signal_hooks.cpp
+  process/threads.cpp
+  process/wall_mode.cpp
+  sampler/clocks.cpp
+  sampler/recorder.cpp
+  sampler/thread.cpp
+  signals/router.cpp
+  signals/thread_stack.cpp
+  sys/loader.cpp
+  unwind/libunwind.cpp
+  unwind/lost_frame_pointer.cpp
+  wall/sleeper.cpp
+  wall/watcher.cpp
+  PROPERTIES COMPILE_OPTIONS -Os)
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(
   sys/memory_functions.cpp

@@ -61,7 +61,7 @@ std::optional<Sample> HeapDecoder::read_site(const Record& record) {
                            : metric_ == HeapMetric::peak_bytes && has_changed_since_peak ? figures.bytes_at_peak
                                                                                          : figures.live_bytes);
   if (sample.weight == 0) return std::nullopt;
-  sample.stack = stack_of(frame);
+  sample.stack = frame != 0 ? stack_of(frame) : tables_.unsampled_stack();
   sample.thread = threads_.thread_of(stream);
   return sample;
 }

@@ -65,9 +65,10 @@ Process read_process(const std::filesystem::path& path) {
                   : (flags & format::used_posix_clock) != 0 ? Clock::posix
                                                             : Clock::none;
   process.duration_ns = file.total(Total::duration_ns);
-  process.cpu_ns = file.total(Total::cpu_ns);
+  const std::uint64_t watcher_ns = file.total(Total::watcher_cpu_ns);
+  process.cpu_ns = std::max(file.total(Total::cpu_ns), watcher_ns) - watcher_ns;
   process.paused_ns = file.total(Total::paused_ns);
-  process.overhead_ns = file.total(Total::overhead_ns);
+  process.overhead_ns = file.total(Total::overhead_ns) + watcher_ns;
   process.dropped_samples = file.total(Total::dropped_samples);
   // In case the first record is damaged.
   if (file.total(Total::heap_peak_number) != 0) process.mode = Mode::heap;

@@ -38,7 +38,7 @@ struct Process {
   std::vector<std::string> command;
 
   bool forked = false;  ///< A child that has not called exec.
-  bool exited = false;  ///< Exit handlers ran. False if it is still running, was killed, or called _exit or exec.
+  bool exited = false;  ///< False if it is still running, was killed, or called exec.
 
   std::uint64_t cpu_ns_before_start = 0;  ///< Loading, and earlier images of the same process.
   std::uint64_t cpu_ns = 0;               ///< The kernel's figure for the process, with `cpu_ns_before_start`.

@@ -39,6 +39,7 @@ enum class Total : std::uint8_t {
   overhead_ns,
   dropped_samples,
   heap_peak_number,  ///< How many times the heap has reached a new peak.
+  watcher_cpu_ns,    ///< The part of `cpu_ns` that the runtime's own thread used, in wall-clock mode.
 };
 
 enum StateFlag : std::uint8_t { exited = 1, used_perf_clock = 2, used_posix_clock = 4 };

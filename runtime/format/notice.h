@@ -20,6 +20,7 @@ enum class Notice : std::uint8_t {
   heap_table_full,
   waits_unreadable,
   interpreter_unreadable,
+  malloc_not_hooked,
   count,
 };
 
@@ -63,6 +64,9 @@ enum class Notice : std::uint8_t {
       return "this build of Lean keeps its interpreter's frames in an unknown layout, so stacks show native frames "
              "only. "
              "Compile the code with `lake build` to see its names.";
+    case Notice::malloc_not_hooked:
+      return "malloc is not hooked, so only blocks reported with profrt_heap_alloc are recorded. Link dynamically with "
+             "-lprofrt-heap beside -lprofrt, or run it with `profrt record --mode heap`.";
     default:
       return {};
   }

@@ -62,6 +62,11 @@ void profrt_fiber_init(profrt_fiber* fiber, const void* stack, size_t size);
 /* Call just before the thread switches to `fiber`, or with NULL back to its own stack. Each has its own frames. */
 void profrt_fiber_switch(profrt_fiber* fiber);
 
+/* For an allocator that does not use malloc: call the first after allocating and the second before freeing. A block
+ * that the thread has just got from malloc under -lprofrt-heap is not counted twice. */
+void profrt_heap_alloc(const void* block, size_t size);
+void profrt_heap_free(const void* block);
+
 /* Names generated machine code, in place of any earlier name for these addresses. `name` need not outlive the call. */
 void profrt_name_code(const void* start, size_t size, const char* name);
 

@@ -9,6 +9,7 @@
 // The runtime defines pthread_create, so nothing would take libc's from libc.a. These names do, being other names in the
 // same members as those that process/libc.cpp refers to weakly. With no relocation, they are no error where undefined.
     .globl __pthread_create_2_1
+    .globl pthread_join
     .globl pthread_key_create
     .globl pthread_setspecific
 #endif

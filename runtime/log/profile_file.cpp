@@ -26,6 +26,10 @@ std::uint64_t limit_of(int resource) noexcept {
   return limit.rlim_cur;
 }
 
+std::uint64_t* word_of(std::uint8_t* file, format::Total total) noexcept {
+  return &reinterpret_cast<format::FileHeader*>(file)->totals[static_cast<std::size_t>(total)];
+}
+
 void make_folders(std::string_view folder) noexcept {
   sys::Path parent;
   for (std::string_view rest = folder; !rest.empty();) {
@@ -202,13 +206,17 @@ std::optional<Notice> ProfileFile::trouble() const noexcept {
 
 template <typename Change>
 void ProfileFile::update(format::Total total, Change change) noexcept {
-  std::uint64_t* word = &reinterpret_cast<format::FileHeader*>(base_)->totals[static_cast<std::size_t>(total)];
+  std::uint64_t* word = word_of(base_, total);
   std::uint64_t before = __atomic_load_n(word, __ATOMIC_RELAXED);
   for (;;) {
     const std::uint64_t after = format::Counter::pack(change(before & format::Counter::largest));
     if (after == before || __atomic_compare_exchange_n(word, &before, after, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
       return;
   }
+}
+
+void ProfileFile::set(format::Total total, std::uint64_t value) noexcept {
+  __atomic_store_n(word_of(base_, total), format::Counter::pack(value), __ATOMIC_RELEASE);
 }
 
 void ProfileFile::add(format::Total total, std::uint64_t amount) noexcept {

@@ -55,6 +55,8 @@ class ProfileFile {
     return commit(content, write.size() == measure.size() ? kind : format::RecordKind::unfinished);
   }
 
+  /// For a total that only one thread changes.
+  void set(format::Total total, std::uint64_t value) noexcept;
   void add(format::Total total, std::uint64_t amount) noexcept;
   void raise(format::Total total, std::uint64_t value) noexcept;
   void set_bits(format::Total total, std::uint64_t bits) noexcept;

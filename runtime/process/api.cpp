@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/process/copies.h"
+#include "runtime/process/heap_mode.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/state.h"
 
@@ -78,12 +79,20 @@ void name_code(const void* start, std::size_t size, const char* name) noexcept {
 
 }  // namespace
 
-constinit const Api own_api = {sizeof(Api),     start_from_environment_once,
-                               start_from_code, stop,
-                               is_recording,    set_paused,
-                               region_begin,    region_end,
-                               frame_push,      frame_pop,
-                               fiber_switch,    name_code};
+constinit const Api own_api = {sizeof(Api),
+                               start_from_environment_once,
+                               start_from_code,
+                               stop,
+                               is_recording,
+                               set_paused,
+                               region_begin,
+                               region_end,
+                               frame_push,
+                               frame_pop,
+                               fiber_switch,
+                               name_code,
+                               on_reported_allocation,
+                               on_reported_free};
 
 }  // namespace profrt::process
 
@@ -117,3 +126,10 @@ PROFRT_EXPORT void profrt_fiber_switch(profrt_fiber* fiber) { leader().fiber_swi
 PROFRT_EXPORT void profrt_name_code(const void* start, std::size_t size, const char* name) {
   leader().name_code(start, size, name);
 }
+
+/// profrt_heap_alloc, past its entry in arch/entry.S.
+extern "C" void profrt_heap_alloc_from(const void* block, std::size_t size,
+                                       const profrt::arch::CallFrame& caller) noexcept {
+  leader().heap_alloc(block, size, caller);
+}
+PROFRT_EXPORT void profrt_heap_free(const void* block) { leader().heap_free(block); }

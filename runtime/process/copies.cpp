@@ -18,15 +18,11 @@ namespace profrt::process {
 
 namespace {
 
+constexpr std::uint32_t copy_note_type = 1;
+
 template <typename Visit>
 void for_each_copy(Visit visit) noexcept {
-  for (const link_map* object = sys::first_object(); object != nullptr; object = object->l_next) {
-    const std::optional<sys::ElfImage> image = sys::image_of(*object);
-    const sys::Bytes note = image ? image->find_note("profrt", 1) : sys::Bytes();
-    if (note.size() != sizeof(std::int32_t)) continue;
-    const auto place = reinterpret_cast<std::uintptr_t>(note.data());
-    visit(*reinterpret_cast<Copy*>(place + sys::peek<std::int32_t>(place)));
-  }
+  sys::for_each_noted(copy_note_type, [&](std::uintptr_t address) { visit(*reinterpret_cast<Copy*>(address)); });
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 
+#include "runtime/arch/registers.h"
 #include "runtime/include/profrt.h"
 
 namespace profrt::process {
@@ -25,6 +26,8 @@ struct Api {
   void (*frame_pop)(profrt_frame* frame) noexcept;
   void (*fiber_switch)(profrt_fiber* fiber) noexcept;
   void (*name_code)(const void* start, std::size_t size, const char* name) noexcept;
+  void (*heap_alloc)(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept;
+  void (*heap_free)(const void* block) noexcept;
 };
 
 /// What the note points at.

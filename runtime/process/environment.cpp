@@ -136,6 +136,8 @@ bool means_off(std::string_view value) noexcept { return is_one_of(value, {"", "
 
 std::optional<format::Mode> parse_mode(std::string_view value) noexcept {
   if (means_on(value) || is_one_of(value, {"cpu"})) return format::Mode::cpu;
+  if (is_one_of(value, {"wall"})) return format::Mode::wall;
+  if (is_one_of(value, {"heap"})) return format::Mode::heap;
   return std::nullopt;
 }
 

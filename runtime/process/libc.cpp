@@ -6,6 +6,7 @@
 
 using CreateThread = int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
 using CreateKey = int(pthread_key_t*, void (*)(void*));
+using Join = int(pthread_t, void**);
 using SetSpecific = int(pthread_key_t, const void*);
 using Sigaction = int(int, const struct sigaction*, struct sigaction*);
 using Sigaltstack = int(const stack_t*, stack_t*);
@@ -19,9 +20,11 @@ int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
 // In a static program, link/anchor.S has the linker take these from libc.a.
 [[gnu::weak]] CreateThread __pthread_create;
 [[gnu::weak]] CreateKey ___pthread_key_create;
+[[gnu::weak]] Join ___pthread_join;
 [[gnu::weak]] SetSpecific ___pthread_setspecific;
 
 [[gnu::weak]] CreateThread __interceptor_pthread_create;
+[[gnu::weak]] Join __interceptor_pthread_join;
 [[gnu::weak]] Sigaction __interceptor_sigaction;
 [[gnu::weak]] Sigaltstack __interceptor_sigaltstack;
 [[gnu::weak]] Sigmask __interceptor_pthread_sigmask;
@@ -71,6 +74,12 @@ int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   static constinit NextFunction<SetSpecific> next;
   SetSpecific* const set = next.get("pthread_setspecific", nullptr, ___pthread_setspecific);
   return set != nullptr ? set(key, value) : ENOSYS;
+}
+
+int pthread_join(pthread_t thread) noexcept {
+  static constinit NextFunction<Join> next;
+  Join* const join = next.get("pthread_join", __interceptor_pthread_join, ___pthread_join);
+  return join != nullptr ? join(thread, nullptr) : ENOSYS;
 }
 
 int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {

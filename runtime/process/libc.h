@@ -40,6 +40,8 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
 int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept;
 int pthread_setspecific(pthread_key_t key, const void* value) noexcept;
 
+int pthread_join(pthread_t thread) noexcept;
+
 int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept;
 int sigaltstack(const stack_t* wanted, stack_t* before) noexcept;
 /// Returns 0 or an error number.

@@ -8,8 +8,10 @@
 
 #include "runtime/process/copies.h"
 #include "runtime/process/environment.h"
+#include "runtime/process/heap_mode.h"
 #include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
+#include "runtime/process/wall_mode.h"
 #include "runtime/sys/loader.h"
 #include "runtime/sys/try_lock.h"
 
@@ -56,7 +58,7 @@ void append_quoted(log::Message& message, std::string_view word) noexcept {
   message << "'";
 }
 
-void announce(bool is_where_the_report_looks) noexcept {
+void announce(bool is_where_the_report_looks, std::string_view caveat) noexcept {
   sampler::Recorder& recorder = state.sampler.recorder;
   const std::string_view path = recorder.file().path().view();
   log::Message message;
@@ -68,6 +70,7 @@ void announce(bool is_where_the_report_looks) noexcept {
   }
   message << "; read it with: profrt-report";
   if (!is_where_the_report_looks) append_quoted(message << " ", path);
+  if (!caveat.empty()) message << " (but " << caveat << ")";
   recorder.console().say(message.view());
 }
 
@@ -92,21 +95,17 @@ bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexce
     sys::SignalsBlocked blocked;
     adopt_this_thread(blocked.mask, nullptr);
   }
-  invite_other_threads();
-  if (!settings.quiet) announce(folder.empty() && variable("PROFRT_OUT").empty());
+  if (mode != format::Mode::heap) invite_other_threads();
+  if (mode == format::Mode::wall) start_watcher();
+  const std::string_view caveat = mode == format::Mode::heap ? start_heap_mode() : std::string_view();
+  if (!settings.quiet) announce(folder.empty() && variable("PROFRT_OUT").empty(), caveat);
   if (settings.starts_paused && occasion == Occasion::program_start)
     recorder.file().add(format::Total::paused_ns, sys::process_cpu_ns());
   errno = saved_errno;
   return true;
 }
 
-void finish(void*) noexcept {
-  if (!state.sampler.router.is_own_process()) return;
-  wind_up();
-  if (const sampler::Recorder::Use use{state.sampler.recorder, false}) {
-    state.sampler.recorder.file().set_bits(format::Total::flags, format::StateFlag::exited);
-  }
-}
+void finish(void*) noexcept { note_exit(); }
 
 /// A handler that is registered while the loader runs destructors comes after all of them.
 [[gnu::destructor]] void on_unload() noexcept {
@@ -144,10 +143,21 @@ int start_from_code(const char* mode_name, const char* folder) noexcept {
 void stop() noexcept {
   const sys::TryLock lock(state.is_starting_or_stopping, sys::ns_per_second);
   if (!lock || !state.sampler.recorder.is_on() || !state.sampler.router.is_own_process()) return;
+  stop_watcher();
   wind_up();
-  state.sampler.recorder.end();
+  state.sampler.recorder.turn_off();
+  stop_heap_mode();
+  state.sampler.recorder.close();
   // Other threads stop their clocks at their next signal.
   update_this_thread();
+}
+
+void note_exit() noexcept {
+  if (!state.is_prepared || !state.sampler.router.is_own_process()) return;
+  wind_up();
+  if (const sampler::Recorder::Use use{state.sampler.recorder, false}) {
+    state.sampler.recorder.file().set_bits(format::Total::flags, format::StateFlag::exited);
+  }
 }
 
 void wind_up() noexcept {
@@ -155,6 +165,8 @@ void wind_up() noexcept {
   if (!sampler.router.is_own_process()) return;
   const sys::SignalsBlocked blocked;
   if (this_thread.thread != nullptr) sampler.settle(*this_thread.thread);
+  if (state.is_heap_mode) state.heap_profiler->wind_up(sampler, this_thread.heap);
+  if (state.has_watcher_thread) wall::Watcher::flush(sampler);
   if (const sampler::Recorder::Use use{sampler.recorder, false}) {
     sampler.recorder.checkpoint(sys::monotonic_ns(), true);
     sampler.recorder.file().trim();

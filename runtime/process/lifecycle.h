@@ -13,5 +13,7 @@ void stop() noexcept;
 
 /// Brings the profile's totals up to date and cuts off its unused end. Recording can go on. Signal-safe.
 void wind_up() noexcept;
+/// The same, and marks the profile as that of a process that has exited.
+void note_exit() noexcept;
 
 }  // namespace profrt::process

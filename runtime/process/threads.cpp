@@ -2,6 +2,7 @@
 
 #include "runtime/process/libc.h"
 #include "runtime/process/lifecycle.h"
+#include "runtime/process/wall_mode.h"
 
 extern "C" [[gnu::visibility("default")]] int __register_atfork(void (*)(), void (*)(), void (*)(), void*) noexcept;
 
@@ -23,10 +24,15 @@ void on_thread_exit(void* value) noexcept {
   if (!sampler.router.is_own_process()) return;
   sys::SignalsBlocked blocked;
   sampler.retire(thread);
+  if (state.has_watcher_thread) wall::Watcher::flush(sampler, &thread);
   blocked.mask = sampler.router.hosts_mask(thread.mask, blocked.mask);
   this_thread.thread = nullptr;
   this_thread.has_ended = true;
-  if (thread.signal_stack.uninstall()) sampler.threads.release(thread);
+  sampler.threads.release(thread, thread.signal_stack.uninstall());
+  // A thread that waits with libc's own signals blocked would hold up setuid.
+  sys::change_mask(SIG_SETMASK, blocked.mask);
+  // libc ends the process when its last thread ends, and counts ours.
+  if (sampler.threads.count() == 0) stop_watcher();
 }
 
 void attach(Thread& thread, sys::SignalSet& mask, stack_t* restored) noexcept {
@@ -37,11 +43,13 @@ void attach(Thread& thread, sys::SignalSet& mask, stack_t* restored) noexcept {
   thread.signal_stack.install(thread.own_stack(), restored);
   // So far the real mask is the whole truth.
   thread.mask.believe(mask & signals::witness, sys::all_signals & ~mask);
+  thread.thread_pointer = arch::thread_pointer();
   this_thread.thread = &thread;
   // A thread whose end we cannot learn of keeps its memory; its timer just falls silent.
   if (restored == nullptr || state.thread_key < keys_without_allocation)
     libc::pthread_setspecific(state.thread_key, &thread);
   sampler.update_clocks(thread, mask);
+  sampler.threads.mark_running(thread);
 }
 
 Thread* acquire_thread() noexcept {
@@ -66,8 +74,6 @@ void* run_thread(void* argument) {
   return routine(routine_argument);
 }
 
-void before_fork() noexcept { state.sampler.before_fork(); }
-
 void after_fork_in_child() noexcept {
   sys::SignalsBlocked blocked;
   state.is_starting_or_stopping = false;
@@ -77,6 +83,8 @@ void after_fork_in_child() noexcept {
   } else if (state.sampler.recorder.is_on()) {
     adopt_this_thread(blocked.mask, nullptr);
   }
+  if (state.heap_profiler != nullptr) state.heap_profiler->after_fork();
+  restart_watcher_after_fork();
 }
 
 /// An invitation would stay pending, for the thread to find.
@@ -123,7 +131,7 @@ int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*r
 
 void watch_threads_and_forks() noexcept {
   if (libc::pthread_key_create(&state.thread_key, on_thread_exit) != 0) state.thread_key = ~0U;
-  __register_atfork(before_fork, nullptr, after_fork_in_child, nullptr);
+  __register_atfork(nullptr, nullptr, after_fork_in_child, nullptr);
 }
 
 void adopt_this_thread(sys::SignalSet& mask, stack_t* restored) noexcept {

@@ -3,6 +3,7 @@
 #include "runtime/modules/module_file.h"
 #include "runtime/sys/loader.h"
 #include "runtime/sys/proc.h"
+#include "runtime/sys/roomy_stack.h"
 #include "runtime/sys/try_lock.h"
 
 namespace profrt::sampler {
@@ -43,7 +44,8 @@ Recorder::Use::Use(Recorder& recorder, bool makes_file) noexcept : recorder_(rec
     const sys::TryLock lock(recorder.making_file_, 100'000'000);
     State wanted = State::wants_file;
     if (lock && recorder.state_.load() == wanted) {
-      recorder.state_.compare_exchange_strong(wanted, recorder.make_file() ? State::recording : State::off);
+      const bool has_file = sys::on_roomy_stack([&] { return recorder.make_file(); });
+      recorder.state_.compare_exchange_strong(wanted, has_file ? State::recording : State::off);
     }
   }
   has_file_ = recorder.state_.load() == State::recording;
@@ -67,11 +69,12 @@ bool Recorder::begin(const Settings& settings, CodeMap& code, bool counts_from_n
   return true;
 }
 
-void Recorder::end() noexcept {
-  const bool had_file = state_.exchange(State::off) == State::recording;
+void Recorder::turn_off() noexcept { had_file_ = state_.exchange(State::off) == State::recording; }
+
+void Recorder::close() noexcept {
   constexpr timespec pause = {0, 200'000};
   for (int tries = 0; users_.load() != 0 && tries < 10'000; ++tries) arch::syscall(SYS_nanosleep, &pause, nullptr);
-  if (had_file) {
+  if (had_file_) {
     checkpoint(sys::monotonic_ns(), true);
     file_.set_bits(Total::flags, format::StateFlag::exited);
     file_.trim();
@@ -93,7 +96,7 @@ void Recorder::after_fork() noexcept {
   state_ = State::wants_file;
 }
 
-bool Recorder::make_file() noexcept {
+[[gnu::noinline]] bool Recorder::make_file() noexcept {
   const modules::Module* program = code_->find(sys::main_image().extent().low, false);
   sys::Path path;
   if (program != nullptr) modules::find_path(code_->modules, *program, path);
@@ -162,6 +165,10 @@ bool Recorder::write_process() noexcept {
 }
 
 bool Recorder::write_module(const modules::Module& module) noexcept {
+  return sys::on_roomy_stack([&] { return describe_module(module); });
+}
+
+[[gnu::noinline]] bool Recorder::describe_module(const modules::Module& module) noexcept {
   sys::Path path;
   modules::find_path(code_->modules, module, path);
   const bool is_vdso = module.kind == modules::Module::Kind::vdso;

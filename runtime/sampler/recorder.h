@@ -24,7 +24,7 @@ struct Names {
 };
 
 /// The current recording's file, and the records that samples refer to. Each of those is written before its first use.
-/// Zeroed memory is a recorder that is off. All but `begin` and `end` is signal-safe.
+/// Zeroed memory is a recorder that is off. All but `begin` and `close` is signal-safe.
 class Recorder {
  public:
   /// Keeps the file open for a scope. The members that write need one, and one that is true.
@@ -45,7 +45,9 @@ class Recorder {
 
   /// Makes the file, or says why it cannot. `counts_from_now` leaves out the CPU time that the process has used so far.
   [[nodiscard]] bool begin(const Settings& settings, CodeMap& code, bool counts_from_now) noexcept;
-  void end() noexcept;
+  /// Ends the recording in two steps, between which others may wait for their own writers.
+  void turn_off() noexcept;
+  void close() noexcept;
   /// In the child.
   void after_fork() noexcept;
 
@@ -89,6 +91,7 @@ class Recorder {
   [[nodiscard]] bool make_file() noexcept;
   [[nodiscard]] bool write_process() noexcept;
   [[nodiscard]] bool write_module(const modules::Module& module) noexcept;
+  [[nodiscard]] bool describe_module(const modules::Module& module) noexcept;
   [[nodiscard]] bool log_name(log::NameTable& table, format::RecordKind kind, std::uint32_t id) noexcept;
 
   std::atomic<State> state_{State::off};
@@ -107,6 +110,7 @@ class Recorder {
   std::uint64_t cpu_ns_left_out_ = 0;
   std::uint64_t cpu_ns_before_start_ = 0;
   bool is_forked_ = false;
+  bool had_file_ = false;
   log::Console console_;
   Settings settings_;
   log::ProfileFile file_;

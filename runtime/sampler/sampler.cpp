@@ -13,6 +13,7 @@ using format::Total;
 
 /// Short enough to have passed by any tick.
 constexpr std::uint64_t every_tick_ns = 1000;
+constexpr std::uint64_t shortest_period_ns = 30'000;
 constexpr std::uint64_t short_life_ns = 8'000'000;
 constexpr std::uint8_t short_lives_that_make_churn = 4;
 /// A handler that seems to have taken longer may have been preempted.
@@ -60,30 +61,34 @@ void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
   start_clocks(thread, signal);
 }
 
-/// A perf clock costs tens of microseconds to set up, and its first period cannot be made random, so it would miss a
-/// short thread altogether. Where threads or children keep ending young, it waits for the first tick, which comes at a
-/// random point in their lives. Otherwise it starts at once, since a thread that sleeps in step with the tick sees
-/// none.
+/// A perf clock costs tens of microseconds to set up, and its first period is like the rest, so it would miss a short
+/// thread altogether. Where threads keep ending young, it waits for the first tick, which comes at a random point in
+/// their lives. Otherwise it starts at once, since a thread that sleeps in step with the tick sees none. A forked
+/// child, which may well be short too, gets one with a random period first.
 void Sampler::start_clocks(Thread& thread, int signal) noexcept {
   thread.clock_signal = signal;
-  const bool wants_perf = recorder.settings().clock != ClockChoice::posix;
-  const bool is_churn =
-      short_lives_of(thread.label.origin).load(std::memory_order_relaxed) >= short_lives_that_make_churn &&
-      (thread.label.origin != 0 || recorder.is_forked());
-
   const bool is_slow = thread.period_ns > recorder.tick_ns();
+  const std::uint64_t random_ns = 1 + random_below(thread.period_ns);
   const bool has_ticks =
-      permissions.allows_ticks() &&
-      thread.ticks.start(thread.label.tid, signal, this, is_slow ? 1 + random_below(thread.period_ns) : 1,
-                         is_slow ? thread.period_ns : every_tick_ns);
-  thread.wants_perf_at_first_tick = wants_perf && is_churn && has_ticks;
-  if (!has_ticks || (wants_perf && !is_churn)) start_perf(thread);
+      permissions.allows_ticks() && thread.ticks.start(thread.label.tid, signal, this, is_slow ? random_ns : 1,
+                                                       is_slow ? thread.period_ns : every_tick_ns);
+
+  const bool wants_perf = !has_ticks || recorder.settings().clock != ClockChoice::posix;
+  const bool is_churn =
+      has_ticks && short_lives_of(thread.label.origin).load(std::memory_order_relaxed) >= short_lives_that_make_churn;
+  const bool is_child = thread.label.origin == 0 && recorder.is_forked();
+  thread.wants_perf_at_next_signal = wants_perf && is_churn && thread.label.origin != 0;
+  if (wants_perf && !thread.wants_perf_at_next_signal) {
+    start_perf(thread, is_child ? std::max(random_ns, shortest_period_ns) : thread.period_ns);
+    thread.wants_perf_at_next_signal = is_child && thread.perf.is_running();
+  }
   if (!has_ticks) recorder.notice(thread.perf.is_running() ? Notice::timer_refused : Notice::no_clock);
 }
 
-void Sampler::start_perf(Thread& thread) noexcept {
-  thread.wants_perf_at_first_tick = false;
-  if (permissions.allows_perf() && thread.perf.start(thread.clock_signal, thread.period_ns)) {
+void Sampler::start_perf(Thread& thread, std::uint64_t period_ns) noexcept {
+  thread.wants_perf_at_next_signal = false;
+  thread.perf.stop();
+  if (permissions.allows_perf() && thread.perf.start(thread.clock_signal, period_ns)) {
     if (thread.period_ns > recorder.tick_ns()) thread.ticks.set_interval(every_tick_ns);
   } else if (thread.ticks.is_running()) {
     recorder.notice(Notice::perf_refused, recorder.settings().clock != ClockChoice::perf);
@@ -111,21 +116,12 @@ void Sampler::settle(Thread& thread) noexcept {
 
 void Sampler::retire(Thread& thread) noexcept {
   stop_clocks(thread);
-  if (sys::thread_cpu_ns() < short_life_ns) {
-    count_short_life(thread.label.origin);
-  } else {
-    short_lives_of(thread.label.origin).store(0, std::memory_order_relaxed);
-  }
+  std::atomic<std::uint8_t>& count = short_lives_of(thread.label.origin);
+  const int in_a_row = sys::thread_cpu_ns() < short_life_ns ? count.load(std::memory_order_relaxed) + 1 : 0;
+  count.store(static_cast<std::uint8_t>(std::min<int>(in_a_row, short_lives_that_make_churn)),
+              std::memory_order_relaxed);
   settle(thread);
 }
-
-void Sampler::count_short_life(std::uint32_t origin) noexcept {
-  std::atomic<std::uint8_t>& count = short_lives_of(origin);
-  const std::uint8_t before = count.load(std::memory_order_relaxed);
-  if (before < short_lives_that_make_churn) count.store(before + 1, std::memory_order_relaxed);
-}
-
-void Sampler::before_fork() noexcept { count_short_life(0); }
 
 void Sampler::after_fork(Thread* thread) noexcept {
   router.after_fork();
@@ -137,6 +133,8 @@ void Sampler::after_fork(Thread* thread) noexcept {
   thread->clock_signal = 0;
   thread->label.tid = sys::thread_id();
   thread->label.origin = 0;
+  thread->preempted_ns = 0;
+  thread->budget = {};
 }
 
 void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_t& interrupted) noexcept {
@@ -147,17 +145,20 @@ void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_
   const Charge charge =
       is_perf ? thread.ledger.on_perf(cpu.exact) : thread.ledger.on_tick(cpu, thread.perf.is_running());
   if (!is_perf || !thread.ticks.is_running()) read_name(thread);
-  if (charge.stack_ns != 0 || charge.unsampled_ns != 0) record(thread, charge, interrupted, now_ns, cpu.exact);
-  if (thread.wants_perf_at_first_tick && thread.clock_signal != 0) start_perf(thread);
+  const bool is_time_for_perf =
+      thread.wants_perf_at_next_signal && thread.clock_signal != 0 && is_perf == thread.perf.is_running();
+  if (is_time_for_perf) thread.perf.stop();
+  if (charge.stack_ns != 0 || charge.unsampled_ns != 0) record(thread, charge, is_perf, interrupted, now_ns, cpu.exact);
+  if (is_time_for_perf) start_perf(thread, thread.period_ns);
 }
 
-void Sampler::record(Thread& thread, const Charge& charge, const mcontext_t& interrupted, std::uint64_t now_ns,
-                     std::uint64_t cpu_ns) noexcept {
+void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const mcontext_t& interrupted,
+                     std::uint64_t now_ns, std::uint64_t cpu_ns) noexcept {
   const Recorder::Use use(recorder);
   if (!use) return;
   log::ProfileFile& file = recorder.file();
   recorder.checkpoint(now_ns, false);
-  file.set_bits(Total::flags, thread.perf.is_running() ? format::used_perf_clock : format::used_posix_clock);
+  file.set_bits(Total::flags, is_perf || thread.perf.is_running() ? format::used_perf_clock : format::used_posix_clock);
   if (is_paused.load(std::memory_order_relaxed))
     return file.add(Total::paused_ns, charge.stack_ns + charge.unsampled_ns);
   if (file.trouble() == Notice::size_cap_reached) return recorder.drop_sample();
@@ -171,17 +172,22 @@ void Sampler::record(Thread& thread, const Charge& charge, const mcontext_t& int
     fields.weight_ns = tick_interval_ns(thread);
   }
 
-  const std::uint64_t depth_bytes = thread.context->bounds.known().high - interrupted.gregs[REG_RSP];
-  if (thread.budget.allows_walk(charge.stack_ns, depth_bytes) || !thread.samples.can_repeat(recorder)) {
+  const auto sp = static_cast<std::uintptr_t>(interrupted.gregs[REG_RSP]);
+  if (thread.budget.allows_walk(cpu_ns, sp) || !thread.samples.can_repeat(recorder)) {
     thread.samples.stack().take(sources(), *thread.context, arch::thread_pointer(), interrupted);
   } else {
     fields.flags |= SampleFlag::repeated;
   }
   thread.samples.write(sources(), thread.label, fields);
+  if (thread.preempted_ns.load(std::memory_order_relaxed) != 0 && thread.samples.can_repeat(recorder)) {
+    thread.samples.write(
+        sources(), thread.label,
+        {SampleFlag::repeated | SampleFlag::waiting, now_ns, thread.preempted_ns.exchange(0), fields.region});
+  }
 
   std::uint64_t cost_ns = sys::monotonic_ns() - now_ns;
   if (cost_ns > plausible_handler_ns) cost_ns = std::min(cost_ns, sys::thread_cpu_ns() - cpu_ns);
-  if ((fields.flags & SampleFlag::repeated) == 0) thread.budget.spend(cost_ns);
+  if ((fields.flags & SampleFlag::repeated) == 0) thread.budget.spend(cpu_ns, sp, cost_ns);
   file.add(Total::overhead_ns, cost_ns);
 }
 

@@ -28,8 +28,7 @@ struct Sampler {
   /// The same, for a thread that is ending.
   void retire(Thread& thread) noexcept;
 
-  /// In the parent, and in the child, whose clocks are gone.
-  void before_fork() noexcept;
+  /// In the child, whose clocks are gone.
   void after_fork(Thread* thread) noexcept;
 
   [[nodiscard]] bool is_tick(const siginfo_t& info) const noexcept {
@@ -50,16 +49,15 @@ struct Sampler {
  private:
   [[nodiscard]] int signal_for(const Thread& thread) const noexcept;
   void start_clocks(Thread& thread, int signal) noexcept;
-  void start_perf(Thread& thread) noexcept;
-  void record(Thread& thread, const Charge& charge, const mcontext_t& interrupted, std::uint64_t now_ns,
+  void start_perf(Thread& thread, std::uint64_t period_ns) noexcept;
+  void record(Thread& thread, const Charge& charge, bool is_perf, const mcontext_t& interrupted, std::uint64_t now_ns,
               std::uint64_t cpu_ns) noexcept;
   [[nodiscard]] std::uint64_t tick_interval_ns(const Thread& thread) const noexcept;
   [[nodiscard]] std::atomic<std::uint8_t>& short_lives_of(std::uint32_t origin) noexcept {
     return short_lives_[origin % short_lives_.size()];
   }
-  void count_short_life(std::uint32_t origin) noexcept;
 
-  /// How many threads of an origin in a row have ended young. Forks count for origin 0.
+  /// How many threads of an origin in a row have ended young.
   std::array<std::atomic<std::uint8_t>, 64> short_lives_{};
 };
 

@@ -22,9 +22,12 @@ class StackCapture {
  public:
   /// The thread is the caller, or is asleep. See unwind::walk for `start`.
   template <typename Start>
-  void take(StackSources sources, ThreadContext& thread, std::uintptr_t thread_pointer, const Start& start) noexcept {
+  void take(StackSources sources, ThreadContext& thread, std::uintptr_t thread_pointer, const Start& start,
+            bool is_other_thread = false) noexcept {
     const sys::AddressRange stack = thread.stack_around(unwind::Cursor::at(start).sp);
-    unwind::walk(native_, sources.code.environment(), stack, start);
+    unwind::Environment environment = sources.code.environment();
+    environment.is_other_thread = is_other_thread;
+    unwind::walk(native_, environment, stack, start);
     complete(sources, thread, thread_pointer, stack);
   }
 

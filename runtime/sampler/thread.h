@@ -6,10 +6,12 @@
 
 #include "runtime/sampler/clocks.h"
 #include "runtime/sampler/ledger.h"
+#include "runtime/sampler/mode_extras.h"
 #include "runtime/sampler/sample_stream.h"
 #include "runtime/sampler/walk_budget.h"
 #include "runtime/signals/thread_mask.h"
 #include "runtime/signals/thread_stack.h"
+#include "runtime/sys/try_lock.h"
 
 namespace profrt::sampler {
 
@@ -40,13 +42,19 @@ struct Thread {
 
   std::uint32_t recording = 0;  ///< The one that the ledger is for.
   int clock_signal = 0;         ///< What the clocks were started with; 0 while they are stopped.
-  bool wants_perf_at_first_tick = false;
+  bool wants_perf_at_next_signal = false;
   std::uint64_t period_ns = 0;
   PerfClock perf;
   TickClock ticks;
   Ledger ledger;
   WalkBudget budget;
   SampleStream samples;
+
+  std::uintptr_t thread_pointer = 0;
+  /// Time that the thread was ready but had no processor. The watcher adds to it; the next sample takes it.
+  std::atomic<std::uint64_t> preempted_ns{0};
+
+  ModeExtras extras;
 
   /// The stack that the handler runs on. It lies just below this object, above a guard page.
   static constexpr std::size_t own_stack_size = 128 << 10;
@@ -65,17 +73,42 @@ class ThreadTable {
 
   /// Null if there are too many, or no memory.
   [[nodiscard]] Thread* acquire() noexcept;
-  void release(Thread& thread) noexcept;
+  /// Unless `is_reusable`, its memory stays as it is for ever.
+  void release(Thread& thread, bool is_reusable = true) noexcept;
 
   /// In a forked child, where only `survivor`, which may be null, is left.
-  void keep_only(const Thread* survivor) noexcept;
+  void keep_only(Thread* survivor) noexcept;
+
+  /// Lets `visit_running` see the calling thread, until it is released.
+  void mark_running(const Thread& thread) noexcept {
+    slots_[thread.slot].is_running.store(true, std::memory_order_release);
+  }
+
+  /// Calls `visit(Thread&)` for each running thread, or `only` that one. A thread has one visitor at a time, and cannot
+  /// finish ending meanwhile.
+  template <typename Visit>
+  void visit_running(Visit visit, const Thread* only = nullptr) noexcept {
+    for (Slot& slot :
+         only != nullptr ? std::span(&slots_[only->slot], 1) : std::span(slots_.data(), ever_used_.load())) {
+      if (!slot.is_running.load(std::memory_order_relaxed)) continue;
+      const sys::TryLock lock(slot.is_visited, 50'000'000);
+      if (lock && slot.is_running.load()) visit(*slot.memory);
+    }
+  }
+
+  /// Threads that are running or about to start.
+  [[nodiscard]] std::size_t count() const noexcept { return count_.load(); }
 
  private:
   struct Slot {
     std::atomic<bool> is_taken;
+    std::atomic<bool> is_running;
+    std::atomic<bool> is_visited;
     Thread* memory;
   };
 
+  std::atomic<std::size_t> count_{0};
+  std::atomic<std::size_t> ever_used_{0};
   std::array<Slot, capacity> slots_{};
 };
 

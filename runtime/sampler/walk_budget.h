@@ -6,34 +6,36 @@
 namespace profrt::sampler {
 
 /// Keeps one thread's walks to a small share of its time. A walk of a very deep stack can outlast the sampling period,
-/// and the thread would then do nothing else.
+/// and the thread would then do nothing else. Times are the thread's CPU time.
 class WalkBudget {
  public:
-  /// Credits a signal that stands for `elapsed_ns`, and says whether it may walk. `depth_bytes` is how much stack is in
-  /// use: a thread that has left the depths is cheap to walk again, and must not be taken for being there still.
-  [[nodiscard]] bool allows_walk(std::uint64_t elapsed_ns, std::uint64_t depth_bytes) noexcept {
-    credit_ns_ =
-        std::min(credit_ns_ + std::max(static_cast<std::int64_t>(elapsed_ns / share), least_credit_ns), most_credit_ns);
-    if (credit_ns_ < 0 && depth_bytes >= last_depth_bytes_ / 2) return false;
-    last_depth_bytes_ = depth_bytes;
-    return true;
+  /// If not, the signal's weight goes to the last stack again. That is fair only while the stack is about as deep, so
+  /// any other is walked as soon as the thread has had a turn.
+  [[nodiscard]] bool allows_walk(std::uint64_t now_ns, std::uintptr_t sp) const noexcept {
+    const bool is_as_deep = std::max(sp, last_sp_) - std::min(sp, last_sp_) <= similar_depth_bytes;
+    return now_ns - last_walk_ns_ >= (is_as_deep ? long_pause_ns_ : short_pause_ns_);
   }
 
-  void spend(std::uint64_t ns) noexcept {
-    // A cheap walk settles what dear ones ran up, or one slow start would thin out the samples for long after.
-    if (static_cast<std::int64_t>(ns) < least_credit_ns && last_depth_bytes_ < shallow_bytes)
-      credit_ns_ = std::max(credit_ns_, least_credit_ns);
-    credit_ns_ -= static_cast<std::int64_t>(ns);
+  void spend(std::uint64_t now_ns, std::uintptr_t sp, std::uint64_t cost_ns) noexcept {
+    const std::uint64_t excess_ns = cost_ns > free_ns ? cost_ns - free_ns : 0;
+    // A cost that does not recur, such as a module's first look-up, must not thin out the samples after it.
+    long_pause_ns_ = std::max(share * std::min(excess_ns, last_excess_ns_), 2 * excess_ns);
+    short_pause_ns_ = 2 * excess_ns;
+    last_excess_ns_ = excess_ns;
+    last_walk_ns_ = now_ns;
+    last_sp_ = sp;
   }
 
  private:
-  static constexpr std::uint64_t share = 50;
-  static constexpr std::uint64_t shallow_bytes = 256 << 10;
-  static constexpr std::int64_t least_credit_ns = 15'000;
-  static constexpr std::int64_t most_credit_ns = 2'000'000;
+  static constexpr std::uint64_t share = 64;
+  static constexpr std::uint64_t free_ns = 15'000;
+  static constexpr std::uintptr_t similar_depth_bytes = 256 << 10;
 
-  std::int64_t credit_ns_ = most_credit_ns;
-  std::uint64_t last_depth_bytes_ = 0;
+  std::uint64_t last_walk_ns_ = 0;
+  std::uint64_t last_excess_ns_ = 0;
+  std::uint64_t long_pause_ns_ = 0;
+  std::uint64_t short_pause_ns_ = 0;
+  std::uintptr_t last_sp_ = 0;
 };
 
 }  // namespace profrt::sampler

@@ -38,4 +38,16 @@ namespace profrt::sys {
 /// As dlsym(RTLD_NEXT). If no later object has the symbol, as in a library loaded by dlopen, the last earlier one's.
 [[nodiscard]] void* find_next_symbol(std::string_view name) noexcept;
 
+/// Calls `visit(address)` for each loaded object with a note of ours of that type, which holds the distance to
+/// `address`.
+template <typename Visit>
+void for_each_noted(std::uint32_t type, Visit visit) noexcept {
+  for (const link_map* object = first_object(); object != nullptr; object = object->l_next) {
+    const std::optional<ElfImage> image = image_of(*object);
+    const Bytes note = image ? image->find_note("profrt", type) : Bytes();
+    const auto place = reinterpret_cast<std::uintptr_t>(note.data());
+    if (note.size() == sizeof(std::int32_t)) visit(place + peek<std::int32_t>(place));
+  }
+}
+
 }  // namespace profrt::sys

@@ -3,10 +3,12 @@
 // Memory without malloc. All of it is signal-safe.
 
 #include <sys/mman.h>
+#include <sys/uio.h>
 
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "runtime/arch/registers.h"
 #include "runtime/arch/syscall.h"
@@ -64,6 +66,15 @@ inline void release(void* pages, std::size_t size) noexcept {
     if (!is_readable(page)) return false;
   }
   return true;
+}
+
+/// Reads a word that another thread may unmap at any moment.
+[[nodiscard, gnu::noinline]] inline std::optional<std::uintptr_t> copy_word(std::uintptr_t address) noexcept {
+  std::uintptr_t word = 0;
+  const iovec to{&word, sizeof word};
+  const iovec from{reinterpret_cast<void*>(address), sizeof word};
+  const long copied = arch::syscall(SYS_process_vm_readv, arch::syscall(SYS_gettid), &to, 1, &from, 1, 0);
+  return copied == sizeof word ? std::optional(word) : std::nullopt;
 }
 
 /// Reads memory that the caller knows to be readable. It may belong to anyone, so sanitizers must not judge it.

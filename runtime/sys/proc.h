@@ -52,19 +52,26 @@ void for_each_mapped_file(const char* maps_path, Visit visit) noexcept {
   });
 }
 
-/// Calls `visit(tid)` for each thread of this process.
+/// Calls `visit(number, descriptor)` for each entry of a folder that is a number. `descriptor` is the folder's own.
 template <typename Visit>
-void for_each_thread(Visit visit) noexcept {
-  const File folder("/proc/self/task", O_RDONLY | O_DIRECTORY);
+void for_each_number_in(const char* path, Visit visit) noexcept {
+  const File folder(path, O_RDONLY | O_DIRECTORY);
   constexpr std::size_t length_offset = 16;
   constexpr std::size_t name_offset = 19;
   char entries[2048] = {};
   for (long size = 0; (size = arch::syscall(SYS_getdents64, folder.descriptor(), entries, sizeof entries)) > 0;) {
     for (const char* entry = entries; entry < entries + size;) {
-      if (const auto tid = parse_number(entry + name_offset)) visit(static_cast<std::uint32_t>(*tid));
+      if (const auto number = parse_number(entry + name_offset))
+        visit(static_cast<std::uint32_t>(*number), folder.descriptor());
       entry += peek<std::uint16_t>(reinterpret_cast<std::uintptr_t>(entry + length_offset));
     }
   }
+}
+
+/// Calls `visit(tid)` for each thread of this process.
+template <typename Visit>
+void for_each_thread(Visit visit) noexcept {
+  for_each_number_in("/proc/self/task", [&](std::uint32_t tid, int) { visit(tid); });
 }
 
 }  // namespace profrt::sys

@@ -15,7 +15,9 @@ namespace profrt::unwind {
 class CheckedMemory {
  public:
   CheckedMemory() = default;
-  explicit CheckedMemory(sys::AddressRange trusted) noexcept : trusted_(trusted) {}
+  /// If `may_vanish`, there is no window outside `trusted`, and the kernel copies each word.
+  explicit CheckedMemory(sys::AddressRange trusted, bool may_vanish = false) noexcept
+      : trusted_(trusted), may_vanish_(may_vanish) {}
 
   [[nodiscard]] sys::AddressRange trusted() const noexcept { return trusted_; }
 
@@ -26,7 +28,7 @@ class CheckedMemory {
   }
 
   [[nodiscard]] std::optional<std::uintptr_t> word(std::uintptr_t address) noexcept {
-    if (window(address, sizeof(std::uintptr_t)).empty()) return std::nullopt;
+    if (window(address, sizeof(std::uintptr_t)).empty()) return may_vanish_ ? sys::copy_word(address) : std::nullopt;
     return sys::peek(address);
   }
 
@@ -41,7 +43,7 @@ class CheckedMemory {
  private:
   [[gnu::noinline]] sys::AddressRange probe(std::uintptr_t address, std::size_t size) noexcept {
     if (probed_.contains(address, size)) return probed_;
-    if (!sys::is_readable(address, size)) return {};
+    if (may_vanish_ || !sys::is_readable(address, size)) return {};
     const sys::AddressRange pages{sys::round_down(address, arch::page_size),
                                   sys::round_up(address + size, arch::page_size)};
     const bool touches = pages.low <= probed_.high && probed_.low <= pages.high;
@@ -51,6 +53,7 @@ class CheckedMemory {
 
   sys::AddressRange trusted_;
   sys::AddressRange probed_;
+  bool may_vanish_ = false;
 };
 
 }  // namespace profrt::unwind

@@ -4,11 +4,13 @@
 
 #include <dlfcn.h>
 #include <libunwind-x86_64.h>
+#include <sys/resource.h>
 
 #include <cerrno>
-#include <new>
 
 #include "runtime/sys/loader.h"
+#include "runtime/sys/proc.h"
+#include "runtime/sys/signal_set.h"
 #include "runtime/sys/try_lock.h"
 
 namespace profrt::unwind {
@@ -72,6 +74,20 @@ bool bind(Function& function, const link_map& object, const char* name) noexcept
   return function != nullptr;
 }
 
+/// libunwind opens a pipe as it initializes, and keeps it. Only its local interface uses that, and opens one by itself
+/// if the first attempt failed. The limit is the whole process's, so this needs there to be no other thread.
+template <typename Work>
+bool without_free_descriptors(Work work) noexcept {
+  const sys::SignalsBlocked blocked;
+  rlimit usual{};
+  arch::syscall(SYS_getrlimit, RLIMIT_NOFILE, &usual);
+  const rlimit none{0, usual.rlim_max};
+  if (arch::syscall(SYS_setrlimit, RLIMIT_NOFILE, &none) != 0) return false;
+  work();
+  arch::syscall(SYS_setrlimit, RLIMIT_NOFILE, &usual);
+  return true;
+}
+
 const link_map* open_library() noexcept {
   const auto open = reinterpret_cast<decltype(&dlopen)>(sys::find_symbol("dlopen"));
   const auto take_error = reinterpret_cast<decltype(&dlerror)>(sys::find_symbol("dlerror"));
@@ -86,10 +102,13 @@ const link_map* open_library() noexcept {
 }  // namespace
 
 void Libunwind::load() noexcept {
-  const link_map* object = library_.load() == nullptr ? open_library() : nullptr;
+  int threads = 0;
+  sys::for_each_thread([&](std::uint32_t) { ++threads; });
+  const link_map* object = threads == 1 && library_.load() == nullptr ? open_library() : nullptr;
   if (object == nullptr) return;
 
-  Library library{};
+  // Static, so that a leak checker finds the pointer to the address space.
+  static constinit Library library{};
   decltype(&unw_create_addr_space) create_address_space = nullptr;
   decltype(&unw_set_caching_policy) set_caching_policy = nullptr;
   if (!bind(create_address_space, *object, "_Ux86_64_create_addr_space") ||
@@ -107,11 +126,10 @@ void Libunwind::load() noexcept {
   accessors.access_mem = access_mem;
   accessors.access_reg = access_reg;
   library.address_space = create_address_space(&accessors, 0);
-  void* place = sys::allocate(sizeof library);
-  if (library.address_space == nullptr || place == nullptr) return;
+  if (library.address_space == nullptr) return;
   // Its cache would not notice that a library has been replaced.
-  set_caching_policy(library.address_space, UNW_CACHE_NONE);
-  library_.store(new (place) Library(library));
+  const bool is_ready = without_free_descriptors([&] { set_caching_policy(library.address_space, UNW_CACHE_NONE); });
+  if (is_ready) library_.store(&library);
 }
 
 std::optional<arch::Registers> Libunwind::step(const sys::CodeImage& image, std::uintptr_t inside,

@@ -15,7 +15,8 @@ namespace profrt::unwind {
 /// exceptions. Its remote interface, with our accessors, takes no loader lock and reads no memory unchecked.
 class Libunwind {
  public:
-  /// Does nothing where the library is absent, in a static program, or if it was built without the header.
+  /// Does nothing where the library is absent, in a static program, once the process has other threads, or if the
+  /// runtime was built without the header.
   void load() noexcept;
 
   /// The caller's registers. `inside` is an address inside the callee's current instruction. Nothing if the library is

@@ -55,6 +55,7 @@ class Trace {
   }
   /// How many of the outermost frames the walk before had too.
   [[nodiscard]] std::size_t kept() const noexcept { return kept_; }
+  [[nodiscard]] bool has_unloadable_modules() const noexcept { return modules_.count != 0; }
   [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
 
  private:

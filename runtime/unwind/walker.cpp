@@ -6,6 +6,7 @@
 
 #include "runtime/unwind/gap.h"
 #include "runtime/unwind/libunwind.h"
+#include "runtime/unwind/lost_frame_pointer.h"
 #include "runtime/unwind/rule_lookup.h"
 
 namespace profrt::unwind {
@@ -22,7 +23,11 @@ class Walker {
  public:
   Walker(PlainWalk& walk, const Environment& environment, sys::AddressRange stack,
          const arch::Registers& innermost) noexcept
-      : walk_(walk), cursor_(walk.cursor), environment_(environment), memory_(stack), known_registers_(innermost) {}
+      : walk_(walk),
+        cursor_(walk.cursor),
+        environment_(environment),
+        memory_(stack, environment.is_other_thread),
+        known_registers_(innermost) {}
 
   WalkEnd run() noexcept {
     for (;;) {
@@ -91,6 +96,11 @@ class Walker {
   [[nodiscard]] bool is_process_entry() const noexcept { return environment_.initial_sp - cursor_.sp <= 16; }
 
   Outcome step_compactly(Rule rule) noexcept {
+    if (environment_.is_other_thread && rule.kind() != Rule::Kind::from_sp && cursor_.fp_slot == 0 &&
+        cursor_.fp_value == 0) {
+      cursor_.fp_value = find_lost_frame_pointer(environment_, cursor_, memory_).value_or(0);
+      note_guess(WalkEnd::unreadable_stack);
+    }
     const std::optional<Cursor> caller = cursor_.step(rule, memory_);
     if (!caller) return mend_step(WalkEnd::unreadable_stack);
     if (caller->sp <= cursor_.sp) return change_stack(*caller);
@@ -131,8 +141,13 @@ class Walker {
 
   Outcome step_through_signal() noexcept {
     const std::uintptr_t context = cursor_.sp + offsetof(ucontext_t, uc_mcontext);
-    if (memory_.window(context, sizeof(mcontext_t)).empty()) return WalkEnd::unreadable_stack;
-    return move_by_registers(arch::Registers(sys::peek<mcontext_t>(context)), true);
+    mcontext_t saved;
+    for (int slot = 0; slot <= REG_RIP; ++slot) {
+      const std::optional<std::uintptr_t> value = memory_.word(context + slot * sizeof(greg_t));
+      if (!value) return WalkEnd::unreadable_stack;
+      saved.gregs[slot] = static_cast<greg_t>(*value);
+    }
+    return move_by_registers(arch::Registers(saved), true);
   }
 
   struct Description {

@@ -1,0 +1,21 @@
+// _exit runs no handler. Nothing would be lost without these, but the profile would keep its unused end.
+
+#include <unistd.h>
+
+#include "runtime/process/libc.h"
+#include "runtime/process/lifecycle.h"
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+[[gnu::weak]] void _exit(int status) {
+  using namespace profrt;
+  process::note_exit();
+  static constinit process::NextFunction<void(int)> next;
+  if (void (*const exit)(int) = next.get("_exit", nullptr, nullptr)) exit(status);
+  for (;;) arch::syscall(SYS_exit_group, status);
+}
+
+[[gnu::weak]] void _Exit(int status) noexcept { _exit(status); }
+}
+#pragma GCC visibility pop

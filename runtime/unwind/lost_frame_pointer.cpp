@@ -1,0 +1,69 @@
+#include "runtime/unwind/lost_frame_pointer.h"
+
+#include "runtime/arch/instruction.h"
+#include "runtime/unwind/call_site.h"
+#include "runtime/unwind/eh_frame.h"
+
+namespace profrt::unwind {
+namespace {
+
+constexpr std::uintptr_t scan_limit_bytes = 1 << 20;
+constexpr int longest_prologue = 64;
+
+/// How far the function's prologue moves rsp below rbp. The frame is larger if it uses alloca or realigns the stack,
+/// but never smaller, so words within this distance are variables, whatever they look like.
+std::uintptr_t least_frame_size(std::uintptr_t function, std::uintptr_t pc) noexcept {
+  CheckedMemory code;
+  std::uintptr_t size = 0;
+  bool has_frame = false;
+  for (int count = 0; count < longest_prologue && function != pc; ++count) {
+    const auto instruction = arch::decode_instruction(code.bytes(function, arch::longest_instruction));
+    if (!instruction) break;
+    function += instruction->size;
+    if (instruction->map != arch::Instruction::Map::one_byte) continue;
+    const std::uint8_t opcode = instruction->opcode;
+    const bool is_arithmetic = (opcode == 0x81 || opcode == 0x83) && instruction->rm_register == arch::encoded::rsp;
+    if (!has_frame) {
+      has_frame =
+          opcode == 0x89 && instruction->reg == arch::encoded::rsp && instruction->rm_register == arch::encoded::rbp;
+    } else if ((opcode & 0xf8) == 0x50) {
+      size += 8;
+    } else if (is_arithmetic && instruction->operation != 4) {
+      // `sub`, or `add` of a negative number; `and` realigns.
+      return size + static_cast<std::uintptr_t>(std::abs(instruction->immediate));
+    } else if (opcode == 0xe8 || opcode == 0xff || opcode == 0xc3 || opcode == 0xe9 || (opcode & 0xf0) == 0x70) {
+      break;
+    }
+  }
+  return size;
+}
+
+}  // namespace
+
+/// rbp points at the caller's rbp, with the return address above it. Where the prologue says that they are, any return
+/// address will do. Further out it must be from a call of this very function, or failing that, a call through a
+/// pointer.
+std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environment, const Cursor& frame,
+                                                      CheckedMemory& stack) noexcept {
+  const sys::CodeImage* image = environment.find_code(frame.pc.inside(), true);
+  const std::optional<Fde> function = image != nullptr ? find_fde(*image, frame.pc.inside()) : std::nullopt;
+  if (!function) return std::nullopt;
+
+  const std::uintptr_t nearest = frame.sp + least_frame_size(function->code.low, frame.pc.address());
+  std::optional<std::uintptr_t> by_pointer;
+  for (std::uintptr_t fp = nearest; fp < nearest + scan_limit_bytes; fp += 8) {
+    const std::optional<std::uintptr_t> word = stack.word(fp + 8);
+    if (!word) break;
+    const sys::CodeImage* caller =
+        fp % 16 == 0 && *word >= arch::page_size ? environment.find_code(*word - 1, true) : nullptr;
+    CheckedMemory code;
+    const bool is_code = caller != nullptr && !caller->elf.segment_around(*word - 1, PF_X).empty();
+    const std::optional<CallSite> call = is_code ? call_before(*word, code) : std::nullopt;
+    if (!call) continue;
+    if (fp == nearest || call->target == function->code.low) return fp;
+    if (!call->target && !by_pointer) by_pointer = fp;
+  }
+  return by_pointer;
+}
+
+}  // namespace profrt::unwind

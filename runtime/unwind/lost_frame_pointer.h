@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "runtime/unwind/cursor.h"
+#include "runtime/unwind/environment.h"
+
+namespace profrt::unwind {
+
+/// The rbp of a frame whose rule needs it, where the kernel did not tell us and no inner frame saved it, as for a
+/// thread that is asleep. It is a guess, to be confirmed by reaching a root. Signal-safe.
+[[nodiscard]] std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environment, const Cursor& frame,
+                                                                    CheckedMemory& stack) noexcept;
+
+}  // namespace profrt::unwind

@@ -1,0 +1,25 @@
+#pragma once
+
+// Another thread of this process, as /proc shows it.
+
+#include <ucontext.h>
+
+#include <cstdint>
+
+#include "runtime/sampler/sample_stream.h"
+
+namespace profrt::wall {
+
+enum class ThreadState : std::uint8_t {
+  ready,  ///< Running, or waiting for a processor.
+  asleep,
+  unreadable,
+};
+
+/// If the thread is asleep, `registers` gets its pc, its stack pointer and its system call's arguments. The kernel
+/// shows no others.
+[[nodiscard]] ThreadState read_state(std::uint32_t tid, mcontext_t& registers) noexcept;
+
+[[nodiscard]] sampler::ThreadName read_name(std::uint32_t tid) noexcept;
+
+}  // namespace profrt::wall
