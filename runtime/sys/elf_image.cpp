@@ -53,7 +53,8 @@ Bytes ElfImage::find_note(std::string_view owner, std::uint32_t type) const noex
     if (segment.p_type != PT_NOTE) continue;
     const AddressRange notes = range_of(segment);
     if (!segment_around(notes.low, PF_R).contains(notes.low, segment.p_memsz)) continue;
-    const std::uintptr_t alignment = segment.p_align == 8 ? 8 : 4;
+    // Whatever the segment says: mold puts notes of both alignments in one, and those aligned to 8 have no padding.
+    constexpr std::uintptr_t alignment = 4;
 
     for (std::uintptr_t at = notes.low; notes.contains(at, sizeof(Elf64_Nhdr));) {
       const auto note = peek<Elf64_Nhdr>(at);
