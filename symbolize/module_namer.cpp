@@ -124,12 +124,7 @@ Naming ModuleNamer::name(std::span<const std::uint64_t> addresses) {
                          std::ranges::any_of(naming.chains, [](const InlineChain& chain) { return chain[0].nameless; });
   // Later calls bring only the addresses that are new, which may all be a library's.
   const bool may_ask = std::exchange(may_ask_for_debug_info_, false);
-  if (may_ask && !naming.lacks_symbols && naming.warnings.empty() && lacks_lines(naming.chains)) {
-    naming.warnings.push_back(
-        fmt::format("{} has no debug info, so source lines and inlined functions are not shown. Build it with -g "
-                    "(Cargo: debug = \"limited\"), or pass --debug-dir with a folder that holds its debug file.",
-                    module_.path));
-  }
+  naming.lacks_lines = may_ask && !naming.lacks_symbols && naming.warnings.empty() && lacks_lines(naming.chains);
   return naming;
 }
 

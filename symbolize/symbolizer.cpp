@@ -15,6 +15,15 @@ namespace {
 /// Each is a process. A run of many programs has more modules than this, but comes back to only a few of them.
 constexpr std::size_t most_open_modules = 32;
 
+/// One warning for all the modules that lack the same thing.
+struct SharedWarning {
+  std::string_view verb;
+  std::string_view plural_verb;
+  std::string_view rest;
+  std::vector<std::string> modules = {};
+  std::size_t position = 0;
+};
+
 }  // namespace
 
 class Symbolizer::Impl {
@@ -25,7 +34,8 @@ class Symbolizer::Impl {
     if (addresses.empty()) return {};
     Naming naming = open(module).name(addresses);
     for (std::string& warning : naming.warnings) warn(std::move(warning));
-    if (naming.lacks_symbols) warn_of_stripped(std::filesystem::path(module.path).filename());
+    if (naming.lacks_symbols) add_to(stripped_, module);
+    if (naming.lacks_lines) add_to(without_lines_, module);
     return std::move(naming.chains);
   }
 
@@ -56,25 +66,29 @@ class Symbolizer::Impl {
     if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
   }
 
-  /// All stripped modules share one warning, which grows.
-  void warn_of_stripped(const std::string& name) {
-    if (stripped_.empty()) {
-      stripped_warning_ = warnings_.size();
+  void add_to(SharedWarning& shared, const ModuleIdentity& module) {
+    if (shared.modules.empty()) {
+      shared.position = warnings_.size();
       warnings_.emplace_back();
     }
-    if (std::ranges::count(stripped_, name) == 0) stripped_.push_back(name);
-    warnings_[stripped_warning_] = fmt::format(
-        "{} {} stripped, so some functions are shown as MODULE+0xSTART. For their names, install the debug package, "
-        "set "
-        "DEBUGINFOD_URLS, or pass --debug-dir with a folder that holds the debug file or the unstripped binary.",
-        fmt::join(stripped_, ", "), stripped_.size() == 1 ? "is" : "are");
+    const std::string name = std::filesystem::path(module.path).filename();
+    if (std::ranges::count(shared.modules, name) == 0) shared.modules.push_back(name);
+    warnings_[shared.position] =
+        fmt::format("{} {} {}", fmt::join(shared.modules, ", "),
+                    shared.modules.size() == 1 ? shared.verb : shared.plural_verb, shared.rest);
   }
 
   Options options_;
   std::list<OpenModule> modules_;  ///< The most recently used first.
   std::vector<std::string> warnings_;
-  std::vector<std::string> stripped_;
-  std::size_t stripped_warning_ = 0;
+  SharedWarning stripped_{
+      "is", "are",
+      "stripped, so some functions are shown as MODULE+0xSTART. For their names, install the debug package, set "
+      "DEBUGINFOD_URLS, or pass --debug-dir with a folder that holds the debug file or the unstripped binary."};
+  SharedWarning without_lines_{
+      "has", "have",
+      "no debug info, so source lines and inlined functions are not shown. Build with -g (Cargo: debug = \"limited\"), "
+      "or pass --debug-dir with a folder that holds the debug file."};
   bool warned_of_generated_code_ = false;
 };
 

@@ -71,7 +71,7 @@ def wait_until_served(url, server):
 @pytest.fixture
 def stripped_run(tree):
     """A profile of a stripped program, whose unstripped original is in `served`."""
-    program = tree.build(f"{PROGRAMS}/inlined.cpp", "-Wl,--build-id=0x00112233445566778899")
+    program = tree.build(f"{PROGRAMS}/inlined.cpp", "-Wl,--build-id=0x0011223344556677")
     (tree.folder / "served").mkdir()
     shutil.copy(program, tree.folder / "served")
     tree.run("strip", program)
@@ -91,7 +91,7 @@ def test_debuginfod_supplies_debug_info_and_deleted_programs(tree, stripped_run)
     with subprocess.Popen(command, cwd=tree.folder, env=tree.environment({"LD_PRELOAD": shim})) as server:
         try:
             url = f"http://127.0.0.1:{port}"
-            wait_until_served(f"{url}/buildid/00112233445566778899/debuginfo", server)
+            wait_until_served(f"{url}/buildid/0011223344556677/debuginfo", server)
             assert tree.folded().share_under("Grid::walk") == 0
             assert tree.folded(env=client_env(tree, url)).share_under("Grid::walk") > 0.7
             stripped_run.unlink()

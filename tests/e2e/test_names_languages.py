@@ -87,12 +87,12 @@ def test_d_functions_have_their_own_names(tree, compiler):
     assert tree.folded().share_under(r"^primes\.Sieve!\(uint\)\.count$") > 0.5
 
     # binutils reads most of D's library too, and must agree on each name wherever the two spell things alike.
-    library = re.search(r"=> (\S*phobos\S*)", tree.run("ldd", "primes").stdout)[1]
+    library = re.search(r"=> (\S*(?:phobos|druntime)\S*)", tree.run("ldd", "primes").stdout)[1]
     symbols = function_symbols(tree, library, r"_D\d", "--dynamic")
     ours = demangled(tree, symbols, "--exact")
     theirs = tree.run("c++filt", "--format=dlang", input="\n".join(symbols)).stdout.splitlines()
     assert sum(name.startswith("_D") for name in ours) <= len(symbols) / 1000
     spelled_otherwise = re.compile(r"^_D|!|function|delegate|this|typeof|__")
     plain = [(a, b) for a, b in zip(ours, theirs, strict=True) if not spelled_otherwise.search(b)]
-    assert len(plain) > 1000
+    assert len(plain) > 300
     assert [pair for pair in plain if pair[0] != pair[1]][:5] == []

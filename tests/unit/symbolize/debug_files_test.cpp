@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(Inlined, "inlined functions have their scopes and lines") {
 TEST_CASE_FIXTURE(Inlined, "a program with no debug info gets one warning") {
   build("g++");
   CHECK(deepest_chain().size() == 1);
-  CHECK(warned_only("Build it with -g"));
+  CHECK(warned_only("program has no debug info"));
 }
 
 TEST_CASE_FIXTURE(Inlined, "split DWARF is read from .dwo and .dwp files, and their loss is reported") {
