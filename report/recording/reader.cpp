@@ -33,7 +33,7 @@ void read_process_record(Fields fields, Process& process) {
   }
 }
 
-void add_warnings(const RecordFile& file, std::uint64_t damaged_records, Recording& recording) {
+void add_warnings(const RecordFile& file, bool has_lost_records, Recording& recording) {
   const std::string path = recording.process.file.string();
   if (file.missing_bytes() != 0) {
     recording.warnings.push_back(
@@ -41,7 +41,7 @@ void add_warnings(const RecordFile& file, std::uint64_t damaged_records, Recordi
                     "the file again, whole.",
                     path, file.missing_bytes()));
   }
-  if (file.damaged_bytes() != 0 || damaged_records != 0 || file.has_damaged_totals()) {
+  if (file.damaged_bytes() != 0 || has_lost_records || file.has_damaged_totals()) {
     recording.warnings.push_back(fmt::format(
         "{} is damaged. The report has what is whole; time that was lost shows as [unsampled] or [incomplete: damaged "
         "file].\n  Copy the file again, or record again.",
@@ -121,16 +121,17 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
         return;  // Of a later release.
     }
   };
-  std::uint64_t malformed_records = 0;
-  while (const std::optional<Record> record = file.next()) {
+  std::optional<Record> record = file.next();
+  bool has_lost_records = record && record->kind != RecordKind::process;
+  for (; record; record = file.next()) {
     try {
       read(*record);
     } catch (const MalformedRecord&) {
-      ++malformed_records;
+      has_lost_records = true;
     }
   }
   if (!is_heap) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
-  add_warnings(file, malformed_records + samples.damaged_samples(), recording);
+  add_warnings(file, has_lost_records || samples.has_gaps() || tables.has_stand_ins(), recording);
   return recording;
 }
 

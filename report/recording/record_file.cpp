@@ -16,6 +16,9 @@ using format::RecordHeader;
 constexpr std::size_t window_size = 256 << 10;
 /// While looking for the next record after damage, only small ones count, which keeps the search linear.
 constexpr std::size_t largest_landmark = 1024;
+/// A writer that is stopped in the instant after claiming a record leaves it all zeros. A longer run is far likelier to
+/// be a block that never reached the disk.
+constexpr std::size_t longest_harmless_zeros = 128;
 
 [[noreturn]] void refuse(const std::filesystem::path& path, std::string_view why) {
   throw ReadError(fmt::format("{} {}", path.string(), why));
@@ -101,6 +104,7 @@ std::optional<Record> RecordFile::record_at(std::uint64_t offset, RecordHeader h
 std::optional<Record> RecordFile::next() {
   // What a writer had claimed but not finished when it was killed, or the file was read, is no damage.
   std::uint64_t unfinished_until = 0;
+  std::uint64_t zeros = 0;
   for (std::string_view bytes; !(bytes = bytes_at(position_, sizeof(RecordHeader))).empty();) {
     RecordHeader header{};
     std::memcpy(&header, bytes.data(), sizeof header);
@@ -117,6 +121,9 @@ std::optional<Record> RecordFile::next() {
     if (header.size_and_kind != 0 && position_ >= unfinished_until) {
       is_lost_ = true;
       damaged_bytes_ += RecordHeader::alignment;
+    } else if (position_ >= unfinished_until && position_ < total(format::Total::used_bytes)) {
+      zeros += RecordHeader::alignment;
+      if (zeros > longest_harmless_zeros) damaged_bytes_ += RecordHeader::alignment;
     }
     position_ += RecordHeader::alignment;
   }

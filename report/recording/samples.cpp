@@ -24,7 +24,7 @@ void SampleDecoder::read_thread(Fields fields) {
 
 std::uint32_t SampleDecoder::thread_of(std::uint32_t stream) {
   const auto found = streams_.find(stream);
-  return found != streams_.end() && found->second.thread != none ? found->second.thread : tables_.no_thread();
+  return found != streams_.end() && found->second.thread != none ? found->second.thread : tables_.lost_thread();
 }
 
 RawSample SampleDecoder::read_sample(Fields fields) {
@@ -36,13 +36,13 @@ RawSample SampleDecoder::read_sample(Fields fields) {
   sample.time_ns = fields.microseconds_as_ns();
   sample.weight = fields.nanoseconds();
   sample.region = tables_.region(fields.id());
-  sample.thread = stream.thread != none ? stream.thread : tables_.no_thread();
+  sample.thread = stream.thread != none ? stream.thread : tables_.lost_thread();
   sample.count = (flags & (SampleFlag::repeated | SampleFlag::unsampled)) != 0 ? 0 : 1;
   sample.waiting = (flags & SampleFlag::waiting) != 0;
 
   if (sequence != stream.next_sequence) {
     stream.stack = none;
-    ++damaged_samples_;
+    has_gaps_ = true;
   }
   stream.next_sequence = (sequence + 1) % format::sequence_period;
   if ((flags & SampleFlag::unsampled) != 0) {
@@ -54,7 +54,6 @@ RawSample SampleDecoder::read_sample(Fields fields) {
   } catch (const MalformedRecord&) {
     stream.stack = none;
   }
-  if (stream.stack == none) ++damaged_samples_;
   sample.stack = stream.stack != none ? stream.stack : tables_.damaged_stack();
   return raw;
 }

@@ -25,8 +25,8 @@ class SampleDecoder {
 
   /// The index of the thread that a stream belongs to.
   [[nodiscard]] std::uint32_t thread_of(std::uint32_t stream);
-  /// Samples that were missing from their stream, or referred to something missing.
-  [[nodiscard]] std::uint64_t damaged_samples() const { return damaged_samples_; }
+  /// Whether samples were missing from the middle of a stream.
+  [[nodiscard]] bool has_gaps() const { return has_gaps_; }
 
  private:
   struct Interpreted {
@@ -53,7 +53,7 @@ class SampleDecoder {
 
   Tables& tables_;
   std::unordered_map<std::uint32_t, Stream> streams_;
-  std::uint64_t damaged_samples_ = 0;
+  bool has_gaps_ = false;
 };
 
 }  // namespace profrt::recording

@@ -128,6 +128,7 @@ std::uint32_t Tables::stack_base(format::WalkEnd end) {
 }
 
 std::uint32_t Tables::damaged_stack() {
+  has_stand_ins_ = true;
   return stack(none, special_frame(FrameKind::incomplete, "[incomplete: damaged file]"));
 }
 
@@ -143,8 +144,10 @@ std::uint32_t Tables::stack(std::uint32_t parent, std::uint32_t frame) {
   return place->second;
 }
 
-std::uint32_t Tables::region(std::uint32_t id) const {
-  const auto found = id != 0 ? regions_.find(id) : regions_.end();
+std::uint32_t Tables::region(std::uint32_t id) {
+  if (id == 0) return none;
+  const auto found = regions_.find(id);
+  has_stand_ins_ |= found == regions_.end();
   return found != regions_.end() ? found->second : none;
 }
 

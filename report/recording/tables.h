@@ -40,9 +40,17 @@ class Tables {
   [[nodiscard]] std::uint32_t stack(std::uint32_t parent, std::uint32_t frame);
 
   /// `none` for region 0, and for one that the file does not define.
-  [[nodiscard]] std::uint32_t region(std::uint32_t id) const;
+  [[nodiscard]] std::uint32_t region(std::uint32_t id);
   [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name);
   [[nodiscard]] std::uint32_t no_thread() { return thread(0, "[no thread]"); }
+  /// The thread of a stream that the file does not define.
+  [[nodiscard]] std::uint32_t lost_thread() {
+    has_stand_ins_ = true;
+    return no_thread();
+  }
+
+  /// Whether a stack, a region or a thread has had to stand in for one that the file has lost.
+  [[nodiscard]] bool has_stand_ins() const { return has_stand_ins_; }
 
  private:
   struct Function {
@@ -58,6 +66,7 @@ class Tables {
   [[nodiscard]] std::uint32_t special_frame(FrameKind kind, const std::string& name);
 
   Recording& recording_;
+  bool has_stand_ins_ = false;
   std::unordered_map<std::uint32_t, std::uint32_t> modules_;  ///< From id to index.
   std::multimap<std::string, std::uint32_t> modules_by_path_;
   std::vector<std::unordered_map<std::uint64_t, std::uint32_t>> frames_by_module_;
