@@ -5,6 +5,8 @@ find_package(SQLite3)
 find_library(PROFRT_GMP gmp)
 find_program(PROFRT_LLD ld.lld)
 
+profrt_unit_test(sampler_test SOURCES ledger_test.cpp name_table_test.cpp walk_budget_test.cpp LIBRARIES profrt_parts Threads::Threads)
+
 if(NOT (SQLite3_FOUND AND PROFRT_GMP AND PROFRT_LLD))
   if(DEFINED ENV{CI})
     message(FATAL_ERROR "CI skips no test: the unwinder's need lld, and the headers of GMP and SQLite.")
@@ -33,5 +35,5 @@ profrt_shapes(shapes_by_lld -fomit-frame-pointer lld)
 
 profrt_unit_test(single_step_test SOURCES single_step_test.cpp LIBRARIES profrt_test_walks)
 profrt_unit_test(recovery_test SOURCES recovery_test.cpp LIBRARIES profrt_test_walks ${PROFRT_GMP} SQLite::SQLite3 ZLIB::ZLIB)
-profrt_unit_test(unwind_test SOURCES instruction_test.cpp module_table_test.cpp reuse_test.cpp rules_test.cpp
+profrt_unit_test(unwind_test SOURCES instruction_test.cpp junk_test.cpp module_table_test.cpp reuse_test.cpp rules_test.cpp
                  LIBRARIES profrt_test_walks)

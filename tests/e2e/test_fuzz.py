@@ -1,0 +1,46 @@
+"""Short seeded runs of the targets in tests/fuzz, under ASan and UBSan. FUZZ_SECONDS=600 makes them long and random."""
+
+import os
+import re
+import shutil
+
+from support import ROOT, need
+
+
+def fuzz(tree, target, sources, runs, *libraries):
+    """Runs a target on the seeds in the folder `corpus`, and returns how many edges it covered."""
+    flags = ["-std=c++20", "-O1", "-gline-tables-only", "-fsanitize=fuzzer,address,undefined"]
+    flags += ["-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS", "-I", ROOT]
+    files = [ROOT / source for source in [f"tests/fuzz/{target}.cpp", *sources]]
+    tree.run(need("clang++"), *flags, *files, *libraries, "-o", target)
+
+    seconds = int(os.environ.get("FUZZ_SECONDS", 0))
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={runs}"]
+    log = tree.run(f"./{target}", *length, "-timeout=60", "corpus", timeout=600 + seconds).stderr
+    return int(re.search(r"DONE +cov: (\d+)", log)[1])
+
+
+def seed_from_section(tree, section):
+    """Makes a corpus of one section of each file of odd frames."""
+    (tree.folder / "corpus").mkdir()
+    for source in ("shapes.c", "odd_shapes.S"):
+        library = tree.build(f"tests/unit/runtime/code/{source}", "-shared", "-fPIC", compiler="gcc", link=False)
+        tree.run(need("objcopy"), "-O", "binary", "-j", section, library, f"corpus/{source}")
+
+
+def test_no_file_harms_the_reader(tree):
+    shutil.copytree(ROOT / "tests/profiles", tree.folder / "corpus", ignore=shutil.ignore_patterns("*.md"))
+    assert fuzz(tree, "reader", (ROOT / "report/recording").glob("*.cpp"), 10_000, "-lfmt") > 1000
+
+
+def test_no_unwind_table_harms_its_decoder(tree):
+    seed_from_section(tree, ".eh_frame")
+    parts = ["call_site", "cfi", "eh_frame", "inference", "rule_lookup"]
+    sources = [*(f"runtime/unwind/{part}.cpp" for part in parts), "runtime/arch/instruction.cpp"]
+    assert fuzz(tree, "unwind_tables", [*sources, "runtime/sys/elf_image.cpp"], 30_000) > 300
+
+
+def test_no_machine_code_harms_the_inference(tree):
+    seed_from_section(tree, ".text")
+    sources = ["runtime/unwind/call_site.cpp", "runtime/unwind/inference.cpp", "runtime/arch/instruction.cpp"]
+    assert fuzz(tree, "machine_code", sources, 10_000) > 300

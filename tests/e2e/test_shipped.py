@@ -1,0 +1,61 @@
+"""`profrt record` on programs as they are shipped: stripped, with hand-written assembly, and with JIT compilers."""
+
+from support import ROOT, lean_env, need
+
+PROGRAMS = ROOT / "tests/programs/unwind"
+
+
+def record(tree, *command, env=None):
+    tree.run("profrt", "record", "--", *command, env=env)
+    folded = tree.folded("--full")
+    assert folded.whole_share() >= 0.97, [frames[:3] for frames, _ in folded.stacks if "incomplete" in frames[0]]
+    assert folded.share_under(r"\[unknown\]|^\?\?$") == 0
+    return folded
+
+
+def assert_generated_code_is_under(folded, entry):
+    """Reaching a root is not enough: a wrong guess could get there by passing over the frames between."""
+
+    def is_generated(frames):
+        return any(frame.startswith("[jit]") for frame in frames)
+
+    def has_entry(frames):
+        first = next(index for index, frame in enumerate(frames) if frame.startswith("[jit]"))
+        return any(entry in frame for frame in frames[:first])
+
+    assert folded.share(is_generated) > 0.1
+    assert folded.weight(lambda frames: is_generated(frames) and has_entry(frames)) > 0.95 * folded.weight(is_generated)
+
+
+def test_lean_checking_a_file(tree):
+    folded = record(tree, "lean", ROOT / "tests/workloads/lean/Main.lean", env=lean_env())
+    assert folded.share_under(r"Lean\.Elab") > 0.2
+
+
+def test_rustc(tree):
+    folded = record(tree, need("rustc"), "--edition=2021", "--emit=obj", ROOT / "tests/workloads/workload.rs")
+    assert folded.share_under("rustc_") > 0.3
+
+
+def test_python_with_extension_modules(tree):
+    folded = record(tree, need("/usr/bin/python3"), PROGRAMS / "extensions.py")
+    assert folded.share_under("PKCS5_PBKDF2_HMAC") > 0.02
+    assert folded.share_under("^ffi_call$") > 0.02
+
+
+def test_openssls_assembly(tree):
+    folded = record(tree, need("openssl"), "speed", "-elapsed", "-seconds", "1", "-bytes", "4096", "sha512", "rsa2048")
+    assert folded.share_under("^BN_mod_exp_mont") > 0.2
+
+
+def test_node(tree):
+    assert_generated_code_is_under(record(tree, need("node"), PROGRAMS / "hot.js"), "node::LoadEnvironment")
+
+
+def test_luajit(tree):
+    assert_generated_code_is_under(record(tree, need("luajit"), PROGRAMS / "hot.lua"), "lua_pcall")
+
+
+def test_java(tree):
+    tree.run(need("javac"), "-d", ".", PROGRAMS / "Hot.java")
+    assert_generated_code_is_under(record(tree, need("java"), "-cp", ".", "Hot"), "JavaCalls::call_helper")

@@ -1,0 +1,59 @@
+// The files in tests/profiles mean today what they meant when they were recorded.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tests/unit/recording/files.h"
+
+namespace profrt::tests {
+namespace {
+
+using recording::HeapMetric;
+using recording::Mode;
+
+Contents open_whole(const char* name, Mode mode, HeapMetric metric = HeapMetric::alloc_bytes) {
+  Contents contents = read_all(std::filesystem::path(PROFILES) / name, {metric});
+  CHECK(contents.recording.warnings.empty());
+  CHECK(contents.recording.process.mode == mode);
+  CHECK(contents.recording.process.exited);
+  CHECK(contents.recording.process.command == std::vector<std::string>{"./example"});
+  std::set<std::string> threads;
+  for (const Spelled& sample : contents.samples) {
+    CHECK(!sample.stack.starts_with("[incomplete"));
+    threads.insert(sample.thread);
+  }
+  CHECK((threads.contains("first") && threads.contains("second")));
+  return contents;
+}
+
+std::uint64_t weight_in(const Contents& contents, std::string_view region) {
+  std::uint64_t weight = 0;
+  for (const Spelled& sample : contents.samples) weight += sample.region.starts_with(region) ? sample.weight : 0;
+  return weight;
+}
+
+TEST_CASE("a CPU profile of version 1 opens whole") {
+  const Contents contents = open_whole("v1-cpu.profrt", Mode::cpu);
+  CHECK(weight_in(contents, "") / 1000 == 70'769);
+  CHECK(std::ranges::any_of(contents.samples, [](const Spelled& sample) {
+    return sample.stack.ends_with("example+0x2114;example+0x22cb;example+0x2259;example+0x2237");
+  }));
+}
+
+TEST_CASE("a wall-clock profile of version 1 opens whole") {
+  CHECK(weight_in(open_whole("v1-wall.profrt", Mode::wall), "") / 1000 == 88'448);
+}
+
+TEST_CASE("a heap profile of version 1 opens whole") {
+  const auto in_odd_rounds = [](HeapMetric metric) {
+    return weight_in(open_whole("v1-heap.profrt", Mode::heap, metric), "work/odd/");
+  };
+  CHECK(in_odd_rounds(HeapMetric::alloc_bytes) == 12 * 300'000);
+  CHECK(in_odd_rounds(HeapMetric::alloc_count) == 24);
+  CHECK(in_odd_rounds(HeapMetric::live_bytes) == 12 * 100'000);
+}
+
+}  // namespace
+}  // namespace profrt::tests

@@ -1,0 +1,61 @@
+#include "runtime/sampler/walk_budget.h"
+
+#include <doctest/doctest.h>
+
+namespace profrt::sampler {
+namespace {
+
+constexpr std::uint64_t ms = 1'000'000;
+constexpr std::uintptr_t shallow = 1 << 30;
+constexpr std::uintptr_t deep = shallow - (8 << 20);
+
+/// A thread that is signalled after each millisecond of its own work.
+class Thread {
+ public:
+  /// How many of the signals could walk.
+  int run(int signals, std::uintptr_t sp, std::uint64_t walk_ns) {
+    int walks = 0;
+    for (; signals > 0; --signals) {
+      if (!budget_.allows_walk(now_ns_ += ms, sp)) continue;
+      budget_.spend(now_ns_ += walk_ns, sp, walk_ns);
+      ++walks;
+    }
+    return walks;
+  }
+
+ private:
+  WalkBudget budget_;
+  std::uint64_t now_ns_ = 0;
+};
+
+TEST_CASE("cheap walks are never refused") { CHECK(Thread().run(1000, shallow, 10'000) == 1000); }
+
+TEST_CASE("dear walks go on, in under a fiftieth of the time") {
+  const int walks = Thread().run(100'000, deep, 2 * ms);
+  CHECK(walks > 100);
+  CHECK(walks < 1000);
+}
+
+TEST_CASE("one dear walk hardly thins out those after it") {
+  Thread thread;
+  CHECK(thread.run(1, shallow, 2 * ms) == 1);
+  CHECK(thread.run(100, shallow, 10'000) > 90);
+}
+
+TEST_CASE("a thread that has moved to another depth is not long taken for being where it was") {
+  for (const std::uintptr_t elsewhere : {shallow, deep - (4 << 20)}) {
+    Thread thread;
+    CHECK(thread.run(30, deep, 10 * ms) == 2);
+    CHECK(thread.run(100, elsewhere, 10'000) > 80);
+  }
+}
+
+TEST_CASE("a thread whose depth keeps changing still gets most of its time") {
+  Thread thread;
+  int walks = 0;
+  for (int signal = 0; signal < 1000; ++signal) walks += thread.run(1, deep - (signal << 19), 10 * ms);
+  CHECK(walks * 10 < 600);
+}
+
+}  // namespace
+}  // namespace profrt::sampler
