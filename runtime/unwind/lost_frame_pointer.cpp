@@ -3,6 +3,7 @@
 #include "runtime/arch/instruction.h"
 #include "runtime/unwind/call_site.h"
 #include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/rule_lookup.h"
 
 namespace profrt::unwind {
 namespace {
@@ -38,10 +39,26 @@ std::uintptr_t least_frame_size(std::uintptr_t function, std::uintptr_t pc) noex
   return size;
 }
 
+/// The stack is littered with the return addresses of calls that are over. Following one soon leads to junk, or to a
+/// call of `function` from which it did not come.
+bool is_live(const Environment& environment, Cursor frame, sys::AddressRange function, CheckedMemory& stack) noexcept {
+  CheckedMemory code;
+  for (int steps = 0; steps < 16; ++steps) {
+    const Rule rule = decode_rule(environment, frame.pc);
+    if (rule.kind() > Rule::Kind::realigned) return !rule.lacks(Rule::Lack::not_a_return_address);
+    const std::optional<Cursor> caller = frame.step(rule, stack);
+    if (!caller || caller->sp <= frame.sp) return false;
+    const bool calls_function = call_before(caller->pc.bits, code).value_or(CallSite{}).target == function.low;
+    if (calls_function && !function.contains(frame.pc.inside())) return false;
+    frame = *caller;
+  }
+  return true;
+}
+
 }  // namespace
 
 /// rbp points at the caller's rbp, with the return address above it. Where the prologue says that they are, any return
-/// address will do. Further out it must be from a call of this very function, or failing that, a call through a
+/// address will do. Further out it must be from a call of this very function, or a live one through a
 /// pointer.
 std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environment, const Cursor& frame,
                                                       CheckedMemory& stack) noexcept {
@@ -50,7 +67,6 @@ std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environ
   if (!function) return std::nullopt;
 
   const std::uintptr_t nearest = frame.sp + least_frame_size(function->code.low, frame.pc.address());
-  std::optional<std::uintptr_t> by_pointer;
   for (std::uintptr_t fp = nearest; fp < nearest + scan_limit_bytes; fp += 8) {
     const std::optional<std::uintptr_t> word = stack.word(fp + 8);
     if (!word) break;
@@ -61,9 +77,11 @@ std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environ
     const std::optional<CallSite> call = is_code ? call_before(*word, code) : std::nullopt;
     if (!call) continue;
     if (fp == nearest || call->target == function->code.low) return fp;
-    if (!call->target && !by_pointer) by_pointer = fp;
+    if (!call->target &&
+        is_live(environment, {CodeAddress::returning_to(*word), fp + 16, fp, 0}, function->code, stack))
+      return fp;
   }
-  return by_pointer;
+  return std::nullopt;
 }
 
 }  // namespace profrt::unwind
