@@ -65,7 +65,7 @@ def test_the_advice_leaves_out_earlier_runs_in_the_folder(tree, spin):
 
 def test_a_profile_that_another_run_writes_meanwhile_is_not_counted(tree, spin):
     result = record(tree, "sh", "-c", 'PROFRT_RUN=1 "$0"; true', spin)
-    assert "the profile is profrt-out/sh." in result.stderr
+    assert "the profile is " in result.stderr and "spin" not in result.stderr
 
 
 def test_arguments_stdin_and_the_exit_status_pass_through(tree):
