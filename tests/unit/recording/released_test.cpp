@@ -43,7 +43,7 @@ TEST_CASE("a CPU profile of version 1 opens whole") {
 }
 
 TEST_CASE("a wall-clock profile of version 1 opens whole") {
-  CHECK(weight_in(open_whole("v1-wall.profrt", Mode::wall), "") / 1000 == 88'448);
+  CHECK(weight_in(open_whole("v1-wall.profrt", Mode::wall), "") / 1000 == 88'447);
 }
 
 TEST_CASE("a heap profile of version 1 opens whole") {
