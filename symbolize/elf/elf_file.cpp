@@ -112,6 +112,8 @@ std::optional<std::string_view> ElfFile::note(std::string_view owner, std::uint3
   for (const Elf64_Phdr& each : segments_) {
     if (each.p_type != PT_NOTE) continue;
     const std::string_view notes = slice(file_.bytes, each.p_offset, each.p_filesz);
+    // mold puts notes that are aligned to 4 bytes in a segment that claims 8.
+    if (const auto found = find_note(notes, 4, owner, type)) return found;
     if (const auto found = find_note(notes, each.p_align, owner, type)) return found;
   }
   return std::nullopt;
