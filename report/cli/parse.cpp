@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 
 #include "report/cli/request.h"
 #include "report/cli/values.h"
@@ -128,6 +129,7 @@ void read_output(const CLI::App& app, const Words& words, Request& request) {
     request.breakdowns.push_back(output::Breakdown(std::ranges::find(breakdown_names, name) - breakdown_names.begin()));
   }
 
+  if (std::isnan(request.layout.min_percent)) throw UsageError("--min-percent takes a number from 0 to 100.");
   const Format& format = *request.format;
   if (format.binary && to_terminal) {
     throw UsageError(fmt::format("--format {} is not text. Write it to a file with -o profile{}.", format.name,

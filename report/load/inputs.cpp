@@ -74,9 +74,18 @@ class Collector {
   std::set<fs::path> seen_;
 };
 
-Inputs newest_run() {
+/// Without surrounding spaces, as the runtime reads it.
+fs::path default_folder() {
+  constexpr std::string_view spaces = " \t\r\n";
   const char* variable = std::getenv("PROFRT_OUT");
-  const fs::path folder = variable != nullptr && *variable != '\0' ? variable : "profrt-out";
+  const std::string_view value = variable == nullptr ? "" : variable;
+  const std::size_t start = value.find_first_not_of(spaces);
+  if (start == std::string_view::npos) return "profrt-out";
+  return value.substr(start, value.find_last_not_of(spaces) + 1 - start);
+}
+
+Inputs newest_run() {
+  const fs::path folder = default_folder();
   std::error_code error;
   if (!fs::is_directory(folder, error)) {
     throw Failure(fmt::format("no profile was named, and there is no folder {}.{}", folder.string(), how_to_record));

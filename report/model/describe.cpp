@@ -49,6 +49,7 @@ std::string quality_line(const Trust& trust) {
       fmt::format("Whole stacks {}; unsampled {}; {} dropped", text::percent(sampled - trust.incomplete, sampled),
                   text::percent(trust.unsampled, trust.total), text::counted(trust.dropped_samples, "sample"));
   if (trust.overhead_ns > 0) line += "; measured overhead " + text::percent(trust.overhead_ns, trust.cpu_ns);
+  if (trust.overhead_ns > 0 && trust.waiting > 0) line += " of CPU time";
   if (trust.paused_ns > 0) line += fmt::format("; {} paused", text::duration(trust.paused_ns));
   return line;
 }

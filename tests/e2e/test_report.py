@@ -132,6 +132,10 @@ def test_paths_are_merged_and_each_file_counts_once(phases, tree):
     assert abs(tree.folded(folder, "other").total - 2 * once) <= 1
 
 
+def test_the_default_folder_is_spelled_as_for_the_runtime(phases, tree):
+    assert tree.folded(env={"PROFRT_OUT": f" {phases.folder}/profrt-out "}).total == phases.folded().total
+
+
 def test_hostile_names_stay_text(tree):
     program = tree.build("tests/programs/report/hostile.c")
     tree.run("objcopy", "--strip-debug", "--redefine-sym", 'victim=f;<script>\033[2J"\udcff', program)

@@ -45,6 +45,7 @@ def test_help_has_examples_and_the_version_a_number(tree):
         ["--from", "soon"],
         ["--from", "2", "--to", "1"],
         ["--top", "-1"],
+        ["--min-percent", "nan"],
         ["--by", "colour"],
         ["--metric", "cycles"],
         ["--lines", "--format", "folded"],
