@@ -76,6 +76,11 @@ std::optional<Cursor> Gap::caller_by_machine_code(const Environment& environment
   return caller && caller->sp > frame.sp ? caller : std::nullopt;
 }
 
+bool Gap::is_outermost(const Environment& environment, Cursor frame, CheckedMemory& stack) noexcept {
+  return frame.fp_slot == frame.sp - 16 && frame.fp(stack) == 0 && !stack.trusted().contains(frame.sp) &&
+         is_module_code(environment, frame.pc);
+}
+
 std::optional<Cursor> Gap::next_guess(const Environment& environment, CheckedMemory& stack) noexcept {
   while (stage_ != Stage::done) {
     if (const std::optional<Cursor> caller = guess(environment, stack)) return caller;
@@ -100,7 +105,7 @@ std::optional<Cursor> Gap::guess(const Environment& environment, CheckedMemory& 
       const std::optional<Cursor> caller = caller_by_machine_code(environment, frame_, stack);
       // This is no mere guess. If the walk fails further out, the fault lies there, and a scan could only skip frames.
       const bool is_sound = caller && (!decode_rule(environment, caller->pc).lacks(Rule::Lack::not_a_return_address) ||
-                                       is_interpreter(caller));
+                                       is_interpreter(caller) || is_outermost(environment, *caller, stack));
       stage_ = is_sound ? Stage::done : Stage::bold_machine_code;
       return is_sound ? caller : std::nullopt;
     }
@@ -125,7 +130,8 @@ std::optional<Cursor> Gap::guess(const Environment& environment, CheckedMemory& 
     case Stage::frame_pointer: {
       stage_ = may_scan_ ? Stage::scan_for_own_call : Stage::done;
       const std::optional<Cursor> caller = by_frame_pointer();
-      return is_interpreter(caller) ? caller : if_at_least(Evidence::possible, caller);
+      const bool needs_no_call = is_interpreter(caller) || (fits(caller) && is_outermost(environment, *caller, stack));
+      return needs_no_call ? caller : if_at_least(Evidence::possible, caller);
     }
     default: {
       const bool wants_own_call = stage_ == Stage::scan_for_own_call;

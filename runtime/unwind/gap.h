@@ -35,6 +35,10 @@ class Gap {
   [[nodiscard]] static std::optional<Cursor> caller_by_machine_code(const Environment& environment, Cursor frame,
                                                                     CheckedMemory& stack) noexcept;
 
+  /// Whether a frame that made no call is the first of a coroutine's, by the sign that the ABI has for it: a frame
+  /// pointer of 0, saved by its callee. Go's are.
+  [[nodiscard]] static bool is_outermost(const Environment& environment, Cursor frame, CheckedMemory& stack) noexcept;
+
  private:
   enum class Stage : std::uint8_t {
     machine_code,

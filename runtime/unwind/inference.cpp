@@ -232,7 +232,7 @@ class Search {
 
   Reading reading_;
   CheckedMemory& memory_;
-  std::array<Path, 16> waiting_;
+  std::array<Path, 32> waiting_;
   std::size_t waiting_count_ = 0;
   std::array<std::uint64_t, 128> visited_{};
   int budget_ = instruction_budget;

@@ -73,6 +73,7 @@ class Walker {
     if (is_junk || (follows_no_call && !was_guessed)) return mend_return_address();
     if (!walk_.add_frame()) return WalkEnd::out_of_memory;
     if (follows_no_call) {
+      if (Gap::is_outermost(environment_, cursor_, memory_)) return WalkEnd::root;
       open_gap(WalkEnd::no_unwind_info);
       last_gap().keep_to_frame_pointer();
       return WalkEnd::no_unwind_info;
@@ -233,7 +234,9 @@ class Walker {
     // A fiber's first frame "returns" to address 0 or to the start of a function that ends the fiber.
     cursor_ = found;
     walk_.add_barrier();
-    const bool is_trusted = is_confirmed || (!by_code && !memory_.trusted().contains(found.sp));
+    // Its machine code may well disagree: after a call that never returns comes some other function.
+    const bool is_by_tables = !by_code || (found.pc.bits == 0 && first_guess_depth_ == 0);
+    const bool is_trusted = is_confirmed || (is_by_tables && !memory_.trusted().contains(found.sp));
     if (found.pc.bits == 0) return is_trusted ? WalkEnd::root : WalkEnd::bad_return_address;
     const sys::CodeImage* image = found.pc.is_exact() ? nullptr : environment_.find_code(found.pc.bits, true);
     const std::optional<Fde> fde = image != nullptr ? find_fde(*image, found.pc.bits) : std::nullopt;

@@ -106,6 +106,14 @@ SHAPE clobbers_rbp
     ret
     .cfi_endproc
 
+// A coroutine's entry. What follows its last call is the next function.
+SHAPE never_returns
+    .cfi_startproc
+    push %rbx
+    .cfi_def_cfa_offset 16
+    CALL_NEXT
+    .cfi_endproc
+
 // As GMP's does: no unwind information, pushes in the middle, and rbp as a scratch register.
 SHAPE bare_pushes
     push %rbx
