@@ -26,7 +26,7 @@ Exit status: 0 with a report, 1 when there can be none, 2 for wrong usage.)";
 
 /// The values that need more work than CLI11 gives them.
 struct Words {
-  std::vector<std::string> paths, debug_dirs, focus, ignore, threads, processes, breakdowns;
+  std::vector<std::string> paths, debug_dirs, focus, ignore, hide, threads, processes, breakdowns;
   std::string format, output, base, metric, from, to, callers;
   std::string color = "auto";
 };
@@ -67,6 +67,8 @@ void declare_output(CLI::App& app, Request& request, Words& words) {
   app.add_flag("--full", request.full, "Every frame as recorded: nothing hidden, folded or shortened");
   app.add_flag("--just-my-code", request.just_my_code,
                "Charge library and runtime time to your function that caused it");
+  add_repeatable(app, "--hide", "REGEX", words.hide,
+                 "Leave out matching frames, and charge their time to their callers");
 }
 
 void declare_filters(CLI::App& app, Request& request, Words& words) {
@@ -106,6 +108,7 @@ void declare_layout(CLI::App& app, Request& request, Words& words) {
 void read_filters(const CLI::App& app, const Words& words, Request& request) {
   request.selection.focus = parse_patterns("--focus", words.focus);
   request.selection.ignore = parse_patterns("--ignore", words.ignore);
+  request.hide = parse_patterns("--hide", words.hide);
   request.selection.threads = parse_patterns("--thread", words.threads);
   request.selection.processes = parse_patterns("--process", words.processes);
   if (app.count("--from") > 0) request.range.from_ns = parse_time("--from", words.from);
@@ -139,7 +142,7 @@ void read_output(const CLI::App& app, const Words& words, Request& request) {
     throw UsageError(
         fmt::format("--open shows html or svg, not {}. Drop it, or write to a file that ends in .html.", format.name));
   }
-  for (const char* option : {"--diff", "--metric", "--just-my-code"}) {
+  for (const char* option : {"--diff", "--metric", "--just-my-code", "--hide"}) {
     if (app.count(option) > 0 && format.name == "saved") {
       throw UsageError(fmt::format("{} is not kept in a saved profile. Give it when you read the file.", option));
     }

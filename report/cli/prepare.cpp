@@ -101,6 +101,11 @@ Profile prepare(const Request& request, const load::Inputs& inputs, const load::
   }
 
   progress.show("shaping stacks");
+  for (const filter::Pattern& pattern : request.hide) {
+    const std::vector<bool> chosen = pattern.match_functions(profile);
+    if (std::ranges::count(chosen, true) == 0) warn(profile, no_function_matches("--hide", pattern, profile));
+    shape::hide_functions(profile, chosen);
+  }
   shape::shape(profile, {.full = request.full,
                          .keep_roots = !request.selection.focus.empty(),
                          .just_my_code = request.just_my_code,

@@ -31,6 +31,7 @@ struct Request {
   bool idle_threads = false;
   bool full = false;
   bool just_my_code = false;
+  std::vector<filter::Pattern> hide;
 
   const Format* format = nullptr;
   std::optional<std::filesystem::path> output;

@@ -31,7 +31,9 @@ void hide(Profile& profile, IsHidden is_hidden) {
   });
 }
 
+/// The Rust crate's `profrt::region` is none: it runs the user's closure, which is inlined into it.
 bool is_hook(const Function& function) {
+  if (function.name.starts_with("profrt::region")) return false;
   return function.name.starts_with("profrt::") || function.name.starts_with("profrt_");
 }
 
@@ -67,6 +69,15 @@ Stage stage_of(const Profile& profile, const Function& function) {
 
 }  // namespace
 
+void hide_functions(Profile& profile, const std::vector<bool>& chosen) {
+  std::vector<bool> hidden(profile.stacks.size());
+  hide(profile, [&](Id id) -> bool {
+    const auto [parent, frame] = profile.stacks[id];
+    return hidden[id] =
+               chosen[profile.function_id(id)] || (parent != none && hidden[parent] && profile.frames[frame].inlined);
+  });
+}
+
 void hide_start_up(Profile& profile) {
   const auto stages = for_functions(profile, [&](const Function& function) { return stage_of(profile, function); });
   std::vector<bool> hands_over(profile.stacks.size());
@@ -96,7 +107,8 @@ void hide_glue(Profile& profile, bool keep_roots) {
   hide(profile, [&](Id id) -> bool {
     const auto [parent, frame] = profile.stacks[id];
     if (parent == none) return hidden[id] = !keep_roots && glue[profile.function_id(id)];
-    return hidden[id] = glue[profile.function_id(id)] || (hidden[parent] && profile.frames[frame].inlined);
+    const bool part_of_caller = profile.frames[frame].inlined && profile.function_of(id).origin != Origin::user;
+    return hidden[id] = glue[profile.function_id(id)] || (hidden[parent] && part_of_caller);
   });
 }
 

@@ -2,6 +2,8 @@
 
 // Making stacks easier to read. No step changes a sample's weight.
 
+#include <vector>
+
 #include "report/model/profile.h"
 
 namespace profrt::shape {
@@ -28,6 +30,9 @@ void hide_glue(model::Profile& profile, bool keep_roots);
 /// Hides library and runtime frames, so that their time goes to the user's function above them. A sample with no such
 /// function keeps its last frame.
 void charge_to_user(model::Profile& profile, bool keep_roots);
+
+/// Hides the `chosen` functions and what was inlined into them. Their time goes to their callers.
+void hide_functions(model::Profile& profile, const std::vector<bool>& chosen);
 
 /// Cuts cycles out of stacks. Each function's self and total weight stay as they were, and no call is invented.
 void fold_recursion(model::Profile& profile);

@@ -71,6 +71,14 @@ def test_focus_sees_an_inlined_frame(phases):
     assert folded.total == about(100)
 
 
+def test_hide_gives_a_functions_time_to_its_caller(phases):
+    folded = phases.folded("--hide", "^spin$", "--hide", "^load$")
+    assert folded.total == phases.folded().total
+    assert under(folded, "spin") == under(folded, "parse") == 0
+    assert folded.weight(lambda frames: frames == ["main", "compute"]) == about(100)
+    assert "Did you mean: compute" in phases.report("--hide", "compote").stderr
+
+
 def test_filters_combine(phases):
     assert phases.folded("--region", "work").total == about(200)
     folded = phases.folded("--region", "work", "--ignore", "ping", "--thread", "phases")

@@ -65,7 +65,11 @@ TEST_CASE("an incomplete stack keeps its marker first") {
 
 TEST_CASE("glue gives its time to its caller") {
   CHECK(shaped("main;lean_apply_2;f;lean_apply_n") == "main;f");
-  CHECK(shaped("main;profrt_region_begin;*hash") == "main");
+  CHECK(shaped("main;profrt_region_begin;*hash in lib") == "main");
+}
+
+TEST_CASE("the user's code stays when it is inlined into the Rust crate's region") {
+  CHECK(shaped("main;*profrt::region;*closure;*work") == "main;profrt::region;closure;work");
 }
 
 TEST_CASE("a root that a filter chose stays") {
