@@ -70,8 +70,12 @@ std::vector<Namer::Chain> Namer::name(const recording::Recording& recording) {
     } else if (frame.kind == FrameKind::generated) {
       chains.push_back(intern(*next_generated++, {}));
     } else if (frame.kind == FrameKind::named) {
-      chains.push_back(
-          intern({{.name = frame.name, .full_name = frame.name, .file = frame.file, .line = frame.line}}, {}));
+      chains.push_back(intern({{.name = frame.name,
+                                .full_name = frame.name,
+                                .file = frame.file,
+                                .line = frame.line,
+                                .function_line = frame.line}},
+                              {}));
     } else {
       chains.push_back({builder_.marker(frame.name)});
     }
