@@ -7,6 +7,8 @@
 #include "report/load/origin.h"
 #include "report/text/numbers.h"
 #include "report/text/printable.h"
+#include "runtime/format/layout.h"
+#include "symbolize/demangle.h"
 
 namespace profrt::load {
 
@@ -69,6 +71,11 @@ std::vector<Namer::Chain> Namer::name(const recording::Recording& recording) {
       chains.push_back(modules[frame.module]->chains.at(frame.address));
     } else if (frame.kind == FrameKind::generated) {
       chains.push_back(intern(*next_generated++, {}));
+    } else if (frame.kind == FrameKind::named && frame.file == format::lean_interpreter_file) {
+      const auto [name, full_name, language] = symbolize::demangle(frame.name, symbolize::Origin::lean_code);
+      symbolize::ModuleIdentity interpreter;
+      interpreter.path = model::lean_interpreter_module;
+      chains.push_back(intern({{.name = name, .full_name = full_name, .file = {}, .language = language}}, interpreter));
     } else if (frame.kind == FrameKind::named) {
       chains.push_back(intern({{.name = frame.name,
                                 .full_name = frame.name,

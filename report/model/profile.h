@@ -32,6 +32,9 @@ struct Module {
   std::string path;
 };
 
+/// The module of the functions that Lean interpreted.
+inline constexpr std::string_view lean_interpreter_module = "[lean interpreter]";
+
 struct Function {
   std::string name;  ///< The one to show.
   std::string full_name;

@@ -1,5 +1,7 @@
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "report/model/rewriter.h"
 #include "report/shape/shape.h"
 
@@ -110,6 +112,32 @@ void hide_glue(Profile& profile, bool keep_roots) {
     const bool part_of_caller = profile.frames[frame].inlined && profile.function_of(id).origin != Origin::user;
     return hidden[id] = glue[profile.function_id(id)] || (hidden[parent] && part_of_caller);
   });
+}
+
+void hide_lean_interpreter(Profile& profile) {
+  const auto interpreted = for_functions(profile, [&](const Function& function) {
+    return function.module != none && profile.modules[function.module].name == model::lean_interpreter_module;
+  });
+  if (std::ranges::count(interpreted, true) == 0) return;
+  // Lean's shared library is stripped, and there these have no names.
+  static const RE2 names(R"(^lean::(ir::|curry$)|^std::(__1::)?(_Function_handler|function|__function))");
+  const auto machinery = for_functions(profile, [&](const Function& function) {
+    if (!function.nameless) return RE2::PartialMatch(function.name, names);
+    return function.module != none && profile.modules[function.module].name.starts_with("libleanshared");
+  });
+
+  model::Rewriter rewriter(profile);
+  const auto function_at = [&](Id image) { return profile.frames[rewriter.new_stack(image).frame].function; };
+  for (Id id = 0; id < profile.stacks.size(); ++id) {
+    const Id function = profile.function_id(id);
+    Id parent = rewriter.parent_image(id);
+    while (interpreted[function] && parent != none && machinery[function_at(parent)]) {
+      parent = rewriter.new_stack(parent).parent;
+    }
+    const bool hidden = machinery[function] && parent != none && interpreted[function_at(parent)];
+    rewriter.image[id] = hidden ? parent : rewriter.push(parent, profile.stacks[id].frame);
+  }
+  rewriter.finish();
 }
 
 void charge_to_user(Profile& profile, bool keep_roots) {

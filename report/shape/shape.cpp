@@ -79,6 +79,7 @@ void shape(Profile& profile, const Options& options) {
   } else {
     if (!options.keep_roots) hide_start_up(profile);
     hide_glue(profile, options.keep_roots);
+    hide_lean_interpreter(profile);
     label_nameless(profile);
   }
   if (options.just_my_code) charge_to_user(profile, options.keep_roots);

@@ -27,6 +27,9 @@ void hide_start_up(model::Profile& profile);
 /// Hides profrt's hooks and Lean's `lean_apply_N`. Their time goes to their callers.
 void hide_glue(model::Profile& profile, bool keep_roots);
 
+/// Hides the native frames of Lean's interpreter next to an interpreted function, which gets their time.
+void hide_lean_interpreter(model::Profile& profile);
+
 /// Hides library and runtime frames, so that their time goes to the user's function above them. A sample with no such
 /// function keeps its last frame.
 void charge_to_user(model::Profile& profile, bool keep_roots);

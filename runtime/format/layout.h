@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <optional>
 
 #include "runtime/format/hash.h"
@@ -118,6 +119,9 @@ enum SampleFlag : std::uint8_t {
 
 /// A stream's samples are numbered modulo this, so that a reader notices one missing.
 inline constexpr std::uint32_t sequence_period = 1 << 14;
+
+/// A function with this for its file ran in Lean's interpreter, and its name is a mangled symbol.
+inline constexpr std::string_view lean_interpreter_file = "[lean interpreter]";
 
 enum class HeapFrameType : std::uint8_t { return_address, exact_address, omitted, function, incomplete };
 

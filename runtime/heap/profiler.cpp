@@ -94,7 +94,7 @@ void Profiler::on_allocation(sampler::Sampler& sampler, sampler::Thread* thread,
   ThreadExtras* const extras = thread != nullptr ? thread->extras.get<ThreadExtras>() : nullptr;
   bool is_renamed = false;
   if (extras != nullptr) {
-    thread->samples.stack().take(sampler.sources(), *thread->context, arch::thread_pointer(), caller);
+    thread->samples.stack().take(sampler.sources(), *thread->context, caller);
     if (should_read_name(extras->samples++, mean_bytes)) {
       const sampler::ThreadName before = thread->label.name;
       arch::syscall(SYS_prctl, PR_GET_NAME, thread->label.name.data());

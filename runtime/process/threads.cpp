@@ -43,7 +43,6 @@ void attach(Thread& thread, sys::SignalSet& mask, stack_t* restored) noexcept {
   thread.signal_stack.install(thread.own_stack(), restored);
   // So far the real mask is the whole truth.
   thread.mask.believe(mask & signals::witness, sys::all_signals & ~mask);
-  thread.thread_pointer = arch::thread_pointer();
   this_thread.thread = &thread;
   // A thread whose end we cannot learn of keeps its memory; its timer just falls silent.
   if (restored == nullptr || state.thread_key < keys_without_allocation)

@@ -10,7 +10,7 @@ constexpr std::uintptr_t largest_entry_frame = 512;
 
 }  // namespace
 
-void StackCapture::complete(StackSources sources, const ThreadContext& thread, std::uintptr_t thread_pointer,
+void StackCapture::complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
                             sys::AddressRange stack) noexcept {
   end_ = native_.end();
   const std::span<const std::uintptr_t> sps = native_.stack_pointers();
@@ -23,23 +23,30 @@ void StackCapture::complete(StackSources sources, const ThreadContext& thread, s
       sources.recorder.notice(format::Notice::too_many_names);
     }
   } else if (sources.lean.is_present()) {
-    add_lean_frames(sources, thread_pointer, stack);
+    add_lean_frames(sources, is_other_thread, stack);
   }
   interpreted_.finish();
 }
 
-void StackCapture::add_lean_frames(StackSources sources, std::uintptr_t thread_pointer,
-                                   sys::AddressRange stack) noexcept {
-  auto add = [&](std::string_view name, std::size_t native_frame) {
-    const std::uint32_t id = intern_function(sources.recorder.names()->functions, name, {}, 0);
-    if (id == 0) sources.recorder.notice(format::Notice::too_many_names);
-    return id == 0 || interpreted_.add({id, static_cast<std::uint32_t>(native_.frames().size() - native_frame)});
+void StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept {
+  struct Context {
+    StackCapture& capture;
+    Recorder& recorder;
+  } context{*this, sources.recorder};
+  const auto intern = [](void* self, std::string_view symbol) noexcept {
+    Recorder& recorder = static_cast<Context*>(self)->recorder;
+    const std::uint32_t id = intern_function(recorder.names()->functions, symbol, format::lean_interpreter_file, 0);
+    if (id == 0) recorder.notice(format::Notice::too_many_names);
+    return id;
   };
-  const lean::FrameSink sink{[](void* context, std::string_view name, std::size_t native_frame) noexcept {
-                               return (*static_cast<decltype(add)*>(context))(name, native_frame);
-                             },
-                             &add};
-  const lean::Reading reading = sources.lean.read(thread_pointer, native_, stack, sink);
+  const auto add = [](void* self, std::uint32_t function, std::size_t native_frame) noexcept {
+    StackCapture& capture = static_cast<Context*>(self)->capture;
+    const auto depth = static_cast<std::uint32_t>(capture.native_.frames().size() - native_frame);
+    (void)capture.interpreted_.add({function, depth});
+  };
+  const auto owner = is_other_thread ? lean::Owner::sleeping_thread : lean::Owner::this_thread;
+  const lean::Reading reading =
+      sources.lean.read(owner, native_, stack, sources.code.environment().find_code, {intern, add, &context});
   if (reading != lean::Reading::done) interpreted_.discard();
   if (reading == lean::Reading::unknown_layout) sources.recorder.notice(format::Notice::interpreter_unreadable, true);
 }

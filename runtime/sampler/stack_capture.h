@@ -22,13 +22,12 @@ class StackCapture {
  public:
   /// The thread is the caller, or is asleep. See unwind::walk for `start`.
   template <typename Start>
-  void take(StackSources sources, ThreadContext& thread, std::uintptr_t thread_pointer, const Start& start,
-            bool is_other_thread = false) noexcept {
+  void take(StackSources sources, ThreadContext& thread, const Start& start, bool is_other_thread = false) noexcept {
     const sys::AddressRange stack = thread.stack_around(unwind::Cursor::at(start).sp);
     unwind::Environment environment = sources.code.environment();
     environment.is_other_thread = is_other_thread;
     unwind::walk(native_, environment, stack, start);
-    complete(sources, thread, thread_pointer, stack);
+    complete(sources, thread, is_other_thread, stack);
   }
 
   [[nodiscard]] const unwind::Trace& native() const noexcept { return native_; }
@@ -36,9 +35,9 @@ class StackCapture {
   [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
 
  private:
-  void complete(StackSources sources, const ThreadContext& thread, std::uintptr_t thread_pointer,
+  void complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
                 sys::AddressRange stack) noexcept;
-  void add_lean_frames(StackSources sources, std::uintptr_t thread_pointer, sys::AddressRange stack) noexcept;
+  void add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept;
 
   format::WalkEnd end_ = format::WalkEnd::root;
   unwind::Trace native_;

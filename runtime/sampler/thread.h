@@ -50,7 +50,6 @@ struct Thread {
   WalkBudget budget;
   SampleStream samples;
 
-  std::uintptr_t thread_pointer = 0;
   /// Time that the thread was ready but had no processor. The watcher adds to it; the next sample takes it.
   std::atomic<std::uint64_t> preempted_ns{0};
 

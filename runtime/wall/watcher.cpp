@@ -80,7 +80,7 @@ bool Watcher::walk(sampler::Sampler& sampler, const sampler::Thread& thread, Wat
     return sys::read_clock(sys::thread_clock(sys::CpuClock::exact, thread.label.tid)) == watch.cpu_ns;
   };
   if (!is_still()) return false;
-  watch.samples.stack().take(sampler.sources(), watch.context, thread.thread_pointer, registers, true);
+  watch.samples.stack().take(sampler.sources(), watch.context, registers, true);
   if (is_still()) return true;
   watch.samples.forget();
   return false;
