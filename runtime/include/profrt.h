@@ -43,10 +43,12 @@ typedef struct profrt_frame {
   struct profrt_frame* caller;
   const profrt_function* function;
   const void* native_frame;
+  void* reserved[2];
 } profrt_frame;
 
 /* Until the pop, samples show `function` as called from the native function that pushed it. Popping a frame pops those
- * above it too, so after longjmp or an exception it is enough to pop the outermost. */
+ * above it too, so after longjmp or an exception it is enough to pop the outermost. The native function must not
+ * return before the pop, so a wrapper around the push has to be inlined. */
 void profrt_frame_push(profrt_frame* frame, const profrt_function* function);
 void profrt_frame_pop(profrt_frame* frame);
 
@@ -55,6 +57,7 @@ typedef struct profrt_fiber {
   const char* low;
   const char* high;
   profrt_frame* frames;
+  void* reserved[2];
 } profrt_fiber;
 
 /* All of the `size` bytes at `stack` must be readable whenever the fiber runs. There is nothing to undo. */
@@ -67,7 +70,8 @@ void profrt_fiber_switch(profrt_fiber* fiber);
 void profrt_heap_alloc(const void* block, size_t size);
 void profrt_heap_free(const void* block);
 
-/* Names generated machine code, in place of any earlier name for these addresses. `name` need not outlive the call. */
+/* Names generated machine code, in place of any earlier name for these addresses. `name` need not outlive the call.
+ * With no recording under way it does nothing. */
 void profrt_name_code(const void* start, size_t size, const char* name);
 
 #ifdef __cplusplus

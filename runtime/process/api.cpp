@@ -119,7 +119,7 @@ PROFRT_EXPORT void profrt_frame_push(profrt_frame* frame, const profrt_function*
 PROFRT_EXPORT void profrt_frame_pop(profrt_frame* frame) { leader().frame_pop(frame); }
 
 PROFRT_EXPORT void profrt_fiber_init(profrt_fiber* fiber, const void* stack, std::size_t size) {
-  *fiber = {static_cast<const char*>(stack), static_cast<const char*>(stack) + size, nullptr};
+  *fiber = {static_cast<const char*>(stack), static_cast<const char*>(stack) + size, nullptr, {}};
 }
 PROFRT_EXPORT void profrt_fiber_switch(profrt_fiber* fiber) { leader().fiber_switch(fiber); }
 
