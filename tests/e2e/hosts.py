@@ -1,0 +1,68 @@
+"""Building and running the programs in tests/hosts."""
+
+import contextlib
+import os
+import signal
+import subprocess
+from dataclasses import dataclass
+
+from support import ROOT
+
+FOLDER = ROOT / "tests/hosts"
+SOURCES = {path.stem: path for path in sorted(FOLDER.iterdir()) if path.suffix in (".c", ".cpp")}
+STATUS = {"die_abort": -signal.SIGABRT, "die_segv": -signal.SIGSEGV, "die_sigkill": -signal.SIGKILL}
+FLAGS = ["-I", ROOT, "-Wall", "-Wextra", "-Werror"]
+
+
+@dataclass
+class Outcome:
+    status: int | None  # None after a hang.
+    stdout: str
+    stderr: str
+
+    def harm(self, name):
+        """What went wrong with this run of a host, or nothing."""
+        if self.status is None:
+            return "hang"
+        if (self.status, self.stdout) != (STATUS.get(name, 0), "ok\n"):
+            return f"status {self.status}, output {self.stdout!r}, errors {self.stderr!r}"
+        return None
+
+
+def build_host(tree, name, *flags, variant="linked", library_flags=(), **options):
+    """The command that runs a host, with the libraries that it loads as arguments."""
+    source = SOURCES[name]
+    text = source.read_text()
+
+    def library(macro):
+        file = f"{name}-{macro.replace('=', '')}.so"
+        if not (tree.folder / file).exists():
+            tree.build(source, *FLAGS, *library_flags, f"-D{macro}", "-shared", "-fPIC", name=file, link=False)
+        return tree.folder / file
+
+    plugin_count = 2 if "-DPLUGIN=2" in text else 1 if "-DPLUGIN" in text else 0
+    plugins = [library(f"PLUGIN={number + 1}") for number in range(plugin_count)]
+    needed = [library("LIBRARY")] if "-DLIBRARY" in text else []
+    return [tree.build(source, *FLAGS, *needed, *flags, name=f"{name}-{variant}", **options), *plugins]
+
+
+def run_to_the_end(tree, command, env=None, timeout=120):
+    """Waits until every process that holds the command's output has ended. After a hang, kills its process group."""
+    with subprocess.Popen(
+        [str(word) for word in command],
+        env=tree.environment(env),
+        cwd=tree.folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    ) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            return Outcome(None, "", "")
+    return Outcome(process.returncode, stdout, stderr)

@@ -1,0 +1,90 @@
+"""Awkward but correct programs are neither harmed by profiling nor missing from their profiles."""
+
+import functools
+
+import pytest
+from hosts import SOURCES, build_host, run_to_the_end
+
+CLOCKS = ["auto", "posix"]
+HEAP = ["-lprofrt-heap"]
+
+# These leave the runtime without a clock for some threads, which it says.
+MAY_GET_A_NOTICE = {"own_seccomp"}
+
+ACROSS_LINKING = ["cancellation", "c11_threads", "exceptions", "exec_child", "fork_storm", "long_jumps"]
+ACROSS_LINKING += ["masked_threads", "own_every_signal", "read_signal_state", "thread_churn"]
+
+
+@pytest.fixture(scope="module")
+def host(module_tree):
+    return functools.cache(functools.partial(build_host, module_tree))
+
+
+def run_unharmed(tree, name, command, **variables):
+    outcome = run_to_the_end(tree, command, {"PROFRT_QUIET": 1, **variables})
+    assert outcome.harm(name) is None
+    assert outcome.stderr == "" or name in MAY_GET_A_NOTICE
+
+
+def assert_hot(tree, name):
+    folded = tree.folded()
+    assert folded.share_under(f"^hot_{name}") >= 0.3, sorted(folded.stacks, key=lambda stack: -stack[1])[:5]
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_host_is_correct_with_profiling_off(tree, host, name):
+    run_unharmed(tree, name, host(name))
+    assert not (tree.folder / "profrt-out").exists()
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_host_is_unharmed_and_its_work_is_in_the_cpu_profile(tree, host, name, clock):
+    run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_CLOCK=clock)
+    assert_hot(tree, name)
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_host_is_unharmed_and_its_work_is_in_the_wall_clock_profile(tree, host, name):
+    run_unharmed(tree, name, host(name), PROFRT="wall", EXTRA_THREADS=1)
+    # Waiting threads count too, so the work's share says nothing. Its amount does: no host works for under 0.3 s.
+    folded = tree.folded()
+    assert folded.share_under(f"^hot_{name}") * folded.total >= 100_000
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_host_is_unharmed_by_recording_every_allocation(tree, host, name):
+    run_unharmed(tree, name, host(name, *HEAP, variant="heap"), PROFRT="heap", PROFRT_HEAP_BYTES=1)
+    # If nothing else, stdout's buffer was allocated.
+    assert tree.folded().total > 0
+
+
+@pytest.mark.parametrize("name", ACROSS_LINKING)
+def test_a_static_host_is_unharmed_and_profiled(tree, host, name):
+    run_unharmed(tree, name, host(name, "-static", variant="static"), PROFRT=1)
+    assert_hot(tree, name)
+
+
+@pytest.mark.parametrize("name", [*ACROSS_LINKING, "change_folder", "constructor_threads", "daemonize", "spawn"])
+def test_a_host_that_was_not_linked_is_unharmed_and_profiled_by_profrt_record(tree, host, name):
+    command = ["profrt", "record", "--", *host(name, variant="unlinked", link=False)]
+    assert run_to_the_end(tree, command).harm(name) is None
+    assert_hot(tree, name)
+
+
+@pytest.mark.parametrize("signal", ["SIGURG", "SIGWINCH", "SIGPROF", "SIGVTALRM"])
+@pytest.mark.parametrize("name", ["exec_child", "own_sigprof", "reset_handlers"])
+def test_a_host_is_unharmed_whichever_signal_is_chosen(tree, host, name, signal):
+    run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_SIGNAL=signal)
+    assert_hot(tree, name)
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_libraries_that_take_turns_at_one_address_keep_their_own_samples(tree, clock, build_id):
+    command = build_host(tree, "replaced_library", library_flags=[f"-Wl,--build-id={build_id}"])
+    run_unharmed(tree, "replaced_library", command, PROFRT=1, PROFRT_CLOCK=clock)
+    folded = tree.folded()
+    for function, share in {"in_plugin_one": 0.25, "in_plugin_two": 0.75}.items():
+        path = {"main", "hot_replaced_library", "run_plugin", function}
+        assert folded.share(lambda frames, path=path: path <= set(frames)) == pytest.approx(share, abs=0.12)

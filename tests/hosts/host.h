@@ -1,0 +1,135 @@
+#pragma once
+
+// What the hosts share. A host is an awkward but correct program that checks itself: it prints "ok" and nothing else
+// if it was not harmed. It does its work under a function named hot_ and the name of its file.
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/// The CPU time that a host works for in all.
+#define WORK_SECONDS 0.4
+
+#define FAIL(...) (printf(__VA_ARGS__), putchar('\n'), fflush(stdout), _exit(1))
+#define CHECK(condition) ((condition) ? (void)0 : (void)FAIL("line %d: not so: %s (errno: %m)", __LINE__, #condition))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+enum { PAGE = 4096 };
+
+static inline double seconds_on(clockid_t clock) {
+  struct timespec now;
+  CHECK(clock_gettime(clock, &now) == 0);
+  return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+static inline double thread_seconds(void) { return seconds_on(CLOCK_THREAD_CPUTIME_ID); }
+static inline double process_seconds(void) { return seconds_on(CLOCK_PROCESS_CPUTIME_ID); }
+
+/// Takes about a nanosecond a step, and uses no stack.
+ALWAYS_INLINE void spin(long steps) {
+  for (unsigned long x = 1; steps > 0; steps--) {
+    x = x * 6364136223846793005UL + 1;
+    __asm__ volatile("" : "+r"(x));
+  }
+}
+
+/// Uses this much CPU time, nearly all of it in user code.
+ALWAYS_INLINE void work(double seconds) {
+  const long steps = seconds < 2e-3 ? 20000 : 200000;
+  for (const double end = thread_seconds() + seconds; thread_seconds() < end;) spin(steps);
+}
+
+static inline pthread_t start_thread(void* (*routine)(void*), void* argument) {
+  pthread_t thread;
+  CHECK((errno = pthread_create(&thread, NULL, routine, argument)) == 0);
+  return thread;
+}
+
+static inline void* join_thread(pthread_t thread) {
+  void* result;
+  CHECK((errno = pthread_join(thread, &result)) == 0);
+  return result;
+}
+
+static inline void expect_success(pid_t child) {
+  int status;
+  CHECK(child > 0 && waitpid(child, &status, 0) == child);
+  if (status != 0) FAIL("a child ended with wait status %#x", status);
+}
+
+/// Memory with an inaccessible page just below it.
+static inline char* guarded_memory(size_t size) {
+  char* map = (char*)mmap(NULL, PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(map != MAP_FAILED && mprotect(map, PAGE, PROT_NONE) == 0);
+  return map + PAGE;
+}
+
+static inline stack_t use_alternate_stack(size_t size, int flags) {
+  const stack_t stack = {guarded_memory(size), flags, size};
+  CHECK(sigaltstack(&stack, NULL) == 0);
+  return stack;
+}
+
+static inline int lies_on(stack_t stack, const volatile void* address) {
+  return (uintptr_t)address - (uintptr_t)stack.ss_sp < stack.ss_size;
+}
+
+static inline void handle(int signal, void (*handler)(int), int flags) {
+  struct sigaction action;
+  memset(&action, 0, sizeof action);
+  action.sa_handler = handler;
+  action.sa_flags = flags;
+  CHECK(sigaction(signal, &action, NULL) == 0);
+}
+
+/// All but SIGKILL, SIGSTOP and those that libc keeps for itself.
+static inline int can_be_handled(int signal) {
+  return signal != SIGKILL && signal != SIGSTOP && (signal <= SIGSYS || signal >= SIGRTMIN);
+}
+
+static inline sigset_t only(int signal) {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, signal);
+  return set;
+}
+
+static inline sigset_t every_signal(void) {
+  sigset_t set;
+  sigfillset(&set);
+  return set;
+}
+
+static inline void change_mask(int how, sigset_t signals) { CHECK(pthread_sigmask(how, &signals, NULL) == 0); }
+
+static inline int is_blocked(int signal) {
+  sigset_t mask;
+  CHECK(pthread_sigmask(SIG_BLOCK, NULL, &mask) == 0);
+  return sigismember(&mask, signal);
+}
+
+static inline void expect_nothing_pending(void) {
+  sigset_t pending;
+  CHECK(sigpending(&pending) == 0);
+  for (int signal = 1; signal < NSIG; signal++) {
+    if (sigismember(&pending, signal) == 1) FAIL("signal %d (%s) is pending", signal, strsignal(signal));
+  }
+}
+
+static inline void say_ok(void) {
+  puts("ok");
+  fflush(stdout);
+}
