@@ -61,6 +61,7 @@ profrt_runtime_objects(
   process/heap_mode.cpp
   process/libc.cpp
   process/lifecycle.cpp
+  process/limit_hooks.cpp
   process/signal_handlers.cpp
   process/signal_hooks.cpp
   process/state.cpp
@@ -88,6 +89,7 @@ set_source_files_properties(
   process/exec_hooks.cpp
   process/libc.cpp
   process/lifecycle.cpp
+  process/limit_hooks.cpp
   process/signal_hooks.cpp
   process/threads.cpp
   process/wall_mode.cpp

@@ -12,6 +12,9 @@
     .globl pthread_join
     .globl pthread_key_create
     .globl pthread_setspecific
+// Likewise for execvpe, and through system for the body of posix_spawn.
+    .globl __execvpex
+    .globl __libc_system
 #endif
 
     .section .note.GNU-stack, "", @progbits

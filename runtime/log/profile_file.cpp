@@ -30,6 +30,9 @@ std::uint64_t* word_of(std::uint8_t* file, format::Total total) noexcept {
   return &reinterpret_cast<format::FileHeader*>(file)->totals[static_cast<std::size_t>(total)];
 }
 
+/// The mapping counts against a limit on address space, most of which must be left to the host.
+std::uint64_t largest_mapping() noexcept { return limit_of(RLIMIT_AS) / 64; }
+
 void make_folders(std::string_view folder) noexcept {
   sys::Path parent;
   for (std::string_view rest = folder; !rest.empty();) {
@@ -53,8 +56,7 @@ int ProfileFile::create(std::string_view folder, std::string_view program, std::
   if (path_.overflowed()) return ENAMETOOLONG;
   make_folders(folder);
   if (is_planted_link(path_.c_str())) return ELOOP;
-  // The mapping counts against a limit on address space, most of which must be left to the host.
-  capacity_ = sys::round_down(std::min(max_bytes, limit_of(RLIMIT_AS) / 64), arch::page_size);
+  capacity_ = sys::round_down(std::min(max_bytes, largest_mapping()), arch::page_size);
 
   for (std::uint64_t attempt = 1; attempt < 100'000; ++attempt) {
     path_.clear();
@@ -181,6 +183,16 @@ bool ProfileFile::resize(std::uint64_t size) noexcept {
   if (sys::id_of(file.descriptor()) != id_ || arch::syscall(SYS_ftruncate, file.descriptor(), size) != 0) return false;
   file_size_ = size;
   return true;
+}
+
+void ProfileFile::fit_address_space() noexcept {
+  const sys::SignalsBlocked blocked;
+  const sys::TryLock lock(resizing_, patience_ns);
+  const std::uint64_t capacity = sys::round_up(std::max(largest_mapping(), backed_.load()), arch::page_size);
+  if (!lock || capacity >= capacity_) return;
+  sys::release(base_ + capacity, capacity_ - capacity);
+  capacity_ = capacity;
+  file_size_ = std::min(file_size_, capacity);
 }
 
 void ProfileFile::trim() noexcept {

@@ -61,6 +61,9 @@ class ProfileFile {
   void raise(format::Total total, std::uint64_t value) noexcept;
   void set_bits(format::Total total, std::uint64_t bits) noexcept;
 
+  /// Gives back address space, after the host has lowered its limit on that.
+  void fit_address_space() noexcept;
+
   /// Cuts off the unused end. The file grows again if more is appended.
   void trim() noexcept;
 

@@ -121,6 +121,14 @@ void make_absolute(std::string_view folder, sys::Path& path) noexcept {
   path << folder;
 }
 
+[[gnu::noinline]] bool is_elsewhere_now(std::string_view named, std::string_view folder) noexcept {
+  sys::Path path;
+  make_absolute(named, path);
+  if (path.view() == folder) return false;
+  path.clear();
+  return !find_folder_of_parent(path);
+}
+
 }  // namespace
 
 std::string_view variable(std::string_view name) noexcept {
@@ -146,6 +154,21 @@ void complain(log::Console& console, std::string_view name, std::string_view val
   log::Message message;
   message << name << " must be " << accepted << ", not \"" << sys::first(value, 80) << "\". " << consequence << ".";
   console.say(message.view());
+}
+
+bool would_lose_folder(char* const environment[], std::string_view folder) noexcept {
+  bool is_on = false;
+  std::string_view named;
+  for (char* const* entry = environment; entry != nullptr && *entry != nullptr; ++entry) {
+    std::string_view value = *entry;
+    const std::string_view name = sys::take_field(value, '=');
+    if (name == "PROFRT") is_on = !means_off(value);
+    if (name == "PROFRT_OUT") named = trim(value);
+  }
+  if (named.empty()) named = "profrt-out";
+  while (named.size() > 1 && named.ends_with('/')) named.remove_suffix(1);
+  if (!is_on || named.starts_with('/') || !folder.ends_with(named)) return false;
+  return is_elsewhere_now(named, folder);
 }
 
 void read_settings(sampler::Settings& settings, std::string_view folder, log::Console& console) noexcept {

@@ -25,4 +25,8 @@ void complain(log::Console& console, std::string_view name, std::string_view val
 /// not empty, replaces PROFRT_OUT.
 void read_settings(sampler::Settings& settings, std::string_view folder, log::Console& console) noexcept;
 
+/// Whether an image that this process execs now, with `environment`, would record elsewhere than in `folder` only
+/// because the current folder has changed. Signal-safe.
+[[nodiscard]] bool would_lose_folder(char* const environment[], std::string_view folder) noexcept;
+
 }  // namespace profrt::process

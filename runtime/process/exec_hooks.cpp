@@ -2,10 +2,15 @@
 // It is also the last chance to bring the profile's totals up to date.
 
 #include <alloca.h>
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <cstdarg>
+#include <new>
 
+#include "runtime/process/environment.h"
 #include "runtime/process/libc.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/threads.h"
@@ -36,13 +41,61 @@ int with_hosts_signals(Exec exec) noexcept {
   return result;
 }
 
+/// The child takes the real mask and the really ignored signals with it.
+template <typename Spawn>
+int spawn_with_hosts_signals(Spawn spawn) noexcept {
+  signals::Router& router = state.sampler.router;
+  if (!router.has_started()) return spawn();
+  const sys::SignalSet real = sys::current_mask();
+  const sampler::Thread* const thread = this_thread.thread;
+  const sys::SignalSet hidden = thread != nullptr ? router.hosts_mask(thread->mask, real) & ~real : 0;
+  sys::change_mask(SIG_BLOCK, hidden);
+  router.before_exec();
+  const int error = spawn();
+  router.after_failed_exec();
+  sys::change_mask(SIG_UNBLOCK, hidden);
+  return error;
+}
+
+/// After chdir, a new image with no profiled parent to learn from would put its profile in the wrong place. Only then
+/// does it get a variable that the host did not give it.
+template <typename Exec>
+[[gnu::noinline]] int exec_with_folder(char* const environment[], Exec exec) noexcept {
+  const std::string_view folder = state.sampler.recorder.settings().folder.view();
+  if (!would_lose_folder(environment, folder)) return with_hosts_signals([&] { return exec(environment); });
+
+  std::size_t count = 0;
+  while (environment[count] != nullptr) ++count;
+  auto** amended = static_cast<char**>(alloca((count + 2) * sizeof(char*)));
+  auto* entry = new (alloca(sizeof(sys::Text<4200>))) sys::Text<4200>;
+  constexpr std::string_view prefix = "PROFRT_OUT=";
+  char** end = std::remove_copy_if(environment, environment + count, amended,
+                                   [&](std::string_view other) { return other.starts_with(prefix); });
+  *end++ = const_cast<char*>((*entry << prefix << folder).c_str());
+  *end = nullptr;
+  return with_hosts_signals([&] { return exec(amended); });
+}
+
+template <typename Exec>
+int exec_with(char* const environment[], Exec exec) noexcept {
+  const sampler::Sampler& sampler = state.sampler;
+  if (sampler.recorder.is_on() && sampler.router.is_own_process()) return exec_with_folder(environment, exec);
+  return with_hosts_signals([&] { return exec(environment); });
+}
+
 int exec_path(const char* path, char* const arguments[], char* const environment[]) noexcept {
-  return with_hosts_signals([&] { return libc::execve(path, arguments, environment); });
+  return exec_with(environment, [&](char* const variables[]) { return libc::execve(path, arguments, variables); });
 }
 
 /// libc's execvpe searches with its own execve, so this hook runs once.
-int exec_search(const char* file, char* const arguments[]) noexcept {
-  return with_hosts_signals([&] { return execvpe(file, arguments, environ); });
+int exec_search(const char* file, char* const arguments[], char* const environment[] = environ) noexcept {
+  return exec_with(environment, [&](char* const variables[]) { return libc::execvpe(file, arguments, variables); });
+}
+
+int exec_at(int folder, const char* path, char* const arguments[], char* const environment[], int flags) noexcept {
+  return exec_with(environment, [&](char* const variables[]) {
+    return libc::with_errno(arch::syscall(SYS_execveat, folder, path, arguments, variables, flags));
+  });
 }
 
 /// Calls `exec` with the arguments up to the null one as an array. `rest` is left after that.
@@ -77,6 +130,32 @@ extern "C" {
 }
 
 [[gnu::weak]] int execvp(const char* file, char* const arguments[]) noexcept { return exec_search(file, arguments); }
+
+[[gnu::weak]] int execvpe(const char* file, char* const arguments[], char* const environment[]) noexcept {
+  return exec_search(file, arguments, environment);
+}
+
+[[gnu::weak]] int execveat(int folder, const char* path, char* const arguments[], char* const environment[],
+                           int flags) noexcept {
+  return exec_at(folder, path, arguments, environment, flags);
+}
+
+[[gnu::weak]] int fexecve(int descriptor, char* const arguments[], char* const environment[]) noexcept {
+  return descriptor < 0 ? libc::with_errno(-EINVAL) : exec_at(descriptor, "", arguments, environment, AT_EMPTY_PATH);
+}
+
+[[gnu::weak]] int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
+                              const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[]) {
+  return spawn_with_hosts_signals(
+      [&] { return libc::spawn(child, path, actions, attributes, arguments, environment, false); });
+}
+
+[[gnu::weak]] int posix_spawnp(pid_t* child, const char* file, const posix_spawn_file_actions_t* actions,
+                               const posix_spawnattr_t* attributes, char* const arguments[],
+                               char* const environment[]) {
+  return spawn_with_hosts_signals(
+      [&] { return libc::spawn(child, file, actions, attributes, arguments, environment, true); });
+}
 
 [[gnu::weak]] int execl(const char* path, const char* first, ...) noexcept {
   va_list rest;

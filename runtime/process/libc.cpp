@@ -12,6 +12,8 @@ using Sigaction = int(int, const struct sigaction*, struct sigaction*);
 using Sigaltstack = int(const stack_t*, stack_t*);
 using Sigmask = int(int, const sigset_t*, sigset_t*);
 using Execve = int(const char*, char* const[], char* const[]);
+using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*, char* const[],
+                  char* const[]);
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -22,12 +24,17 @@ int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
 [[gnu::weak]] CreateKey ___pthread_key_create;
 [[gnu::weak]] Join ___pthread_join;
 [[gnu::weak]] SetSpecific ___pthread_setspecific;
+[[gnu::weak]] Execve __execvpe;
+[[gnu::weak]] int __spawni(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*,
+                           char* const[], char* const[], int searches);
 
 [[gnu::weak]] CreateThread __interceptor_pthread_create;
 [[gnu::weak]] Join __interceptor_pthread_join;
 [[gnu::weak]] Sigaction __interceptor_sigaction;
 [[gnu::weak]] Sigaltstack __interceptor_sigaltstack;
 [[gnu::weak]] Sigmask __interceptor_pthread_sigmask;
+[[gnu::weak]] Spawn __interceptor_posix_spawn;
+[[gnu::weak]] Spawn __interceptor_posix_spawnp;
 }
 #pragma GCC visibility pop
 
@@ -100,6 +107,24 @@ int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) noexcept 
 int execve(const char* path, char* const arguments[], char* const environment[]) noexcept {
   static constinit NextFunction<Execve> next;
   return next.get("execve", nullptr, execve_by_system_call)(path, arguments, environment);
+}
+
+int execvpe(const char* file, char* const arguments[], char* const environment[]) noexcept {
+  static constinit NextFunction<Execve> next;
+  Execve* const exec = next.get("execvpe", nullptr, __execvpe);
+  return exec != nullptr ? exec(file, arguments, environment) : with_errno(-ENOSYS);
+}
+
+int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
+          const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[],
+          bool searches) noexcept {
+  static constinit NextFunction<Spawn> next_by_path;
+  static constinit NextFunction<Spawn> next_by_search;
+  Spawn* const next = searches ? next_by_search.get("posix_spawnp", __interceptor_posix_spawnp, nullptr)
+                               : next_by_path.get("posix_spawn", __interceptor_posix_spawn, nullptr);
+  if (next != nullptr) return next(child, path, actions, attributes, arguments, environment);
+  if (__spawni == nullptr) return ENOSYS;
+  return __spawni(child, path, actions, attributes, arguments, environment, searches ? 1 : 0);
 }
 
 }  // namespace profrt::process::libc

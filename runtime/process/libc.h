@@ -4,6 +4,7 @@
 // in libpthread, which the host may not link.
 
 #include <pthread.h>
+#include <spawn.h>
 
 #include <atomic>
 #include <csignal>
@@ -48,6 +49,11 @@ int sigaltstack(const stack_t* wanted, stack_t* before) noexcept;
 int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) noexcept;
 
 int execve(const char* path, char* const arguments[], char* const environment[]) noexcept;
+int execvpe(const char* file, char* const arguments[], char* const environment[]) noexcept;
+/// posix_spawnp if `searches`, or else posix_spawn.
+int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
+          const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[],
+          bool searches) noexcept;
 
 /// Sets errno from a system call's result, and returns what libc would.
 int with_errno(long result) noexcept;

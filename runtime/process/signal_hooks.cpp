@@ -57,6 +57,34 @@ sighandler_t set_one_shot_handler(int signal, sighandler_t handler) noexcept {
   return set_handler(signal, handler, static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_INTERRUPT), nullptr);
 }
 
+/// As sigblock: the first 32 signals, as bits.
+int change_short_mask(int how, int signals) noexcept {
+  sigset_t wanted{};
+  sigset_t before{};
+  sys::bits(wanted) = static_cast<unsigned>(signals);
+  change_mask(how, &wanted, &before);
+  return static_cast<int>(sys::bits(before));
+}
+
+/// Returns whether it was blocked, or -1 with errno set.
+int change_one_in_mask(int how, int signal) noexcept {
+  if (signal < 1 || signal > sys::last_signal || signal == 32 || signal == 33) return libc::with_errno(-EINVAL);
+  sigset_t wanted{};
+  sigset_t before{};
+  sys::bits(wanted) = sys::set_of(signal);
+  change_mask(how, &wanted, &before);
+  return (sys::bits(before) & sys::set_of(signal)) != 0 ? 1 : 0;
+}
+
+/// As sigset.
+sighandler_t set_or_hold(int signal, sighandler_t handler) noexcept {
+  struct sigaction action{};
+  struct sigaction before{};
+  action.sa_handler = handler;
+  if (change_action(signal, handler == SIG_HOLD ? nullptr : &action, &before) != 0) return SIG_ERR;
+  return change_one_in_mask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, signal) == 1 ? SIG_HOLD : before.sa_handler;
+}
+
 }  // namespace
 }  // namespace profrt::process
 
@@ -84,6 +112,21 @@ int sigaction(int signal, const struct sigaction* wanted, struct sigaction* befo
   return set_one_shot_handler(signal, handler);
 }
 
+[[gnu::weak]] sighandler_t ssignal(int signal, sighandler_t handler) noexcept {
+  return set_lasting_handler(signal, handler);
+}
+[[gnu::weak]] sighandler_t sigset(int signal, sighandler_t handler) noexcept { return set_or_hold(signal, handler); }
+[[gnu::weak]] int sigignore(int signal) noexcept {
+  struct sigaction action{};
+  action.sa_handler = SIG_IGN;
+  return change_action(signal, &action, nullptr);
+}
+
+[[gnu::weak]] int sighold(int signal) noexcept { return change_one_in_mask(SIG_BLOCK, signal) < 0 ? -1 : 0; }
+[[gnu::weak]] int sigrelse(int signal) noexcept { return change_one_in_mask(SIG_UNBLOCK, signal) < 0 ? -1 : 0; }
+[[gnu::weak]] int sigblock(int signals) noexcept { return change_short_mask(SIG_BLOCK, signals); }
+[[gnu::weak]] int sigsetmask(int signals) noexcept { return change_short_mask(SIG_SETMASK, signals); }
+
 int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
   return change_mask(how, wanted, before);
 }
@@ -95,6 +138,11 @@ int sigprocmask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
 int sigaltstack(const stack_t* wanted, stack_t* before) noexcept {
   profrt::sampler::Thread* const thread = this_thread.thread;
   if (thread == nullptr) return libc::sigaltstack(wanted, before);
+  if (wanted != nullptr && !state.sampler.router.is_own_process()) {
+    // A child of vfork shares our notes with its parent. It takes no samples, so the kernel can have the host's stack.
+    (void)profrt::signals::ThreadStack(thread->signal_stack).uninstall();
+    return libc::sigaltstack(wanted, before);
+  }
   return libc::with_errno(thread->signal_stack.change(wanted, before));
 }
 }

@@ -33,6 +33,17 @@ bool is_perf_event(long descriptor) noexcept {
 
 bool is_filtered() noexcept { return arch::syscall(SYS_prctl, PR_GET_SECCOMP) > 0; }
 
+/// Of a thread that has some. Before Linux 5.9 the kernel does not say.
+[[gnu::noinline]] std::uint64_t count_filters() noexcept {
+  char buffer[2048];
+  std::string_view status = sys::File("/proc/thread-self/status").read(buffer);
+  while (!status.empty()) {
+    std::string_view line = sys::take_field(status, '\n');
+    if (sys::take_field(line, '\t') == "Seccomp_filters:") return sys::parse_number(line).value_or(1);
+  }
+  return 1;
+}
+
 /// The child sends no SIGCHLD, and no wait but one with __WCLONE finds it.
 template <typename Attempt>
 bool is_fatal(Attempt attempt) noexcept {
@@ -97,17 +108,37 @@ void TickClock::stop_sender(const siginfo_t& info) noexcept { arch::syscall(SYS_
 
 void ClockPermissions::find_out() noexcept {
   was_filtered_ = is_filtered();
-  if (!was_filtered_) return;
+  if (was_filtered_) try_clocks();
+}
+
+/// Not where there was a filter from the start, as in most containers: counting would slow every thread's start.
+void ClockPermissions::follow_new_filters() noexcept {
+  if (was_filtered_ || !is_filtered()) return;
+  const std::uint64_t filters = count_filters();
+  if (filters <= filters_tried_) return;
+  try_clocks();
+  filters_tried_ = filters;
+}
+
+void ClockPermissions::try_clocks() noexcept {
   const auto try_perf = [] { open_task_clock(sys::ns_per_second); };
   const auto try_ticks = [] { (void)TickClock().start(sys::thread_id(), SIGURG, nullptr, sys::ns_per_second, 0); };
   const bool either_is_fatal = is_fatal([&] {
     try_perf();
     try_ticks();
   });
-  perf_is_fatal_ = either_is_fatal && is_fatal(try_perf);
-  ticks_are_fatal_ = either_is_fatal && is_fatal(try_ticks);
+  if (either_is_fatal && is_fatal(try_perf)) perf_is_fatal_ = true;
+  if (either_is_fatal && is_fatal(try_ticks)) ticks_are_fatal_ = true;
 }
 
-bool ClockPermissions::allows_perf() const noexcept { return !perf_is_fatal_ && (was_filtered_ || !is_filtered()); }
+bool ClockPermissions::allows_perf() noexcept {
+  follow_new_filters();
+  return !perf_is_fatal_;
+}
+
+bool ClockPermissions::allows_ticks() noexcept {
+  follow_new_filters();
+  return !ticks_are_fatal_;
+}
 
 }  // namespace profrt::sampler

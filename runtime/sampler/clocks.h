@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <csignal>
 #include <cstdint>
 
@@ -49,14 +50,18 @@ class ClockPermissions {
  public:
   void find_out() noexcept;
 
-  /// False also if the host has installed its first filter since. Signal-safe.
-  [[nodiscard]] bool allows_perf() const noexcept;
-  [[nodiscard]] bool allows_ticks() const noexcept { return !ticks_are_fatal_; }
+  /// Both try again if the host has installed a filter since. Signal-safe.
+  [[nodiscard]] bool allows_perf() noexcept;
+  [[nodiscard]] bool allows_ticks() noexcept;
 
  private:
+  void try_clocks() noexcept;
+  void follow_new_filters() noexcept;
+
   bool was_filtered_ = false;
-  bool perf_is_fatal_ = false;
-  bool ticks_are_fatal_ = false;
+  std::atomic<std::uint64_t> filters_tried_{0};
+  std::atomic<bool> perf_is_fatal_{false};
+  std::atomic<bool> ticks_are_fatal_{false};
 };
 
 }  // namespace profrt::sampler

@@ -73,7 +73,8 @@ void Sampler::start_clocks(Thread& thread, int signal) noexcept {
       permissions.allows_ticks() && thread.ticks.start(thread.label.tid, signal, this, is_slow ? random_ns : 1,
                                                        is_slow ? thread.period_ns : every_tick_ns);
 
-  const bool wants_perf = !has_ticks || recorder.settings().clock != ClockChoice::posix;
+  const bool wants_perf =
+      signal != signals::queued_signal && (!has_ticks || recorder.settings().clock != ClockChoice::posix);
   const bool is_churn =
       has_ticks && short_lives_of(thread.label.origin).load(std::memory_order_relaxed) >= short_lives_that_make_churn;
   const bool is_child = thread.label.origin == 0 && recorder.is_forked();

@@ -1,5 +1,7 @@
 #include "runtime/signals/router.h"
 
+#include <initializer_list>
+
 #include "runtime/arch/stack_switch.h"
 #include "runtime/sys/proc.h"
 
@@ -106,10 +108,12 @@ void Router::install_claimed(int signal) noexcept {
 
 void Router::move_away_from(int signal) noexcept {
   if (!may_move_ || signal != sampling_signal()) return;
-  const int other = signal == SIGURG ? SIGWINCH : SIGURG;
-  struct sigaction hosts{};
-  change_action(other, nullptr, &hosts, __sigaction);
-  if (!is_function(handler_of(hosts))) claim(other);
+  for (const int other : {SIGURG, SIGWINCH}) {
+    struct sigaction hosts{};
+    change_action(other, nullptr, &hosts, __sigaction);
+    if (other != signal && !is_function(handler_of(hosts))) return claim(other);
+  }
+  if (signal != queued_signal) claim(queued_signal);
 }
 
 /// A host that handles a signal and blocks it in particular means it: the kernel does just that inside the handler.

@@ -16,12 +16,16 @@ using SigactionFunction = int (*)(int, const struct sigaction*, struct sigaction
 /// As pthread_sigmask: returns 0 or an error number.
 using SigmaskFunction = int (*)(int, const sigset_t*, sigset_t*);
 
+/// The last resort for samples: a real-time signal, which never merges with one of the host's. Only the tick timer may
+/// send it. The perf clock's would pile up while it is blocked, until the kernel ended the program with SIGIO.
+inline constexpr int queued_signal = 61;
+
 /// Shares signals with the host, which sees its handlers and masks as it set them.
 ///
 /// Samples come by SIGURG, which is ignored by default, so a stray one harms nobody. Two signals of one number merge
 /// while they are pending, and a sample could swallow one of the host's. So as soon as the host shows an interest in
-/// SIGURG, by handling it or by having one wait, samples move to SIGWINCH, if that is free. A signal that was ever used
-/// stays "claimed": our handler keeps receiving it, and passes on what is not a sample.
+/// SIGURG, by handling it or by having one wait, samples move to SIGWINCH, or if that is taken to `queued_signal`. A
+/// signal that was ever used stays "claimed": our handler keeps receiving it, and passes on what is not a sample.
 ///
 /// All of it is signal-safe. Zeroed memory is a router that has not started.
 class Router {
