@@ -1,17 +1,23 @@
-"""Building and running the programs in tests/hosts."""
+"""Building and running the programs in tests/hosts and tests/programs/hosts."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
-from support import ROOT
+from support import ROOT, Tree
 
 FOLDER = ROOT / "tests/hosts"
 SOURCES = {path.stem: path for path in sorted(FOLDER.iterdir()) if path.suffix in (".c", ".cpp")}
 STATUS = {"die_abort": -signal.SIGABRT, "die_segv": -signal.SIGSEGV, "die_sigkill": -signal.SIGKILL}
 FLAGS = ["-I", ROOT, "-Wall", "-Wextra", "-Werror"]
+CLOCKS = ["auto", "posix"]
+# Options for Tree.run under which a command has no privilege.
+UNPRIVILEGED = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
 
 
 @dataclass
@@ -66,3 +72,27 @@ def run_to_the_end(tree, command, env=None, timeout=120):
                 os.killpg(process.pid, signal.SIGKILL)
             return Outcome(None, "", "")
     return Outcome(process.returncode, stdout, stderr)
+
+
+def build_program(tree, stem, *flags, **options):
+    return tree.build(f"tests/programs/hosts/{stem}.c", *FLAGS, *flags, **options)
+
+
+@contextlib.contextmanager
+def open_to_all(prefix):
+    """A tree whose scratch folder any user can reach and write, unlike pytest's."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        yield Tree(prefix, Path(folder))
+
+
+def profiles(tree):
+    return sorted((tree.folder / "profrt-out").glob("*.profrt"))
+
+
+def report_json(tree, *arguments):
+    return json.loads(tree.report("--format", "json", *arguments).stdout)
+
+
+def seconds_under(folded, function):
+    return folded.weight(lambda frames: function in frames) / 1e6

@@ -3,16 +3,15 @@
 import functools
 
 import pytest
-from hosts import SOURCES, build_host, run_to_the_end
+from hosts import CLOCKS, SOURCES, build_host, run_to_the_end
 
-CLOCKS = ["auto", "posix"]
 HEAP = ["-lprofrt-heap"]
 
 # These leave the runtime without a clock for some threads, which it says.
 MAY_GET_A_NOTICE = {"own_seccomp"}
 
 ACROSS_LINKING = ["cancellation", "c11_threads", "exceptions", "exec_child", "fork_storm", "long_jumps"]
-ACROSS_LINKING += ["masked_threads", "own_every_signal", "read_signal_state", "thread_churn"]
+ACROSS_LINKING += ["inherited_signal_state", "old_signal_calls", "masked_threads", "own_every_signal", "read_signal_state", "thread_churn"]
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,76 @@
+"""The shares and totals in a profile are those that the program measured for itself."""
+
+import pytest
+from hosts import CLOCKS, UNPRIVILEGED, build_host, build_program, open_to_all, seconds_under
+
+
+@pytest.fixture
+def tree(prefix):
+    with open_to_all(prefix) as tree:
+        yield tree
+
+
+def profile(tree, clock, *command, **variables):
+    return tree.profile(*command, env={"PROFRT_CLOCK": clock, **variables}, **UNPRIVILEGED).stdout
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_user_code_system_calls_faults_and_short_and_long_threads_get_their_true_shares(tree, clock):
+    output = profile(tree, clock, build_program(tree, "equal_parts"), 1.5)
+    truth = {name: float(seconds) for name, seconds in map(str.split, output.splitlines())}
+    total = truth.pop("total")
+    folded = tree.folded()
+    shares = {part: folded.share_under(f"^{part}$") for part in truth}
+    print(f"total {folded.total / 1e6 / total:.3f}", {part: f"{shares[part]:.3f}/{truth[part] / total:.3f}" for part in truth})
+    assert folded.total / 1e6 == pytest.approx(total, rel=0.03)
+    assert shares == pytest.approx({part: seconds / total for part, seconds in truth.items()}, abs=0.03)
+
+
+def assert_quarter(tree, clock, seconds, period_us, where):
+    truth = float(profile(tree, clock, build_program(tree, "periodic"), seconds, period_us, where))
+    share = tree.folded().share_under("^in_first_quarter$")
+    print(f"{share:.3f}/{truth:.3f}")
+    # Over four standard errors, for the thousand samples or more of each run.
+    assert share == pytest.approx(truth, abs=0.06)
+
+
+@pytest.mark.parametrize("period_us", [500, 1000, 2000, 4000, 10_000])
+def test_periodic_work_does_not_alias_with_the_perf_clock(tree, period_us):
+    assert_quarter(tree, "auto", 1.5, period_us, "user")
+
+
+@pytest.mark.parametrize("period_us", [1000, 4000, 1370])
+def test_periodic_work_does_not_alias_with_the_posix_clock(tree, period_us):
+    assert_quarter(tree, "posix", 4, period_us, "user")
+
+
+@pytest.mark.parametrize("period_us", [1000, 1370])
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_brief_visits_to_the_kernel_go_to_the_function_that_made_them(tree, clock, period_us):
+    assert_quarter(tree, clock, 4, period_us, "kernel")
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize("hz", [20, 20_000])
+def test_the_total_does_not_depend_on_the_rate(tree, clock, hz):
+    profile(tree, clock, *build_host(tree, "own_sigprof"), PROFRT_HZ=hz)
+    folded = tree.folded()
+    assert folded.total / 1e6 == pytest.approx(1, rel=0.04)
+    assert seconds_under(folded, "hot_own_sigprof") > 0.8
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_time_that_cannot_be_sampled_is_shown_as_such_and_given_to_no_stack(tree, clock):
+    profile(tree, clock, build_program(tree, "out_of_sight"))
+    folded = tree.folded()
+    assert seconds_under(folded, "in_sight") == pytest.approx(0.3, abs=0.03)
+    assert seconds_under(folded, "[unsampled]") == pytest.approx(0.6, abs=0.04)
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_many_short_children_get_their_true_share(tree, clock):
+    profile(tree, clock, *build_host(tree, "fork_storm"))
+    folded = tree.folded()
+    print(seconds_under(folded, "in_parent"), seconds_under(folded, "in_child"), folded.total)
+    assert seconds_under(folded, "in_parent") == pytest.approx(0.4, abs=0.05)
+    assert seconds_under(folded, "in_child") == pytest.approx(0.6, abs=0.12)

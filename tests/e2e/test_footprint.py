@@ -1,0 +1,84 @@
+"""What linking the runtime adds to a program: symbols, system calls and memory."""
+
+import re
+
+import pytest
+from hosts import CLOCKS, build_program
+from support import need
+
+HOOKS = set(
+    """
+    pthread_create thrd_create
+    sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset sigignore sigaltstack
+    pthread_sigmask sigprocmask sighold sigrelse sigblock sigsetmask
+    execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
+    setrlimit setrlimit64 prlimit prlimit64
+    """.split()
+)
+# All are in glibc 2.17's libc itself.
+IMPORTS = set(
+    """
+    """.split()
+)
+# These may be missing: a static libc's inner names, and sanitizers' hooks.
+WEAK_IMPORTS = set(
+    """
+    """.split()
+)
+ADDED_BY_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__cxa_finalize", "__gmon_start__"}
+ADDED_BY_THE_LINKER |= {"_ITM_deregisterTMCloneTable", "_ITM_registerTMCloneTable"}
+LIBRARIES = {"libprofrt_impl.a": "--extern-only", "libprofrt-preload.so": "--dynamic"}
+
+
+def symbols(tree, library, kinds):
+    """The names of the library's global symbols whose letter in nm's list matches."""
+    listing = tree.run(need("nm"), "--portability", LIBRARIES[library], tree.prefix / "lib" / library).stdout
+    return set(re.findall(rf"^([^ @\n]+)\S* {kinds} ", listing, re.MULTILINE)) - ADDED_BY_THE_LINKER
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
+    exported = symbols(tree, library, "[^Uwv]")
+    assert {name for name in exported if not name.startswith("profrt_")} == HOOKS
+    declared = set(re.findall(r"\b(profrt_\w+)\(", (tree.prefix / "include/profrt.h").read_text()))
+    assert exported - HOOKS - declared == {"profrt_on_load"}
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_the_runtime_imports_only_what_is_allowed(tree, library):
+    needed = symbols(tree, library, "U")
+    assert needed and needed <= IMPORTS
+    assert symbols(tree, library, "[wv]") <= WEAK_IMPORTS
+
+
+def test_linking_adds_no_library_and_no_search_path(tree):
+    def dynamic_section(program):
+        return re.findall(r"\((?:NEEDED|RPATH|RUNPATH)\).*", tree.run(need("readelf"), "-d", program).stdout)
+
+    unlinked = dynamic_section(build_program(tree, "busy", link=False))
+    assert unlinked and dynamic_section(build_program(tree, "busy")) == unlinked
+
+
+def system_calls(tree, program, **variables):
+    """The names of the calls that the first thread makes, in order."""
+    tree.run(need("strace"), "-o", "trace", program, env=variables)
+    return re.findall(r"^(\w+)\(", (tree.folder / "trace").read_text(), re.MULTILINE)
+
+
+@pytest.mark.parametrize("flags", [[], ["-static"]], ids=["dynamic", "static"])
+def test_with_profiling_off_the_system_calls_are_those_of_an_unlinked_build(tree, flags):
+    unlinked = system_calls(tree, build_program(tree, "hooked_calls", *flags, link=False))
+    assert {"rt_sigaction", "sigaltstack", "execve", "exit_group"} <= set(unlinked)
+    linked = build_program(tree, "hooked_calls", *flags)
+    assert system_calls(tree, linked) == unlinked
+    assert system_calls(tree, linked, PROFRT=0) == unlinked
+    assert system_calls(tree, linked, PROFRT=1) != unlinked
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_memory_mappings_and_timers_stay_bounded_under_thread_churn(tree, clock):
+    output = tree.profile(build_program(tree, "churn_memory"), env={"PROFRT_CLOCK": clock}).stdout
+    early, late = ([int(word) for word in line.split()] for line in output.splitlines())
+    address_space_kib, resident_kib, mappings, timers = (after - before for before, after in zip(early, late, strict=True))
+    # Ten thousand threads came between, so a leak of 32 bytes each would show.
+    assert resident_kib < 300 and address_space_kib < 8 << 10 and mappings < 10 and timers == 0, output

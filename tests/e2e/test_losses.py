@@ -1,0 +1,116 @@
+"""However a program ends and whatever it starts, its samples are in the report, once."""
+
+import contextlib
+import os
+import random
+import signal
+import struct
+import subprocess
+import time
+
+import pytest
+from hosts import CLOCKS, build_host, build_program, profiles, report_json, run_to_the_end, seconds_under
+
+FAMILY = ["in_first", "in_forked", "in_spawned", "in_shell", "in_daemon", "in_last"]
+# Each thread can be up to two ticks past its last sample.
+UNCOMMITTED_SECONDS = 0.025
+
+
+class Endless:
+    """A profiled program that works until it is killed, and tells how long it has."""
+
+    def __init__(self, tree, program, **variables):
+        self.progress = tree.folder / "progress"
+        self.progress.write_bytes(bytes(8))
+        env = tree.environment({"PROFRT": 1, "PROFRT_QUIET": 1, **variables})
+        self.process = subprocess.Popen([program, self.progress], cwd=tree.folder, env=env)
+
+    def seconds(self):
+        return struct.unpack("d", self.progress.read_bytes())[0]
+
+    def wait_until(self, seconds):
+        while self.seconds() <= seconds:
+            assert self.process.poll() is None
+            time.sleep(0.001)
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture(scope="module")
+def endless(module_tree):
+    return build_program(module_tree, "endless")
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_a_program_killed_at_a_random_moment_leaves_its_time_in_the_profile(tree, endless, clock):
+    moments = random.Random(clock)
+    for trial in range(15):
+        folder = tree.folder / str(trial)
+        hz = moments.choice([1000, 10_000])
+        with contextlib.closing(Endless(tree, endless, PROFRT_CLOCK=clock, PROFRT_OUT=folder, PROFRT_HZ=hz)) as run:
+            run.wait_until(moments.uniform(0.03, 0.4))
+        assert run.process.returncode == -signal.SIGKILL
+        folded = tree.folded(folder)
+        assert folded.total / 1e6 == pytest.approx(run.seconds(), abs=UNCOMMITTED_SECONDS)
+        assert seconds_under(folded, "hot_endless") >= 0.9 * run.seconds() - UNCOMMITTED_SECONDS
+
+
+def test_a_program_killed_as_it_starts_never_keeps_the_folder_from_being_read(tree, endless):
+    tree.profile(build_program(tree, "busy"))
+    moments = random.Random(1)
+    for _ in range(100):
+        with contextlib.closing(Endless(tree, endless)):
+            time.sleep(moments.uniform(0, 0.004))
+    assert seconds_under(tree.folded("profrt-out"), "hot_busy") == pytest.approx(0.3, abs=0.05)
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize("name", ["die_abort", "die_exit", "die_segv", "die_sigkill"])
+def test_a_sudden_end_keeps_every_sample(tree, name, clock):
+    outcome = run_to_the_end(tree, build_host(tree, name), {"PROFRT": 1, "PROFRT_CLOCK": clock})
+    assert outcome.harm(name) is None
+    assert seconds_under(tree.folded(), f"hot_{name}") == pytest.approx(0.4, abs=UNCOMMITTED_SECONDS)
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_a_profile_can_be_read_while_the_program_runs(tree, endless, clock):
+    with contextlib.closing(Endless(tree, endless, PROFRT_CLOCK=clock, PROFRT_HZ=10_000)) as run:
+        for _ in range(5):
+            run.wait_until(run.seconds() + 0.1)
+            before = run.seconds()
+            report = report_json(tree)
+            assert before - UNCOMMITTED_SECONDS <= report["total"] / 1e9 <= run.seconds() + UNCOMMITTED_SECONDS
+            assert not any("damaged" in warning for warning in report["warnings"]), report["warnings"]
+
+
+def test_removing_the_profile_does_not_harm_the_program(tree):
+    program = build_program(tree, "ever_new_stacks")
+    script = '"$0" 1.5 & until rm profrt-out/*.profrt 2>/dev/null; do sleep 0.01; done; wait $!'
+    assert tree.profile("sh", "-c", script, program, env={"PROFRT_HZ": 10_000}).stdout == "ok\n"
+    assert profiles(tree) == []
+
+
+@pytest.mark.parametrize("how", ["linked", "linked and recorded", "recorded"])
+def test_the_newest_run_is_reported_with_all_that_it_started_and_nothing_twice(tree, how):
+    program = build_program(tree, "family", link="linked" in how)
+    for name in ["older", "newer"]:
+        if "recorded" in how:
+            tree.run("profrt", "record", "--", program, name)
+        else:
+            tree.profile(program, name)
+    assert os.listdir(tree.folder / "home") == []
+
+    newest, both = tree.folded(), tree.folded("profrt-out")
+    assert {part: seconds_under(newest, part) for part in FAMILY} == pytest.approx(dict.fromkeys(FAMILY, 0.1), abs=0.03)
+    assert {part: seconds_under(both, part) for part in FAMILY} == pytest.approx(dict.fromkeys(FAMILY, 0.2), abs=0.05)
+    assert newest.total < 700_000
+    assert "older" not in {thread["name"] for thread in report_json(tree)["threads"]}
+
+
+def test_runs_that_overlap_in_one_folder_are_told_apart(tree):
+    program = build_program(tree, "busy")
+    script = '"$0" 0.9 & until [ -n "$(ls profrt-out)" ]; do sleep 0.01; done; "$0" 0.3; wait $!'
+    tree.profile("sh", "-c", script, program)
+    assert seconds_under(tree.folded(), "hot_busy") == pytest.approx(0.3, abs=0.05)

@@ -1,0 +1,36 @@
+// Starts and ends threads. After 1,000 and after 11,000 it prints its address space and its resident private memory
+// in KiB, its mappings and its timers.
+
+#include "tests/hosts/host.h"
+
+static void* worker(void* number) {
+  // Some live long enough for every clock.
+  work((intptr_t)number % 200 == 0 ? 10e-3 : 20e-6);
+  return NULL;
+}
+
+/// The number after the first line that starts so, or if `counts`, how many lines do.
+static long read_from(const char* path, const char* start, int counts) {
+  FILE* file = fopen(path, "r");
+  CHECK(file != NULL);
+  long result = 0;
+  for (char line[4400]; fgets(line, sizeof line, file) != NULL;) {
+    if (strncmp(line, start, strlen(start)) == 0) result += counts ? 1 : atol(line + strlen(start));
+  }
+  fclose(file);
+  return result;
+}
+
+static void churn(intptr_t threads) {
+  for (intptr_t i = 0; i < threads; i += 2) {
+    const pthread_t pair[] = {start_thread(worker, (void*)i), start_thread(worker, (void*)(i + 1))};
+    for (size_t j = 0; j < COUNT(pair); j++) join_thread(pair[j]);
+  }
+  printf("%ld %ld %ld %ld\n", read_from("/proc/self/status", "VmSize:", 0), read_from("/proc/self/status", "RssAnon:", 0),
+         read_from("/proc/self/maps", "", 1), read_from("/proc/self/timers", "ID:", 1));
+}
+
+int main(void) {
+  churn(1000);
+  churn(10000);
+}
