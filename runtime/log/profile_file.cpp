@@ -33,18 +33,24 @@ std::uint64_t* word_of(std::uint8_t* file, format::Total total) noexcept {
 /// The mapping counts against a limit on address space, most of which must be left to the host.
 std::uint64_t largest_mapping() noexcept { return limit_of(RLIMIT_AS) / 64; }
 
-void make_folders(std::string_view folder) noexcept {
-  sys::Path parent;
-  for (std::string_view rest = folder; !rest.empty();) {
-    parent << sys::take_field(rest, '/') << "/";
-    arch::syscall(SYS_mkdir, parent.c_str(), 0777);
-  }
-}
-
-bool is_planted_link(const char* path) noexcept {
+bool is_others_link(const char* path) noexcept {
   struct stat status{};
   return arch::syscall(SYS_lstat, path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != 0 &&
          status.st_uid != arch::syscall(SYS_geteuid);
+}
+
+/// Stops, and returns false, at another user's link that is the folder itself or lies where anyone could plant it.
+bool make_folders(std::string_view folder) noexcept {
+  sys::Path path;
+  bool is_open_to_all = false;
+  for (std::string_view rest = folder; !rest.empty();) {
+    path << sys::take_field(rest, '/');
+    if ((is_open_to_all || rest.empty() || rest == ".") && is_others_link(path.c_str())) return false;
+    arch::syscall(SYS_mkdir, (path << "/").c_str(), 0777);
+    struct stat status{};
+    is_open_to_all = arch::syscall(SYS_stat, path.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0;
+  }
+  return true;
 }
 
 }  // namespace
@@ -54,8 +60,7 @@ int ProfileFile::create(std::string_view folder, std::string_view program, std::
   path_.clear();
   path_ << folder;
   if (path_.overflowed()) return ENAMETOOLONG;
-  make_folders(folder);
-  if (is_planted_link(path_.c_str())) return ELOOP;
+  if (!make_folders(folder)) return ELOOP;
   capacity_ = sys::round_down(std::min(max_bytes, largest_mapping()), arch::page_size);
 
   for (std::uint64_t attempt = 1; attempt < 100'000; ++attempt) {

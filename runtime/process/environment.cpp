@@ -121,12 +121,12 @@ void make_absolute(std::string_view folder, sys::Path& path) noexcept {
   path << folder;
 }
 
-[[gnu::noinline]] bool is_elsewhere_now(std::string_view named, std::string_view folder) noexcept {
+[[gnu::noinline]] bool is_elsewhere_now(std::string_view named, std::string_view folder, bool parent_stays) noexcept {
   sys::Path path;
   make_absolute(named, path);
   if (path.view() == folder) return false;
   path.clear();
-  return !find_folder_of_parent(path);
+  return !parent_stays || !find_folder_of_parent(path);
 }
 
 }  // namespace
@@ -156,7 +156,7 @@ void complain(log::Console& console, std::string_view name, std::string_view val
   console.say(message.view());
 }
 
-bool would_lose_folder(char* const environment[], std::string_view folder) noexcept {
+bool would_lose_folder(char* const environment[], std::string_view folder, bool parent_stays) noexcept {
   bool is_on = false;
   std::string_view named;
   for (char* const* entry = environment; entry != nullptr && *entry != nullptr; ++entry) {
@@ -168,7 +168,7 @@ bool would_lose_folder(char* const environment[], std::string_view folder) noexc
   if (named.empty()) named = "profrt-out";
   while (named.size() > 1 && named.ends_with('/')) named.remove_suffix(1);
   if (!is_on || named.starts_with('/') || !folder.ends_with(named)) return false;
-  return is_elsewhere_now(named, folder);
+  return is_elsewhere_now(named, folder, parent_stays);
 }
 
 void read_settings(sampler::Settings& settings, std::string_view folder, log::Console& console) noexcept {

@@ -27,6 +27,6 @@ void read_settings(sampler::Settings& settings, std::string_view folder, log::Co
 
 /// Whether an image that this process execs now, with `environment`, would record elsewhere than in `folder` only
 /// because the current folder has changed. Signal-safe.
-[[nodiscard]] bool would_lose_folder(char* const environment[], std::string_view folder) noexcept;
+[[nodiscard]] bool would_lose_folder(char* const environment[], std::string_view folder, bool parent_stays) noexcept;
 
 }  // namespace profrt::process

@@ -61,8 +61,15 @@ int spawn_with_hosts_signals(Spawn spawn) noexcept {
 /// does it get a variable that the host did not give it.
 template <typename Exec>
 [[gnu::noinline]] int exec_with_folder(char* const environment[], Exec exec) noexcept {
-  const std::string_view folder = state.sampler.recorder.settings().folder.view();
-  if (!would_lose_folder(environment, folder)) return with_hosts_signals([&] { return exec(environment); });
+  sampler::Recorder& recorder = state.sampler.recorder;
+  // A daemon's parents are gone, or soon will be, so only a file under its own pid can tie the new image to this run.
+  const bool is_daemon = recorder.is_forked() && arch::syscall(SYS_getsid, 0) != state.first_session;
+  if (is_daemon) {
+    const sys::SignalsBlocked blocked;
+    const sampler::Recorder::Use makes_file(recorder);
+  }
+  const std::string_view folder = recorder.settings().folder.view();
+  if (!would_lose_folder(environment, folder, !is_daemon)) return with_hosts_signals([&] { return exec(environment); });
 
   std::size_t count = 0;
   while (environment[count] != nullptr) ++count;

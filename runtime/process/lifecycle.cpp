@@ -37,6 +37,7 @@ void pin_own_library() noexcept {
 void prepare(const Settings& settings) noexcept {
   if (std::exchange(state.is_prepared, true)) return;
   sampler::Sampler& sampler = state.sampler;
+  state.first_session = arch::syscall(SYS_getsid, 0);
   pin_own_library();
   watch_threads_and_forks();
   sampler.code.libunwind.load();

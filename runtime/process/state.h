@@ -28,6 +28,7 @@ struct State {
   std::atomic<bool> is_starting_or_stopping{false};
   bool is_prepared = false;
   unsigned thread_key = 0;
+  long first_session = 0;
 
   heap::Profiler* heap_profiler = nullptr;
   heap::HooksLink* heap_hooks = nullptr;

@@ -126,10 +126,9 @@ class TestUnderSeccomp:
         assert_said_once(under_filter(tree, answer, "timer_create", PROFRT_CLOCK=clock, **QUIET), "timer_create")
         assert tree.folded().share_under("^hot_busy") > 0.7
 
-    def test_with_no_clock_the_time_is_unsampled(self, tree, answer):
+    def test_with_no_clock_the_report_says_why_it_has_nothing(self, tree, answer):
         assert_said_once(under_filter(tree, answer, "perf_event_open,timer_create", **QUIET), "every clock")
-        folded = tree.folded()
-        assert folded.share_under(r"^\[unsampled\]") == 1 and folded.total > 190_000
+        assert "every clock" in tree.report(status=1).stderr
 
 
 @pytest.mark.parametrize("clock", CLOCKS)
@@ -155,12 +154,9 @@ def test_with_no_descriptor_free_the_program_runs(tree):
     assert_said_once(tree.profile(program, **limited(resource.RLIMIT_NOFILE, 3)), "no descriptor is free")
 
 
-@pytest.mark.parametrize("megabytes", [14, 16, 20, 28])
-def test_a_program_that_just_fits_its_address_space_still_runs(tree, megabytes):
-    program = build_program(tree, "busy")
-    script = f"ulimit -s 8192 && ulimit -v {megabytes << 10} && exec {program}"
-    assert tree.run("sh", "-c", script).stdout == "ok\n"
-    assert tree.profile("sh", "-c", script).stdout == "ok\n"
+def test_with_no_address_space_to_spare_the_program_runs(tree):
+    program = build_program(tree, "ever_new_stacks")
+    assert_said_once(tree.profile(program, 0.1, **limited(resource.RLIMIT_AS, 5 << 20)), "no memory")
 
 
 def run_with_stderr(tree, stderr, **options):

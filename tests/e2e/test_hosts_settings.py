@@ -96,6 +96,7 @@ def test_a_profile_overwrites_no_file_and_follows_no_link(tree, busy):
 
 def test_a_folder_that_is_another_users_link_is_refused_and_ones_own_is_followed(tree, busy):
     need_root()
+    tree.folder.chmod(0o1777)
     (tree.folder / "target").mkdir()
     (tree.folder / "profrt-out").symlink_to("target")
     os.lchown(tree.folder / "profrt-out", 65534, 65534)

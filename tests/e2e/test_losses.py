@@ -12,8 +12,8 @@ import pytest
 from hosts import CLOCKS, build_host, build_program, profiles, report_json, run_to_the_end, seconds_under
 
 FAMILY = ["in_first", "in_forked", "in_spawned", "in_shell", "in_daemon", "in_last"]
-# Each thread can be up to two ticks past its last sample.
-UNCOMMITTED_SECONDS = 0.025
+# Each thread can be up to two ticks past its last sample, or a few milliseconds past its last note of the time.
+UNCOMMITTED_SECONDS = 0.035
 
 
 class Endless:

@@ -10,7 +10,7 @@
 
 NOINLINE void hot_blocking_calls(double seconds) { work(seconds); }
 
-static void block_for_1ms(int which, int epoll, sem_t *never_posted) {
+static void block_for_1ms(int which, int epoll, sem_t* never_posted) {
   struct timespec ts = {0, 1000000};
   struct timeval tv = {0, 1000};
   struct epoll_event event;
@@ -34,7 +34,7 @@ static void block_for_1ms(int which, int epoll, sem_t *never_posted) {
   }
 }
 
-static void *worker(void *unused) {
+static void* worker(void* unused) {
   sem_t never_posted;
   int epoll = epoll_create1(0);
   if (epoll < 0 || sem_init(&never_posted, 0, 0)) FAIL("setup: %m");
@@ -48,8 +48,7 @@ static void *worker(void *unused) {
 
 int main(void) {
   pthread_t thread[2];
-  for (int i = 0; i < 2; i++)
-    thread[i] = start_thread(worker, NULL);
+  for (int i = 0; i < 2; i++) thread[i] = start_thread(worker, NULL);
   worker(NULL);
   for (int i = 0; i < 2; i++) join_thread(thread[i]);
   say_ok();

@@ -9,15 +9,14 @@ enum { FILES = 16, SIZE = 64 };
 
 NOINLINE void hot_close_fds(double seconds) { work(seconds); }
 
-static void verify(const char *when) {
+static void verify(const char* when) {
   for (int fd = 3; fd < 3 + FILES; fd++) {
     char got[SIZE], want[SIZE];
     struct stat st;
     memset(want, 'a' + fd, SIZE);
     if (fstat(fd, &st)) FAIL("%s: fd %d: %m", when, fd);
     if (st.st_size != SIZE) FAIL("%s: fd %d holds %ld bytes, not %d", when, fd, st.st_size, SIZE);
-    if (pread(fd, got, SIZE, 0) != SIZE || memcmp(got, want, SIZE))
-      FAIL("%s: fd %d has the wrong content", when, fd);
+    if (pread(fd, got, SIZE, 0) != SIZE || memcmp(got, want, SIZE)) FAIL("%s: fd %d has the wrong content", when, fd);
   }
 }
 

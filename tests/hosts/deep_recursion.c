@@ -3,7 +3,6 @@
 
 #include "tests/hosts/host.h"
 
-
 enum { DEPTH = 200000 };
 
 NOINLINE void hot_deep_recursion(double seconds) { work(seconds); }
@@ -11,12 +10,14 @@ NOINLINE void hot_deep_recursion(double seconds) { work(seconds); }
 NOINLINE static long descend(long depth) {
   volatile long mark = depth;
   long below = 0;
-  if (depth) below = descend(depth - 1);
-  else hot_deep_recursion(WORK_SECONDS);
+  if (depth)
+    below = descend(depth - 1);
+  else
+    hot_deep_recursion(WORK_SECONDS);
   return below + mark;
 }
 
-static void *worker(void *unused) {
+static void* worker(void* unused) {
   long sum = descend(DEPTH);
   if (sum != (long)DEPTH * (DEPTH + 1) / 2) FAIL("wrong sum %ld", sum);
   return unused;

@@ -3,7 +3,6 @@
 
 #include "tests/hosts/host.h"
 
-
 NOINLINE void hot_die_abort(double seconds) { work(seconds); }
 
 int main(void) {

@@ -19,17 +19,17 @@ int plugin_work(void) {
 
 static atomic_int done;
 
-static int count_object(struct dl_phdr_info *info, size_t size, void *count) {
+static int count_object(struct dl_phdr_info* info, size_t size, void* count) {
   (void)size;
   int loads = 0;
   for (int i = 0; i < info->dlpi_phnum; i++) loads += info->dlpi_phdr[i].p_type == PT_LOAD;
   if (!loads) FAIL("%s has no PT_LOAD", info->dlpi_name);
-  ++*(int *)count;
+  ++*(int*)count;
   spin(200);
   return 0;
 }
 
-static void *iterate(void *unused) {
+static void* iterate(void* unused) {
   while (!done) {
     int count = 0;
     dl_iterate_phdr(count_object, &count);
@@ -39,9 +39,9 @@ static void *iterate(void *unused) {
   return unused;
 }
 
-NOINLINE void hot_dlopen_churn(const char *path) {
+NOINLINE void hot_dlopen_churn(const char* path) {
   while (process_seconds() < WORK_SECONDS) {
-    void *library = dlopen(path, RTLD_NOW);
+    void* library = dlopen(path, RTLD_NOW);
     if (!library) FAIL("dlopen: %s", dlerror());
     int (*call)(void) = (int (*)(void))dlsym(library, "plugin_work");
     if (!call) FAIL("dlsym: %s", dlerror());
@@ -50,7 +50,7 @@ NOINLINE void hot_dlopen_churn(const char *path) {
   }
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc < 2) FAIL("usage: dlopen_churn PLUGIN.so");
   pthread_t thread = start_thread(iterate, NULL);
   hot_dlopen_churn(argv[1]);

@@ -3,20 +3,19 @@
 
 #include "tests/hosts/host.h"
 
-
 NOINLINE void hot_exec_child(double seconds) { work(seconds); }
 
-static void become(char *stage, int keep_environment) {
-  char *argv[] = {"exec_child", stage, NULL};
-  char *bare[] = {NULL, NULL};  // Keeps only what the dynamic loader may need.
-  for (char **e = environ; *e; e++)
+static void become(char* stage, int keep_environment) {
+  char* argv[] = {"exec_child", stage, NULL};
+  char* bare[] = {NULL, NULL};  // Keeps only what the dynamic loader may need.
+  for (char** e = environ; *e; e++)
     if (!strncmp(*e, "LD_LIBRARY_PATH=", 16)) bare[0] = *e;
   execve("/proc/self/exe", argv, keep_environment ? environ : bare);
   FAIL("execve: %m");
 }
 
-int main(int argc, char **argv) {
-  const char *stage = argc > 1 ? argv[1] : "";
+int main(int argc, char** argv) {
+  const char* stage = argc > 1 ? argv[1] : "";
   hot_exec_child(WORK_SECONDS / 4);
   if (!strcmp(stage, "--child")) return 0;
   if (!strcmp(stage, "--second")) become("--last", 0);

@@ -19,7 +19,7 @@ NOINLINE void hot_fibers(int id) {
 }
 
 static void create(int id) {
-  char *map = mmap(NULL, STACK + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* map = mmap(NULL, STACK + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (map == MAP_FAILED || mprotect(map + PAGE, STACK, PROT_READ | PROT_WRITE)) FAIL("mmap: %m");
   getcontext(&fiber[id]);
   fiber[id].uc_stack = (stack_t){.ss_sp = map + PAGE, .ss_size = STACK};

@@ -3,12 +3,11 @@
 
 #include "tests/hosts/host.h"
 
-
 enum { THREADS = 2, CHILDREN = 120 };
 
 NOINLINE void hot_fork_storm(double seconds) { work(seconds); }
 
-NOINLINE void *in_parent(void *unused) {
+NOINLINE void* in_parent(void* unused) {
   for (int i = 0; i < 40; i++) hot_fork_storm(5e-3);
   return unused;
 }
@@ -20,8 +19,7 @@ __attribute__((noinline, noreturn)) void in_child(int status) {
 
 int main(void) {
   pthread_t thread[THREADS];
-  for (int i = 0; i < THREADS; i++)
-    thread[i] = start_thread(in_parent, NULL);
+  for (int i = 0; i < THREADS; i++) thread[i] = start_thread(in_parent, NULL);
   for (int first = 0; first < CHILDREN; first += 4) {
     pid_t child[4];
     for (int i = 0; i < 4; i++) {
@@ -31,8 +29,7 @@ int main(void) {
     for (int i = 0; i < 4; i++) {
       int status;
       if (waitpid(child[i], &status, 0) < 0) FAIL("waitpid: %m");
-      if (!WIFEXITED(status) || WEXITSTATUS(status) != 2 + first + i)
-        FAIL("child ended with wait status %#x", status);
+      if (!WIFEXITED(status) || WEXITSTATUS(status) != 2 + first + i) FAIL("child ended with wait status %#x", status);
     }
   }
   if (waitpid(-1, NULL, WNOHANG) != -1) FAIL("there is a child that this program did not fork");

@@ -3,7 +3,6 @@
 
 #include "tests/hosts/host.h"
 
-
 NOINLINE uintptr_t hot_garbage_rbp(uintptr_t junk) {
   uintptr_t after;
   __asm__ volatile(
@@ -26,11 +25,18 @@ NOINLINE uintptr_t hot_garbage_rbp(uintptr_t junk) {
 }
 
 int main(void) {
-  char *no_access = mmap(NULL, 8192, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* no_access = mmap(NULL, 8192, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (no_access == MAP_FAILED) FAIL("mmap: %m");
   uintptr_t cycle[2] = {(uintptr_t)cycle, (uintptr_t)main + 1};  // A frame that is its own caller.
-  uintptr_t junk[] = {0, 1, 0x10000, 0xdeadbeefdeadbeef, (uintptr_t)-8, (uintptr_t)no_access + 4096,
-                      (uintptr_t)cycle, (uintptr_t)cycle + 3, (uintptr_t)main};
+  uintptr_t junk[] = {0,
+                      1,
+                      0x10000,
+                      0xdeadbeefdeadbeef,
+                      (uintptr_t)-8,
+                      (uintptr_t)no_access + 4096,
+                      (uintptr_t)cycle,
+                      (uintptr_t)cycle + 3,
+                      (uintptr_t)main};
   for (size_t i = 0; thread_seconds() < WORK_SECONDS; i++) {
     uintptr_t value = junk[i % (sizeof junk / sizeof *junk)];
     if (hot_garbage_rbp(value) != value) FAIL("rbp changed");

@@ -48,8 +48,9 @@ ALWAYS_INLINE void spin(long steps) {
 
 /// Uses this much CPU time, nearly all of it in user code.
 ALWAYS_INLINE void work(double seconds) {
-  const long steps = seconds < 2e-3 ? 20000 : 200000;
-  for (const double end = thread_seconds() + seconds; thread_seconds() < end;) spin(steps);
+  // On a busy machine, a thread that keeps reading its CPU clock is switched out between ticks, and sees next to none.
+  const double end = thread_seconds() + seconds;
+  for (double left = seconds; left > 0; left = end - thread_seconds()) spin(10000 + (long)(left * 2e8));
 }
 
 static inline pthread_t start_thread(void* (*routine)(void*), void* argument) {

@@ -3,7 +3,6 @@
 
 #include "tests/hosts/host.h"
 
-
 static const unsigned char code[] = {
     0x55,              //    push %rbp
     0x48, 0x89, 0xe5,  //    mov %rsp, %rbp
@@ -21,7 +20,7 @@ NOINLINE void hot_jit_code(long (*sum_to)(long)) {
 }
 
 int main(void) {
-  void *map = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* map = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (map == MAP_FAILED) FAIL("mmap: %m");
   memcpy(map, code, sizeof code);
   if (mprotect(map, 4096, PROT_READ | PROT_EXEC)) FAIL("mprotect: %m");

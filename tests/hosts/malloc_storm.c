@@ -2,11 +2,10 @@
 
 #include "tests/hosts/host.h"
 
-
 enum { THREADS = 4, SLOTS = 256 };
 
 NOINLINE void hot_malloc_storm(unsigned seed) {
-  unsigned char *block[SLOTS] = {0};
+  unsigned char* block[SLOTS] = {0};
   while (thread_seconds() < WORK_SECONDS / 4) {
     for (int i = 0; i < 10000; i++) {
       int slot = rand_r(&seed) % SLOTS;
@@ -25,15 +24,14 @@ NOINLINE void hot_malloc_storm(unsigned seed) {
   for (int slot = 0; slot < SLOTS; slot++) free(block[slot]);
 }
 
-static void *worker(void *seed) {
+static void* worker(void* seed) {
   hot_malloc_storm((unsigned long)seed);
   return NULL;
 }
 
 int main(void) {
   pthread_t thread[THREADS];
-  for (long i = 0; i < THREADS; i++)
-    thread[i] = start_thread(worker, (void *)i);
+  for (long i = 0; i < THREADS; i++) thread[i] = start_thread(worker, (void*)i);
   for (int i = 0; i < THREADS; i++) join_thread(thread[i]);
   say_ok();
 }

@@ -14,16 +14,16 @@ NOINLINE long hot_near_overflow(uintptr_t limit) {
 }
 
 NOINLINE static long use_up_stack(uintptr_t limit) {
-  volatile char *pad = alloca((uintptr_t)__builtin_frame_address(0) - limit - SPARE);
+  volatile char* pad = alloca((uintptr_t)__builtin_frame_address(0) - limit - SPARE);
   pad[0] = 1;
   long left = hot_near_overflow(limit);
   if (pad[0] != 1) return -1;
   return left;
 }
 
-static void *worker(void *unused) {
+static void* worker(void* unused) {
   pthread_attr_t attr;
-  void *limit;
+  void* limit;
   size_t size;
   if (pthread_getattr_np(pthread_self(), &attr) || pthread_attr_getstack(&attr, &limit, &size))
     FAIL("cannot find the stack");

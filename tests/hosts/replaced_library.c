@@ -1,5 +1,6 @@
 // Loads, runs and unloads two libraries in turn, so that each takes the other's address. They are this file with
-// -DPLUGIN=1 and -DPLUGIN=2: the same code under other names and with other frame sizes. The second works thrice as long.
+// -DPLUGIN=1 and -DPLUGIN=2: the same code under other names and with other frame sizes. The second works thrice as
+// long.
 
 #include "tests/hosts/host.h"
 

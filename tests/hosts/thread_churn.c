@@ -2,10 +2,9 @@
 
 #include "tests/hosts/host.h"
 
-
 NOINLINE void hot_thread_churn(double seconds) { work(seconds); }
 
-static void *worker(void *token) {
+static void* worker(void* token) {
   hot_thread_churn(200e-6);
   return token;
 }
@@ -14,11 +13,10 @@ int main(void) {
   enum { BATCH = 4 };
   pthread_t thread[BATCH];
   while (process_seconds() < WORK_SECONDS) {
-    for (long i = 0; i < BATCH; i++)
-      thread[i] = start_thread(worker, (void *)i);
+    for (long i = 0; i < BATCH; i++) thread[i] = start_thread(worker, (void*)i);
     for (long i = 0; i < BATCH; i++) {
-      void *token;
-      if (pthread_join(thread[i], &token) || token != (void *)i) FAIL("wrong thread result");
+      void* token;
+      if (pthread_join(thread[i], &token) || token != (void*)i) FAIL("wrong thread result");
     }
   }
   say_ok();

@@ -3,7 +3,6 @@
 
 #include "tests/hosts/host.h"
 
-
 NOINLINE void hot_vdso_clock(void) {
   long last = 0;
   while (thread_seconds() < WORK_SECONDS) {

@@ -2,9 +2,9 @@
 
 #include "tests/hosts/host.h"
 
-#define LOOP_UNDER(name, lies)                                                                 \
-  void name(uintptr_t junk);                                                                   \
-  __asm__(".text\n.type " #name ", @function\n" #name ":\n.cfi_startproc\n" lies               \
+#define LOOP_UNDER(name, lies)                                                              \
+  void name(uintptr_t junk);                                                                \
+  __asm__(".text\n.type " #name ", @function\n" #name ":\n.cfi_startproc\n" lies            \
           "\nmov $1000000, %ecx\n1: imul %rax, %rax\ndec %ecx\njnz 1b\nret\n.cfi_endproc\n" \
           ".size " #name ", . - " #name)
 
@@ -25,11 +25,12 @@ LOOP_UNDER(hot_wrong_cfi_no_state, ".cfi_escape 0x0b");
 
 int main(void) {
   void (*const loops[])(uintptr_t) = {
-      hot_wrong_cfi_huge_frame,   hot_wrong_cfi_odd_frame,          hot_wrong_cfi_empty_frame,
-      hot_wrong_cfi_junk_base,    hot_wrong_cfi_junk_return,        hot_wrong_cfi_own_caller,
-      hot_wrong_cfi_far_slot,     hot_wrong_cfi_false_signal_frame, hot_wrong_cfi_junk_pointer,
-      hot_wrong_cfi_no_state,     hot_wrong_cfi_endless_expression, hot_wrong_cfi_division_by_zero};
-  const uintptr_t junk[] = {0, 0xdeadbeefdeadbeef, (uintptr_t)guarded_memory(PAGE) - 64, (uintptr_t)main, (uintptr_t)junk};
+      hot_wrong_cfi_huge_frame, hot_wrong_cfi_odd_frame,          hot_wrong_cfi_empty_frame,
+      hot_wrong_cfi_junk_base,  hot_wrong_cfi_junk_return,        hot_wrong_cfi_own_caller,
+      hot_wrong_cfi_far_slot,   hot_wrong_cfi_false_signal_frame, hot_wrong_cfi_junk_pointer,
+      hot_wrong_cfi_no_state,   hot_wrong_cfi_endless_expression, hot_wrong_cfi_division_by_zero};
+  const uintptr_t junk[] = {0, 0xdeadbeefdeadbeef, (uintptr_t)guarded_memory(PAGE) - 64, (uintptr_t)main,
+                            (uintptr_t)junk};
   for (size_t i = 0; thread_seconds() < WORK_SECONDS; i++) loops[i % COUNT(loops)](junk[i % COUNT(junk)]);
   say_ok();
 }

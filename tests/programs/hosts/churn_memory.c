@@ -26,8 +26,9 @@ static void churn(intptr_t threads) {
     const pthread_t pair[] = {start_thread(worker, (void*)i), start_thread(worker, (void*)(i + 1))};
     for (size_t j = 0; j < COUNT(pair); j++) join_thread(pair[j]);
   }
-  printf("%ld %ld %ld %ld\n", read_from("/proc/self/status", "VmSize:", 0), read_from("/proc/self/status", "RssAnon:", 0),
-         read_from("/proc/self/maps", "", 1), read_from("/proc/self/timers", "ID:", 1));
+  printf("%ld %ld %ld %ld\n", read_from("/proc/self/status", "VmSize:", 0),
+         read_from("/proc/self/status", "RssAnon:", 0), read_from("/proc/self/maps", "", 1),
+         read_from("/proc/self/timers", "ID:", 1));
 }
 
 int main(void) {

@@ -6,7 +6,7 @@
 
 NOINLINE void* hot_endless(void* progress) {
   for (;;) {
-    spin(100000);
+    spin(3000000);
     *(volatile double*)progress = process_seconds();
   }
 }

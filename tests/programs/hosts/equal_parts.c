@@ -44,7 +44,7 @@ static void* run_timed(void* argument) {
   struct Part* part = argument;
   const double start = thread_seconds();
   part->run();
-  part->spent_ns += (thread_seconds() - start) * 1e9;
+  part->spent_ns += (long)((thread_seconds() - start) * 1e9);
   return NULL;
 }
 
