@@ -5,13 +5,15 @@ find_program(PROFRT_GNU_LD NAMES ld.bfd ld REQUIRED)
 
 # An archive of one object, joined from those of the targets that follow NAME, with every hidden symbol made local. The
 # host then shares nothing with it: not memcpy, and not an inline function that it may have compiled with a sanitizer.
+# The standard library's templates ask to be visible, so they are named by their mangled prefixes.
 function(profrt_archive name)
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   add_custom_command(
     OUTPUT "${object}"
     COMMAND "${PROFRT_GNU_LD}" -r --force-group-allocation -o "${object}" ${objects}
-    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${object}"
+    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden --wildcard "--localize-symbol=_ZS*" "--localize-symbol=_ZNS*"
+            "--localize-symbol=_ZNKS*" "${object}"
     DEPENDS ${ARGN} ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name} STATIC "${object}")

@@ -11,11 +11,21 @@ using sampler::Thread;
 /// What a sample needs of our own stack, with room to spare.
 constexpr std::uintptr_t stack_needed = 48 << 10;
 
+/// Whether a handler that asks for an alternate stack, and has set none, had better stay on ours. Away from the
+/// thread's own stack there may be no room for it. Go is such a host: it finds ours with a raw system call, and relies
+/// on it.
+bool stays_on_our_stack(const Thread& thread, int signal, std::uintptr_t sp) noexcept {
+  if (thread.signal_stack.host_has_one() || !state.sampler.router.wants_alternate_stack(signal)) return false;
+  // A copy, since the signal may have interrupted a walk.
+  unwind::StackBounds bounds = thread.context->bounds;
+  return !bounds.reach(sp).contains(sp);
+}
+
 void forward(int signal, arch::SignalFrame frame, const void* handler_cfa) noexcept {
   static constexpr signals::ThreadStack no_stack;
   const Thread* const thread = this_thread.thread;
-  state.sampler.router.forward(signal, frame, handler_cfa == frame.context,
-                               thread != nullptr ? thread->signal_stack : no_stack);
+  const bool may_move = thread != nullptr && !stays_on_our_stack(*thread, signal, frame.interrupted_sp());
+  state.sampler.router.forward(signal, frame, handler_cfa == frame.context, may_move ? thread->signal_stack : no_stack);
 }
 
 bool is_sample(const Thread* thread, int signal, const siginfo_t& info) noexcept {

@@ -40,6 +40,9 @@ class Router {
   [[nodiscard]] int sampling_signal() const noexcept { return sampling_signal_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool is_claimed(int signal) const noexcept;
   [[nodiscard]] bool host_handles(int signal) const noexcept;
+  [[nodiscard]] bool wants_alternate_stack(int signal) const noexcept {
+    return (actions_[signal].flags & SA_ONSTACK) != 0;
+  }
 
   /// sigaction for the host.
   int change_action(int signal, const struct sigaction* wanted, struct sigaction* before,

@@ -21,6 +21,7 @@ class ThreadStack {
   [[nodiscard]] bool uninstall() noexcept;
 
   [[nodiscard]] sys::AddressRange own() const noexcept { return own_; }
+  [[nodiscard]] bool host_has_one() const noexcept { return !hosts_.empty(); }
 
   /// sigaltstack for the host. Returns 0 or a negative error number.
   [[nodiscard]] long change(const stack_t* wanted, stack_t* before) noexcept;

@@ -24,7 +24,10 @@ def test_user_code_system_calls_faults_and_short_and_long_threads_get_their_true
     total = truth.pop("total")
     folded = tree.folded()
     shares = {part: folded.share_under(f"^{part}$") for part in truth}
-    print(f"total {folded.total / 1e6 / total:.3f}", {part: f"{shares[part]:.3f}/{truth[part] / total:.3f}" for part in truth})
+    print(
+        f"total {folded.total / 1e6 / total:.3f}",
+        {part: f"{shares[part]:.3f}/{truth[part] / total:.3f}" for part in truth},
+    )
     assert folded.total / 1e6 == pytest.approx(total, rel=0.03)
     assert shares == pytest.approx({part: seconds / total for part, seconds in truth.items()}, abs=0.03)
 

@@ -12,7 +12,7 @@ HOOKS = set(
     sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset sigignore sigaltstack
     pthread_sigmask sigprocmask sighold sigrelse sigblock sigsetmask
     execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
-    setrlimit setrlimit64 prlimit prlimit64 _exit _Exit
+    setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose
     """.split()
 )
 # All are in glibc 2.17's libc itself.
@@ -22,7 +22,7 @@ WEAK_IMPORTS = set(
     """
     _environ __execvpe __spawni __pthread_create ___pthread_key_create ___pthread_setspecific
     __interceptor_posix_spawn __interceptor_posix_spawnp __interceptor_pthread_create __interceptor_pthread_sigmask
-    __interceptor_sigaction __interceptor_sigaltstack
+    __interceptor_sigaction __interceptor_sigaltstack __interceptor_pthread_join ___pthread_join __dlclose
     """.split()
 )
 ADDED_BY_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__ehdr_start", "__cxa_finalize", "__gmon_start__"}
@@ -79,6 +79,8 @@ def test_with_profiling_off_the_system_calls_are_those_of_an_unlinked_build(tree
 def test_memory_mappings_and_timers_stay_bounded_under_thread_churn(tree, clock):
     output = tree.profile(build_program(tree, "churn_memory"), env={"PROFRT_CLOCK": clock}).stdout
     early, late = ([int(word) for word in line.split()] for line in output.splitlines())
-    address_space_kib, resident_kib, mappings, timers = (after - before for before, after in zip(early, late, strict=True))
+    address_space_kib, resident_kib, mappings, timers = (
+        after - before for before, after in zip(early, late, strict=True)
+    )
     # Ten thousand threads came between, so a leak of 32 bytes each would show.
     assert resident_kib < 300 and address_space_kib < 8 << 10 and mappings < 10 and timers == 0, output

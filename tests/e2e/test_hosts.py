@@ -3,7 +3,7 @@
 import functools
 
 import pytest
-from hosts import CLOCKS, SOURCES, build_host, run_to_the_end
+from hosts import CLOCKS, SOURCES, build_host, profiles, run_to_the_end
 
 HEAP = ["-lprofrt-heap"]
 
@@ -11,7 +11,14 @@ HEAP = ["-lprofrt-heap"]
 MAY_GET_A_NOTICE = {"own_seccomp"}
 
 ACROSS_LINKING = ["cancellation", "c11_threads", "exceptions", "exec_child", "fork_storm", "long_jumps"]
-ACROSS_LINKING += ["inherited_signal_state", "old_signal_calls", "masked_threads", "own_every_signal", "read_signal_state", "thread_churn"]
+ACROSS_LINKING += [
+    "inherited_signal_state",
+    "old_signal_calls",
+    "masked_threads",
+    "own_every_signal",
+    "read_signal_state",
+    "thread_churn",
+]
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +61,8 @@ def test_a_host_is_unharmed_and_its_work_is_in_the_wall_clock_profile(tree, host
 @pytest.mark.parametrize("name", SOURCES)
 def test_a_host_is_unharmed_by_recording_every_allocation(tree, host, name):
     run_unharmed(tree, name, host(name, *HEAP, variant="heap"), PROFRT="heap", PROFRT_HEAP_BYTES=1)
-    # If nothing else, stdout's buffer was allocated.
-    assert tree.folded().total > 0
+    # If nothing else, stdout's buffer was allocated, unless the image that prints is not profiled.
+    assert profiles(tree) != [] if name == "exec_child" else tree.folded().total > 0
 
 
 @pytest.mark.parametrize("name", ACROSS_LINKING)

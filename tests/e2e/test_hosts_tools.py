@@ -4,7 +4,7 @@ import signal
 
 import pytest
 from hosts import CLOCKS, build_host, build_program, run_to_the_end
-from support import ROOT, lean_env, need
+from support import CACHE, ROOT, lean_env, need
 
 PROGRAMS = ROOT / "tests/programs/hosts"
 ASAN = "-fsanitize=address"
@@ -67,3 +67,16 @@ def test_lean_still_says_that_its_stack_overflowed(tree, lean_overflow, clock):
     result = tree.profile(lean_overflow, env={"PROFRT_CLOCK": clock}, status=-signal.SIGABRT)
     assert "Stack overflow detected" in result.stderr and "recording to" in result.stderr
     assert tree.folded().total > 0
+
+
+@pytest.fixture(scope="module")
+def go_program(module_tree):
+    env = {"GOCACHE": CACHE / "go", "HOME": module_tree.folder, "GOTOOLCHAIN": "local", "CGO_ENABLED": 1}
+    module_tree.run(need("go"), "build", "-o", "preempted", PROGRAMS / "preempted.go", env=env)
+    return module_tree.folder / "preempted"
+
+
+@pytest.mark.parametrize("mode", ["cpu", "wall"])
+def test_go_still_preempts_its_goroutines_and_turns_a_fault_into_a_panic(tree, go_program, mode):
+    assert tree.run("profrt", "record", "--mode", mode, "--", go_program, timeout=120).stdout == "ok\n"
+    assert tree.folded().share_under("hotPreempted") > (0.3 if mode == "cpu" else 0)
