@@ -79,4 +79,5 @@ def go_program(module_tree):
 @pytest.mark.parametrize("mode", ["cpu", "wall"])
 def test_go_still_preempts_its_goroutines_and_turns_a_fault_into_a_panic(tree, go_program, mode):
     assert tree.run("profrt", "record", "--mode", mode, "--", go_program, timeout=120).stdout == "ok\n"
-    assert tree.folded().share_under("hotPreempted") > (0.3 if mode == "cpu" else 0)
+    # A tick that waits with a SIGURG arrives after Go has sent the goroutine into asyncPreempt.
+    assert tree.folded().share_under("hotPreempted|asyncPreempt") > (0.3 if mode == "cpu" else 0)
