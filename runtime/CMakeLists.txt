@@ -43,6 +43,7 @@ profrt_runtime_objects(
   unwind/lost_frame_pointer.cpp
   unwind/plain_walk.cpp
   unwind/rule_lookup.cpp
+  unwind/stack_effects.cpp
   unwind/walker.cpp)
 include(lean/sources.cmake)
 

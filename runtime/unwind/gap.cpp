@@ -2,6 +2,7 @@
 
 #include "runtime/unwind/call_site.h"
 #include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/inference.h"
 #include "runtime/unwind/rule_lookup.h"
 
 namespace profrt::unwind {
@@ -71,7 +72,7 @@ std::optional<Cursor> with_saved_sp(std::optional<Cursor> caller, CheckedMemory&
 std::optional<Cursor> Gap::caller_by_machine_code(const Environment& environment, Cursor frame,
                                                   CheckedMemory& stack) noexcept {
   const Rule rule = inferred_rule(environment, environment.find_code(frame.pc.inside(), true), frame.pc);
-  if (rule.kind() == Rule::Kind::none) return std::nullopt;
+  if (rule.kind() == Rule::Kind::none || rule.kind() == Rule::Kind::general) return std::nullopt;
   const std::optional<Cursor> caller = frame.step(rule, stack);
   return caller && caller->sp > frame.sp ? caller : std::nullopt;
 }
@@ -81,14 +82,16 @@ bool Gap::is_outermost(const Environment& environment, Cursor frame, CheckedMemo
          is_module_code(environment, frame.pc);
 }
 
-std::optional<Cursor> Gap::next_guess(const Environment& environment, CheckedMemory& stack) noexcept {
+std::optional<Cursor> Gap::next_guess(const Environment& environment, const arch::Registers& registers,
+                                      CheckedMemory& stack) noexcept {
   while (stage_ != Stage::done) {
-    if (const std::optional<Cursor> caller = guess(environment, stack)) return caller;
+    if (const std::optional<Cursor> caller = guess(environment, registers, stack)) return caller;
   }
   return std::nullopt;
 }
 
-std::optional<Cursor> Gap::guess(const Environment& environment, CheckedMemory& stack) noexcept {
+std::optional<Cursor> Gap::guess(const Environment& environment, const arch::Registers& registers,
+                                 CheckedMemory& stack) noexcept {
   const auto fits = [&](const std::optional<Cursor>& caller) {
     return caller && caller->sp > frame_.sp && caller->sp - frame_.sp <= largest_guessed_frame;
   };
@@ -113,8 +116,10 @@ std::optional<Cursor> Gap::guess(const Environment& environment, CheckedMemory& 
       stage_ = Stage::bare_leaf;
       const Rule rule = inferred_rule(environment, environment.find_code(frame_.pc.inside(), true), frame_.pc, true);
       if (rule.kind() == Rule::Kind::none) return std::nullopt;
-      if (rule.kind() == Rule::Kind::from_fp) forbid_scan();
-      const std::optional<Cursor> caller = frame_.step(rule, stack);
+      if (rule.kind() != Rule::Kind::from_sp) forbid_scan();
+      const std::optional<Cursor> caller = rule.kind() == Rule::Kind::general
+                                               ? step_by_kept_cfa(frame_, rule, registers, stack)
+                                               : frame_.step(rule, stack);
       return rule.fp_offset() == -16 && is_interpreter(caller) ? caller : if_at_least(Evidence::possible, caller);
     }
     case Stage::bare_leaf:

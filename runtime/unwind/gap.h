@@ -29,7 +29,9 @@ class Gap {
   void forbid_scan() noexcept { may_scan_ = false; }
 
   [[nodiscard]] std::size_t depth() const noexcept { return depth_; }
-  [[nodiscard]] std::optional<Cursor> next_guess(const Environment& environment, CheckedMemory& stack) noexcept;
+  /// `registers` has those of the frame's that are known.
+  [[nodiscard]] std::optional<Cursor> next_guess(const Environment& environment, const arch::Registers& registers,
+                                                 CheckedMemory& stack) noexcept;
 
   /// The caller according to the frame's machine code, whether or not it looks like one.
   [[nodiscard]] static std::optional<Cursor> caller_by_machine_code(const Environment& environment, Cursor frame,
@@ -51,7 +53,8 @@ class Gap {
     done
   };
 
-  [[nodiscard]] std::optional<Cursor> guess(const Environment& environment, CheckedMemory& stack) noexcept;
+  [[nodiscard]] std::optional<Cursor> guess(const Environment& environment, const arch::Registers& registers,
+                                            CheckedMemory& stack) noexcept;
 
   Cursor frame_;
   std::size_t depth_;

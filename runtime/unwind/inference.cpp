@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 #include <utility>
 
 #include "runtime/arch/instruction.h"
+#include "runtime/unwind/stack_effects.h"
 
 namespace profrt::unwind {
 namespace {
@@ -15,132 +17,44 @@ namespace encoded = arch::encoded;
 
 constexpr int instruction_budget = 4000;
 
-/// A value in terms of rsp and rbp as they are at the starting instruction.
-struct Value {
-  enum class Base : std::uint8_t { unknown, sp, fp };
-  Base base = Base::unknown;
-  bool loaded = false;  ///< The word at `base + offset`, rather than that address.
-  std::int32_t offset = 0;
-
-  [[nodiscard]] bool is_address() const noexcept { return base != Base::unknown && !loaded; }
-  [[nodiscard]] Value plus(std::int64_t more) const noexcept {
-    if (!is_address() || !std::in_range<std::int32_t>(offset + more)) return {};
-    return {base, false, static_cast<std::int32_t>(offset + more)};
-  }
-  friend bool operator==(const Value&, const Value&) = default;
+/// The `cfa_offset` of an inferred rule of kind `general`: `base + offset`, or `*(base + offset) + addend`.
+struct KeptCfa {
+  int offset : 16;
+  unsigned addend : 10;
+  unsigned base : 4;
+  unsigned is_loaded : 1;
+  unsigned is_known : 1;
 };
-
-constexpr Value initial_fp{Value::Base::fp};
 
 /// One way through the function.
-struct Path {
-  std::uintptr_t pc = 0;
-  Value sp{Value::Base::sp};
-  Value fp = initial_fp;
-  /// The first store of rbp on this path. The real stack does not hold it yet.
-  Value stored_at;
-  Value stored;
+struct Path : StackState {
   bool after_call = false;
   bool after_resolver_push = false;
-  bool after_epilogue = false;  ///< The last change to rsp gave up part of a frame, and no branch has come since.
-  bool is_doubtful = false;     ///< It has passed a call or a computed jump.
-
-  [[nodiscard]] Value address_in(const Instruction& instruction) const noexcept {
-    const Value base = instruction.base == encoded::rsp ? sp : instruction.base == encoded::rbp ? fp : Value{};
-    return base.plus(instruction.displacement);
-  }
-
-  [[nodiscard]] Value load(Value address) const noexcept {
-    if (!address.is_address()) return {};
-    return address == stored_at ? stored : Value{address.base, true, address.offset};
-  }
-
-  void store_fp(Value address) noexcept {
-    if (stored_at.is_address()) return;
-    stored_at = address;
-    stored = fp;
-  }
-
-  [[nodiscard]] Value get(int reg) const noexcept {
-    return reg == encoded::rsp ? sp : reg == encoded::rbp ? fp : Value{};
-  }
-
-  void set(int reg, Value value) noexcept {
-    if (reg == encoded::rsp) {
-      after_epilogue = value.is_address() && value.base == sp.base && value.offset > sp.offset;
-      sp = value;
-    }
-    if (reg == encoded::rbp) fp = value;
-  }
-
-  void pop(int reg) noexcept {
-    const Value value = load(sp);
-    sp = sp.plus(8);
-    set(reg, value);
-    after_epilogue = reg == encoded::rbx || reg == encoded::rbp || reg >= encoded::r12;
-  }
+  bool is_doubtful = false;  ///< It has passed a call or a computed jump.
+  std::uintptr_t pc = 0;
 };
+
+/// Where the caller's rbp is, from the CFA. A function returns with the rbp it was given, so if the path does not load
+/// it from the frame, it is taken to be unchanged: 0.
+std::int16_t saved_fp_offset(Value fp, Value cfa) noexcept {
+  if (fp.base != cfa.base || fp.loads != cfa.loads + 1) return 0;
+  if (cfa.loads == 0 ? fp.addend != 0 : fp.offset != cfa.offset) return 0;
+  const std::int64_t offset = cfa.loads == 0 ? std::int64_t{fp.offset} - cfa.offset : fp.addend - cfa.addend;
+  return offset < 0 && std::in_range<std::int16_t>(offset) ? static_cast<std::int16_t>(offset) : std::int16_t{0};
+}
 
 /// The rule that makes `path`'s state the one at a return.
 std::optional<Rule> rule_at_return(const Path& path) noexcept {
   const Value cfa = path.sp.plus(8);
-  if (!cfa.is_address() || (cfa.base == Value::Base::sp && cfa.offset < 8)) return std::nullopt;
-  const Rule::Kind kind = cfa.base == Value::Base::sp ? Rule::Kind::from_sp : Rule::Kind::from_fp;
-  const std::int64_t fp_offset = std::int64_t{path.fp.offset} - cfa.offset;
-  if (path.fp.loaded && path.fp.base == cfa.base && fp_offset < 0 && std::in_range<std::int16_t>(fp_offset)) {
-    return Rule(kind, cfa.offset, static_cast<std::int16_t>(fp_offset));
+  const std::int16_t fp_offset = saved_fp_offset(path.fp, cfa);
+  if (cfa.is_in_frame()) {
+    if (cfa.base == encoded::rbp) return Rule(Rule::Kind::from_fp, cfa.offset, fp_offset);
+    return cfa.offset >= 8 ? std::optional(Rule(Rule::Kind::from_sp, cfa.offset, fp_offset)) : std::nullopt;
   }
-  // A function returns with the rbp it was given, whatever this path seemed to do to it.
-  return Rule(kind, cfa.offset);
-}
-
-/// Applies an instruction that does not change the flow of control.
-void follow_data(const Instruction& instruction, Path& path) noexcept {
-  const std::uint8_t opcode = instruction.opcode;
-  const bool pushes = (opcode & 0xf8) == 0x50 || opcode == 0x68 || opcode == 0x6a || opcode == 0x9c ||
-                      (opcode == 0xff && instruction.operation == 6);
-  if (pushes) {
-    path.set(encoded::rsp, path.sp.plus(-8));
-    if ((opcode & 0xf8) == 0x50 && instruction.opcode_register == encoded::rbp) path.store_fp(path.sp);
-    return;
-  }
-  if ((opcode & 0xf8) == 0x58) return path.pop(instruction.opcode_register);
-
-  switch (opcode) {
-    case 0x8f:  // pop to memory
-    case 0x9d:  // popf
-      return path.pop(instruction.rm_register);
-    case 0xc9:  // leave
-      path.sp = path.fp;
-      return path.pop(encoded::rbp);
-    case 0x8d:  // lea
-      return path.set(instruction.reg, path.address_in(instruction));
-    case 0x8b:  // mov to the register
-      return path.set(instruction.reg, instruction.rm_register != encoded::none
-                                           ? path.get(instruction.rm_register)
-                                           : path.load(path.address_in(instruction)));
-    case 0x89:  // mov from the register
-      if (instruction.reg == encoded::rbp && instruction.wide && path.fp == initial_fp) {
-        path.store_fp(path.address_in(instruction));
-      }
-      return path.set(instruction.rm_register, path.get(instruction.reg));
-    case 0x81:  // arithmetic with a constant
-    case 0x83: {
-      constexpr int add = 0, subtract = 5, compare = 7;
-      const Value before = path.get(instruction.rm_register);
-      if (instruction.operation == compare) return;
-      return path.set(instruction.rm_register, instruction.operation == add        ? before.plus(instruction.immediate)
-                                               : instruction.operation == subtract ? before.plus(-instruction.immediate)
-                                                                                   : Value{});
-    }
-    case 0x87:  // xchg
-      path.set(instruction.reg, {});
-      return path.set(instruction.rm_register, {});
-    default:
-      // Arithmetic between registers, up to but not including `cmp`.
-      if (opcode < 0x38 && (opcode & 7) == 1) path.set(instruction.rm_register, {});
-      if (opcode < 0x38 && (opcode & 7) == 3) path.set(instruction.reg, {});
-  }
+  const bool fits = cfa.is_known() && std::in_range<std::int16_t>(cfa.offset) && cfa.addend >= 0 && cfa.addend < 1024;
+  if (!fits) return Rule(Rule::Kind::general);
+  const KeptCfa kept{cfa.offset, static_cast<unsigned>(cfa.addend), static_cast<unsigned>(cfa.base), cfa.loads, 1};
+  return Rule(Rule::Kind::general, std::bit_cast<std::int32_t>(kept), fp_offset);
 }
 
 /// Tries the ways through a function, depth first.
@@ -154,13 +68,18 @@ class Search {
     waiting_[waiting_count_++].after_resolver_push = std::ranges::equal(memory_.bytes(pc - 6, 2), push_from_rip);
     // A call that never returns is followed by some other function, so a way with no call on it is worth more.
     std::optional<Rule> past_a_call;
+    Rule failure(Rule::Lack::no_unwind_info);
     while (waiting_count_ > 0) {
       Path path = waiting_[--waiting_count_];
       const std::optional<Rule> rule = follow(path);
+      if (rule == Rule(Rule::Kind::general)) {
+        if (!path.is_doubtful) failure = *rule;
+        continue;
+      }
       if (rule && !path.is_doubtful) return *rule;
       if (rule && (!past_a_call || (past_a_call->cfa_offset() == 8 && rule->cfa_offset() != 8))) past_a_call = rule;
     }
-    return past_a_call.value_or(Rule(Rule::Lack::no_unwind_info));
+    return past_a_call.value_or(failure);
   }
 
  private:
@@ -186,6 +105,7 @@ class Search {
   }
 
   std::optional<Rule> follow(Path& path) noexcept {
+    StackEffects effects(path);
     while (budget_-- > 0) {
       const auto instruction = arch::decode_instruction(memory_.bytes(path.pc, arch::longest_instruction));
       if (!instruction) break;
@@ -224,7 +144,7 @@ class Search {
         path.after_epilogue = false;
       } else {
         path.after_resolver_push = operation == 6 && instruction->base == encoded::rip;
-        follow_data(*instruction, path);
+        effects.apply(*instruction);
       }
     }
     return std::nullopt;
@@ -242,6 +162,20 @@ class Search {
 
 Rule infer_rule(std::uintptr_t pc, Reading reading, CheckedMemory& memory) noexcept {
   return Search(reading, memory).run(pc);
+}
+
+std::optional<Cursor> step_by_kept_cfa(Cursor frame, Rule rule, const arch::Registers& registers,
+                                       CheckedMemory& stack) noexcept {
+  constexpr std::uint8_t dwarf_numbers[16] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+  const auto kept = std::bit_cast<KeptCfa>(rule.cfa_offset());
+  const std::optional<std::uintptr_t> base = kept.base == encoded::rsp   ? frame.sp
+                                             : kept.base == encoded::rbp ? frame.fp(stack)
+                                                                         : registers.get(dwarf_numbers[kept.base]);
+  if (kept.is_known == 0 || !base) return std::nullopt;
+  const auto cfa = kept.is_loaded != 0 ? stack.word(*base + kept.offset) : *base + kept.offset;
+  if (!cfa) return std::nullopt;
+  frame.sp = *cfa + kept.addend - 8;
+  return frame.step(Rule(Rule::Kind::from_sp, 8, rule.fp_offset()), stack);
 }
 
 Rule rule_by_prologue(std::uintptr_t pc, CheckedMemory& memory) noexcept {

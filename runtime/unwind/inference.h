@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "runtime/unwind/checked_memory.h"
+#include "runtime/unwind/cursor.h"
 #include "runtime/unwind/rule.h"
 
 namespace profrt::unwind {
@@ -15,8 +17,14 @@ enum class Reading : std::uint8_t {
 };
 
 /// The rule for code that has no unwind information, found by reading on from `pc` to a return and adding up what the
-/// instructions on the way do to rsp and rbp. Of kind `none` if no return is within reach. Signal-safe.
+/// instructions on the way do to rsp and rbp. Of kind `none` if no return is within reach, and of kind `general` if the
+/// frame has no fixed size and rbp does not point at it. Signal-safe.
 [[nodiscard]] Rule infer_rule(std::uintptr_t pc, Reading reading, CheckedMemory& memory) noexcept;
+
+/// The caller by such a `general` rule, if the function keeps its caller's rsp in its frame or in one of `registers`.
+/// Signal-safe.
+[[nodiscard]] std::optional<Cursor> step_by_kept_cfa(Cursor frame, Rule rule, const arch::Registers& registers,
+                                                     CheckedMemory& stack) noexcept;
 
 /// The rule that the nearest prologue before `pc` implies, if it makes a frame of fixed size. A JIT compiler leaves out
 /// the parts of a function that have not run yet, so a hot loop may have no way to a return. Signal-safe.

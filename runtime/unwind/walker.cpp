@@ -265,7 +265,9 @@ class Walker {
     for (; open_gaps_ > 0; --open_gaps_, --next_gap_) {
       Gap& gap = last_gap();
       if (gap.depth() != walk_.count() && walk_.has_omitted_frames()) break;
-      const std::optional<Cursor> caller = gap.next_guess(environment_, memory_);
+      const bool has_registers = known_registers_frame_ + 1 == gap.depth() && walk_.pc_of(gap.depth() - 1).is_exact();
+      const std::optional<Cursor> caller =
+          gap.next_guess(environment_, has_registers ? known_registers_ : arch::Registers(), memory_);
       if (!caller) continue;
       const bool retreats = gap.depth() < walk_.count();
       if (retreats && retreats_left_-- <= 0) break;

@@ -35,12 +35,13 @@ def test_no_file_harms_the_reader(tree):
 
 def test_no_unwind_table_harms_its_decoder(tree):
     seed_from_section(tree, ".eh_frame")
-    parts = ["call_site", "cfi", "eh_frame", "inference", "rule_lookup"]
+    parts = ["call_site", "cfi", "eh_frame", "inference", "rule_lookup", "stack_effects"]
     sources = [*(f"runtime/unwind/{part}.cpp" for part in parts), "runtime/arch/instruction.cpp"]
     assert fuzz(tree, "unwind_tables", [*sources, "runtime/sys/elf_image.cpp"], 30_000) > 300
 
 
 def test_no_machine_code_harms_the_inference(tree):
     seed_from_section(tree, ".text")
-    sources = ["runtime/unwind/call_site.cpp", "runtime/unwind/inference.cpp", "runtime/arch/instruction.cpp"]
+    sources = [f"runtime/unwind/{part}.cpp" for part in ("call_site", "inference", "stack_effects")]
+    sources.append("runtime/arch/instruction.cpp")
     assert fuzz(tree, "machine_code", sources, 10_000) > 300

@@ -80,9 +80,21 @@ void use_streams() {
   }
 }
 
-void compress_and_expand() {
+std::string squares() {
   std::string text;
-  for (int i = 0; i < 150; ++i) text += std::to_string(i * i);
+  for (int i = 0; i < 200; ++i) text += std::to_string(i * i);
+  return text;
+}
+
+void pack_with(const Library& zstd) {
+  static const std::string text = squares();
+  std::array<char, 2000> packed{};
+  zstd.function<std::size_t(void*, std::size_t, const void*, std::size_t, int)>("ZSTD_compress")(
+      packed.data(), packed.size(), text.data(), text.size(), 5);
+}
+
+void compress_and_expand() {
+  std::string text = squares();
   std::array<Bytef, 2000> packed{};
   uLongf packed_size = packed.size();
   compress(packed.data(), &packed_size, reinterpret_cast<const Bytef*>(text.data()), text.size());
@@ -111,6 +123,7 @@ TEST_CASE("GMP's assembly, which is shipped with no unwind information, has its 
 }
 
 TEST_CASE("with a whole library's tables hidden, nearly every walk is right and hardly any is wrong") {
+  const Library zstd("libzstd.so.1");
   constexpr Bounds bounds{0.99, 0.005};
   measure("GMP", {inside("libgmp.so.10", "__gmpz_add")}, bounds, do_arithmetic);
   measure("libc", {inside("libc.so.6", "qsort")}, bounds, use_libc);
@@ -119,6 +132,20 @@ TEST_CASE("with a whole library's tables hidden, nearly every walk is right and 
   measure("exceptions", {inside("libstdc++.so.6", "__cxa_throw"), inside("libgcc_s.so.1", "_Unwind_Resume")}, bounds,
           throw_and_catch);
   measure("zlib", {inside("libz.so.1", "compress")}, bounds, compress_and_expand);
+  measure("zstd", {zstd.address("ZSTD_compress")}, bounds, [&] { pack_with(zstd); });
+}
+
+TEST_CASE("assembly that realigns the stack, with its tables hidden, may break a walk off but does not mislead it") {
+  const Library crypto("libcrypto.so.3");
+  using Digest = void*(const void*, std::size_t, void*);
+  const std::array digests{crypto.function<Digest>("SHA1"), crypto.function<Digest>("SHA256"),
+                           crypto.function<Digest>("SHA512")};
+  const std::string text = squares();
+  std::array<char, 64> result{};
+  // Which of its routines run depends on the processor, and some move rsp on every round.
+  measure("OpenSSL", {crypto.address("SHA1")}, {0.4, 0.005}, [&] {
+    for (Digest* digest : digests) digest(text.data(), text.size(), result.data());
+  });
 }
 
 }  // namespace
