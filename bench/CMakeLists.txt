@@ -1,0 +1,35 @@
+# The programs that bench/run measures with. They need the peers' headers, so they are built only when it asks.
+find_path(PROFRT_LIBUNWIND_INCLUDE libunwind.h)
+if(NOT PROFRT_LIBUNWIND_INCLUDE)
+  return()
+endif()
+
+function(profrt_bench name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  profrt_target_defaults(${name})
+  target_compile_options(${name} PRIVATE -O2 -g)
+  list(APPEND profrt_benches ${name})
+  set(profrt_benches ${profrt_benches} PARENT_SCOPE)
+endfunction()
+
+foreach(frames omit keep)
+  profrt_bench(bench_walk_${frames} walk.cpp)
+  target_link_libraries(bench_walk_${frames} PRIVATE profrt ${CMAKE_DL_LIBS})
+endforeach()
+target_compile_options(bench_walk_omit PRIVATE -fomit-frame-pointer)
+target_compile_options(bench_walk_keep PRIVATE -fno-omit-frame-pointer)
+target_compile_definitions(bench_walk_keep PRIVATE HAS_FRAME_POINTERS)
+
+profrt_bench(bench_gaps gaps.cpp)
+profrt_bench(bench_threads threads.cpp)
+profrt_bench(bench_allocations allocations.cpp)
+profrt_bench(bench_regions regions.cpp)
+target_link_libraries(bench_regions PRIVATE profrt)
+profrt_bench(bench_write_profile write_profile.cpp)
+target_link_libraries(bench_write_profile PRIVATE profrt_parts)
+
+add_library(bench_empty_handler MODULE EXCLUDE_FROM_ALL empty_handler.cpp)
+profrt_target_defaults(bench_empty_handler)
+target_link_libraries(bench_empty_handler PRIVATE ${CMAKE_DL_LIBS})
+
+add_custom_target(benches DEPENDS ${profrt_benches} bench_empty_handler)

@@ -144,9 +144,7 @@ inline bool PlainWalk::run(sys::AddressRange window) noexcept {
       if (count + candidates_ <= whole_depth_limit && try_meeting(pc, sp, fp_slot)) break;
       meeting_sp = meeting_sp_;
     }
-    if (!cache.find_at_home(pc, rule)) [[unlikely]] {
-      if (!cache.find_next_to_home(pc, rule)) break;
-    }
+    if (!cache.find_return_address(pc, rule)) [[unlikely]] break;
 
     std::uintptr_t cfa = sp + static_cast<std::uint32_t>(rule.cfa_offset());
     if (rule.is_permanent(Rule::Kind::from_sp)) [[likely]] {

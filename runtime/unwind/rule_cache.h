@@ -23,18 +23,16 @@ class RuleCache {
   /// Marks the key of a rule that was inferred from machine code.
   static constexpr std::uintptr_t inferred_key = std::uintptr_t{1} << 62;
 
-  /// The halves of `find`. An empty slot matches the key 0, and gives a rule of no kind.
-  [[nodiscard, gnu::always_inline]] bool find_at_home(std::uintptr_t key, Rule& rule) const noexcept {
-    return slots_[home(key)].read(key, rule);
-  }
-
-  [[nodiscard, gnu::always_inline]] bool find_next_to_home(std::uintptr_t key, Rule& rule) const noexcept {
-    return slots_[home(key) ^ 1].read(key, rule);
+  /// The fast form of `find`. An empty slot matches the address 0, and gives a rule of no kind.
+  [[nodiscard, gnu::always_inline]] bool find_return_address(std::uintptr_t address, Rule& rule) const noexcept {
+    const std::size_t place = home_of_return_address(address);
+    if (slots_[place].read(address, rule)) [[likely]] return true;
+    return slots_[place ^ 1].read(address, rule);
   }
 
   [[nodiscard]] std::optional<Rule> find(std::uintptr_t key) const noexcept {
     Rule rule(Rule::Kind::none);
-    const bool found = find_at_home(key, rule) || find_next_to_home(key, rule);
+    const bool found = slots_[home(key)].read(key, rule) || slots_[home(key) ^ 1].read(key, rule);
     return found && rule.bits() != 0 ? std::optional(rule) : std::nullopt;
   }
 
@@ -67,8 +65,13 @@ class RuleCache {
 
   static constexpr std::size_t slot_count = 1 << 15;
 
-  /// The low bits alone: each step of a walk waits for this, and call sites are spread well enough already.
-  [[nodiscard]] static std::size_t home(std::uintptr_t key) noexcept { return key % slot_count; }
+  /// Each step of a walk waits for this, so it is one instruction. Neighbouring call sites share cache lines and pages.
+  [[nodiscard]] static std::size_t home_of_return_address(std::uintptr_t key) noexcept { return key / 8 % slot_count; }
+
+  /// Interrupted instructions lie side by side, and need spreading out.
+  [[nodiscard]] static std::size_t home(std::uintptr_t key) noexcept {
+    return key < inferred_key ? home_of_return_address(key) : (key * 0x9e3779b97f4a7c15 >> 40) % slot_count;
+  }
 
   alignas(64) std::array<Slot, slot_count> slots_{};
 };

@@ -1,0 +1,236 @@
+"""Measures profrt beside its peers. bench/run builds what this needs, and docs/performance.md has the method."""
+
+import argparse
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import programs
+from harness import (
+    PREFIX,
+    PROGRAMS,
+    SCRATCH,
+    Variables,
+    Word,
+    differences,
+    fresh,
+    in_turns,
+    percent_more,
+    profiling,
+    ratios,
+    run,
+    show,
+    size_of,
+)
+
+PRELOAD = PREFIX / "lib/libprofrt-preload.so"
+REPORT = PREFIX / "bin/profrt-report"
+EMPTY_HANDLER: Variables = {"LD_PRELOAD": PROGRAMS / "libbench_empty_handler.so"}
+GPERFTOOLS: Variables = {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperf.out", "CPUPROFILE_FREQUENCY": 1000}
+PERF_RECORD = ["perf", "record", "-q", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "1033", "--call-graph", "dwarf"]
+
+
+def walks(_: int) -> None:
+    """Stack walks, in TSC ticks"""
+    for build, title in [("omit", "no frame pointers"), ("keep", "frame pointers")]:
+        ticks: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        for line in run(PROGRAMS / f"bench_walk_{build}").output.splitlines():
+            case, walker, value = line.split()
+            ticks[case][walker].append(float(value))
+        for case, by_walker in ticks.items():
+            depth = 60 if case == "unrelated" else int(case)
+            print(f" {depth} frames, {'unrelated stacks' if case == 'unrelated' else '3 changing'}, {title}")
+            for walker, values in by_walker.items():
+                show(walker, [value / depth for value in values], "ticks a frame")
+            for peer in sorted(by_walker.keys() & {"unw_backtrace", "frame_pointers"}):
+                show(f"{peer} / profrt", ratios(by_walker[peer], by_walker["profrt"]), "times")
+
+
+def sample(rounds: int) -> None:
+    """One sample, 40 frames down"""
+
+    def gap(env: Callable[[], Variables]) -> float:
+        return float(run(PROGRAMS / "bench_gaps", env=env()).output)
+
+    gaps = in_turns(
+        rounds,
+        {
+            "empty handler": partial(gap, lambda: EMPTY_HANDLER),
+            "profrt": partial(gap, lambda: profiling(LD_PRELOAD=PRELOAD)),
+        },
+    )
+    for name, values in gaps.items():
+        show(name, values, "ticks", 0)
+    show("profrt / empty handler", ratios(gaps["profrt"], gaps["empty handler"]), "times")
+    show(
+        "a region's begin and end",
+        [float(run(PROGRAMS / "bench_regions", env=profiling()).output) for _ in range(5)],
+        "ns",
+    )
+
+
+def cpu_of(command: list[Word], env: Callable[[], Variables] = dict) -> Callable[[], float]:
+    return lambda: run(*command, env=env()).cpu_seconds
+
+
+def overhead(rounds: int) -> None:
+    """CPU time added, default settings"""
+    workloads: dict[str, list[Word]] = {
+        "Rust": [programs.rust()],
+        "Lean": [programs.lean()],
+        "Lean, deep phase": [programs.lean(), "deep=100", "deep=100", "deep=100"],
+    }
+    for title, command in workloads.items():
+        seconds = in_turns(
+            rounds,
+            {
+                "alone": cpu_of(command),
+                "profrt": cpu_of(command, profiling),
+                "empty handler": cpu_of(command, lambda: EMPTY_HANDLER),
+                "gperftools (250 samples a second at most)": cpu_of(command, lambda: GPERFTOOLS),
+                "perf --call-graph dwarf": cpu_of([*PERF_RECORD, "-o", "overhead.data", *command]),
+            },
+        )
+        alone = seconds.pop("alone")
+        added = {name: percent_more(values, alone) for name, values in seconds.items()}
+        for name, values in added.items():
+            show(f"{title}: {name}", values, "%", 1)
+        show(
+            f"{title}: profrt less the empty handler", differences(added["profrt"], added["empty handler"]), "points", 1
+        )
+
+
+def start(rounds: int) -> None:
+    """Start-up and size"""
+
+    def milliseconds(command: list[Word], env: Callable[[], Variables] = dict) -> Callable[[], float]:
+        return lambda: 1000 * run(*command, env=env()).seconds
+
+    off = in_turns(
+        20 * rounds, {"linked": milliseconds([programs.hello(True)]), "not": milliseconds([programs.hello(False)])}
+    )
+    show("PROFRT unset: time added to hello world", differences(off["linked"], off["not"]), "ms", 3)
+
+    def code_size(program: Path) -> int:
+        return int(run("size", program).output.splitlines()[1].split()[0])
+
+    show(
+        "code and constants added",
+        [(code_size(programs.hello(True)) - code_size(programs.hello(False))) / 1000],
+        "KB",
+        0,
+    )
+    commands: dict[str, list[Word]] = {"hello world": [programs.hello(True)], "Lean": [programs.lean(), "sleep=0"]}
+    for title, command in commands.items():
+        on = in_turns(
+            5 * rounds,
+            {"profrt": milliseconds(command, profiling), "clock": milliseconds(command, lambda: EMPTY_HANDLER)},
+        )
+        show(f"{title}: start and exit, beyond opening the clock", differences(on["profrt"], on["clock"]), "ms")
+
+
+def memory(_: int) -> None:
+    """Resident memory added"""
+
+    def added_kb(threads: int) -> float:
+        command: list[Word] = [PROGRAMS / "bench_threads", threads]
+        return int(run(*command, env=profiling(LD_PRELOAD=PRELOAD)).output) - int(run(*command).output)
+
+    one, many = ([added_kb(threads) for _ in range(3)] for threads in (1, 101))
+    show("with one busy thread", one, "KB", 0)
+    show("each further thread", [more / 100 for more in differences(many, one)], "KB", 0)
+
+
+def report(rounds: int) -> None:
+    """Profiles and reports"""
+    for title, program, ours, theirs in [
+        ("Rust", programs.rust(), ["--format", "folded"], "--inline"),
+        ("Lean", programs.lean(), [], "--no-inline"),
+    ]:
+        run(program, env=profiling("recorded"))
+        run(*PERF_RECORD, "-o", "recorded.data", program)
+        size = size_of(SCRATCH / "recorded")
+        show(f"{title}: profile", [size / 1000], "KB", 0)
+        show(f"{title}: perf's profile / ours", [(SCRATCH / "recorded.data").stat().st_size / size], "times", 0)
+        commands: dict[str, list[Word]] = {
+            "profrt": [REPORT, *ours, "recorded"],
+            "perf": ["perf", "script", "-i", "recorded.data", theirs],
+        }
+        seconds = in_turns(min(rounds, 5), {name: partial(seconds_of, command) for name, command in commands.items()})
+        show(f"{title}: {'folded' if ours else 'text'} report", seconds["profrt"], "s")
+        show(f"{title}: perf script {theirs} / that", ratios(seconds["perf"], seconds["profrt"]), "times")
+
+    for millions in (1, 10):
+        run(PROGRAMS / "bench_write_profile", fresh("large"), millions * 1_000_000)
+        runs = [run(REPORT, "large") for _ in range(3)]
+        show(f"text report of {millions} million samples", [one.seconds for one in runs], "s")
+        show("  its peak memory", [one.peak_kb / 1024 for one in runs], "MB", 0)
+    fresh("large")
+
+
+def seconds_of(command: list[Word]) -> float:
+    return run(*command).seconds
+
+
+def heap(rounds: int) -> None:
+    """Heap profiles of the Rust workload: CPU time added"""
+    hooked: list[Word] = [programs.rust("-lprofrt-heap")]
+    seconds = in_turns(
+        rounds,
+        {
+            "alone": cpu_of([programs.rust()]),
+            "default sampling": cpu_of(hooked, lambda: profiling(mode="heap")),
+            "every allocation": cpu_of(hooked, lambda: profiling(mode="heap", PROFRT_HEAP_BYTES=1)),
+            "heaptrack": cpu_of(["heaptrack", "-o", "heaptrack.out", programs.rust()]),
+        },
+    )
+    alone = seconds.pop("alone")
+    for name, values in seconds.items():
+        show(name, percent_more(values, alone), "%", 1)
+    show(
+        "every allocation / heaptrack",
+        ratios(*(differences(seconds[name], alone) for name in ["every allocation", "heaptrack"])),
+        "times",
+    )
+
+
+def many_allocations(_: int) -> None:
+    """387 million allocations, each recorded"""
+    command: list[Word] = [PROGRAMS / "bench_allocations", 387_000_000]
+    hooks = PREFIX / "lib/libprofrt-heap-preload.so"
+    recorded = run(*command, env=profiling(mode="heap", PROFRT_HEAP_BYTES=1, LD_PRELOAD=hooks))
+    counts = run(REPORT, "--format", "folded", "--metric", "alloc-count", "out").output.splitlines()
+    show("allocations in the profile", [sum(int(line.rsplit(" ", 1)[1]) for line in counts) / 1e6], "million")
+    show("time", [recorded.seconds], "s", 1)
+    show("time unprofiled", [run(*command).seconds], "s", 1)
+    show("peak memory", [recorded.peak_kb / 1024], "MB", 1)
+    show("profile", [size_of(SCRATCH / "out") / 1000], "KB", 0)
+
+
+def main() -> None:
+    groups = {
+        group.__name__: group for group in (walks, sample, overhead, start, memory, report, heap, many_allocations)
+    }
+    parser = argparse.ArgumentParser(
+        prog="bench/run", description="Each figure is a median, with the middle half's range."
+    )
+    parser.add_argument("--rounds", type=int, default=11, help="how often to run each program (default: 11)")
+    parser.add_argument(
+        "groups", nargs="*", metavar="GROUP", help=f"what to measure: {', '.join(groups)} (default: all)"
+    )
+    options = parser.parse_args()
+    if unknown := set(options.groups) - groups.keys():
+        parser.error(f"there is no group {', '.join(sorted(unknown))}; choose from {', '.join(groups)}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    for name in options.groups or groups:
+        print(groups[name].__doc__)
+        sys.stdout.flush()
+        groups[name](options.rounds)
+
+
+if __name__ == "__main__":
+    main()
