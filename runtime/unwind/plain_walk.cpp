@@ -1,6 +1,194 @@
 #include "runtime/unwind/plain_walk.h"
 
 namespace profrt::unwind {
+namespace {
+
+/// `push %rbp; mov %rsp, %rbp`, with which nearly every function that keeps a frame pointer begins.
+constexpr Rule usual_frame(Rule::Kind::from_fp, 16, -16);
+/// Shallower recursion is over before a loop of its own pays for the mispredicted branches.
+constexpr std::size_t deep_recursion = 256;
+
+/// How many of the first `count` entries, numbered from 1, have no `change`.
+template <typename Change>
+[[gnu::always_inline]] inline std::ptrdiff_t count_unchanged(std::ptrdiff_t count, Change change) noexcept {
+  std::ptrdiff_t same = 0;
+  while (same + 4 <= count && (change(same + 1) | change(same + 2) | change(same + 3) | change(same + 4)) == 0)
+    same += 4;
+  while (same < count && change(same + 1) == 0) ++same;
+  return same;
+}
+
+}  // namespace
+
+void PlainWalk::check_previous_walk() noexcept {
+  const CodeAddress* const pcs = trace_.pcs_.back();
+  const std::uintptr_t* const sps = trace_.sps_.back();
+  meeting_sp_ = UINTPTR_MAX;
+  tried_sp_ = 0;
+  auto live = static_cast<std::ptrdiff_t>(trace_.reusable_);
+  if (live == 0 || !stack_.contains(cursor.sp - 8) || sps[-1] > stack_.high) return;
+  while (live > 0 && sps[-live] < cursor.sp) --live;
+
+  const std::ptrdiff_t same =
+      count_unchanged(live, [&](std::ptrdiff_t frame) { return sys::peek(sps[-frame] - 8) ^ pcs[-frame].bits; });
+  candidates_ = static_cast<std::size_t>(same);
+  if (same == 0) return;
+  meeting_sp_ = sps[-same];
+  if (trace_.dependency_count_ != 0) check_dependencies();
+}
+
+/// A word that has changed rules out meeting at or below it. Above it, either nothing depends on it, or it is the
+/// saved rbp that the meeting itself compares. The same goes for a word below the frames that are candidates.
+inline void PlainWalk::check_dependencies() noexcept {
+  const Dependency* const words = trace_.dependencies_.back();
+  const std::uintptr_t lowest = meeting_sp_;
+  const std::ptrdiff_t count = static_cast<std::ptrdiff_t>(trace_.dependency_count_);
+  // The slots ascend from the innermost, so those that matter are at the outer end.
+  const std::ptrdiff_t live =
+      count > 8 && words[7 - count].slot < lowest
+          ? words - std::ranges::lower_bound(words - count, words, lowest, {}, &Dependency::slot)
+          : words - std::find_if(words - count, words, [&](const Dependency& word) { return word.slot >= lowest; });
+  const std::ptrdiff_t same =
+      count_unchanged(live, [&](std::ptrdiff_t word) { return sys::peek(words[-word].slot) ^ words[-word].value; });
+  if (same < live) meeting_sp_ = words[-same - 1].slot + 1;
+}
+
+inline bool PlainWalk::try_meeting(std::uintptr_t pc, std::uintptr_t sp, std::uintptr_t fp_slot) noexcept {
+  const std::uintptr_t* const sps = trace_.sps_.back();
+  std::size_t candidates = candidates_;
+  while (candidates > 0 && *(sps - candidates) < sp) --candidates;
+  candidates_ = candidates;
+  meeting_sp_ = candidates > 0 ? *(sps - candidates) : UINTPTR_MAX;
+  met_ = meeting_sp_ == sp && (trace_.pcs_.back() - candidates)->bits == pc &&
+         (trace_.modules_.count == 0 || inherit_modules(sp)) &&
+         (trace_.dependency_count_ == 0 || inherit_dependencies(sp, fp_slot));
+  return met_;
+}
+
+bool PlainWalk::run(sys::AddressRange window) noexcept {
+  const RuleCache& cache = *environment_.cache;
+  CodeAddress* const pcs = trace_.pcs_.front();
+  std::uintptr_t* const sps = trace_.sps_.front();
+  const std::size_t room = std::min({trace_.sps_.capacity() - trace_.depth_, max_frames_, whole_depth_limit});
+
+  for (;;) {
+    std::uintptr_t pc = cursor.pc.bits;
+    std::uintptr_t sp = cursor.sp;
+    std::uintptr_t fp_slot = cursor.fp_slot;
+    std::uintptr_t previous_fp_slot = callee_fp_slot;
+    std::size_t count = count_;
+    const std::uintptr_t meeting_sp = std::max(meeting_sp_, tried_sp_ + 1);
+    const std::size_t pause_at = std::min(room, count + deep_recursion);
+
+    Rule rule(Rule::Kind::none);
+    for (; sp < meeting_sp && count < pause_at; rule = Rule(Rule::Kind::none)) {
+      if (!cache.find_return_address(pc, rule)) [[unlikely]]
+        rule = Rule(Rule::Kind::general);
+      if (!rule.is_permanent(Rule::Kind::from_sp)) break;
+      const std::uintptr_t cfa = sp + static_cast<std::uint32_t>(rule.cfa_offset());
+      if (cfa > window.high) [[unlikely]]
+        break;
+      pcs[count] = {pc};
+      sps[count++] = sp;
+      pc = sys::peek(cfa - 8);
+      sp = cfa;
+      previous_fp_slot = fp_slot;
+      // Which functions save rbp is too irregular for a branch.
+      const std::uintptr_t saved_at = cfa + rule.fp_offset();
+      asm("cmp %1, %2; cmovne %1, %0" : "+r"(fp_slot) : "r"(saved_at), "r"(cfa) : "cc");
+    }
+    const std::size_t steps = count - count_;
+    cursor.pc = {pc};
+    cursor.sp = sp;
+    cursor.fp_slot = fp_slot;
+    callee_fp_slot = previous_fp_slot;
+    count_ = count;
+
+    if (sp >= meeting_sp) {
+      if (count + candidates_ <= whole_depth_limit && try_meeting(pc, sp, fp_slot)) return true;
+      tried_sp_ = sp;
+      if (sp >= window.high) return false;
+    } else if (rule == usual_frame) {
+      run_through_frame_pointers(window, room);
+      if (count_ == count) return false;
+    } else if (steps == deep_recursion) {
+      run_through_recursion(window, room);
+    } else {
+      return false;
+    }
+  }
+}
+
+/// The next frame is found from rbp alone, so the processor checks each rule on the side while it goes on.
+inline void PlainWalk::run_through_frame_pointers(sys::AddressRange window, std::size_t room) noexcept {
+  if (cursor.fp_slot != 0 && !window.contains(cursor.fp_slot, 8)) return;
+  const RuleCache& cache = *environment_.cache;
+  CodeAddress* const pcs = trace_.pcs_.front();
+  std::uintptr_t* const sps = trace_.sps_.front();
+  Dependency* dependency = trace_.dependencies_.front() + dependency_count_;
+  const std::size_t dependency_room = trace_.dependencies_.capacity() - trace_.dependency_count_ - dependency_count_;
+  const std::size_t end = std::min(room, count_ + dependency_room);
+  const std::uintptr_t meeting_sp = meeting_sp_;
+
+  std::uintptr_t pc = cursor.pc.bits;
+  std::uintptr_t sp = cursor.sp;
+  std::uintptr_t fp_slot = cursor.fp_slot;
+  std::uintptr_t fp = fp_slot != 0 ? sys::peek(fp_slot) : cursor.fp_value;
+  std::size_t count = count_;
+  for (Rule rule = usual_frame; count < end && fp >= sp && fp < window.high && window.high - fp >= 16;) {
+    *dependency++ = {fp_slot, fp, sp};
+    pcs[count] = {pc};
+    sps[count++] = sp;
+    fp_slot = fp;
+    sp = fp + 16;
+    pc = sys::peek(fp + 8);
+    fp = sys::peek(fp);
+    if (sp >= meeting_sp || !cache.find_return_address(pc, rule) || rule != usual_frame) break;
+  }
+  if (count == count_) return;
+  cursor = {{pc}, sp, fp_slot, cursor.fp_value};
+  callee_fp_slot = dependency[-1].slot;
+  dependency_count_ += count - count_;
+  count_ = count;
+}
+
+/// Takes the steps for which the return address, and so the rule, stays that of the last frame added.
+[[gnu::noinline]] void PlainWalk::run_through_recursion(sys::AddressRange window, std::size_t room) noexcept {
+  CodeAddress* const pcs = trace_.pcs_.front();
+  std::uintptr_t* const sps = trace_.sps_.front();
+  const CodeAddress pc = pcs[count_ - 1];
+  const std::uintptr_t frame_size = cursor.sp - sps[count_ - 1];
+  const std::uintptr_t last_sp = std::min(meeting_sp_ - 1, window.high - frame_size);
+  std::uintptr_t sp = cursor.sp;
+  std::size_t count = count_;
+  for (; count < room && sp <= last_sp && sys::peek(sp - 8) == pc.bits; sp += frame_size) {
+    pcs[count] = pc;
+    sps[count++] = sp;
+  }
+  if (count == count_) return;
+  // If the last step found rbp saved, so did each of these, that much further up.
+  const std::uintptr_t shift = cursor.fp_slot != callee_fp_slot ? sp - cursor.sp : 0;
+  cursor = {{sys::peek(sp - 8)}, sp, cursor.fp_slot + shift, cursor.fp_value};
+  callee_fp_slot = cursor.fp_slot - (shift != 0 ? frame_size : 0);
+  count_ = count;
+}
+
+void PlainWalk::finish(format::WalkEnd end) noexcept {
+  Trace& trace = trace_;
+  const std::size_t count = count_;
+  const std::size_t kept = met_ ? candidates_ : 0;
+  trace.kept_ = met_ ? kept : count_equal_outer_frames();
+  trace.pcs_.join(count, kept);
+  trace.sps_.join(count, kept);
+  if (dependency_count_ != 0) trace.dependencies_.join(dependency_count_, kept_dependencies_);
+  trace.depth_ = count + kept;
+  trace.dependency_count_ = dependency_count_ + kept_dependencies_;
+  trace.reusable_ = end == format::WalkEnd::root && !modules.overflowed ? count + kept - first_reusable_ : 0;
+  trace.end_ = end;
+  trace.modules_.count = modules.count;
+  trace.modules_.overflowed = modules.overflowed;
+  for (std::size_t i = 0; i < modules.count; ++i) trace.modules_.uses[i] = modules.uses[i];
+}
 
 bool PlainWalk::add_frame() noexcept {
   if (is_full()) return false;
@@ -22,6 +210,9 @@ bool PlainWalk::add_frame() noexcept {
 
 void PlainWalk::add_dependency(std::uintptr_t slot, std::uintptr_t value) noexcept {
   auto& buffer = trace_.dependencies_;
+  // The next walk reads these unchecked, and relies on their order.
+  const bool is_in_order = dependency_count_ == 0 || slot >= buffer.front()[dependency_count_ - 1].slot;
+  if (!is_in_order || (slot != 0 && !stack_.contains(slot, 8))) return add_barrier();
   if (dependency_count_ + trace_.dependency_count_ == buffer.capacity() &&
       !buffer.reserve(2 * buffer.capacity(), dependency_count_, trace_.dependency_count_)) {
     return add_barrier();
@@ -40,19 +231,6 @@ void PlainWalk::omit_middle() noexcept {
   std::copy(sps + count_ - outer, sps + count_, sps + inner + 1);
   truncate(inner + 1 + outer);
   omitted_ = true;
-}
-
-/// A word that has changed rules out meeting at or below it. Above it, either nothing depends on it, or it is the
-/// saved rbp that the meeting itself compares.
-void PlainWalk::check_dependencies() noexcept {
-  const Dependency* const innermost = trace_.dependencies_.back() - trace_.dependency_count_;
-  const sys::AddressRange live{cursor.sp, stack_.high};
-  for (const Dependency* next = trace_.dependencies_.back(); next-- != innermost;) {
-    if (live.contains(next->slot, 8) && sys::peek(next->slot) == next->value) continue;
-    meeting_sp_ = std::max(meeting_sp_, next->slot + 1);
-    if (next->slot >= stack_.high) meeting_sp_ = UINTPTR_MAX;
-    return;
-  }
 }
 
 /// The first outer frame that uses rbp may get it from the inner frames, which are new.

@@ -25,9 +25,13 @@ class RuleCache {
 
   /// The fast form of `find`. An empty slot matches the address 0, and gives a rule of no kind.
   [[nodiscard, gnu::always_inline]] bool find_return_address(std::uintptr_t address, Rule& rule) const noexcept {
-    const std::size_t place = home_of_return_address(address);
-    if (slots_[place].read(address, rule)) [[likely]] return true;
-    return slots_[place ^ 1].read(address, rule);
+    // Opaque, so that the compiler leaves the scaling to the load instead of shifting twice.
+    std::uintptr_t eighths = address & (slot_count - 1) * 8;
+    asm("" : "+r"(eighths));
+    const auto* slot = reinterpret_cast<const Slot*>(reinterpret_cast<const char*>(slots_.data()) + eighths * 2);
+    if (slot->read(address, rule)) [[likely]]
+      return true;
+    return slots_[eighths / 8 ^ 1].read(address, rule);
   }
 
   [[nodiscard]] std::optional<Rule> find(std::uintptr_t key) const noexcept {
@@ -65,7 +69,8 @@ class RuleCache {
 
   static constexpr std::size_t slot_count = 1 << 15;
 
-  /// Each step of a walk waits for this, so it is one instruction. Neighbouring call sites share cache lines and pages.
+  /// Each step of a walk waits for this, so it takes one instruction. Neighbouring call sites share cache lines and
+  /// pages.
   [[nodiscard]] static std::size_t home_of_return_address(std::uintptr_t key) noexcept { return key / 8 % slot_count; }
 
   /// Interrupted instructions lie side by side, and need spreading out.

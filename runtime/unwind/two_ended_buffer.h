@@ -39,8 +39,16 @@ class TwoEndedBuffer {
 
   /// Makes the `count` new entries the inner part of a walk whose outer part is the last `kept` entries.
   [[gnu::always_inline]] void join(std::size_t count, std::size_t kept) noexcept {
-    T* const joined = back() - kept - count;
-    for (std::size_t i = count; i-- > 0;) joined[i] = front_[i];
+    const T* const from = front_;
+    T* const to = back() - kept - count;
+    // A wide load of what narrow stores have only just written must wait for them, so the last few go one by one.
+    for (const std::size_t rest = count > 4 ? count - 4 : 0; count > rest; --count) to[count - 1] = from[count - 1];
+    for (; count >= 2; count -= 2) {
+      T pair[2];
+      __builtin_memcpy(pair, from + count - 2, sizeof pair);
+      __builtin_memcpy(to + count - 2, pair, sizeof pair);
+    }
+    if (count != 0) to[0] = from[0];
   }
 
  private:
