@@ -35,7 +35,8 @@ void Weights::emit_unsampled(std::uint64_t time_ns, std::uint64_t weight) {
 void Weights::finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere) {
   // A forked child's first sample comes at a random point and has a nominal weight, which makes up for its siblings
   // that ended before theirs, and left no file. Its own last moments are thereby accounted for.
-  std::uint64_t allowance_ns = process.forked && process.requested_hz != 0 ? 2'000'000'000 / process.requested_hz : 0;
+  std::uint64_t allowance_ns =
+      process.forked && process.requested_hz != 0 && cpu_ns_ != 0 ? 2'000'000'000 / process.requested_hz : 0;
   for (auto& [origin, pool] : pools_) {
     const std::uint64_t count = pool.first_samples.size();
     for (Sample& sample : pool.first_samples) {

@@ -106,6 +106,16 @@ bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexce
   return true;
 }
 
+/// A busy machine can run a child between ticks only. One that should have had a sample by now makes its file without,
+/// so that its time shows as unsampled. Shorter ones are made up for by the weight of their siblings' samples.
+void make_overdue_file() noexcept {
+  sampler::Recorder& recorder = state.sampler.recorder;
+  if (!recorder.is_on() || !recorder.is_forked() || state.is_heap_mode || state.sampler.is_paused) return;
+  if (sys::process_cpu_ns() <= std::max(recorder.tick_ns(), sys::ns_per_second / recorder.settings().hz)) return;
+  const sys::SignalsBlocked blocked;
+  const sampler::Recorder::Use makes_file(recorder);
+}
+
 void finish(void*) noexcept { note_exit(); }
 
 /// A handler that is registered while the loader runs destructors comes after all of them.
@@ -155,6 +165,7 @@ void stop() noexcept {
 
 void note_exit() noexcept {
   if (!state.is_prepared || !state.sampler.router.is_own_process()) return;
+  make_overdue_file();
   wind_up();
   if (const sampler::Recorder::Use use{state.sampler.recorder, false}) {
     state.sampler.recorder.file().set_bits(format::Total::flags, format::StateFlag::exited);
