@@ -1,7 +1,7 @@
 // Times stack walks. Prints "CASE WALKER TICKS" for each round: the TSC ticks of one walk.
 //
-// Each walk follows a real descent through the frames that change, and the cost of the same descents with no walk is
-// taken off. The walkers take turns, so that noise falls on all alike.
+// Each walk follows a real descent through the frames that change, and is timed alone, less the cost of timing an
+// empty function. The walkers take turns, so that noise falls on all alike.
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -60,21 +61,35 @@ Case current_case;
 Walker current_walker;
 void* frames[capacity];
 int frame_count;
+std::vector<std::uint64_t> walk_ticks;
 std::size_t changing_length;
 std::vector<std::uint8_t> changing_paths;
 
-[[gnu::noinline]] void walk_here() { frame_count = current_walker(frames, capacity); }
+std::uint64_t fenced_ticks() {
+  _mm_lfence();
+  const std::uint64_t ticks = __rdtsc();
+  _mm_lfence();
+  return ticks;
+}
+
+[[gnu::noinline]] void walk_here() {
+  const std::uint64_t start = fenced_ticks();
+  frame_count = current_walker(frames, capacity);
+  walk_ticks.push_back(fenced_ticks() - start);
+}
 
 [[gnu::noinline]] double time_walks(Walker walker, int count) {
   current_walker = walker;
   const std::size_t path_count = changing_paths.size() / changing_length;
-  std::uint64_t start = 0;
-  for (int i = -20; i < count; ++i) {
-    if (i == 0) start = __rdtsc();
-    const std::uint8_t* path = &changing_paths[(i + 20) % path_count * changing_length];
+  walk_ticks.clear();
+  for (int i = 0; i < count; ++i) {
+    const std::uint8_t* path = &changing_paths[i % path_count * changing_length];
     bench::descend(path, path + changing_length, walk_here);
   }
-  return static_cast<double>(__rdtsc() - start) / count;
+  // The mean of all but the slowest twentieth, which holds the interrupts. Some TSCs are too coarse for a median.
+  std::ranges::sort(walk_ticks);
+  walk_ticks.resize(count - count / 20);
+  return std::accumulate(walk_ticks.begin(), walk_ticks.end(), 0.0) / static_cast<double>(walk_ticks.size());
 }
 
 [[gnu::noinline]] void measure() {

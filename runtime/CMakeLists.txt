@@ -1,7 +1,7 @@
 # The runtime is linked into other people's programs, so it depends on libc alone and takes no flags from the build
 # around it that would change that.
 set(profrt_runtime_options
-    -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
+    -Os -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
     -fcf-protection=none -fomit-frame-pointer -foptimize-sibling-calls -fno-strict-aliasing -U_FORTIFY_SOURCE
     -U_GLIBCXX_ASSERTIONS -U_GLIBCXX_DEBUG -DNDEBUG
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
@@ -80,34 +80,25 @@ profrt_runtime_objects(
 profrt_runtime_objects(profrt_heap_hooks heap/hooks.cpp heap/operator_hooks.cpp sys/elf_image.cpp sys/loader.cpp
                        sys/memory_functions.cpp)
 
-# Every host carries this code, so what runs seldom, or spends its time in the kernel, is compiled for size.
+# Every host carries this code, so all is compiled for size but what runs for each frame, sample or allocation.
 set_source_files_properties(
-  heap/operator_hooks.cpp
-  log/console.cpp
-  modules/module_file.cpp
-  process/copies.cpp
-  process/environment.cpp
-  process/exec_hooks.cpp
-  process/libc.cpp
-  process/lifecycle.cpp
-  process/limit_hooks.cpp
-  process/signal_hooks.cpp
-  process/threads.cpp
-  process/wall_mode.cpp
-  sampler/clocks.cpp
-  sampler/recorder.cpp
-  sampler/thread.cpp
-  signals/router.cpp
-  signals/thread_stack.cpp
-  sys/loader.cpp
-  unwind/libunwind.cpp
-  unwind/lost_frame_pointer.cpp
-  wall/sleeper.cpp
-  wall/watcher.cpp
-  PROPERTIES COMPILE_OPTIONS -Os)
+  heap/hooks.cpp
+  heap/live_heap.cpp
+  heap/profiler.cpp
+  heap/sites.cpp
+  log/name_table.cpp
+  process/api.cpp
+  process/backtrace.cpp
+  process/heap_mode.cpp
+  sampler/sample_stream.cpp
+  sampler/sampler.cpp
+  unwind/cfi.cpp
+  unwind/plain_walk.cpp
+  unwind/walker.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(
   sys/memory_functions.cpp
-  PROPERTIES COMPILE_OPTIONS "-ffreestanding;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
+  PROPERTIES COMPILE_OPTIONS "-O2;-ffreestanding;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 
 include(link/libraries.cmake)
