@@ -64,8 +64,8 @@ void use_libc() {
     });
   }
   regex_t pattern;
-  regcomp(&pattern, "([a-z]+|[0-9]{2})x$", REG_EXTENDED);
-  regexec(&pattern, "some 12 wordx", 0, nullptr, 0);
+  if (regcomp(&pattern, "([a-z]+|[0-9]{2})x$", REG_EXTENDED) != 0) throw std::runtime_error("regcomp");
+  std::ignore = regexec(&pattern, "some 12 wordx", 0, nullptr, 0);
   regfree(&pattern);
 }
 

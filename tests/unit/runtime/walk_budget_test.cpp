@@ -16,8 +16,10 @@ class Thread {
   int run(int signals, std::uintptr_t sp, std::uint64_t walk_ns) {
     int walks = 0;
     for (; signals > 0; --signals) {
-      if (!budget_.allows_walk(now_ns_ += ms, sp)) continue;
-      budget_.spend(now_ns_ += walk_ns, sp, walk_ns);
+      now_ns_ += ms;
+      if (!budget_.allows_walk(now_ns_, sp)) continue;
+      now_ns_ += walk_ns;
+      budget_.spend(now_ns_, sp, walk_ns);
       ++walks;
     }
     return walks;
