@@ -9,7 +9,8 @@ static pthread_barrier_t everyone;
 
 NOINLINE void* hot_small_threads(void* unused) {
   pthread_barrier_wait(&everyone);
-  work(WORK_SECONDS / THREADS);
+  // Not `work`: a thread this short that reads its clock would see no tick on a busy machine.
+  spin((long)(WORK_SECONDS / THREADS * 1e9));
   pthread_barrier_wait(&everyone);
   return unused;
 }
