@@ -32,7 +32,21 @@ void Weights::emit_unsampled(std::uint64_t time_ns, std::uint64_t weight) {
   if (weight >= 1000) emit({tables_.unsampled_stack(), tables_.no_thread(), none, time_ns, weight, 0, false});
 }
 
+void Weights::top_up_pools(const Process& process) {
+  constexpr std::size_t many = 8;
+  std::uint64_t spare_ns = excess(process.cpu_ns, cpu_ns_ + process.paused_ns + process.cpu_ns_before_start);
+  for (const auto& [origin, pool] : pools_) spare_ns = excess(spare_ns, pool.ns);
+  for (auto& [origin, pool] : pools_) {
+    if (pool.first_samples.size() < many) continue;
+    const std::uint64_t nominal_ns = pool.first_samples.size() * pool.first_samples.front().weight;
+    const std::uint64_t added_ns = pool.ns < nominal_ns / 4 * 3 ? std::min(spare_ns, nominal_ns - pool.ns) : 0;
+    pool.ns += added_ns;
+    spare_ns -= added_ns;
+  }
+}
+
 void Weights::finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere) {
+  top_up_pools(process);
   // A forked child's first sample comes at a random point and has a nominal weight, which makes up for its siblings
   // that ended before theirs, and left no file. Its own last moments are thereby accounted for.
   std::uint64_t allowance_ns =

@@ -32,6 +32,9 @@ class Weights {
     std::vector<Sample> first_samples;
   };
 
+  /// Threads that are alive at the end never add their last time to their pool. Where many first samples show that far
+  /// more was spent than the pool holds, this makes that up from the time that has no stack.
+  void top_up_pools(const Process& process);
   void emit(const Sample& sample);
   void emit_unsampled(std::uint64_t time_ns, std::uint64_t weight);
 
