@@ -3,3 +3,5 @@
 add_executable(example_words cpp/words.cpp)
 profrt_target_defaults(example_words)
 profrt_enable(example_words)
+
+add_subdirectory(interpreter)

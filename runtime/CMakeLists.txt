@@ -87,16 +87,12 @@ set_source_files_properties(
   heap/hooks.cpp
   heap/live_heap.cpp
   heap/profiler.cpp
-  heap/sites.cpp
   log/name_table.cpp
-  process/api.cpp
   process/backtrace.cpp
-  process/heap_mode.cpp
   sampler/sample_stream.cpp
   sampler/sampler.cpp
   unwind/cfi.cpp
   unwind/plain_walk.cpp
-  unwind/walker.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(

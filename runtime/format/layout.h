@@ -5,8 +5,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <optional>
+#include <string_view>
 
 #include "runtime/format/hash.h"
 

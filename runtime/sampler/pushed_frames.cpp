@@ -10,29 +10,42 @@ namespace {
 
 template <typename T>
 std::optional<T> read(const T* place, unwind::CheckedMemory& memory) noexcept {
-  const auto address = reinterpret_cast<std::uintptr_t>(place);
-  return memory.window(address, sizeof(T)).empty() ? std::nullopt : std::optional(sys::peek<T>(address));
+  T value;
+  return memory.copy(&value, reinterpret_cast<std::uintptr_t>(place), sizeof value) ? std::optional(value)
+                                                                                    : std::nullopt;
 }
 
-std::string_view read_text(const char* text, unwind::CheckedMemory& memory) noexcept {
-  const sys::Bytes bytes = memory.bytes(reinterpret_cast<std::uintptr_t>(text), Names::longest);
-  std::string_view readable(text, bytes.size());
-  return sys::take_field(readable, '\0');
+using TextBuffer = std::array<char, Names::longest>;
+
+/// In aligned pieces, none of which reaches into a page beyond the text's end.
+std::string_view read_text(const char* text, TextBuffer& buffer, unwind::CheckedMemory& memory) noexcept {
+  constexpr std::size_t piece_size = 64;
+  std::string_view copied(buffer.data(), 0);
+  while (copied.size() < buffer.size() && copied.find('\0') == std::string_view::npos) {
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(text) + copied.size();
+    const std::size_t size = std::min(piece_size - address % piece_size, buffer.size() - copied.size());
+    if (!memory.copy(buffer.data() + copied.size(), address, size)) return {};
+    copied = {buffer.data(), copied.size() + size};
+  }
+  return sys::take_field(copied, '\0');
 }
 
 /// Most frames of a deep stack repeat a few functions.
 class FunctionIds {
  public:
-  explicit FunctionIds(log::NameTable& functions) noexcept : functions_(functions) {}
+  FunctionIds(log::NameTable& functions, const unwind::CheckedMemory& memory) noexcept
+      : functions_(functions), descriptions_(memory), texts_(memory) {}
 
   /// Nothing if it is not readable; 0 if there is no room for it.
   std::optional<std::uint32_t> of(const profrt_function* place) noexcept {
     Recent& recent = recent_[reinterpret_cast<std::uintptr_t>(place) / sizeof(profrt_function) % recent_.size()];
     if (recent.place == place && place != nullptr) return recent.id;
     const std::optional<profrt_function> function = read(place, descriptions_);
-    const std::string_view name = function ? read_text(function->name, texts_) : std::string_view();
+    TextBuffer name_buffer;
+    TextBuffer file_buffer;
+    const std::string_view name = function ? read_text(function->name, name_buffer, texts_) : std::string_view();
     if (name.empty()) return std::nullopt;
-    recent = {place, intern_function(functions_, name, read_text(function->file, texts_), function->line)};
+    recent = {place, intern_function(functions_, name, read_text(function->file, file_buffer, texts_), function->line)};
     return recent.id;
   }
 
@@ -50,11 +63,10 @@ class FunctionIds {
 
 }  // namespace
 
-bool add_pushed_frames(const profrt_frame* innermost, const unwind::Trace& trace, sys::AddressRange readable_stack,
+bool add_pushed_frames(const profrt_frame* innermost, const unwind::Trace& trace, unwind::CheckedMemory memory,
                        log::NameTable& functions, InterpretedStack& stack) noexcept {
   const std::span<const std::uintptr_t> sps = trace.stack_pointers();
-  unwind::CheckedMemory memory(readable_stack);
-  FunctionIds ids(functions);
+  FunctionIds ids(functions, memory);
   bool all_had_room = true;
   std::size_t native = 0;
 

@@ -10,7 +10,7 @@ namespace profrt::sampler {
 /// the program's, and may dangle after a longjmp, so nothing in it is read unchecked. False if a name found no room.
 /// Signal-safe.
 [[nodiscard]] bool add_pushed_frames(const profrt_frame* innermost, const unwind::Trace& trace,
-                                     sys::AddressRange readable_stack, log::NameTable& functions,
+                                     unwind::CheckedMemory memory, log::NameTable& functions,
                                      InterpretedStack& stack) noexcept;
 
 }  // namespace profrt::sampler

@@ -19,7 +19,8 @@ void StackCapture::complete(StackSources sources, const ThreadContext& thread, b
   }
 
   if (thread.frames != nullptr) {
-    if (!add_pushed_frames(thread.frames, native_, stack, sources.recorder.names()->functions, interpreted_)) {
+    if (!add_pushed_frames(thread.frames, native_, unwind::CheckedMemory(stack, is_other_thread),
+                           sources.recorder.names()->functions, interpreted_)) {
       sources.recorder.notice(format::Notice::too_many_names);
     }
   } else if (sources.lean.is_present()) {

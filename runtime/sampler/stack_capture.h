@@ -23,7 +23,9 @@ class StackCapture {
   /// The thread is the caller, or is asleep. See unwind::walk for `start`.
   template <typename Start>
   void take(StackSources sources, ThreadContext& thread, const Start& start, bool is_other_thread = false) noexcept {
-    const sys::AddressRange stack = thread.stack_around(unwind::Cursor::at(start).sp);
+    const std::uintptr_t sp = unwind::Cursor::at(start).sp;
+    // Another thread may wake and free its fiber's stack.
+    const sys::AddressRange stack = is_other_thread ? thread.bounds.reach(sp) : thread.stack_around(sp);
     unwind::Environment environment = sources.code.environment();
     environment.is_other_thread = is_other_thread;
     unwind::walk(native_, environment, stack, start);

@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "runtime/arch/registers.h"
 #include "runtime/arch/syscall.h"
@@ -68,13 +67,12 @@ inline void release(void* pages, std::size_t size) noexcept {
   return true;
 }
 
-/// Reads a word that another thread may unmap at any moment.
-[[nodiscard, gnu::noinline]] inline std::optional<std::uintptr_t> copy_word(std::uintptr_t address) noexcept {
-  std::uintptr_t word = 0;
-  const iovec to{&word, sizeof word};
-  const iovec from{reinterpret_cast<void*>(address), sizeof word};
-  const long copied = arch::syscall(SYS_process_vm_readv, arch::syscall(SYS_gettid), &to, 1, &from, 1, 0);
-  return copied == sizeof word ? std::optional(word) : std::nullopt;
+/// Copies from memory that another thread may unmap at any moment. Returns whether all of it was there.
+[[nodiscard, gnu::noinline]] inline bool copy_by_kernel(void* to, std::uintptr_t address, std::size_t size) noexcept {
+  const iovec local{to, size};
+  const iovec remote{reinterpret_cast<void*>(address), size};
+  return arch::syscall(SYS_process_vm_readv, arch::syscall(SYS_gettid), &local, 1, &remote, 1, 0) ==
+         static_cast<long>(size);
 }
 
 /// Reads memory that the caller knows to be readable. It may belong to anyone, so sanitizers must not judge it.

@@ -12,10 +12,10 @@ namespace profrt::sys {
 template <std::size_t Capacity>
 class Text {
  public:
-  Text& operator<<(std::string_view more) noexcept {
+  [[gnu::noinline]] Text& operator<<(std::string_view more) noexcept {
     const std::size_t count = std::min(more.size(), Capacity - 1 - size_);
     overflowed_ |= count < more.size();
-    std::copy_n(more.data(), count, bytes_ + size_);
+    std::copy_n(more.begin(), count, bytes_ + size_);
     size_ += count;
     bytes_[size_] = '\0';
     return *this;
@@ -60,7 +60,8 @@ using Path = Text<4096>;
 
 // string_view::substr can throw, which would need libstdc++; these clamp.
 [[nodiscard]] constexpr std::string_view first(std::string_view text, std::size_t count) noexcept {
-  return {text.data(), std::min(count, text.size())};
+  text.remove_suffix(text.size() - std::min(count, text.size()));
+  return text;
 }
 
 [[nodiscard]] constexpr std::string_view skip(std::string_view text, std::size_t count) noexcept {

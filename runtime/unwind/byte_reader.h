@@ -48,7 +48,7 @@ class ByteReader {
   }
 
   /// A value in one of the DW_EH_PE formats, taken as it is.
-  std::uint64_t value(std::uint8_t encoding) noexcept {
+  [[gnu::noinline]] std::uint64_t value(std::uint8_t encoding) noexcept {
     switch (encoding & 0x0f) {
       case 0x00:
       case 0x04:
@@ -81,7 +81,7 @@ class ByteReader {
   }
 
  private:
-  std::uint64_t leb(bool is_signed) noexcept {
+  [[gnu::noinline]] std::uint64_t leb(bool is_signed) noexcept {
     std::uint64_t result = 0;
     for (unsigned shift = 0; shift < 64;) {
       const std::uint8_t part = byte();

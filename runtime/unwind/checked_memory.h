@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 
 #include "runtime/sys/elf_image.h"
@@ -28,8 +29,15 @@ class CheckedMemory {
   }
 
   [[nodiscard]] std::optional<std::uintptr_t> word(std::uintptr_t address) noexcept {
-    if (window(address, sizeof(std::uintptr_t)).empty()) return may_vanish_ ? sys::copy_word(address) : std::nullopt;
-    return sys::peek(address);
+    if (trusted_.contains(address, sizeof(std::uintptr_t))) return sys::peek(address);
+    std::uintptr_t value = 0;
+    return copy(&value, address, sizeof value) ? std::optional(value) : std::nullopt;
+  }
+
+  [[nodiscard, gnu::noinline]] bool copy(void* to, std::uintptr_t address, std::size_t size) noexcept {
+    if (window(address, size).empty()) return may_vanish_ && sys::copy_by_kernel(to, address, size);
+    std::memcpy(to, reinterpret_cast<const void*>(address), size);
+    return true;
   }
 
   /// As many of the `size` bytes at `address` as can be read. `size` is at most a page.

@@ -52,15 +52,18 @@ class Walker {
     first_guess_reason_ = reason;
   }
 
+  /// Whether the module that a cached rule is for is still the one at the cursor.
+  [[nodiscard]] bool still_holds(Rule rule) const noexcept {
+    if (rule.module() == 0 || walk_.modules.contains(rule.module())) return true;
+    const sys::CodeImage* image = environment_.find_code(cursor_.pc.inside(), first_guess_depth_ != 0);
+    return image != nullptr && image->id == rule.module();
+  }
+
   Rule find_rule() noexcept {
-    std::optional<Rule> rule = environment_.cache->find(cursor_.pc.bits);
-    if (rule && rule->module() != 0 && !walk_.modules.contains(rule->module())) {
-      const sys::CodeImage* image = environment_.find_code(cursor_.pc.inside(), first_guess_depth_ != 0);
-      if (image == nullptr || image->id != rule->module()) rule.reset();
-    }
-    if (!rule) rule = decode_rule(environment_, cursor_.pc);
-    if (rule->module() != 0) walk_.modules.add({cursor_.pc.inside(), cursor_.sp, rule->module()});
-    return *rule;
+    const std::optional<Rule> cached = environment_.cache->find(cursor_.pc.bits);
+    const Rule rule = cached && still_holds(*cached) ? *cached : decode_rule(environment_, cursor_.pc);
+    if (rule.module() != 0) walk_.modules.add({cursor_.pc.inside(), cursor_.sp, rule.module()});
+    return rule;
   }
 
   Outcome step() noexcept {

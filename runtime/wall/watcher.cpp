@@ -50,6 +50,7 @@ struct Watcher::Watch {
   std::uint64_t written_ns = 0;  ///< Of the wait under way.
   sampler::ThreadLabel label;
   sampler::ThreadContext context;
+  profrt_fiber fiber{};
   sampler::SampleStream samples;
 
   void write(sampler::Sampler& sampler) noexcept {
@@ -74,6 +75,9 @@ bool Watcher::walk(sampler::Sampler& sampler, const sampler::Thread& thread, Wat
                    const mcontext_t& registers) noexcept {
   if (!watch.context.bounds.has_top()) watch.context.bounds.set_top(thread.context->bounds.known().high);
   watch.context.frames = thread.context->frames;
+  const auto fiber = reinterpret_cast<std::uintptr_t>(thread.context->fiber);
+  watch.context.fiber =
+      fiber != 0 && sys::copy_by_kernel(&watch.fiber, fiber, sizeof watch.fiber) ? &watch.fiber : nullptr;
   watch.unwritten.region = thread.regions.current.load(std::memory_order_relaxed);
   watch.label = {thread.label.tid, thread.label.origin, read_name(thread.label.tid)};
   const auto is_still = [&] {

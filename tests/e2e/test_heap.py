@@ -106,7 +106,7 @@ def test_the_hooks_link_with_every_linker(tree, linker):
 def test_operator_new_is_counted_and_reaches_the_programs_allocator(tree, allocator):
     if not list(Path("/usr/lib").glob(f"*/{allocator}")):
         pytest.skip(f"{allocator} is not installed")
-    flags = [] if allocator == "libc.so.6" else ["-Wl,--push-state,--no-as-needed", f"-l:{allocator}", "-Wl,--pop-state"]
+    flags = [] if allocator == "libc.so.6" else ["-Wl,--no-as-needed", f"-l:{allocator}"]
     result = tree.run(build(tree, "tests/programs/modes/objects.cpp", *flags), env=EXACT)
     assert result.stdout.strip().endswith(allocator)
     names = ["objects_deleted", "objects_leaked"]

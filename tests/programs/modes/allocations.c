@@ -14,7 +14,7 @@
 
 #define SITE __attribute__((noinline))
 
-static void *keep(void *block) {
+static void* keep(void* block) {
   if (block == NULL) abort();
   __asm__ volatile("" : : "r"(block) : "memory");
   return block;
@@ -33,7 +33,7 @@ SITE void leaked(void) {
 }
 
 SITE void every_other_call(void) {
-  void *aligned = NULL;
+  void* aligned = NULL;
   if (posix_memalign(&aligned, 64, 1) != 0) abort();
   free(aligned);
   free(keep(calloc(5, 2)));
@@ -44,24 +44,24 @@ SITE void every_other_call(void) {
 }
 
 SITE void grown(void) {
-  void *block = NULL;
+  void* block = NULL;
   for (size_t size = 1000; size <= 4000; size += 1000) block = keep(realloc(block, size));
   volatile size_t impossible = SIZE_MAX / 2;
   if (realloc(block, impossible) != NULL) abort();
 }
 
 SITE void at_the_peak(void) {
-  static void *blocks[500];
+  static void* blocks[500];
   for (int i = 0; i < 500; i++) blocks[i] = keep(malloc(1 << 20));
   for (int i = 0; i < 500; i++) free(blocks[i]);
 }
 
 enum { THREADS = 4, HANDED = 50000 };
-static void *handed[THREADS][HANDED];
+static void* handed[THREADS][HANDED];
 
-SITE void *freed_elsewhere(void *blocks) {
+SITE void* freed_elsewhere(void* blocks) {
   pthread_setname_np(pthread_self(), "producer");
-  for (int i = 0; i < HANDED; i++) ((void **)blocks)[i] = keep(malloc(1000));
+  for (int i = 0; i < HANDED; i++) ((void**)blocks)[i] = keep(malloc(1000));
   return NULL;
 }
 
@@ -73,7 +73,7 @@ SITE void own_allocator(void) {
 }
 
 SITE void reported_twice(void) {
-  void *block = keep(malloc(777));
+  void* block = keep(malloc(777));
   profrt_heap_alloc(block, 777);
   keep(block);
 }
@@ -92,7 +92,7 @@ SITE void in_child(void) {
   _exit(0);
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   small_and_freed();
   large_and_freed();
   every_other_call();

@@ -36,7 +36,7 @@ PHASE void sleeps(void) {
 PHASE void waits_for_lock(void) { check(pthread_mutex_lock(&lock) == 0); }
 
 PHASE void reads_pipe(void) {
-  char *buffer = alloca(pad_size);
+  char* buffer = alloca(pad_size);
   check(read(channel[0], buffer, 1) == 1);
 }
 
@@ -52,7 +52,7 @@ PHASE void computes(void) {
   }
 }
 
-static void *other(void *unused) {
+static void* other(void* unused) {
   pthread_mutex_lock(&lock);
   pthread_barrier_wait(&locked);
   usleep(900000);
@@ -62,12 +62,12 @@ static void *other(void *unused) {
   return unused;
 }
 
-static void *idles(void *unused) {
+static void* idles(void* unused) {
   pause();
   return unused;
 }
 
-PHASE void timed(const char *name, void (*phase)(void)) {
+PHASE void timed(const char* name, void (*phase)(void)) {
   const long start = now_us(CLOCK_MONOTONIC);
   phase();
   printf("%s %ld\n", name, now_us(CLOCK_MONOTONIC) - start);

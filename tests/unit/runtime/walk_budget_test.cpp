@@ -52,6 +52,12 @@ TEST_CASE("a thread that has moved to another depth is not long taken for being 
   }
 }
 
+TEST_CASE("dear walks on the way down a recursion do not stand in for the work at its bottom") {
+  Thread thread;
+  for (const std::uintptr_t above : {2 << 20, 1 << 20, 32 << 10}) CHECK(thread.run(1, deep + above, ms / 2) == 1);
+  CHECK(thread.run(20, deep, 10'000) > 15);
+}
+
 TEST_CASE("a thread whose depth keeps changing still gets most of its time") {
   Thread thread;
   int walks = 0;
