@@ -1,5 +1,5 @@
-// Preloaded, it gives every thread the perf task clock at profrt's default rate and a handler that does nothing: the
-// least that any profiler on that clock can cost.
+// Preloaded, it gives every thread the perf task clock at the rate that profrt would use and a handler that does
+// nothing: the least that any profiler on that clock can cost.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -22,7 +22,8 @@ void start_clock() {
   attributes.size = sizeof attributes;
   attributes.type = PERF_TYPE_SOFTWARE;
   attributes.config = PERF_COUNT_SW_TASK_CLOCK;
-  attributes.sample_period = period_ns;
+  const char* hz = std::getenv("PROFRT_HZ");
+  attributes.sample_period = period_ns * 1000 / (hz != nullptr ? std::strtoul(hz, nullptr, 10) : 1000);
   attributes.exclude_kernel = 1;
   attributes.exclude_hv = 1;
   const auto descriptor = static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));

@@ -123,10 +123,14 @@ def start(rounds: int) -> None:
         0,
     )
     commands: dict[str, list[Word]] = {"hello world": [programs.hello(True)], "Lean": [programs.lean(), "sleep=0"]}
+    # At one sample a second, since Lean's own start-up is long enough to be sampled.
     for title, command in commands.items():
         on = in_turns(
             5 * rounds,
-            {"profrt": milliseconds(command, profiling), "clock": milliseconds(command, lambda: EMPTY_HANDLER)},
+            {
+                "profrt": milliseconds(command, lambda: profiling(PROFRT_HZ=1)),
+                "clock": milliseconds(command, lambda: {**EMPTY_HANDLER, "PROFRT_HZ": 1}),
+            },
         )
         show(f"{title}: start and exit, beyond opening the clock", differences(on["profrt"], on["clock"]), "ms")
 

@@ -85,8 +85,6 @@ profrt_runtime_objects(profrt_heap_hooks heap/hooks.cpp heap/operator_hooks.cpp 
 # Every host carries this code, so all is compiled for size but what runs for each frame, sample or allocation.
 set_source_files_properties(
   heap/hooks.cpp
-  heap/live_heap.cpp
-  heap/profiler.cpp
   log/name_table.cpp
   process/backtrace.cpp
   sampler/sample_stream.cpp

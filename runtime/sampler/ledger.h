@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 namespace profrt::sampler {
 
@@ -59,6 +60,13 @@ class Ledger {
     }
     has_sampled_ = true;
     return charge;
+  }
+
+  /// What the CPU clock reads at a perf signal, near enough, without the system call that would be a third of the
+  /// handler's cost. The ticks in between correct it, so it is good for `since_tick_ns` of elapsed time up to a few
+  /// ticks.
+  [[nodiscard]] std::optional<std::uint64_t> estimate_cpu(std::uint64_t since_tick_ns) const noexcept {
+    return since_tick_ns <= 2 * tick_interval_ ? std::optional(last_tick_.exact + since_tick_ns) : std::nullopt;
   }
 
   /// The time since the last charge.

@@ -55,6 +55,7 @@ void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
     // A period that is no round number, and differs from run to run, drifts across any periodic work.
     const std::uint64_t nominal_ns = sys::ns_per_second / recorder.settings().hz;
     thread.period_ns = nominal_ns * 955 / 1000 + random_below(nominal_ns / 40);
+    thread.last_tick_ns = 0;
     thread.ledger.open(read_cpu(), thread.period_ns, tick_interval_ns(thread));
     read_name(thread);
   }
@@ -142,7 +143,10 @@ void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_
   if (thread.recording != recorder.number()) return;
   const std::uint64_t now_ns = sys::monotonic_ns();
   const bool is_perf = !is_tick(info);
-  const CpuReading cpu = is_perf ? CpuReading{sys::thread_cpu_ns()} : read_cpu();
+  const std::optional<std::uint64_t> estimate =
+      is_perf ? thread.ledger.estimate_cpu(now_ns - thread.last_tick_ns) : std::nullopt;
+  const CpuReading cpu = is_perf ? CpuReading{estimate ? *estimate : sys::thread_cpu_ns()} : read_cpu();
+  if (!is_perf) thread.last_tick_ns = thread.budget.is_strained() ? 0 : now_ns;
   const Charge charge =
       is_perf ? thread.ledger.on_perf(cpu.exact) : thread.ledger.on_tick(cpu, thread.perf.is_running());
   if (!is_perf || !thread.ticks.is_running()) read_name(thread);
@@ -187,7 +191,11 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
   }
 
   std::uint64_t cost_ns = sys::monotonic_ns() - now_ns;
-  if (cost_ns > plausible_handler_ns) cost_ns = std::min(cost_ns, sys::thread_cpu_ns() - cpu_ns);
+  if (cost_ns > plausible_handler_ns) {
+    // If `cpu_ns` was an estimate it is a little high, so the cost comes out low. The next walk is measured exactly.
+    cost_ns = std::min(cost_ns, std::max(sys::thread_cpu_ns(), cpu_ns + plausible_handler_ns) - cpu_ns);
+    thread.last_tick_ns = 0;
+  }
   if ((fields.flags & SampleFlag::repeated) == 0) thread.budget.spend(cpu_ns, sp, cost_ns);
   file.add(Total::overhead_ns, cost_ns);
 }

@@ -44,6 +44,7 @@ struct Thread {
   int clock_signal = 0;         ///< What the clocks were started with; 0 while they are stopped.
   bool wants_perf_at_next_signal = false;
   std::uint64_t period_ns = 0;
+  std::uint64_t last_tick_ns = 0;  ///< CLOCK_MONOTONIC; 0 while the next perf signal must read the CPU clock.
   PerfClock perf;
   TickClock ticks;
   Ledger ledger;

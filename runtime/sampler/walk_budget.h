@@ -12,8 +12,11 @@ class WalkBudget {
   /// If not, the signal's weight goes to the last stack again. That is fair only while the stack is about as deep, so
   /// any other is walked as soon as the thread has had a turn.
   [[nodiscard]] bool allows_walk(std::uint64_t now_ns, std::uintptr_t sp) const noexcept {
-    return now_ns - last_walk_ns_ >= (is_as_deep(sp) ? long_pause_ns_ : short_pause_ns_);
+    return std::max(now_ns, last_walk_ns_) - last_walk_ns_ >= (is_as_deep(sp) ? long_pause_ns_ : short_pause_ns_);
   }
+
+  /// Whether the last walk was dear.
+  [[nodiscard]] bool is_strained() const noexcept { return last_excess_ns_ != 0; }
 
   void spend(std::uint64_t now_ns, std::uintptr_t sp, std::uint64_t cost_ns) noexcept {
     const std::uint64_t excess_ns = cost_ns > free_ns ? cost_ns - free_ns : 0;

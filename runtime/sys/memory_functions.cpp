@@ -14,6 +14,12 @@ constexpr std::size_t block_size = 16;
   __builtin_memcpy(to, block, block_size);
 }
 
+[[gnu::always_inline]] inline unsigned long word_at(const void* data, std::size_t offset) noexcept {
+  unsigned long word = 0;
+  __builtin_memcpy(&word, static_cast<const unsigned char*>(data) + offset, sizeof word);
+  return word;
+}
+
 }  // namespace
 
 #pragma GCC visibility push(hidden)
@@ -49,7 +55,9 @@ void* memset(void* destination, int value, std::size_t size) noexcept {
 }
 
 int memcmp(const void* left, const void* right, std::size_t size) noexcept {
-  for (std::size_t i = 0; i < size; ++i) {
+  std::size_t i = 0;
+  while (i + 8 <= size && word_at(left, i) == word_at(right, i)) i += 8;
+  for (; i < size; ++i) {
     const int difference = static_cast<const unsigned char*>(left)[i] - static_cast<const unsigned char*>(right)[i];
     if (difference != 0) return difference;
   }
