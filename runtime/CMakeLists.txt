@@ -4,9 +4,7 @@ set(profrt_runtime_options
     -Os -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
     -fcf-protection=none -fomit-frame-pointer -foptimize-sibling-calls -fno-strict-aliasing -U_FORTIFY_SOURCE
     -U_GLIBCXX_ASSERTIONS -U_GLIBCXX_DEBUG -DNDEBUG
-    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>"
-    # objcopy cannot make a "unique" symbol local.
-    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>")
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
 
 function(profrt_runtime_objects target)
   add_library(${target} OBJECT ${ARGN})

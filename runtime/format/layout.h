@@ -121,7 +121,8 @@ enum SampleFlag : std::uint8_t {
 inline constexpr std::uint32_t sequence_period = 1 << 14;
 
 /// A function with this for its file ran in Lean's interpreter, and its name is a mangled symbol.
-inline constexpr std::string_view lean_interpreter_file = "[lean interpreter]";
+/// Not `inline`: gcc would make that a "unique" symbol, which the runtime's build cannot make local.
+constexpr std::string_view lean_interpreter_file = "[lean interpreter]";
 
 enum class HeapFrameType : std::uint8_t { return_address, exact_address, omitted, function, incomplete };
 

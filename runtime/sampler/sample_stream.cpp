@@ -39,7 +39,9 @@ bool encode_native(log::Encoder& out, StackSources sources, std::span<const Code
     previous = pc.address();
 
     const std::size_t before = left;
-    while (left > 0 && frames[left - 1] == pc) --left;
+    const auto differs = [&](std::size_t back) { return frames[left - back].bits ^ pc.bits; };
+    while (left >= 4 && (differs(1) | differs(2) | differs(3) | differs(4)) == 0) left -= 4;
+    while (left > 0 && differs(1) == 0) --left;
     if (left != before) put(out, Token::repeat, before - left);
   }
   return has_modules;

@@ -27,6 +27,8 @@ void PlainWalk::check_previous_walk() noexcept {
   tried_sp_ = 0;
   auto live = static_cast<std::ptrdiff_t>(trace_.reusable_);
   if (live == 0 || !stack_.contains(cursor.sp - 8) || sps[-1] > stack_.high) return;
+  constexpr std::ptrdiff_t stride = 256;
+  while (live > stride && sps[stride - live] < cursor.sp) live -= stride;
   while (live > 0 && sps[-live] < cursor.sp) --live;
 
   const std::ptrdiff_t same =
