@@ -93,6 +93,6 @@ set_source_files_properties(
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(
   sys/memory_functions.cpp
-  PROPERTIES COMPILE_OPTIONS "-O2;-ffreestanding;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
+  PROPERTIES COMPILE_OPTIONS "-O2;-ffreestanding")
 
 include(link/libraries.cmake)

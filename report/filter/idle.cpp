@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "report/filter/select.h"
@@ -13,6 +14,15 @@ using model::Id;
 /// Fewer threads that wait in one place are more likely to be contending than idle.
 constexpr std::size_t smallest_pool = 3;
 
+/// Waiting for a mutex is contention, or a deadlock, and never idleness.
+bool waits_for_mutex(const model::Profile& profile, Id stack) {
+  for (int frames = 0; stack != model::none && frames < 12; ++frames, stack = profile.stacks[stack].parent) {
+    const std::string& name = profile.functions[profile.frames[profile.stacks[stack].frame].function].name;
+    if (name.ends_with("mutex_lock") || name.ends_with("lock_wait") || name.ends_with("lock_contended")) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void thin_idle_threads(model::Profile& profile) {
@@ -23,20 +33,23 @@ void thin_idle_threads(model::Profile& profile) {
     if (sample.waiting) waits[{sample.stack, sample.thread}] += sample.weight;
   }
 
+  // Threads that come and go are doing the program's work, however much of it is waiting.
+  const std::uint64_t long_life = lifetimes.empty() ? 0 : std::ranges::max(lifetimes) / 2;
   std::map<Id, std::vector<Id>> pools;  // By stack.
   for (const auto& [place, weight] : waits) {
     const auto [stack, id] = place;
     const model::Thread& thread = profile.threads[id];
     const bool is_main = thread.tid == profile.processes[thread.process].pid;
-    if (!is_main && weight >= lifetimes[id] - lifetimes[id] / 50) pools[stack].push_back(id);
+    if (!is_main && lifetimes[id] >= long_life && weight >= lifetimes[id] - lifetimes[id] / 50)
+      pools[stack].push_back(id);
   }
 
   std::vector<bool> dropped(profile.threads.size());
   std::size_t count = 0;
   for (const auto& [stack, threads] : pools) {
-    if (threads.size() < smallest_pool) continue;
-    for (std::size_t i = 1; i < threads.size(); ++i) dropped[threads[i]] = true;
-    count += threads.size() - 1;
+    if (threads.size() < smallest_pool || waits_for_mutex(profile, stack)) continue;
+    for (const Id thread : threads) dropped[thread] = true;
+    count += threads.size();
   }
   if (count == 0) return;
   std::erase_if(profile.samples, [&](const model::Sample& sample) { return dropped[sample.thread]; });

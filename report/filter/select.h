@@ -26,7 +26,7 @@ void select(model::Profile& profile, const Selection& selection);
 /// Throws model::Failure if a metric is given for a profile of time.
 void choose_metric(model::Profile& profile, std::optional<model::Metric> metric);
 
-/// A pool's threads that did nothing but wait in one place would outweigh those that worked. Keeps one of each pool.
+/// A pool's threads that did nothing but wait in one place would outweigh those that worked. Leaves them out.
 void thin_idle_threads(model::Profile& profile);
 
 }  // namespace profrt::filter

@@ -11,7 +11,7 @@ namespace profrt::recording {
 std::vector<Process> newest_run(std::span<const Process> processes) {
   std::vector<const Process*> by_age;
   for (const Process& process : processes) by_age.push_back(&process);
-  std::ranges::stable_sort(by_age, {}, &Process::started_unix_ns);
+  std::ranges::sort(by_age, {}, [](const Process* process) { return std::pair(process->started_unix_ns, process); });
 
   // A run is known by its first process. A later one joins it by its id, by being a later image of one of its
   // processes, or by descending from one.

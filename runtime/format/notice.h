@@ -57,9 +57,9 @@ enum class Notice : std::uint8_t {
     case Notice::heap_table_full:
       return "the heap profiler ran out of room, and allocations were dropped. Raise PROFRT_HEAP_BYTES.";
     case Notice::waits_unreadable:
-      return "/proc/self/task/TID/syscall cannot be read, so waiting time shows as [unsampled]. Mount /proc, and do "
+      return "waits can no longer be watched, and show as [unsampled] or not at all. Mount /proc, and do "
              "not "
-             "change user or turn off core dumps with prctl.";
+             "change user or capabilities, or turn off core dumps with prctl.";
     case Notice::interpreter_unreadable:
       return "this build of Lean keeps its interpreter's frames in an unknown layout, so stacks show native frames "
              "only. "

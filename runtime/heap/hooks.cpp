@@ -54,12 +54,14 @@ struct Next<Name, Result(Arguments...)> {
   static inline constinit std::atomic<Result (*)(Arguments...)> function{find_and_call};
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and a type.
 #define PROFRT_NEXT(name, symbol_name, signature, fallback_function)             \
   struct name##_name {                                                           \
     static constexpr const char* symbol = symbol_name;                           \
     static constexpr std::add_pointer_t<signature> fallback = fallback_function; \
   };                                                                             \
   using name = Next<name##_name, signature>
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <typename Function, typename... Arguments>
 [[gnu::always_inline]] inline void* allocate(std::size_t size, Arguments... arguments) {
@@ -85,6 +87,15 @@ PROFRT_NEXT(PosixMemalign, "posix_memalign", int(void**, size_t, size_t), posix_
 PROFRT_NEXT(Valloc, "valloc", void*(size_t), __libc_valloc);
 PROFRT_NEXT(Pvalloc, "pvalloc", void*(size_t), __libc_pvalloc);
 PROFRT_NEXT(Free, "free", void(void*), __libc_free);
+
+/// A free and an allocation. The free is noted first: afterwards, another thread could already have the address.
+[[gnu::always_inline]] inline void* reallocate(void* block, size_t size) noexcept {
+  if (!is_on()) return Realloc::call(block, size);
+  const bool was_told = note_free(block);
+  void* const moved = Realloc::call(block, size);
+  if (moved == nullptr && size != 0 && was_told) profrt_hooks_link.kept(block);
+  return note_allocation(moved, size);
+}
 
 bool has_just_seen(const void* block, size_t size) noexcept {
   return std::exchange(hook_thread.last_block, nullptr) == block && hook_thread.last_size == size;
@@ -115,13 +126,14 @@ extern "C" {
   return error;
 }
 
-/// A free and an allocation. The free is noted first: afterwards, another thread could already have the address.
-[[gnu::weak]] void* realloc(void* block, size_t size) noexcept {
-  if (!is_on()) return Realloc::call(block, size);
-  const bool was_told = note_free(block);
-  void* const moved = Realloc::call(block, size);
-  if (moved == nullptr && size != 0 && was_told) profrt_hooks_link.kept(block);
-  return note_allocation(moved, size);
+[[gnu::weak]] void* realloc(void* block, size_t size) noexcept { return reallocate(block, size); }
+
+/// libc's calls realloc, but mimalloc's does not.
+[[gnu::weak]] void* reallocarray(void* block, size_t count, size_t size) noexcept {
+  size_t bytes = 0;
+  if (!__builtin_mul_overflow(count, size, &bytes)) return reallocate(block, bytes);
+  errno = ENOMEM;
+  return nullptr;
 }
 
 [[gnu::weak]] void free(void* block) noexcept {

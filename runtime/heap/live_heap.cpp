@@ -9,6 +9,8 @@ namespace {
 
 using format::Counter;
 
+constexpr std::uint64_t shortest_interval_ns = 1'000'000;
+
 std::uint64_t value_of(std::uint64_t counter) noexcept { return counter & Counter::largest; }
 
 /// One store, since the file may be read, or the process killed, at any moment.
@@ -50,7 +52,9 @@ void LiveHeap::consider_logging_level(sampler::Recorder& recorder) noexcept {
   bytes_until_look_ = 32 << 10;
   const std::uint64_t now_ns = sys::monotonic_ns();
   if (live_bytes_ == highest_unlogged_bytes_ || highest_unlogged_ns_ == 0) highest_unlogged_ns_ = now_ns;
-  if (now_ns >= next_level_ns_) log_level(recorder, now_ns);
+  if (now_ns >= next_level_ns_) return log_level(recorder, now_ns);
+  last_look_ns_ = now_ns;
+  last_look_bytes_ = live_bytes_;
 }
 
 void LiveHeap::log_level(sampler::Recorder& recorder, std::uint64_t now_ns) noexcept {
@@ -60,13 +64,18 @@ void LiveHeap::log_level(sampler::Recorder& recorder, std::uint64_t now_ns) noex
       out.number(bytes);
     });
   };
-  if (highest_unlogged_bytes_ > std::max(live_bytes_, logged_bytes_))
-    write(highest_unlogged_ns_ != 0 ? highest_unlogged_ns_ : now_ns, highest_unlogged_bytes_);
+  const bool was_higher = highest_unlogged_bytes_ > std::max(live_bytes_, logged_bytes_);
+  if (was_higher) write(highest_unlogged_ns_ != 0 ? highest_unlogged_ns_ : now_ns, highest_unlogged_bytes_);
+  // A burst that was followed by a lull ended long before now.
+  if (last_look_ns_ != 0 && now_ns - last_look_ns_ > shortest_interval_ns &&
+      (!was_higher || last_look_ns_ >= highest_unlogged_ns_))
+    write(last_look_ns_, last_look_bytes_);
   write(now_ns, live_bytes_);
+  last_look_ns_ = 0;
   logged_bytes_ = highest_unlogged_bytes_ = live_bytes_;
   highest_unlogged_ns_ = 0;
   // The points thin out as the run goes on, so a week's are a few thousand.
-  next_level_ns_ = now_ns + std::max<std::uint64_t>(1'000'000, (now_ns - recorder.started_ns()) / 512);
+  next_level_ns_ = now_ns + std::max(shortest_interval_ns, (now_ns - recorder.started_ns()) / 512);
   recorder.checkpoint(now_ns, false);
 }
 

@@ -45,6 +45,8 @@ class LiveHeap {
   std::uint64_t logged_bytes_ = 0;
   std::uint64_t highest_unlogged_bytes_ = 0;
   std::uint64_t highest_unlogged_ns_ = 0;
+  std::uint64_t last_look_ns_ = 0;  ///< 0 if it was logged.
+  std::uint64_t last_look_bytes_ = 0;
   std::uint64_t next_level_ns_ = 0;
   std::uint64_t bytes_until_look_ = 0;
 };

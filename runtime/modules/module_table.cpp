@@ -72,8 +72,9 @@ std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, 
     object = found.object;
     image = sys::ElfImage::at(found.map_start);
     if (!image) image = sys::image_of(*object);
-  } else if ((object = search_loader_list(address)) != nullptr) {
-    image = sys::image_of(*object);
+  } else {
+    object = search_loader_list(address);
+    if (object != nullptr) image = sys::image_of(*object);
   }
   return image && image->extent().contains(address) ? std::optional(Located{*image, object}) : std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include "runtime/process/heap_mode.h"
 
+#include "runtime/arch/stack_switch.h"
 #include "runtime/process/threads.h"
 #include "runtime/sys/loader.h"
 
@@ -8,6 +9,8 @@ extern "C" [[gnu::visibility("hidden")]] void profrt_hook_allocated(const void* 
 
 namespace profrt::process {
 namespace {
+
+constexpr std::uintptr_t stack_needed = 16 << 10;
 
 /// For threads from before the start, and those that libc makes for itself.
 [[gnu::noinline]] void adopt_allocating_thread() noexcept {
@@ -22,8 +25,20 @@ void record(heap::Countdown& countdown, const void* block, std::size_t size, con
             std::size_t skipped) noexcept {
   if (this_thread.thread == nullptr) [[unlikely]]
     adopt_allocating_thread();
-  state.heap_profiler->on_allocation(state.sampler, this_thread.thread, this_thread.heap, countdown, block, size,
-                                     caller, skipped);
+  sampler::Thread* const thread = this_thread.thread;
+  const auto work = [&] {
+    state.heap_profiler->on_allocation(state.sampler, thread, this_thread.heap, countdown, block, size, caller,
+                                       skipped);
+  };
+
+  // A fiber, or a stack that is nearly full, may have no room for a walk. Moving off it costs two system calls.
+  const std::uintptr_t sp = arch::stack_pointer();
+  const std::uintptr_t deepest = sp - stack_needed;
+  if (thread == nullptr || this_thread.context.bounds.reach(deepest).contains(deepest, stack_needed) ||
+      thread->own_stack().contains(sp)) [[likely]]
+    return work();
+  const sys::SignalsBlocked blocked;
+  arch::call_on_stack(thread->own_stack().high, work);
 }
 
 void on_free(const void* block) noexcept { state.heap_profiler->on_free(state.sampler, this_thread.heap, block); }
@@ -76,6 +91,14 @@ void stop_heap_mode() noexcept {
   if (!state.is_heap_mode.exchange(false)) return;
   if (state.heap_hooks != nullptr) state.heap_hooks->filter = nullptr;
   state.heap_profiler->quiesce(this_thread.heap);
+}
+
+void restart_heap_mode_after_fork() noexcept {
+  if (state.heap_profiler == nullptr) return;
+  state.heap_profiler->after_fork();
+  // Or the child's first allocations would only use up the parent's way to its next sample.
+  this_thread.heap.countdown = {};
+  if (state.heap_hooks != nullptr) state.heap_hooks->countdown() = {};
 }
 
 void on_reported_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {

@@ -13,6 +13,8 @@ namespace profrt::process {
 std::string_view start_heap_mode() noexcept;
 /// Call once the recording is off, and before its file is closed.
 void stop_heap_mode() noexcept;
+/// In the child.
+void restart_heap_mode_after_fork() noexcept;
 
 /// profrt_heap_alloc and profrt_heap_free.
 void on_reported_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept;

@@ -1,5 +1,6 @@
 #include "runtime/process/threads.h"
 
+#include "runtime/process/heap_mode.h"
 #include "runtime/process/libc.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/wall_mode.h"
@@ -82,7 +83,7 @@ void after_fork_in_child() noexcept {
   } else if (state.sampler.recorder.is_on()) {
     adopt_this_thread(blocked.mask, nullptr);
   }
-  if (state.heap_profiler != nullptr) state.heap_profiler->after_fork();
+  restart_heap_mode_after_fork();
   restart_watcher_after_fork();
 }
 

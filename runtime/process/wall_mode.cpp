@@ -1,5 +1,7 @@
 #include "runtime/process/wall_mode.h"
 
+#include <linux/prctl.h>
+
 #include "runtime/process/libc.h"
 #include "runtime/process/state.h"
 
@@ -47,4 +49,29 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) n
   if (!state.has_watcher_thread.load(std::memory_order_relaxed)) return close(handle);
   const profrt::wall::Watcher::NoWalks no_walks(state.watcher);
   return close(handle);
+}
+
+/// Capabilities belong to a thread. If the host's come to differ from the watcher's, the next setuid succeeds in one
+/// thread and fails in the other, and libc aborts. So the watcher ends first, and keeps no right that the host gives
+/// up.
+static void before_capabilities_change() noexcept {
+  using profrt::process::state;
+  if (!state.has_watcher_thread.load(std::memory_order_relaxed) || !state.sampler.router.is_own_process()) return;
+  profrt::process::stop_watcher();
+  state.sampler.recorder.notice(profrt::format::Notice::waits_unreadable);
+}
+
+extern "C" [[gnu::weak, gnu::visibility("default")]] int capset(void* header, const void* data) noexcept {
+  before_capabilities_change();
+  return profrt::process::libc::with_errno(profrt::arch::syscall(SYS_capset, header, data));
+}
+
+/// Declared with `...` in libc, which on x86-64 is called in the same way.
+extern "C" [[gnu::weak, gnu::visibility("default")]] int prctl(int option, long second, long third, long fourth,
+                                                               long fifth) noexcept {
+  using namespace profrt::process;
+  if (option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS) before_capabilities_change();
+  static constinit NextFunction<int(int, long, long, long, long)> next;
+  if (const auto call = next.get("prctl", nullptr, nullptr)) return call(option, second, third, fourth, fifth);
+  return libc::with_errno(profrt::arch::syscall(SYS_prctl, option, second, third, fourth, fifth));
 }

@@ -3,6 +3,10 @@
 
 #include <cstddef>
 
+#ifndef __clang__
+#pragma GCC optimize("no-tree-loop-distribute-patterns")
+#endif
+
 namespace {
 
 constexpr std::size_t block_size = 16;

@@ -39,6 +39,24 @@ std::uintptr_t least_frame_size(std::uintptr_t function, std::uintptr_t pc) noex
   return size;
 }
 
+/// Whether the function at `start` can go on in `code`, as by a tail call or to its own cold part.
+bool jumps_into(const Environment& environment, std::uintptr_t start, sys::AddressRange code) noexcept {
+  const sys::CodeImage* image = environment.find_code(start, true);
+  const std::optional<Fde> function = image != nullptr ? find_fde(*image, start) : std::nullopt;
+  CheckedMemory memory;
+  for (std::uintptr_t pc = start; function && pc < function->code.high;) {
+    const auto instruction = arch::decode_instruction(memory.bytes(pc, arch::longest_instruction));
+    if (!instruction) break;
+    pc += instruction->size;
+    const std::uint8_t opcode = instruction->opcode;
+    const bool jumps = instruction->map == arch::Instruction::Map::one_byte
+                           ? opcode == 0xe9 || opcode == 0xeb || (opcode & 0xf0) == 0x70
+                           : instruction->map == arch::Instruction::Map::two_byte && (opcode & 0xf0) == 0x80;
+    if (jumps && code.contains(pc + instruction->immediate)) return true;
+  }
+  return false;
+}
+
 /// The stack is littered with the return addresses of calls that are over. Following one soon leads to junk, or to a
 /// call of `function` from which it did not come.
 bool is_live(const Environment& environment, Cursor frame, sys::AddressRange function, CheckedMemory& stack) noexcept {
@@ -58,8 +76,8 @@ bool is_live(const Environment& environment, Cursor frame, sys::AddressRange fun
 }  // namespace
 
 /// rbp points at the caller's rbp, with the return address above it. Where the prologue says that they are, any return
-/// address will do. Further out it must be from a call of this very function, or a live one through a
-/// pointer.
+/// address will do. Further out it must be from a call of this very function or of one that jumps to it, or be a live
+/// one from a call through a pointer.
 std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environment, const Cursor& frame,
                                                       CheckedMemory& stack) noexcept {
   const sys::CodeImage* image = environment.find_code(frame.pc.inside(), true);
@@ -77,9 +95,11 @@ std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environ
     const std::optional<CallSite> call = is_code ? call_before(*word, code) : std::nullopt;
     if (!call) continue;
     if (fp == nearest || call->target == function->code.low) return fp;
-    if (!call->target &&
-        is_live(environment, {CodeAddress::returning_to(*word), fp + 16, fp, 0}, function->code, stack))
+    const Cursor candidate{CodeAddress::returning_to(*word), fp + 16, fp, 0};
+    if (call->target ? jumps_into(environment, *call->target, function->code)
+                     : !function->code.contains(*word - 1) && is_live(environment, candidate, function->code, stack)) {
       return fp;
+    }
   }
   return std::nullopt;
 }

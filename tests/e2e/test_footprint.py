@@ -12,7 +12,7 @@ HOOKS = set(
     sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset sigignore sigaltstack
     pthread_sigmask sigprocmask sighold sigrelse sigblock sigsetmask
     execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
-    setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose
+    setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose prctl capset
     """.split()
 )
 # All are in glibc 2.17's libc itself.

@@ -1,5 +1,6 @@
 """Heap profiles of programs whose allocations are known."""
 
+import json
 import math
 import signal
 from pathlib import Path
@@ -112,3 +113,23 @@ def test_operator_new_is_counted_and_reaches_the_programs_allocator(tree, alloca
     names = ["objects_deleted", "objects_leaked"]
     assert by_site(tree, "alloc-bytes", names=names) == {"objects_deleted": 800_000, "objects_leaked": 2000}
     assert by_site(tree, "live-bytes", names=names) == {"objects_deleted": 0, "objects_leaked": 2000}
+
+
+CORNERS = "tests/programs/modes/heap_corners.c"
+
+
+def test_children_that_each_allocate_less_than_a_sample_add_up(tree):
+    tree.run(build(tree, CORNERS), "forks", env={"PROFRT": "heap"})
+    assert by_site(tree, "alloc-bytes", names=["in_child"])["in_child"] == pytest.approx(100_000_000, rel=0.35)
+
+
+def test_the_heap_over_time_shows_a_fall_when_it_happened(tree):
+    tree.run(build(tree, CORNERS), "rests", env={"PROFRT": "heap"})
+    points = json.loads(tree.report("--format", "json").stdout)["heap_over_time"]
+    first_empty = next(point for point in points if point["time_ns"] > 90e6 and point["live_bytes"] < 50 << 20)
+    assert points[-1]["time_ns"] - first_empty["time_ns"] > 450e6
+
+
+def test_a_sampled_allocation_takes_little_of_a_fibers_stack(tree):
+    assert int(tree.run(build(tree, CORNERS), "fiber", env={"PROFRT": "heap"}).stdout) < 1000
+    assert by_site(tree, "alloc-bytes", names=["on_fiber"]) == {"on_fiber": 64 << 20}

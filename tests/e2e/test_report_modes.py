@@ -25,9 +25,9 @@ def test_running_and_waiting_are_told_apart(both):
 
 
 def test_an_idle_pool_does_not_drown_the_report(both):
-    assert both.folded("wall").share_under("^idle$") < 0.6
+    assert both.folded("wall").share_under("^idle$") == 0
     assert both.folded("wall", "--idle-threads").share_under("^idle$") > 0.9
-    assert "without 15 idle pool threads" in both.report("wall").stdout
+    assert "without 16 idle pool threads" in both.report("wall").stdout
 
 
 @pytest.mark.parametrize("path", ["heap", "heap.profrtz"])

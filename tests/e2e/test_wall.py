@@ -1,10 +1,12 @@
 """Wall-clock profiles of a program whose waits are known."""
 
+import os
 import signal
 import subprocess
 import time
 
 import pytest
+from support import need
 
 WAITS = "tests/programs/modes/waits.c"
 
@@ -49,3 +51,19 @@ def preloaded(tree):
 
 def waited(tree):
     return tree.folded(status=None).weight(lambda frames: any("nanosleep" in frame for frame in frames))
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-omit-frame-pointer", "-fstack-clash-protection"]], ids=" ".join)
+def test_waits_in_awkward_frames_keep_their_callers(tree, flags):
+    tree.run(tree.build("tests/programs/modes/awkward_frames.cpp", *flags), env={"PROFRT": "wall"})
+    folded = tree.folded()
+    for caller, callee in [("a", "in_catch"), ("b", "of_varying_size"), ("c", "large"), ("d", "of_varying_size")]:
+        chain = ["main", f"caller_{caller}", callee]
+        assert folded.weight(lambda frames, chain=chain: frames[:3] == chain) > 80_000, chain
+
+
+def test_a_program_may_change_user_and_keep_its_capabilities(tree):
+    if os.geteuid() != 0:
+        pytest.skip("only root can change user")
+    command = [need("setpriv"), "--reuid", 65534, "--regid", 65534, "--clear-groups", "true"]
+    assert "waits can no longer be watched" in tree.run("profrt", "record", "--mode", "wall", "--", *command).stderr

@@ -73,14 +73,25 @@ TEST_CASE("an --ignore that matches nothing is only a warning") {
   CHECK(has(profile.warnings[0], "Did you mean: eval"));
 }
 
-TEST_CASE("an idle pool is shown by one thread, and a lone wait in full") {
+TEST_CASE("an idle pool is left out, and a lone wait shown in full") {
   std::vector<Line> lines{{"main;work", 100}, {"reader;read", 100, "", 1, true}, {"pool;job", 50, "", 2}};
   for (model::Id thread = 2; thread < 10; ++thread)
     lines.push_back({"pool;wait", thread == 2 ? 50U : 100U, "", thread, true});
   model::Profile profile = sketch(lines);
   filter::thin_idle_threads(profile);
-  CHECK(folded(profile) == "main;work 100\npool;job 50\npool;wait 150\nreader;read 100\n");
-  CHECK(has(profile.filters.at(0), "6 idle pool threads"));
+  CHECK(folded(profile) == "main;work 100\npool;job 50\npool;wait 50\nreader;read 100\n");
+  CHECK(has(profile.filters.at(0), "7 idle pool threads"));
+}
+
+TEST_CASE("threads that wait for a mutex, or that live briefly, are not idle") {
+  std::vector<Line> lines{{"main;work", 100}};
+  for (model::Id thread = 1; thread < 5; ++thread) {
+    lines.push_back({"worker;pthread_mutex_lock", 100, "", thread, true});
+    lines.push_back({"request;read", 10, "", thread + 4, true});
+  }
+  model::Profile profile = sketch(lines);
+  filter::thin_idle_threads(profile);
+  CHECK(folded(profile) == "main;work 100\nrequest;read 40\nworker;pthread_mutex_lock 400\n");
 }
 
 TEST_CASE("a heap profile keeps one metric and sums all") {

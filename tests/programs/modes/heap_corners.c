@@ -1,0 +1,59 @@
+// Allocates in the way that argv[1] names.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+static void* volatile block;
+
+static void churn(int blocks) {
+  while (blocks-- > 0) free(block = malloc(1000));
+}
+
+__attribute__((noinline)) void in_child(void) {
+  churn(500);
+  _exit(0);
+}
+
+static void forks(void) {
+  for (int i = 0; i < 200; i++) {
+    if (fork() == 0) in_child();
+    wait(NULL);
+    churn(100);
+  }
+}
+
+static void frees_all_then_rests(void) {
+  static void* volatile blocks[10];
+  for (int i = 0; i < 10; i++) blocks[i] = malloc(50 << 20);
+  usleep(100000);
+  for (int i = 0; i < 10; i++) free(blocks[i]);
+  usleep(500000);
+  block = malloc(500 << 20);
+}
+
+__attribute__((noinline)) void on_fiber(void) { block = malloc(64 << 20); }
+
+// Prints how much of the fiber's stack the allocation took.
+static void allocates_on_a_fiber(void) {
+  static ucontext_t back, fiber;
+  static char stack[1 << 16];
+  churn(1);
+  memset(stack, 'x', sizeof stack);
+  getcontext(&fiber);
+  fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+  fiber.uc_link = &back;
+  makecontext(&fiber, on_fiber, 0);
+  swapcontext(&back, &fiber);
+  printf("%zu\n", sizeof stack - strspn(stack, "x"));
+}
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  if (strcmp(argv[1], "forks") == 0) forks();
+  if (strcmp(argv[1], "rests") == 0) frees_all_then_rests();
+  if (strcmp(argv[1], "fiber") == 0) allocates_on_a_fiber();
+  return 0;
+}
