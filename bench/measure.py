@@ -193,11 +193,8 @@ def heap(rounds: int) -> None:
     alone = seconds.pop("alone")
     for name, values in seconds.items():
         show(name, percent_more(values, alone), "%", 1)
-    show(
-        "every allocation / heaptrack",
-        ratios(*(differences(seconds[name], alone) for name in ["every allocation", "heaptrack"])),
-        "times",
-    )
+    ours, theirs = differences(seconds["every allocation"], alone), differences(seconds["heaptrack"], alone)
+    show("every allocation / heaptrack", ratios(ours, theirs), "times")
 
 
 def many_allocations(_: int) -> None:
