@@ -150,8 +150,8 @@ def memory(_: int) -> None:
 def report(rounds: int) -> None:
     """Profiles and reports"""
     for title, program, ours, theirs in [
-        ("Rust", programs.rust(), ["--format", "folded"], "--inline"),
-        ("Lean", programs.lean(), [], "--no-inline"),
+        ("Rust", programs.rust(), "folded", "--inline"),
+        ("Lean", programs.lean(), "text", "--no-inline"),
     ]:
         run(program, env=profiling("recorded"))
         run(*PERF_RECORD, "-o", "recorded.data", program)
@@ -159,11 +159,11 @@ def report(rounds: int) -> None:
         show(f"{title}: profile", [size / 1000], "KB", 0)
         show(f"{title}: perf's profile / ours", [(SCRATCH / "recorded.data").stat().st_size / size], "times", 0)
         commands: dict[str, list[Word]] = {
-            "profrt": [REPORT, *ours, "recorded"],
+            "profrt": [REPORT, "--format", ours, "recorded"],
             "perf": ["perf", "script", "-i", "recorded.data", theirs],
         }
         seconds = in_turns(min(rounds, 5), {name: partial(seconds_of, command) for name, command in commands.items()})
-        show(f"{title}: {'folded' if ours else 'text'} report", seconds["profrt"], "s")
+        show(f"{title}: {ours} report", seconds["profrt"], "s")
         show(f"{title}: perf script {theirs} / that", ratios(seconds["perf"], seconds["profrt"]), "times")
 
     for millions in (1, 10):
