@@ -14,10 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Where profrt-report looks when it is given no path.
+/// Where profrt-report looks when it is given no path. The runtime drops surrounding spaces too.
 fs::path default_folder() {
   const std::string chosen = variable("PROFRT_OUT");
-  return chosen.empty() ? "profrt-out" : chosen;
+  constexpr std::string_view spaces = " \t\r\n";
+  const std::size_t start = chosen.find_first_not_of(spaces);
+  if (start == std::string::npos) return "profrt-out";
+  return chosen.substr(start, chosen.find_last_not_of(spaces) + 1 - start);
 }
 
 /// The runtime would carry on without a profile; here the user can be told before a long run is wasted.

@@ -58,6 +58,10 @@ class Browser:
 @contextmanager
 def launch():
     node_package("playwright-core")
-    command = [need("node"), ROOT / "tests/viewer/browser.mjs", need("chromium")]
+    node = need("node")
+    version = subprocess.check_output([node, "--version"], text=True).strip()
+    if int(version.removeprefix("v").split(".")[0]) < 20:
+        pytest.skip(f"Playwright needs Node 20 or later, and this is {version}")
+    command = [node, ROOT / "tests/viewer/browser.mjs", need("chromium")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as driver:
         yield Browser(driver)

@@ -129,13 +129,11 @@ def test_failing_tests_are_reported_on_and_keep_their_status(tree, cargo):
 
 
 def test_bench_shows_iterations_only(tree, cargo):
-    if "nightly" not in tree.run(need("rustup"), "toolchain", "list").stdout:
-        pytest.skip("nightly Rust is not installed")
     source = f"""#![feature(test)] extern crate test; {hot("set_up")}
         #[inline(never)] fn measured() -> u64 {{ (0..5000).fold(0, |sum, i| sum ^ test::black_box(i)) }}
         #[bench] fn sum(bencher: &mut test::Bencher) {{ set_up(); bencher.iter(measured); }}"""
     write_files(tree.folder, {"Cargo.toml": package("app"), "src/lib.rs": "", "benches/sums.rs": source})
-    output = cargo("+nightly", "profrt", "bench").stdout
+    output = cargo("profrt", "bench", env={"RUSTC_BOOTSTRAP": 1}).stdout
     assert "sums::measured" in output and "set_up" not in output
     assert tree.folded().share_under("set_up") > 0
 

@@ -156,3 +156,9 @@ def test_a_tree_moved_to_a_path_with_a_space_works_through_a_link(tree, spin):
     moved.run("sh", "-c", 'eval "gcc -O2 \\"\\$0\\" -o linked $(./link flags --lang c --preset exact)"', SPIN)
     moved.profile("./linked")
     assert_spin_profile(moved.folded())
+
+
+@pytest.mark.parametrize(("value", "folder"), [(" spaced\t", "spaced"), ("  ", "profrt-out")])
+def test_spaces_around_the_folders_variable_do_not_count(tree, spin, value, folder):
+    record(tree, spin, env={"PROFRT_OUT": value})
+    assert [path.parent.name for path in tree.folder.rglob("*.profrt")] == [folder]
