@@ -17,6 +17,7 @@ void add_place(SourceFrame& frame, const DwarfFrame& dwarf) {
   if (!frame.file.empty()) return;
   frame.file = dwarf.file;
   frame.line = dwarf.line;
+  frame.function_file = dwarf.function_file;
   frame.function_line = dwarf.function_line;
 }
 
@@ -61,7 +62,7 @@ const SourceFrame& FrameBuilder::symbol_frame(std::string_view symbol, std::uint
   frame.full_name = std::move(names.full_name);
   frame.language = names.language;
   if (const auto declaration = names.language == Language::lean ? lean()->find(symbol, function_start) : std::nullopt) {
-    frame.file = declaration->file;
+    frame.file = frame.function_file = declaration->file;
     frame.line = frame.function_line = declaration->line;
   }
   return frame;

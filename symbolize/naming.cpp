@@ -12,8 +12,8 @@ void transfer(Move& move, T& value) {
   if constexpr (std::is_scalar_v<T>) {
     move(reinterpret_cast<char*>(&value), sizeof value);
   } else if constexpr (std::is_same_v<T, SourceFrame>) {
-    auto& [name, full_name, file, line, function_line, language, inlined, nameless] = value;
-    fields(name, full_name, file, line, function_line, language, inlined, nameless);
+    auto& [name, full_name, file, line, function_file, function_line, language, inlined, nameless] = value;
+    fields(name, full_name, file, line, function_file, function_line, language, inlined, nameless);
   } else if constexpr (std::is_same_v<T, Naming>) {
     auto& [chains, warnings, lacks_symbols, lacks_lines] = value;
     fields(chains, warnings, lacks_symbols, lacks_lines);

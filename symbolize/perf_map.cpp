@@ -13,8 +13,14 @@
 namespace profrt::symbolize {
 namespace {
 
+std::string_view trimmed(std::string_view line) {
+  constexpr std::string_view blanks = " \t\r";
+  const std::size_t start = line.find_first_not_of(blanks);
+  return start == std::string_view::npos ? "" : line.substr(start, line.find_last_not_of(blanks) + 1 - start);
+}
+
 std::optional<std::uint64_t> consume_field(std::string_view& line) {
-  consume(line, "0x");
+  if (!consume(line, "0x")) consume(line, "0X");
   const auto value = consume_number(line, 16);
   const std::size_t blanks = line.find_first_not_of(" \t");
   if (blanks == 0 || blanks == std::string_view::npos) return std::nullopt;
@@ -29,9 +35,8 @@ std::map<std::uint64_t, std::string_view> find_names(std::string_view text, std:
   for (const std::uint64_t address : addresses) pending[address];
   while (!text.empty() && !pending.empty()) {
     const std::size_t line_start = text.rfind('\n') + 1;
-    std::string_view line = text.substr(line_start);
+    std::string_view line = trimmed(text.substr(line_start));
     text = text.substr(0, line_start == 0 ? 0 : line_start - 1);
-    if (line.ends_with('\r')) line.remove_suffix(1);
     const auto start = consume_field(line);
     const auto size = consume_field(line);
     if (!start || !size) continue;
@@ -57,7 +62,6 @@ std::optional<MappedFile> open_map(const std::filesystem::path& path, std::uint6
   } else if (geteuid() != 0 && file->owner != 0 && file->owner != geteuid()) {
     cause = "belongs to another user";
   } else {
-    cause = "does not list all of it";
     return file;
   }
   return std::nullopt;
@@ -87,7 +91,9 @@ std::vector<InlineChain> resolve_from_perf_map(const std::filesystem::path& path
     frame.name = frame.full_name = found->second;
     chains.push_back({frame});
   }
-  if (any_nameless) {
+  if (any_nameless && file) {
+    warnings.push_back(fmt::format("Some generated code has no names, because {} does not list it.", path.native()));
+  } else if (any_nameless) {
     warnings.push_back(
         fmt::format("Generated code has no names, because {} {}. Have the JIT write that file (node --perf-basic-prof, "
                     "python -X perf, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit).",

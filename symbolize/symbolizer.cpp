@@ -24,11 +24,23 @@ struct SharedWarning {
   std::size_t position = 0;
 };
 
+std::vector<std::string> debug_dir_warnings(const Options& options) {
+  std::vector<std::string> warnings;
+  if (!options.debug_dirs) return warnings;
+  for (const std::filesystem::path& folder : *options.debug_dirs) {
+    std::error_code error;
+    if (is_directory(folder, error)) continue;
+    warnings.push_back(fmt::format("--debug-dir {} was not searched: {}. Name a folder that holds debug files.",
+                                   folder.native(), error ? error.message() : "Not a directory"));
+  }
+  return warnings;
+}
+
 }  // namespace
 
 class Symbolizer::Impl {
  public:
-  explicit Impl(Options options) : options_(std::move(options)) {}
+  explicit Impl(Options options) : options_(std::move(options)), warnings_(debug_dir_warnings(options_)) {}
 
   std::vector<InlineChain> resolve(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
     if (addresses.empty()) return {};

@@ -17,12 +17,16 @@ namespace profrt::symbolize {
 struct SourceFrame {
   std::string name;                 ///< Short, for people. `MODULE+0xSTART` if the function has no name anywhere.
   std::string full_name;            ///< Demangled and whole.
-  std::string file;                 ///< Empty if not known.
-  std::uint32_t line = 0;           ///< Of the address, or of the inlined call; 0 if not known.
-  std::uint32_t function_line = 0;  ///< Where the function is declared; 0 if not known.
+  std::string file;                 ///< Of the address, or of the inlined call; empty if not known.
+  std::uint32_t line = 0;           ///< In that file; 0 if not known.
+  std::string function_file = {};   ///< Where the function is declared; empty if not known.
+  std::uint32_t function_line = 0;  ///< In that file; 0 if not known.
   Language language = Language::c_or_unknown;
   bool inlined = false;
   bool nameless = false;
+
+  /// The file that the function belongs to. A macro or an `#include` can put its code in another.
+  [[nodiscard]] const std::string& home_file() const { return function_file.empty() ? file : function_file; }
 };
 
 /// The frames at one address: the real function first, then what was inlined into it. Never empty.

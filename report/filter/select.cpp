@@ -141,7 +141,7 @@ void select(Profile& profile, const Selection& selection) {
   if (!selection.regions.empty()) keep_regions(profile, selection.regions);
   if (!selection.focus.empty()) focus(profile, selection.focus);
   if (!profile.samples.empty()) return;
-  throw Failure(fmt::format("no sample matches {}.\n  Loosen {}.", fmt::join(profile.filters, " and "),
+  throw Failure(fmt::format("no sample is left after {}.\n  Loosen {}.", fmt::join(profile.filters, " and "),
                             profile.filters.size() == 1 ? "the filter" : "or drop one of the filters"));
 }
 

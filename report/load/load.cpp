@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/load/import.h"
 #include "report/load/lean_threads.h"
 #include "report/load/merger.h"
@@ -9,6 +11,7 @@
 #include "report/model/failure.h"
 #include "report/saved/saved.h"
 #include "report/text/numbers.h"
+#include "runtime/format/notice.h"
 
 namespace profrt::load {
 namespace {
@@ -39,6 +42,8 @@ std::string why_no_sample(const Profile& profile) {
                        text::duration(trust.paused_ns));
   }
   if (is_heap(profile.metric)) {
+    const std::string_view not_hooked = text_of(format::Notice::malloc_not_hooked);
+    if (std::ranges::count(profile.warnings, not_hooked) > 0) return std::string(not_hooked);
     return "it allocated too little.\n  Set PROFRT_HEAP_BYTES=1 to record every allocation.";
   }
   // The kernel's coarsest tick, twice.
@@ -97,8 +102,11 @@ Profile load(const Inputs& inputs, const Options& options) {
 
   if (profile.processes.empty()) throw Failure(problems.empty() ? "there is no profile to read." : problems.back());
   if (profile.trust.samples == 0 && profile.trust.total == profile.trust.unsampled) {
-    std::string message = fmt::format("no sample was taken of {}: {}", title(profile), why_no_sample(profile));
-    for (const std::string& warning : profile.warnings) message += fmt::format("\n  {}", warning);
+    const std::string cause = why_no_sample(profile);
+    std::string message = fmt::format("no sample was taken of {}: {}", title(profile), cause);
+    for (const std::string& warning : profile.warnings) {
+      if (warning != cause) message += fmt::format("\n  {}", warning);
+    }
     throw Failure(message);
   }
   for (const std::string& warning : problems) warn(profile, warning);

@@ -18,15 +18,14 @@ using recording::FrameKind;
 Namer::Chain Namer::intern(const symbolize::InlineChain& frames, const symbolize::ModuleIdentity& module) {
   Chain chain;
   for (const symbolize::SourceFrame& frame : frames) {
-    const Id file = builder_.file(frame.file);
     const Id function = builder_.function({.name = frame.name,
                                            .full_name = frame.full_name,
-                                           .file = file,
+                                           .file = builder_.file(frame.home_file()),
                                            .line = frame.function_line,
                                            .module = module.path.empty() ? model::none : builder_.module(module.path),
                                            .origin = origin_of(frame, module),
                                            .nameless = frame.nameless});
-    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined}));
+    chain.push_back(builder_.frame({function, builder_.file(frame.file), frame.line, frame.inlined}));
   }
   return chain;
 }

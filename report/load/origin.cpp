@@ -45,7 +45,8 @@ Origin origin_of(const symbolize::SourceFrame& frame, const symbolize::ModuleIde
                              R"(|/lib(stdc\+\+|c\+\+|gmp|m)\.so[^/]*$)");
   if (is_runtime(frame, std::string(text::base_name(module.path)))) return Origin::runtime;
   if (!module.is_main_program && RE2::PartialMatch(module.path, installed)) return Origin::library;
-  const bool library = frame.file.empty() ? is_library_name(frame) : is_library_source(frame.file);
+  const std::string& file = frame.home_file();
+  const bool library = file.empty() ? is_library_name(frame) : is_library_source(file);
   return library ? Origin::library : Origin::user;
 }
 

@@ -128,6 +128,9 @@ std::vector<DwarfFrame> frames_in_unit(DwarfFile& file, llvm::DWARFUnit& unit, c
     if (place.FileName.empty() || place.FileName == llvm::DILineInfo::BadString) continue;
     frame.file = place.FileName;
     frame.line = place.Line;
+    // A unit that dwz made may not say which folder its paths start from.
+    if (!frame.function_file.empty() && frame.file.ends_with('/' + frame.function_file))
+      frame.function_file = frame.file;
   }
   return frames;
 }

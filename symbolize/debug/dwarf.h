@@ -19,6 +19,7 @@ struct DwarfFrame {
   std::string qualified_name;  ///< With its scopes, if the linkage name is absent or only an assembler label.
   std::string file;
   std::uint32_t line = 0;
+  std::string function_file;
   std::uint32_t function_line = 0;
   Language language = Language::c_or_unknown;
 };

@@ -25,6 +25,21 @@ bool is_type(Tag tag) {
          tag == DW_TAG_enumeration_type;
 }
 
+/// Empty if the DIE names none. LLVM's own look-up misses an index that is stored in the abbreviation, as gcc's often
+/// is.
+std::string declared_file(llvm::DWARFDie die) {
+  const auto index = toUnsigned(die.find(DW_AT_decl_file));
+  // A split unit's files are listed by its skeleton.
+  llvm::DWARFUnit* const unit = index ? die.getDwarfUnit()->getLinkedUnit() : nullptr;
+  const auto* const table = unit == nullptr ? nullptr : unit->getContext().getLineTableForUnit(unit);
+  std::string file;
+  if (table != nullptr) {
+    table->getFileNameByIndex(*index, unit->getCompilationDir(),
+                              llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, file);
+  }
+  return file;
+}
+
 }  // namespace
 
 llvm::DWARFDie DwarfNames::origin_of(llvm::DWARFDie die) const {
@@ -75,6 +90,8 @@ DwarfFrame DwarfNames::describe(llvm::DWARFDie function, int depth) const {
       if (frame.linkage_name.empty()) frame.linkage_name = text_of(die, attribute);
     }
     if (frame.qualified_name.empty()) frame.qualified_name = text_of(die, DW_AT_name);
+    // A definition leaves out whichever of the two it shares with its declaration.
+    if (frame.function_file.empty()) frame.function_file = declared_file(die);
     if (frame.function_line == 0) frame.function_line = toUnsigned(die.find(DW_AT_decl_line), 0);
     // After link-time optimization only the origin's unit knows the language.
     if (const Language language = language_of(die); language != Language::c_or_unknown) frame.language = language;

@@ -12,7 +12,7 @@ class DwarfNames {
  public:
   explicit DwarfNames(llvm::DWARFContext* supplement) : supplement_(supplement) {}
 
-  /// All but the file and the line.
+  /// All but the address's file and line.
   [[nodiscard]] DwarfFrame describe(llvm::DWARFDie function, int depth = 0) const;
 
  private:

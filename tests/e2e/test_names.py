@@ -1,5 +1,6 @@
 """Where names come from, in profiles of real runs."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -22,6 +23,21 @@ def test_inlined_functions_are_shown_with_their_scopes(tree):
     tree.profile(tree.build(f"{PROGRAMS}/inlined.cpp"))
     expected = ["shapes::outer", "shapes::(anonymous namespace)::Grid::walk"]
     assert tree.folded().share(lambda frames: frames[-3:-1] == expected) > 0.7
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_function_is_placed_at_its_declaration_and_its_lines_where_they_are(tree, compiler):
+    tree.profile(tree.build(f"{PROGRAMS}/included_body.c", compiler=compiler))
+    functions = json.loads(tree.report("--format", "json").stdout)["functions"]
+    [work] = [function for function in functions if function["name"] == "work"]
+    assert (Path(work["file"]).name, work["line"]) == ("included_body.c", 4)
+    assert "included_body.inc:1" in tree.report("--lines").stdout
+
+
+def test_a_debug_dir_that_is_no_folder_gets_a_warning(tree):
+    tree.profile(tree.build(f"{PROGRAMS}/inlined.cpp"))
+    assert "--debug-dir typo was not searched: No such file" in tree.report("--debug-dir", "typo").stderr
+    assert "was not searched" not in tree.report("--debug-dir", ".").stderr
 
 
 @pytest.mark.parametrize("build_id", ["-Wl,--build-id", "-Wl,--build-id=none"])

@@ -166,3 +166,13 @@ def test_rust_stacks_start_at_the_users_function(tree):
         tree.run(need("rustc"), "-O", debug, source, *tree.link_flags)
         tree.profile("./threads")
         assert roots(tree.folded()) == {"threads::main", "threads::on_thread"}
+
+
+def test_a_filter_that_drops_every_sample_is_named(phases):
+    assert "no sample is left after --ignore ." in phases.report("--ignore", ".", status=1).stderr
+
+
+def test_an_empty_heap_profile_with_no_hooks_gives_that_cause_alone(tree):
+    tree.profile(tree.build("tests/programs/names/included_body.c"), env={"PROFRT": "heap"})
+    message = tree.report(status=1).stderr
+    assert message.count("malloc is not hooked") == 1 and "too little" not in message

@@ -28,6 +28,7 @@ struct Inlined : Workshop {
     CHECK(!chain[0].inlined);
     CHECK(chain[1].name == "shapes::(anonymous namespace)::Grid::walk");
     CHECK(chain[1].line == 13);
+    CHECK(chain[1].function_file == PROFRT_NAMES_PROGRAMS "/inlined.cpp");
     CHECK(chain[1].function_line == 9);
     CHECK(chain[2].name.starts_with(chain[1].name + "::"));
     CHECK(chain[2].name.ends_with("::operator()"));

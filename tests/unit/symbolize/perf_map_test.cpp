@@ -25,9 +25,16 @@ TEST_CASE_FIXTURE(PerfMap, "the last line that covers generated code names it") 
   CHECK(generated_name(0x1020) == "old");
   CHECK(warnings.empty());
   CHECK(generated_name(0x1100) == "[jit]+0x1000");
-  CHECK(warned_only("does not list"));
+  CHECK(warned_only("Some generated code"));
+  CHECK(warnings.at(0).ends_with("does not list it."));
   CHECK(generated_name(0x2001) == "[jit]+0x2000");
   CHECK(generated_name(0x10) == "[jit]+0x0");
+}
+
+TEST_CASE_FIXTURE(PerfMap, "a line of a map may have blanks at its ends and 0X before its numbers") {
+  write("perf.map", " \t1000 10 two words \t\r\n0X2000 0X1F upper\n \t\n");
+  CHECK(generated_name(0x1000) == "two words");
+  CHECK(generated_name(0x201e) == "upper");
 }
 
 TEST_CASE_FIXTURE(PerfMap, "the map of an earlier process with the same id is not used") {
