@@ -204,8 +204,8 @@ def many_allocations(_: int) -> None:
     recorded = run(*command, env=profiling(mode="heap", PROFRT_HEAP_BYTES=1, LD_PRELOAD=hooks))
     counts = run(REPORT, "--format", "folded", "--metric", "alloc-count", "out").output.splitlines()
     show("allocations in the profile", [sum(int(line.rsplit(" ", 1)[1]) for line in counts) / 1e6], "million")
-    show("time", [recorded.seconds], "s", 1)
-    show("time unprofiled", [run(*command).seconds], "s", 1)
+    show("CPU time", [recorded.cpu_seconds], "s", 1)
+    show("CPU time unprofiled", [run(*command).cpu_seconds], "s", 1)
     show("peak memory", [recorded.peak_kb / 1024], "MB", 1)
     show("profile", [size_of(SCRATCH / "out") / 1000], "KB", 0)
 
