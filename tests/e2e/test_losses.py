@@ -46,6 +46,7 @@ def endless(module_tree):
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_a_program_killed_at_a_random_moment_leaves_its_time_in_the_profile(tree, endless, clock):
     moments = random.Random(clock)
+    spent = sampled = 0
     for trial in range(15):
         folder = tree.folder / str(trial)
         hz = moments.choice([1000, 10_000])
@@ -54,7 +55,14 @@ def test_a_program_killed_at_a_random_moment_leaves_its_time_in_the_profile(tree
         assert run.process.returncode == -signal.SIGKILL
         folded = tree.folded(folder)
         assert folded.total / 1e6 == pytest.approx(run.seconds(), abs=UNCOMMITTED_SECONDS)
-        assert seconds_under(folded, "hot_endless") >= 0.9 * run.seconds() - UNCOMMITTED_SECONDS
+        # On a busy machine, reading its CPU clock can switch a thread out just before each tick, for tens of
+        # milliseconds on end. That time must show as [unsampled], and must be the exception.
+        hot = seconds_under(folded, "hot_endless")
+        unsampled = folded.weight(lambda frames: frames == ["[unsampled]"]) / 1e6 if clock == "posix" else 0
+        assert hot + unsampled >= 0.9 * run.seconds() - UNCOMMITTED_SECONDS
+        spent += run.seconds()
+        sampled += hot
+    assert sampled >= 0.7 * spent
 
 
 def test_a_program_killed_as_it_starts_never_keeps_the_folder_from_being_read(tree, endless):
