@@ -5,7 +5,8 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,8 @@ SCRATCH = PROGRAMS / "scratch"
 
 Word = str | int | Path
 Variables = Mapping[str, Word]
+# Clears the way for a run, and gives its command and variables.
+Contestant = Callable[[], tuple[Sequence[Word], Variables]]
 
 
 @dataclass
@@ -27,21 +30,31 @@ class Run:
     output: str
 
 
+class Child:
+    """A command that has been started. Its output waits in scratch files named after `label`."""
+
+    def __init__(self, command: Sequence[Word], env: Variables | None, cwd: Path = SCRATCH, label: str = "last"):
+        variables = {name: value for name, value in os.environ.items() if not name.startswith(("PROFRT", "DEBUGINFOD"))}
+        variables.update({name: str(value) for name, value in (env or {}).items()})
+        self.words = [str(word) for word in command]
+        self.output, self.errors = SCRATCH / f"{label}.stdout", SCRATCH / f"{label}.stderr"
+        with self.output.open("w") as output, self.errors.open("w") as errors:
+            self.start = time.perf_counter()
+            self.process = subprocess.Popen(self.words, env=variables, cwd=cwd, stdout=output, stderr=errors)
+
+    def finish(self) -> Run:
+        """Waits for its end, and fails with what it said if it fails."""
+        _, status, usage = os.wait4(self.process.pid, 0)
+        seconds = time.perf_counter() - self.start
+        code = self.process.returncode = os.waitstatus_to_exitcode(status)
+        if code != 0:
+            raise SystemExit(f"{self.words[0]} ended with status {code}:\n{self.errors.read_text(errors='replace')}")
+        with self.output.open(errors="replace") as output:
+            return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, output.read(1 << 24))
+
+
 def run(*command: Word, env: Variables | None = None, cwd: Path = SCRATCH) -> Run:
-    """Runs a command to its end, and fails with what it said if it fails."""
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(("PROFRT", "DEBUGINFOD"))}
-    variables.update({name: str(value) for name, value in (env or {}).items()})
-    with open(SCRATCH / "stdout", "w+", errors="replace") as output, open(SCRATCH / "stderr", "w+") as errors:
-        start = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in command], env=variables, cwd=cwd, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode != 0:
-            errors.seek(0)
-            raise SystemExit(f"{command[0]} ended with status {child.returncode}:\n{errors.read()}")
-        output.seek(0)
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, output.read(1 << 24))
+    return Child(command, env, cwd).finish()
 
 
 def fresh(name: str) -> Path:
@@ -58,13 +71,38 @@ def size_of(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.iterdir())
 
 
+def rotated(names: Iterable[str], steps: int) -> list[str]:
+    queue = deque(names)
+    queue.rotate(-steps)
+    return list(queue)
+
+
 def in_turns(rounds: int, contestants: Mapping[str, Callable[[], float]]) -> dict[str, list[float]]:
     """Measures each once a round, in an order that rotates, so that the machine's moods fall on all alike."""
     results: dict[str, list[float]] = {name: [] for name in contestants}
-    names = list(contestants)
     for number in range(rounds):
-        for name in names[number % len(names) :] + names[: number % len(names)]:
+        for name in rotated(contestants, number):
             results[name].append(contestants[name]())
+    return results
+
+
+def side_by_side(rounds: int, contestants: Mapping[str, Contestant]) -> dict[str, list[float]]:
+    """The CPU seconds of each, when all run at once on one processor.
+
+    A shared machine's speed changes by several percent from one second to the next. Here the scheduler makes the
+    contestants take turns every few milliseconds, so each meets the same changes.
+    """
+    results: dict[str, list[float]] = {name: [] for name in contestants}
+    processors = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(processors)})
+    try:
+        for number in range(rounds):
+            ready = {name: contestants[name]() for name in rotated(contestants, number)}
+            children = {name: Child(*ready[name], label=str(place)) for place, name in enumerate(ready)}
+            for name, child in children.items():
+                results[name].append(child.finish().cpu_seconds)
+    finally:
+        os.sched_setaffinity(0, processors)
     return results
 
 

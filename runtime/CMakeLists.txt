@@ -42,6 +42,7 @@ profrt_runtime_objects(
   unwind/libunwind.cpp
   unwind/lost_frame_pointer.cpp
   unwind/plain_walk.cpp
+  unwind/recursion.cpp
   unwind/rule_lookup.cpp
   unwind/stack_effects.cpp
   unwind/walker.cpp)
@@ -86,9 +87,9 @@ set_source_files_properties(
   log/name_table.cpp
   process/backtrace.cpp
   sampler/sample_stream.cpp
-  sampler/sampler.cpp
   unwind/cfi.cpp
   unwind/plain_walk.cpp
+  unwind/recursion.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(

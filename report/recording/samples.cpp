@@ -1,6 +1,7 @@
 #include "report/recording/samples.h"
 
 #include <algorithm>
+#include <span>
 
 #include "runtime/format/layout.h"
 
@@ -65,11 +66,15 @@ void SampleDecoder::read_stack(Fields& fields, bool has_interpreted, Stream& str
   }
   const std::uint32_t base = tables_.stack_base(static_cast<format::WalkEnd>(fields.number(UINT8_MAX)));
   const std::size_t kept = fields.number(stream.native.size());
+  replaced_.assign(stream.native.begin() + static_cast<std::ptrdiff_t>(kept), stream.native.end());
   stream.native.resize(kept);
   read_native(fields, fields.number(deepest_stack - kept), stream.native);
+  // A recursion whose depth has changed is written again whole, in a few bytes.
+  const auto same = static_cast<std::size_t>(
+      std::ranges::mismatch(replaced_, std::span(stream.native).subspan(kept)).in1 - replaced_.begin());
   const std::size_t first_change = read_interpreted(fields, has_interpreted, stream);
 
-  std::size_t depth = base == stream.base ? std::min(kept, first_change) : 0;
+  std::size_t depth = base == stream.base ? std::min(kept + same, first_change) : 0;
   stream.base = base;
   stream.nodes.resize(depth);
   std::uint32_t node = depth != 0 ? stream.nodes.back() : base;

@@ -53,6 +53,7 @@ class SampleDecoder {
 
   Tables& tables_;
   std::unordered_map<std::uint32_t, Stream> streams_;
+  std::vector<std::uint32_t> replaced_;  ///< The frames that the sample being read did not keep.
   bool has_gaps_ = false;
 };
 

@@ -184,7 +184,8 @@ Reading Interpreter::read(Owner owner, const unwind::Trace& trace, sys::AddressR
 
   const std::optional<std::size_t> count = Reader(owner, trace, stack, *landmarks, names_, sink).read(neighbourhood_);
   if (!count) {
-    const bool is_whole = trace.end() == format::WalkEnd::root && pcs.size() < unwind::whole_depth_limit / 2;
+    const bool is_whole =
+        trace.end() == format::WalkEnd::root && pcs.size() < unwind::whole_depth_limit / 2 && !trace.has_folds();
     return is_whole && owner == Owner::this_thread ? judge_failure() : Reading::torn;
   }
   if (*count != 0 && !has_read_frames_.load(std::memory_order_relaxed)) has_read_frames_ = true;

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "runtime/process/state.h"
+#include "runtime/unwind/walker.h"
 
 namespace profrt::process {
 

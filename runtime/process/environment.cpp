@@ -45,7 +45,7 @@ class Reader {
     if (number >= 1 && number <= largest) return number;
     if (value.empty()) return usual;
     sys::Text<64> accepted;
-    sys::Text<32> consequence;
+    sys::Text<64> consequence;
     complain(console_, name, value, (accepted << "a whole number from 1 to " << largest).view(),
              (consequence << "Using " << usual).view());
     return usual;
@@ -85,7 +85,7 @@ class Reader {
 
 /// Whether a process was started with profiling on, and with the same PROFRT_OUT as this one.
 bool shares_our_variables(std::uint32_t pid) noexcept {
-  sys::Text<40> path;
+  sys::Text<64> path;
   bool is_on = false;
   bool has_same_folder = trim(variable("PROFRT_OUT")).empty();
   sys::File((path << "/proc/" << pid << "/environ").c_str()).for_each_field('\0', [&](std::string_view value) {
@@ -102,7 +102,7 @@ bool shares_our_variables(std::uint32_t pid) noexcept {
 bool find_folder_of_parent(sys::Path& folder) noexcept {
   std::uint32_t pid = arch::syscall(SYS_getppid);
   for (int generation = 0; generation < 4 && folder.view().empty() && shares_our_variables(pid); ++generation) {
-    sys::Text<40> maps;
+    sys::Text<64> maps;
     sys::for_each_mapped_file((maps << "/proc/" << pid << "/maps").c_str(),
                               [&](sys::AddressRange, std::string_view path) {
                                 if (path.ends_with(".profrt")) folder << sys::first(path, path.rfind('/'));

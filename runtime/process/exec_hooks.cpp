@@ -18,10 +18,27 @@
 namespace profrt::process {
 namespace {
 
-template <typename Exec>
-int with_hosts_signals(Exec exec) noexcept {
+/// A call of one of libc's execs, lacking only its environment. No template, since every host carries this code.
+struct Exec {
+  enum class Lookup : std::uint8_t { path, search, at_folder };
+
+  Lookup lookup;
+  const char* path;
+  char* const* arguments;
+  int folder = 0;
+  int flags = 0;
+
+  int operator()(char* const environment[]) const noexcept {
+    if (lookup == Lookup::path) return libc::execve(path, arguments, environment);
+    // libc's execvpe searches with its own execve, so this hook runs once.
+    if (lookup == Lookup::search) return libc::execvpe(path, arguments, environment);
+    return libc::with_errno(arch::syscall(SYS_execveat, folder, path, arguments, environment, flags));
+  }
+};
+
+int with_hosts_signals(const Exec& exec, char* const environment[]) noexcept {
   sampler::Sampler& sampler = state.sampler;
-  if (!sampler.router.has_started()) return exec();
+  if (!sampler.router.has_started()) return exec(environment);
   sampler::Thread* const thread = this_thread.thread;
   sys::SignalSet real_mask = 0;
   {
@@ -34,7 +51,7 @@ int with_hosts_signals(Exec exec) noexcept {
   if (thread != nullptr) sys::change_mask(SIG_SETMASK, sampler.router.hosts_mask(thread->mask, real_mask));
   sampler.router.before_exec();
 
-  const int result = exec();
+  const int result = exec(environment);
   sampler.router.after_failed_exec();
   sys::change_mask(SIG_SETMASK, real_mask);
   update_this_thread();
@@ -59,8 +76,7 @@ int spawn_with_hosts_signals(Spawn spawn) noexcept {
 
 /// After chdir, a new image with no profiled parent to learn from would put its profile in the wrong place. Only then
 /// does it get a variable that the host did not give it.
-template <typename Exec>
-[[gnu::noinline]] int exec_with_folder(char* const environment[], Exec exec) noexcept {
+[[gnu::noinline]] int exec_with_folder(char* const environment[], const Exec& exec) noexcept {
   sampler::Recorder& recorder = state.sampler.recorder;
   // A daemon's parents are gone, or soon will be, so only a file under its own pid can tie the new image to this run.
   const bool is_daemon = recorder.is_forked() && arch::syscall(SYS_getsid, 0) != state.first_session;
@@ -69,7 +85,7 @@ template <typename Exec>
     const sampler::Recorder::Use makes_file(recorder);
   }
   const std::string_view folder = recorder.settings().folder.view();
-  if (!would_lose_folder(environment, folder, !is_daemon)) return with_hosts_signals([&] { return exec(environment); });
+  if (!would_lose_folder(environment, folder, !is_daemon)) return with_hosts_signals(exec, environment);
 
   std::size_t count = 0;
   while (environment[count] != nullptr) ++count;
@@ -80,34 +96,30 @@ template <typename Exec>
                                    [&](std::string_view other) { return other.starts_with(prefix); });
   *end++ = const_cast<char*>((*entry << prefix << folder).c_str());
   *end = nullptr;
-  return with_hosts_signals([&] { return exec(amended); });
+  return with_hosts_signals(exec, amended);
 }
 
-template <typename Exec>
-int exec_with(char* const environment[], Exec exec) noexcept {
+int exec_with(char* const environment[], const Exec& exec) noexcept {
   const sampler::Sampler& sampler = state.sampler;
   if (sampler.recorder.is_on() && sampler.router.is_own_process()) return exec_with_folder(environment, exec);
-  return with_hosts_signals([&] { return exec(environment); });
+  return with_hosts_signals(exec, environment);
 }
 
 int exec_path(const char* path, char* const arguments[], char* const environment[]) noexcept {
-  return exec_with(environment, [&](char* const variables[]) { return libc::execve(path, arguments, variables); });
+  return exec_with(environment, {Exec::Lookup::path, path, arguments});
 }
 
-/// libc's execvpe searches with its own execve, so this hook runs once.
 int exec_search(const char* file, char* const arguments[], char* const environment[] = environ) noexcept {
-  return exec_with(environment, [&](char* const variables[]) { return libc::execvpe(file, arguments, variables); });
+  return exec_with(environment, {Exec::Lookup::search, file, arguments});
 }
 
 int exec_at(int folder, const char* path, char* const arguments[], char* const environment[], int flags) noexcept {
-  return exec_with(environment, [&](char* const variables[]) {
-    return libc::with_errno(arch::syscall(SYS_execveat, folder, path, arguments, variables, flags));
-  });
+  return exec_with(environment, {Exec::Lookup::at_folder, path, arguments, folder, flags});
 }
 
 /// Calls `exec` with the arguments up to the null one as an array. `rest` is left after that.
-template <typename Exec>
-int with_array(const char* first, va_list& rest, Exec exec) noexcept {
+template <typename Call>
+int with_array(const char* first, va_list& rest, Call exec) noexcept {
   va_list counting;
   va_copy(counting, rest);
   std::size_t count = 1;

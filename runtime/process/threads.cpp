@@ -89,7 +89,7 @@ void after_fork_in_child() noexcept {
 
 /// An invitation would stay pending, for the thread to find.
 bool really_blocks(std::uint32_t tid, int signal) noexcept {
-  sys::Text<48> path;
+  sys::Text<64> path;
   bool blocks = true;
   sys::File((path << "/proc/self/task/" << tid << "/status").c_str()).for_each_field('\n', [&](std::string_view line) {
     if (sys::take_field(line, '\t') != "SigBlk:") return true;

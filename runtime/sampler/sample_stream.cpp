@@ -22,8 +22,8 @@ bool encode_native(log::Encoder& out, StackSources sources, std::span<const Code
   std::uintptr_t previous = 0;
   for (std::size_t left = frames.size(); left > 0;) {
     const CodeAddress pc = frames[--left];
-    if (pc == CodeAddress::omitted()) {
-      put(out, Token::repeat, 0);
+    if (pc == CodeAddress::omitted() || pc.is_fold()) {
+      put(out, Token::repeat, pc.is_fold() ? pc.frame_count() : 0);
       continue;
     }
     if (module == nullptr || !module->extent.contains(pc.inside())) {
@@ -95,6 +95,7 @@ void SampleStream::write(StackSources sources, const ThreadLabel& thread, const 
   const std::span<const CodeAddress> native = stack_.native().frames();
   const std::span<const InterpretedStack::Frame> interpreted = stack_.interpreted().frames();
   const std::size_t native_kept = keeps ? stack_.native().kept() : 0;
+  const std::size_t unfolded_kept = keeps ? stack_.native().unfolded_kept() : 0;
   const std::size_t interpreted_kept = keeps ? stack_.interpreted().kept() : 0;
   const bool has_interpreted = has_stack && !interpreted.empty();
 
@@ -107,8 +108,8 @@ void SampleStream::write(StackSources sources, const ThreadLabel& thread, const 
     out.number(fields.region);
     if (!has_stack) return is_whole;
     out.number(static_cast<std::uint8_t>(stack_.end()));
-    out.number(native_kept);
-    out.number(native.size() - native_kept);
+    out.number(unfolded_kept);
+    out.number(stack_.native().unfolded_depth() - unfolded_kept);
     is_whole &=
         encode_native(out, sources, native.first(native.size() - native_kept), stack_.end() != format::WalkEnd::root);
     if (!has_interpreted) return is_whole;

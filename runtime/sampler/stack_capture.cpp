@@ -1,6 +1,7 @@
 #include "runtime/sampler/stack_capture.h"
 
 #include "runtime/sampler/pushed_frames.h"
+#include "runtime/unwind/walker.h"
 
 namespace profrt::sampler {
 namespace {
@@ -10,7 +11,31 @@ constexpr std::uintptr_t largest_entry_frame = 512;
 
 }  // namespace
 
-void StackCapture::complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
+void StackCapture::take(StackSources sources, ThreadContext& thread, const mcontext_t& start,
+                        bool is_other_thread) noexcept {
+  const std::uintptr_t sp = unwind::Cursor::at(start).sp;
+  // Another thread may wake and free its fiber's stack.
+  const sys::AddressRange stack = is_other_thread ? thread.bounds.reach(sp) : thread.stack_around(sp);
+  unwind::Environment environment = sources.code.environment();
+  environment.is_other_thread = is_other_thread;
+  // Pushed frames may lie in any native frame, and leaving out the middle of a stack needs its frames listed.
+  environment.may_fold = thread.frames == nullptr && native_.frames().size() < unwind::whole_depth_limit / 2;
+  for (;; environment.may_fold = false) {
+    unwind::walk(native_, environment, stack, start,
+                 environment.may_fold ? unwind::whole_depth_limit : unwind::no_frame_limit);
+    const bool is_too_deep = environment.may_fold && native_.unfolded_depth() >= unwind::whole_depth_limit;
+    if (!is_too_deep && complete(sources, thread, is_other_thread, stack)) return;
+    native_.forget();
+  }
+}
+
+void StackCapture::take(StackSources sources, ThreadContext& thread, const arch::CallFrame& start) noexcept {
+  const sys::AddressRange stack = thread.stack_around(start.caller_sp());
+  unwind::walk(native_, sources.code.environment(), stack, start);
+  (void)complete(sources, thread, false, stack);
+}
+
+bool StackCapture::complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
                             sys::AddressRange stack) noexcept {
   end_ = native_.end();
   const std::span<const std::uintptr_t> sps = native_.stack_pointers();
@@ -23,17 +48,20 @@ void StackCapture::complete(StackSources sources, const ThreadContext& thread, b
                            sources.recorder.names()->functions, interpreted_)) {
       sources.recorder.notice(format::Notice::too_many_names);
     }
-  } else if (sources.lean.is_present()) {
-    add_lean_frames(sources, is_other_thread, stack);
+  } else if (sources.lean.is_present() && !add_lean_frames(sources, is_other_thread, stack)) {
+    return false;
   }
   interpreted_.finish();
+  return true;
 }
 
-void StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept {
+bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept {
   struct Context {
     StackCapture& capture;
     Recorder& recorder;
-  } context{*this, sources.recorder};
+    std::size_t entry;  ///< Frames come innermost first, so this only moves outwards.
+    std::size_t depth;  ///< Of that entry.
+  } context{*this, sources.recorder, 0, native_.unfolded_depth()};
   const auto intern = [](void* self, std::string_view symbol) noexcept {
     Recorder& recorder = static_cast<Context*>(self)->recorder;
     const std::uint32_t id = intern_function(recorder.names()->functions, symbol, format::lean_interpreter_file, 0);
@@ -41,15 +69,16 @@ void StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, s
     return id;
   };
   const auto add = [](void* self, std::uint32_t function, std::size_t native_frame) noexcept {
-    StackCapture& capture = static_cast<Context*>(self)->capture;
-    const auto depth = static_cast<std::uint32_t>(capture.native_.frames().size() - native_frame);
-    (void)capture.interpreted_.add({function, depth});
+    Context& at = *static_cast<Context*>(self);
+    while (at.entry < native_frame) at.depth -= at.capture.native_.frames()[at.entry++].frame_count();
+    (void)at.capture.interpreted_.add({function, static_cast<std::uint32_t>(at.depth)});
   };
   const auto owner = is_other_thread ? lean::Owner::sleeping_thread : lean::Owner::this_thread;
   const lean::Reading reading =
       sources.lean.read(owner, native_, stack, sources.code.environment().find_code, {intern, add, &context});
   if (reading != lean::Reading::done) interpreted_.discard();
   if (reading == lean::Reading::unknown_layout) sources.recorder.notice(format::Notice::interpreter_unreadable, true);
+  return reading != lean::Reading::torn || !native_.has_folds();
 }
 
 }  // namespace profrt::sampler

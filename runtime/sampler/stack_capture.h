@@ -6,7 +6,7 @@
 #include "runtime/sampler/interpreted_stack.h"
 #include "runtime/sampler/recorder.h"
 #include "runtime/sampler/thread_context.h"
-#include "runtime/unwind/walker.h"
+#include "runtime/unwind/trace.h"
 
 namespace profrt::sampler {
 
@@ -20,26 +20,20 @@ struct StackSources {
 /// A thread's whole stack at one moment: its native frames, and an interpreter's among them. Signal-safe.
 class StackCapture {
  public:
-  /// The thread is the caller, or is asleep. See unwind::walk for `start`.
-  template <typename Start>
-  void take(StackSources sources, ThreadContext& thread, const Start& start, bool is_other_thread = false) noexcept {
-    const std::uintptr_t sp = unwind::Cursor::at(start).sp;
-    // Another thread may wake and free its fiber's stack.
-    const sys::AddressRange stack = is_other_thread ? thread.bounds.reach(sp) : thread.stack_around(sp);
-    unwind::Environment environment = sources.code.environment();
-    environment.is_other_thread = is_other_thread;
-    unwind::walk(native_, environment, stack, start);
-    complete(sources, thread, is_other_thread, stack);
-  }
+  /// The thread is the caller, or is asleep. Deep recursion is folded where that can be done.
+  void take(StackSources sources, ThreadContext& thread, const mcontext_t& start, bool is_other_thread) noexcept;
+  /// The caller's stack, with every frame listed.
+  void take(StackSources sources, ThreadContext& thread, const arch::CallFrame& start) noexcept;
 
   [[nodiscard]] const unwind::Trace& native() const noexcept { return native_; }
   [[nodiscard]] const InterpretedStack& interpreted() const noexcept { return interpreted_; }
   [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
 
  private:
-  void complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
-                sys::AddressRange stack) noexcept;
-  void add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept;
+  /// Both are false if folds hide what an interpreter's frames need.
+  [[nodiscard]] bool complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
+                              sys::AddressRange stack) noexcept;
+  [[nodiscard]] bool add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept;
 
   format::WalkEnd end_ = format::WalkEnd::root;
   unwind::Trace native_;

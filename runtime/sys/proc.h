@@ -21,7 +21,7 @@ struct ProcessStatus {
 };
 
 [[nodiscard]] inline std::optional<ProcessStatus> process_status(std::uint32_t pid) noexcept {
-  Text<32> path;
+  Text<64> path;
   path << "/proc/" << pid << "/stat";
   char buffer[1024];
   std::string_view fields = File(path.c_str()).read(buffer);

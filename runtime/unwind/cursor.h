@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -20,6 +21,15 @@ struct CodeAddress {
   }
   /// Stands for the frames that were left out of a very deep stack.
   [[nodiscard]] static constexpr CodeAddress omitted() noexcept { return {RuleCache::inferred_key}; }
+  /// Stands for `count` frames of a Recursion, between two that are listed.
+  [[nodiscard]] static constexpr CodeAddress fold(std::uint32_t count, bool is_linked) noexcept {
+    return {fold_tag << 32 | std::uintptr_t{is_linked} << 32 | count};
+  }
+
+  [[nodiscard]] constexpr bool is_fold() const noexcept { return bits >> 33 == fold_tag >> 1; }
+  [[nodiscard]] constexpr bool is_linked_fold() const noexcept { return bits >> 32 == (fold_tag | 1); }
+  /// How many frames it stands for.
+  [[nodiscard]] constexpr std::size_t frame_count() const noexcept { return is_fold() ? bits & UINT32_MAX : 1; }
 
   [[nodiscard]] constexpr bool is_exact() const noexcept { return (bits & RuleCache::exact_key) != 0; }
   [[nodiscard]] constexpr std::uintptr_t address() const noexcept { return bits & ~RuleCache::exact_key; }
@@ -27,6 +37,9 @@ struct CodeAddress {
   [[nodiscard]] constexpr std::uintptr_t inside() const noexcept { return is_exact() ? address() : bits - 1; }
 
   friend constexpr bool operator==(CodeAddress, CodeAddress) = default;
+
+  /// The upper half of no address, and of no key in the cache.
+  static constexpr std::uintptr_t fold_tag = 0x7000'0000;
 };
 
 /// The frame that a walk has reached. Most rules never need rbp, so the walk only tracks where it is.

@@ -28,6 +28,8 @@ struct Environment {
   std::uintptr_t initial_sp = 0;   ///< The stack pointer that the kernel gave the main thread, or 0.
   /// The thread is asleep: rbp is not known, and if it wakes, any stack but the trusted one may be unmapped mid-walk.
   bool is_other_thread = false;
+  /// Whoever reads the trace understands CodeAddress::fold.
+  bool may_fold = false;
 };
 
 }  // namespace profrt::unwind

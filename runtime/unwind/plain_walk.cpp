@@ -1,17 +1,22 @@
 #include "runtime/unwind/plain_walk.h"
 
+#include "runtime/unwind/recursion.h"
+
 namespace profrt::unwind {
 namespace {
 
 /// `push %rbp; mov %rsp, %rbp`, with which nearly every function that keeps a frame pointer begins.
 constexpr Rule usual_frame(Rule::Kind::from_fp, 16, -16);
-/// Shallower recursion is over before a loop of its own pays for the mispredicted branches.
-constexpr std::size_t deep_recursion = 256;
+/// How many steps in a row it takes to look for recursion. Listing a shallower one is over before a loop of its own
+/// pays for the mispredicted branches.
+constexpr std::size_t steps_before_listing = 256;
+constexpr std::size_t steps_before_folding = 64;
+constexpr std::size_t shortest_fold = 16;
 
-/// How many of the first `count` entries, numbered from 1, have no `change`.
+/// How many of the first `count` entries, numbered from 1, have no `change`. The first `same` are known to have none.
 template <typename Change>
-[[gnu::always_inline]] inline std::ptrdiff_t count_unchanged(std::ptrdiff_t count, Change change) noexcept {
-  std::ptrdiff_t same = 0;
+[[gnu::always_inline]] inline std::ptrdiff_t count_unchanged(std::ptrdiff_t same, std::ptrdiff_t count,
+                                                             Change change) noexcept {
   while (same + 4 <= count && (change(same + 1) | change(same + 2) | change(same + 3) | change(same + 4)) == 0)
     same += 4;
   while (same < count && change(same + 1) == 0) ++same;
@@ -31,12 +36,26 @@ void PlainWalk::check_previous_walk() noexcept {
   while (live > stride && sps[stride - live] < cursor.sp) live -= stride;
   while (live > 0 && sps[-live] < cursor.sp) --live;
 
-  const std::ptrdiff_t same =
-      count_unchanged(live, [&](std::ptrdiff_t frame) { return sys::peek(sps[-frame] - 8) ^ pcs[-frame].bits; });
+  std::ptrdiff_t same = 0;
+  for (;; ++same) {
+    same = count_unchanged(same, live,
+                           [&](std::ptrdiff_t frame) { return sys::peek(sps[-frame] - 8) ^ pcs[-frame].bits; });
+    if (!trace_.has_folds() || same + 2 > live || !is_unchanged_fold(same + 1)) [[likely]]
+      break;
+  }
   candidates_ = static_cast<std::size_t>(same);
   if (same == 0) return;
   meeting_sp_ = sps[-same];
   if (trace_.dependency_count_ != 0) check_dependencies();
+}
+
+[[gnu::noinline]] bool PlainWalk::is_unchanged_fold(std::ptrdiff_t place) const noexcept {
+  const CodeAddress* const fold = trace_.pcs_.back() - place;
+  const std::uintptr_t* const sp = trace_.sps_.back() - place;
+  if (!environment_.may_fold || !fold->is_fold() || sys::peek(sp[-1] - 8) != fold[-1].bits) return false;
+  const std::size_t count = fold->frame_count();
+  const Recursion recursion{fold[-1], (sp[0] - sp[-1]) / (count + 1), fold->is_linked_fold()};
+  return recursion.count_frames(sp[-1] + recursion.frame_size, count) == count;
 }
 
 /// A word that has changed rules out meeting at or below it. Above it, either nothing depends on it, or it is the
@@ -51,7 +70,7 @@ inline void PlainWalk::check_dependencies() noexcept {
           ? words - std::ranges::lower_bound(words - count, words, lowest, {}, &Dependency::slot)
           : words - std::find_if(words - count, words, [&](const Dependency& word) { return word.slot >= lowest; });
   const std::ptrdiff_t same =
-      count_unchanged(live, [&](std::ptrdiff_t word) { return sys::peek(words[-word].slot) ^ words[-word].value; });
+      count_unchanged(0, live, [&](std::ptrdiff_t word) { return sys::peek(words[-word].slot) ^ words[-word].value; });
   if (same < live) meeting_sp_ = words[-same - 1].slot + 1;
 }
 
@@ -71,7 +90,8 @@ bool PlainWalk::run(sys::AddressRange window) noexcept {
   const RuleCache& cache = *environment_.cache;
   CodeAddress* const pcs = trace_.pcs_.front();
   std::uintptr_t* const sps = trace_.sps_.front();
-  const std::size_t room = std::min({trace_.sps_.capacity() - trace_.depth_, max_frames_, whole_depth_limit});
+  std::size_t room = std::min({trace_.sps_.capacity() - trace_.depth_, max_frames_, whole_depth_limit});
+  const std::size_t deep_recursion = environment_.may_fold ? steps_before_folding : steps_before_listing;
 
   for (;;) {
     std::uintptr_t pc = cursor.pc.bits;
@@ -110,12 +130,14 @@ bool PlainWalk::run(sys::AddressRange window) noexcept {
       if (count + candidates_ <= whole_depth_limit && try_meeting(pc, sp, fp_slot)) return true;
       tried_sp_ = sp;
       if (sp >= window.high) return false;
-    } else if (rule == usual_frame) {
-      run_through_frame_pointers(window, room);
-      if (count_ == count) return false;
-    } else if (steps == deep_recursion) {
-      run_through_recursion(window, room);
-    } else {
+      continue;
+    }
+    const bool is_linked = rule == usual_frame;
+    if (is_linked) run_through_frame_pointers(window, std::min(room, count + deep_recursion));
+    if ((is_linked ? count_ - count : steps) == deep_recursion) {
+      run_through_recursion(window, room, is_linked);
+      room = std::min(room, max_frames_);
+    } else if (count_ == count) {
       return false;
     }
   }
@@ -154,25 +176,43 @@ inline void PlainWalk::run_through_frame_pointers(sys::AddressRange window, std:
   count_ = count;
 }
 
-/// Takes the steps for which the return address, and so the rule, stays that of the last frame added.
-[[gnu::noinline]] void PlainWalk::run_through_recursion(sys::AddressRange window, std::size_t room) noexcept {
+/// Takes the steps for which the return address, and so the rule, stays that of the last frame added. The last of them
+/// is left to the caller, so that a fold always has a listed frame on each side.
+[[gnu::noinline]] void PlainWalk::run_through_recursion(sys::AddressRange window, std::size_t room,
+                                                        bool is_linked) noexcept {
   CodeAddress* const pcs = trace_.pcs_.front();
   std::uintptr_t* const sps = trace_.sps_.front();
-  const CodeAddress pc = pcs[count_ - 1];
-  const std::uintptr_t frame_size = cursor.sp - sps[count_ - 1];
-  const std::uintptr_t last_sp = std::min(meeting_sp_ - 1, window.high - frame_size);
-  std::uintptr_t sp = cursor.sp;
-  std::size_t count = count_;
-  for (; count < room && sp <= last_sp && sys::peek(sp - 8) == pc.bits; sp += frame_size) {
-    pcs[count] = pc;
-    sps[count++] = sp;
+  const Recursion recursion{pcs[count_ - 1], cursor.sp - sps[count_ - 1], is_linked};
+  const std::uintptr_t last_sp = std::min(meeting_sp_ - 1, window.high - recursion.frame_size);
+  const bool folds = environment_.may_fold;
+  // Listed frames that are linked each need a dependency.
+  if (cursor.pc != recursion.pc || cursor.sp > last_sp || count_ + 2 > room || (is_linked && !folds)) return;
+  const std::size_t most = (folds ? std::min<std::size_t>(max_frames_, UINT32_MAX) : room) - count_;
+  const std::size_t found =
+      recursion.count_frames(cursor.sp, std::min(most, (last_sp - cursor.sp) / recursion.frame_size + 1));
+  if (found <= shortest_fold) return;
+
+  const std::size_t steps = found - 1;
+  const std::uintptr_t end = cursor.sp + steps * recursion.frame_size;
+  if (folds) {
+    pcs[count_] = CodeAddress::fold(static_cast<std::uint32_t>(steps), is_linked);
+    sps[count_++] = end;
+    max_frames_ -= steps - 1;
+    folded_ = true;
+  } else {
+    std::size_t count = count_;
+    for (std::uintptr_t sp = cursor.sp; sp < end; sp += recursion.frame_size) {
+      pcs[count] = recursion.pc;
+      sps[count++] = sp;
+    }
+    count_ = count;
   }
-  if (count == count_) return;
   // If the last step found rbp saved, so did each of these, that much further up.
-  const std::uintptr_t shift = cursor.fp_slot != callee_fp_slot ? sp - cursor.sp : 0;
-  cursor = {{sys::peek(sp - 8)}, sp, cursor.fp_slot + shift, cursor.fp_value};
-  callee_fp_slot = cursor.fp_slot - (shift != 0 ? frame_size : 0);
-  count_ = count;
+  if (cursor.fp_slot != callee_fp_slot) {
+    cursor.fp_slot += end - cursor.sp;
+    callee_fp_slot = cursor.fp_slot - recursion.frame_size;
+  }
+  cursor.sp = end;
 }
 
 void PlainWalk::finish(format::WalkEnd end) noexcept {
@@ -187,9 +227,21 @@ void PlainWalk::finish(format::WalkEnd end) noexcept {
   trace.dependency_count_ = dependency_count_ + kept_dependencies_;
   trace.reusable_ = end == format::WalkEnd::root && !modules.overflowed ? count + kept - first_reusable_ : 0;
   trace.end_ = end;
+  if (folded_ || trace.has_folds()) [[unlikely]]
+    count_hidden_frames();
   trace.modules_.count = modules.count;
   trace.modules_.overflowed = modules.overflowed;
   for (std::size_t i = 0; i < modules.count; ++i) trace.modules_.uses[i] = modules.uses[i];
+}
+
+[[gnu::cold, gnu::noinline]] void PlainWalk::count_hidden_frames() noexcept {
+  std::size_t hidden = 0;
+  trace_.kept_hidden_ = 0;
+  for (std::size_t place = 1; place <= trace_.depth_; ++place) {
+    hidden += (trace_.pcs_.back() - place)->frame_count() - 1;
+    if (place == trace_.kept_) trace_.kept_hidden_ = hidden;
+  }
+  trace_.hidden_ = hidden;
 }
 
 bool PlainWalk::add_frame() noexcept {

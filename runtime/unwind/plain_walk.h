@@ -10,6 +10,9 @@
 //
 // The check comes first and runs from the root inwards, until a word differs. The walk then steps from the innermost
 // frame outwards, and looks for a meeting only once it has reached the part that passed.
+//
+// A deep Recursion is one entry, a fold, whose stack pointer is that of the frame outside it. Checking a fold reads the
+// same words as walking through it, so it is kept whole or not at all.
 
 #include <algorithm>
 #include <cstddef>
@@ -69,10 +72,13 @@ class PlainWalk {
   using Dependency = Trace::Dependency;
 
   [[nodiscard]] bool try_meeting(std::uintptr_t pc, std::uintptr_t sp, std::uintptr_t fp_slot) noexcept;
+  /// `place` counts the previous walk's entries from the outermost, which is 1.
+  [[nodiscard]] bool is_unchanged_fold(std::ptrdiff_t place) const noexcept;
   void check_dependencies() noexcept;
   /// The parts of `run` for stretches of frames whose rules need not be waited for.
   void run_through_frame_pointers(sys::AddressRange window, std::size_t room) noexcept;
-  void run_through_recursion(sys::AddressRange window, std::size_t room) noexcept;
+  void run_through_recursion(sys::AddressRange window, std::size_t room, bool is_linked) noexcept;
+  void count_hidden_frames() noexcept;
   [[nodiscard]] bool inherit_dependencies(std::uintptr_t sp, std::uintptr_t fp_slot) noexcept;
   [[nodiscard]] bool inherit_modules(std::uintptr_t sp) noexcept;
   [[nodiscard]] std::size_t count_equal_outer_frames() const noexcept;
@@ -81,7 +87,7 @@ class PlainWalk {
   Trace& trace_;
   const Environment& environment_;
   sys::AddressRange stack_;
-  std::size_t max_frames_;
+  std::size_t max_frames_;  ///< In entries: each fold lowers it.
 
   std::size_t count_ = 0;
   std::size_t dependency_count_ = 0;
@@ -95,6 +101,7 @@ class PlainWalk {
   std::uintptr_t tried_sp_ = 0;  ///< Where a meeting last failed.
   bool met_ = false;
   bool omitted_ = false;
+  bool folded_ = false;
 };
 
 }  // namespace profrt::unwind

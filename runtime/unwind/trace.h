@@ -47,16 +47,23 @@ struct UnloadableModules {
 /// The result of a walk, and what the next walk needs to take over its outer frames. One walk uses it at a time.
 class Trace {
  public:
-  /// Innermost first.
+  /// Innermost first. If the walk was allowed to, one entry may be a fold that stands for many frames.
   [[nodiscard]] std::span<const CodeAddress> frames() const noexcept { return {pcs_.back() - depth_, depth_}; }
   /// Each frame's stack pointer. Its variables lie between that and the next frame's.
   [[nodiscard]] std::span<const std::uintptr_t> stack_pointers() const noexcept {
     return {sps_.back() - depth_, depth_};
   }
-  /// How many of the outermost frames the walk before had too.
+  /// How many of the outermost entries the walk before had too.
   [[nodiscard]] std::size_t kept() const noexcept { return kept_; }
+  [[nodiscard]] bool has_folds() const noexcept { return hidden_ != 0; }
+  /// How many frames all the entries stand for, and the kept ones.
+  [[nodiscard]] std::size_t unfolded_depth() const noexcept { return depth_ + hidden_; }
+  [[nodiscard]] std::size_t unfolded_kept() const noexcept { return kept_ + kept_hidden_; }
   [[nodiscard]] bool has_unloadable_modules() const noexcept { return modules_.count != 0; }
   [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
+
+  /// Makes the next walk keep nothing.
+  void forget() noexcept { depth_ = reusable_ = kept_ = hidden_ = kept_hidden_ = dependency_count_ = 0; }
 
  private:
   friend class PlainWalk;
@@ -72,6 +79,9 @@ class Trace {
   /// How many of the outermost frames lead to the root by compact rules alone.
   std::size_t reusable_ = 0;
   std::size_t kept_ = 0;
+  /// The frames that folds add to `depth_` and to `kept_`.
+  std::size_t hidden_ = 0;
+  std::size_t kept_hidden_ = 0;
   std::size_t dependency_count_ = 0;
   format::WalkEnd end_ = format::WalkEnd::root;
   UnloadableModules modules_;

@@ -184,6 +184,12 @@ class Walker {
     }
     for (std::size_t& frame = known_registers_frame_; frame < last; ++frame) {
       known_registers_.set(dwarf::rsp, walk_.sp_of(frame));
+      // The frame outside a fold restores whichever registers those within it would.
+      if (walk_.pc_of(frame).is_fold()) {
+        if (walk_.pc_of(frame).is_linked_fold())
+          known_registers_.set(dwarf::rbp, memory_.word(walk_.sp_of(frame) - 16).value_or(0));
+        continue;
+      }
       const std::optional<Description> callee = describe(walk_.pc_of(frame));
       // Code with no frame, such as a PLT stub, has nowhere to keep a register and so has changed none.
       if (!callee && walk_.sp_of(frame + 1) == walk_.sp_of(frame) + 8) continue;

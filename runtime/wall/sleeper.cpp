@@ -6,7 +6,7 @@ namespace profrt::wall {
 namespace {
 
 std::string_view read_task_file(std::uint32_t tid, std::string_view name, std::span<char> buffer) noexcept {
-  sys::Text<48> path;
+  sys::Text<64> path;
   std::string_view text = sys::File((path << "/proc/self/task/" << tid << "/" << name).c_str()).read(buffer);
   if (text.ends_with('\n')) text.remove_suffix(1);
   return text;

@@ -27,7 +27,7 @@ bool leave_hosts_descriptors() noexcept {
   constexpr unsigned and_unshare = 2;
   if (arch::syscall(close_range, 0, ~0U, and_unshare) == 0) return true;
   if (arch::syscall(SYS_unshare, CLONE_FILES) != 0) return false;
-  sys::Text<48> folder;
+  sys::Text<64> folder;
   sys::for_each_number_in((folder << "/proc/self/task/" << sys::thread_id() << "/fd").c_str(),
                           [](std::uint32_t descriptor, int own) {
                             if (static_cast<int>(descriptor) != own) arch::syscall(SYS_close, descriptor);

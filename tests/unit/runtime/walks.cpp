@@ -59,18 +59,25 @@ const sys::CodeImage* Unwinder::find_code(void* self, std::uintptr_t address, bo
 void Unwinder::walk(unwind::Trace& trace, const mcontext_t& start, std::size_t max_frames) noexcept {
   unwind::Environment environment = code_->environment();
   environment.find_code = {find_code, this};
+  environment.may_fold = may_fold_;
   unwind::walk(trace, environment, bounds_.reach(start.gregs[REG_RSP]), start, max_frames);
 }
 
 Addresses addresses_of(const unwind::Trace& trace) {
   Addresses addresses;
-  for (const unwind::CodeAddress frame : trace.frames()) addresses.push_back(frame.address());
+  for (const unwind::CodeAddress frame : trace.frames()) {
+    const std::uintptr_t address = frame.is_fold() ? addresses.back() : frame.address();
+    addresses.insert(addresses.end(), frame.frame_count(), address);
+  }
   return addresses;
 }
 
 [[gnu::noinline]] Addresses callers_by_libc() {
-  Addresses addresses(4096);
-  addresses.resize(backtrace(reinterpret_cast<void**>(addresses.data()), static_cast<int>(addresses.size())));
+  Addresses addresses;
+  for (int room = 0; std::ssize(addresses) == room;) {
+    addresses.resize(room = 16 * room + 4096);
+    addresses.resize(backtrace(reinterpret_cast<void**>(addresses.data()), room));
+  }
   const auto caller = std::ranges::find(addresses, reinterpret_cast<std::uintptr_t>(__builtin_return_address(0)));
   return {caller + 1, addresses.end()};
 }

@@ -71,3 +71,40 @@ SHAPE(has_early_exit) {
   next(argument);
   KEEP(size);
 }
+
+#define DEPTH(descent) ((descent) & 0xffffff)
+#define IS_ODD_ONE(descent) (DEPTH(descent) == DEPTH((descent) >> 24))
+#define RECURSIVE_SHAPE(name) __attribute__((noinline, visibility("protected"))) SHAPE(name)
+
+/* The two calls differ in what follows them, so that the compiler cannot merge them. */
+#define DESCEND(name)               \
+  if (DEPTH(size) == 0) {           \
+    next(argument);                 \
+  } else if (IS_ODD_ONE(size)) {    \
+    name(next, argument, size - 1); \
+    __asm__ volatile("nop");        \
+  } else {                          \
+    name(next, argument, size - 1); \
+  }                                 \
+  KEEP(0)
+
+RECURSIVE_SHAPE(recurses) { DESCEND(recurses); }
+
+RECURSIVE_SHAPE(recurses_saving_registers) {
+  __asm__ volatile("mov $1, %%ebx; mov $2, %%r12d" : : : "rbx", "r12");
+  DESCEND(recurses_saving_registers);
+  /* Enough to need every register that a call keeps, rbp too. */
+  __asm__ volatile("" : : "r"(next), "r"(argument), "r"(size), "r"(size * 3) : "rbx", "r12");
+}
+
+/* The larger frame still holds the return addresses of an earlier descent. */
+RECURSIVE_SHAPE(recurses_allocating) {
+  char* buffer = alloca(1 + (IS_ODD_ONE(size) ? size >> 48 : 0));
+  KEEP(buffer);
+  if (DEPTH(size) == 0) {
+    next(argument);
+  } else {
+    recurses_allocating(next, argument, size - 1);
+  }
+  KEEP(buffer);
+}
