@@ -2,29 +2,59 @@
 
 import re
 
+import pytest
 import workloads
+from support import ROOT, lean_env
+
+CYCLES = {"mutual": ["ping", "pong"], "self": ["recurse", "recurse"]}
+FRAME_POINTERS = ["-fomit-frame-pointer", "-fno-omit-frame-pointer"]
 
 
-def spinning_stacks(tree, depth):
-    tree.profile(tree.build("tests/programs/unwind/deep.c"), depth)
+def profile_deep(tree, kind, depth, *flags):
+    tree.profile(tree.build("tests/programs/unwind/deep.c", *flags), kind, depth)
     folded = tree.folded("--full")
     assert folded.whole_share() >= 0.99
+    return folded
+
+
+def stacks_with(folded, function):
+    stacks = [frames for frames, _ in folded.stacks if function in frames]
+    assert stacks, f"{function} was never sampled"
+    return stacks
+
+
+@pytest.mark.parametrize("flag", FRAME_POINTERS)
+@pytest.mark.parametrize("kind", CYCLES)
+def test_recursion_100_000_deep_keeps_every_frame(tree, kind, flag):
+    folded = profile_deep(tree, kind, 100_000, flag)
     assert folded.share_under("^spin$") > 0.5
-    return [frames for frames, _ in folded.stacks if "spin" in frames]
+    for frames in stacks_with(folded, "spin"):
+        assert frames[frames.index("descend") + 1 : frames.index("spin")] == CYCLES[kind] * 50_000
 
 
-def test_recursion_100_000_deep_keeps_every_frame(tree):
-    for frames in spinning_stacks(tree, 100_000):
-        assert frames[frames.index("descend") + 1 : frames.index("spin")] == ["ping", "pong"] * 50_000
+@pytest.mark.parametrize("flag", FRAME_POINTERS)
+def test_each_sample_of_a_recursion_whose_depth_varies_has_its_own_depth(tree, flag):
+    folded = profile_deep(tree, "varying", 2000, flag)
+    for function, depth in {"at_half_depth": 1000, "at_full_depth": 2000, "at_one_more": 2001}.items():
+        assert {frames.count("recurse") for frames in stacks_with(folded, function)} == {depth}
 
 
-def test_past_the_depth_limit_both_ends_stay_with_a_marker_between(tree):
-    for frames in spinning_stacks(tree, 1_500_000):
+@pytest.mark.parametrize("kind", CYCLES)
+def test_past_the_depth_limit_both_ends_stay_with_a_marker_between(tree, kind):
+    for frames in stacks_with(profile_deep(tree, kind, 1_500_000), "spin"):
         assert frames.count("[frames omitted]") == 1
         start, marker, end = (frames.index(name) for name in ("descend", "[frames omitted]", "spin"))
-        assert frames[start + 1 : start + 200_001] == ["ping", "pong"] * 100_000
-        assert frames[end - 200_000 : end] == ["ping", "pong"] * 100_000
+        assert frames[start + 1 : start + 200_001] == CYCLES[kind] * 100_000
+        assert frames[end - 200_000 : end] == CYCLES[kind] * 100_000
         assert start + 200_000 < marker < end - 200_000
+
+
+def test_interpreted_functions_keep_their_places_on_both_sides_of_a_compiled_recursion(tree):
+    tree.run("profrt", "record", "--", "lean", "--run", ROOT / "tests/programs/unwind/Replace.lean", env=lean_env())
+    for frames in stacks_with(tree.folded("--full"), "burn"):
+        levels = [place for place, frame in enumerate(frames) if frame.startswith("Lean.AssocList.replace")]
+        assert len(levels) >= 5000
+        assert frames.index("replaceLast") < levels[0] and levels[-1] < frames.index("isSame") < frames.index("burn")
 
 
 def test_the_whole_lean_workload_reaches_the_root_and_has_names(tree):
