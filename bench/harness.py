@@ -1,12 +1,15 @@
 """Running and timing programs, and printing what came of it."""
 
+import ctypes
 import os
 import shutil
 import statistics
+import struct
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,23 +89,41 @@ def in_turns(rounds: int, contestants: Mapping[str, Callable[[], float]]) -> dic
     return results
 
 
+def ask_for_slices(milliseconds: int) -> None:
+    """Sets how long this process and its children run before another has a turn. 0 is the kernel's own choice, and
+    the only one before Linux 6.12."""
+    sched_setattr = 314
+    attributes = struct.pack("IIQiIQQQ", 48, os.SCHED_OTHER, 0, os.nice(0), 0, milliseconds * 1_000_000, 0, 0)
+    if ctypes.CDLL(None).syscall(sched_setattr, 0, attributes, 0) != 0:
+        print("  The kernel refused to set the time slice, so overheads will read high.")
+
+
+@contextmanager
+def sharing_one_processor() -> Iterator[None]:
+    processors = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(processors)})
+    # Much shorter, and a sample would often find the caches filled by another contestant.
+    ask_for_slices(25)
+    try:
+        yield
+    finally:
+        ask_for_slices(0)
+        os.sched_setaffinity(0, processors)
+
+
 def side_by_side(rounds: int, contestants: Mapping[str, Contestant]) -> dict[str, list[float]]:
     """The CPU seconds of each, when all run at once on one processor.
 
     A shared machine's speed changes by several percent from one second to the next. Here the scheduler makes the
-    contestants take turns every few milliseconds, so each meets the same changes.
+    contestants take short turns, so each meets the same changes.
     """
     results: dict[str, list[float]] = {name: [] for name in contestants}
-    processors = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(processors)})
-    try:
+    with sharing_one_processor():
         for number in range(rounds):
             ready = {name: contestants[name]() for name in rotated(contestants, number)}
             children = {name: Child(*ready[name], label=str(place)) for place, name in enumerate(ready)}
             for name, child in children.items():
                 results[name].append(child.finish().cpu_seconds)
-    finally:
-        os.sched_setaffinity(0, processors)
     return results
 
 

@@ -1,6 +1,7 @@
 """Measures profrt beside its peers. bench/run builds what this needs, and docs/performance.md has the method."""
 
 import argparse
+import json
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from harness import (
     PREFIX,
     PROGRAMS,
     SCRATCH,
+    Contestant,
     Variables,
     Word,
     differences,
@@ -22,6 +24,7 @@ from harness import (
     ratios,
     run,
     show,
+    side_by_side,
     size_of,
 )
 
@@ -71,8 +74,13 @@ def sample(rounds: int) -> None:
     )
 
 
-def cpu_of(command: list[Word], env: Callable[[], Variables] = dict) -> Callable[[], float]:
-    return lambda: run(*command, env=env()).cpu_seconds
+def contestant(command: list[Word], env: Callable[[], Variables] = dict) -> Contestant:
+    return lambda: (command, env())
+
+
+def percent_added(rounds: int, alone: list[Word], others: dict[str, Contestant]) -> dict[str, list[float]]:
+    seconds = side_by_side(rounds, {"alone": contestant(alone), **others})
+    return {name: percent_more(seconds[name], seconds["alone"]) for name in others}
 
 
 def overhead(rounds: int) -> None:
@@ -83,23 +91,28 @@ def overhead(rounds: int) -> None:
         "Lean, deep phase": [programs.lean(), "deep=100", "deep=100", "deep=100"],
     }
     for title, command in workloads.items():
-        seconds = in_turns(
-            rounds,
-            {
-                "alone": cpu_of(command),
-                "profrt": cpu_of(command, profiling),
-                "empty handler": cpu_of(command, lambda: EMPTY_HANDLER),
-                "gperftools (250 samples a second at most)": cpu_of(command, lambda: GPERFTOOLS),
-                "perf --call-graph dwarf": cpu_of([*PERF_RECORD, "-o", "overhead.data", *command]),
-            },
-        )
-        alone = seconds.pop("alone")
-        added = {name: percent_more(values, alone) for name, values in seconds.items()}
+        # The fewer that share a processor, the steadier the figures, so the close contest is held apart.
+        close = {"profrt": contestant(command, profiling), "empty handler": contestant(command, lambda: EMPTY_HANDLER)}
+        peers = {
+            "nothing (the method's error)": contestant(command),
+            "gperftools (250 samples a second at most)": contestant(command, lambda: GPERFTOOLS),
+            "perf --call-graph dwarf": contestant([*PERF_RECORD, "-o", "overhead.data", *command]),
+        }
+        added = percent_added(2 * rounds, command, close) | percent_added(min(rounds, 5), command, peers)
         for name, values in added.items():
             show(f"{title}: {name}", values, "%", 1)
         show(
             f"{title}: profrt less the empty handler", differences(added["profrt"], added["empty handler"]), "points", 1
         )
+        show_quality(title)
+
+
+def show_quality(title: str) -> None:
+    """Of the last profile, since a cheap one is worth nothing without samples and whole stacks."""
+    trust = json.loads(run(REPORT, "--format", "json", "out").output)["trust"]
+    sampled = trust["total"] - trust["unsampled"]
+    show(f"{title}: walks in a second of CPU time", [trust["samples"] / (trust["total"] / 1e9)], "", 0)
+    show(f"{title}: whole stacks", [100 * (1 - trust["incomplete"] / sampled)], "%", 1)
 
 
 def start(rounds: int) -> None:
@@ -181,20 +194,18 @@ def seconds_of(command: list[Word]) -> float:
 def heap(rounds: int) -> None:
     """Heap profiles of the Rust workload: CPU time added"""
     hooked: list[Word] = [programs.rust("-lprofrt-heap")]
-    seconds = in_turns(
+    added = percent_added(
         rounds,
+        [programs.rust()],
         {
-            "alone": cpu_of([programs.rust()]),
-            "default sampling": cpu_of(hooked, lambda: profiling(mode="heap")),
-            "every allocation": cpu_of(hooked, lambda: profiling(mode="heap", PROFRT_HEAP_BYTES=1)),
-            "heaptrack": cpu_of(["heaptrack", "-o", "heaptrack.out", programs.rust()]),
+            "default sampling": contestant(hooked, lambda: profiling(mode="heap")),
+            "every allocation": contestant(hooked, lambda: profiling("every", "heap", PROFRT_HEAP_BYTES=1)),
+            "heaptrack": contestant(["heaptrack", "-o", "heaptrack.out", programs.rust()]),
         },
     )
-    alone = seconds.pop("alone")
-    for name, values in seconds.items():
-        show(name, percent_more(values, alone), "%", 1)
-    ours, theirs = differences(seconds["every allocation"], alone), differences(seconds["heaptrack"], alone)
-    show("every allocation / heaptrack", ratios(ours, theirs), "times")
+    for name, values in added.items():
+        show(name, values, "%", 1)
+    show("every allocation / heaptrack", ratios(added["every allocation"], added["heaptrack"]), "times")
 
 
 def many_allocations(_: int) -> None:

@@ -179,7 +179,7 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
 
   const auto sp = static_cast<std::uintptr_t>(interrupted.gregs[REG_RSP]);
   if (thread.budget.allows_walk(cpu_ns, sp) || !thread.samples.can_repeat(recorder)) {
-    thread.samples.stack().take(sources(), *thread.context, interrupted, false);
+    thread.samples.stack().take(sources(), *thread.context, interrupted);
   } else {
     fields.flags |= SampleFlag::repeated;
   }

@@ -21,7 +21,8 @@ struct StackSources {
 class StackCapture {
  public:
   /// The thread is the caller, or is asleep. Deep recursion is folded where that can be done.
-  void take(StackSources sources, ThreadContext& thread, const mcontext_t& start, bool is_other_thread) noexcept;
+  void take(StackSources sources, ThreadContext& thread, const mcontext_t& start,
+            bool is_other_thread = false) noexcept;
   /// The caller's stack, with every frame listed.
   void take(StackSources sources, ThreadContext& thread, const arch::CallFrame& start) noexcept;
 
