@@ -179,10 +179,10 @@ def report(rounds: int) -> None:
         show(f"{title}: {ours} report", seconds["profrt"], "s")
         show(f"{title}: perf script {theirs} / that", ratios(seconds["perf"], seconds["profrt"]), "times")
 
-    for millions in (1, 10):
-        run(PROGRAMS / "bench_write_profile", fresh("large"), millions * 1_000_000)
+    for millions, changing, stacks in [(1, 3, "32,768"), (10, 3, "32,768"), (1, 10, "as many")]:
+        run(PROGRAMS / "bench_write_profile", fresh("large"), millions * 1_000_000, changing)
         runs = [run(REPORT, "large") for _ in range(3)]
-        show(f"text report of {millions} million samples", [one.seconds for one in runs], "s")
+        show(f"text report of {millions} million samples in {stacks} stacks", [one.seconds for one in runs], "s")
         show("  its peak memory", [one.peak_kb / 1024 for one in runs], "MB", 0)
     fresh("large")
 

@@ -1,5 +1,5 @@
-// Writes a profile of argv[2] samples into the folder argv[1], as fast as the runtime's own walker and writer can, from
-// 32,768 different stacks. Ten million take three hours to record in earnest.
+// write_profile FOLDER SAMPLES CHANGING: writes a profile as fast as the runtime's own walker and writer can. Each of
+// the CHANGING innermost frames is one of 32. Ten million samples take three hours to record in earnest.
 
 #include <ucontext.h>
 
@@ -42,11 +42,12 @@ int main(int, char** arguments) {
   context.find_top(reinterpret_cast<std::uintptr_t>(arguments - 1));
   if (!recorder.begin(settings, code, true)) return 1;
 
+  const std::size_t changing = std::strtoul(arguments[3], nullptr, 10);
   std::minstd_rand random(1);
   std::array<std::uint8_t, 20> path{};
   for (std::size_t i = 0; i < path.size(); ++i) path[i] = static_cast<std::uint8_t>(40 + i);
   for (const std::uint64_t wanted = std::strtoul(arguments[2], nullptr, 10); taken < wanted;) {
-    for (std::size_t i = path.size() - 3; i < path.size(); ++i) path[i] = random() >> 8 & 31;
+    for (std::size_t i = path.size() - changing; i < path.size(); ++i) path[i] = random() >> 8 & 31;
     bench::descend(path.data(), path.data() + path.size(), sample);
   }
   recorder.turn_off();

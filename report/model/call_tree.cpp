@@ -2,21 +2,16 @@
 
 #include <algorithm>
 
-#include "report/model/interner.h"
+#include "report/intern/tree_interner.h"
 
 namespace profrt::model {
 namespace {
 
 using Node = CallTree::Node;
 
-struct NodeIdentity {
-  static std::uint64_t hash(const Node& node) { return mix(mix(0, node.parent), node.function); }
-  static bool equal(const Node& a, const Node& b) { return a.parent == b.parent && a.function == b.function; }
-};
-
 CallTree merge_by_function(const Profile& profile) {
   CallTree tree;
-  Interner<Node, NodeIdentity> interner;
+  intern::TreeInterner<Node, &Node::function> interner;
   tree.node_of_stack.reserve(profile.stacks.size());
   for (const Stack& stack : profile.stacks) {
     const Id parent = stack.parent == none ? none : tree.node_of_stack[stack.parent];

@@ -133,15 +133,13 @@ std::uint32_t Tables::damaged_stack() {
 }
 
 std::uint32_t Tables::stack(std::uint32_t parent, std::uint32_t frame) {
-  const auto [place, is_new] = stacks_.try_emplace(std::uint64_t{parent} << 32 | frame, recording_.stacks.size());
-  if (!is_new) return place->second;
-  if (recording_.stacks.size() == most_stack_nodes) {
+  const std::uint32_t node = stacks_.intern(recording_.stacks, {parent, frame});
+  if (node == most_stack_nodes) {
     throw ReadError(fmt::format(
         "{} has over {} distinct frames in its tree of stacks.\n  Record a shorter run, or lower PROFRT_HZ.",
         recording_.process.file.string(), most_stack_nodes));
   }
-  recording_.stacks.push_back({parent, frame});
-  return place->second;
+  return node;
 }
 
 std::uint32_t Tables::region(std::uint32_t id) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "report/intern/tree_interner.h"
 #include "report/recording/fields.h"
 #include "report/recording/recording.h"
 #include "runtime/format/walk_end.h"
@@ -74,7 +75,7 @@ class Tables {
   std::map<std::uint64_t, NamedCode> named_code_;  ///< By start; they do not overlap.
   std::unordered_map<std::uint32_t, Function> functions_;
   std::map<std::string, std::uint32_t> special_frames_;
-  std::unordered_map<std::uint64_t, std::uint32_t> stacks_;  ///< By parent and frame.
+  intern::TreeInterner<StackNode, &StackNode::frame> stacks_;
   std::unordered_map<std::uint32_t, std::uint32_t> regions_;
   std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> threads_;
 };

@@ -4,6 +4,7 @@ profrt_unit_test(
   report_test
   SOURCES bench_test.cpp
           filter_test.cpp
+          intern_test.cpp
           merge_test.cpp
           output_test.cpp
           saved_test.cpp
