@@ -66,7 +66,7 @@ Stage stage_of(const Profile& profile, const Function& function) {
     return system ? Stage::start_up : Stage::program;
   }
   if (RE2::PartialMatch(function.name, handover)) return Stage::handover;
-  return is_hook(function) || RE2::PartialMatch(function.name, start_up) ? Stage::start_up : Stage::program;
+  return RE2::PartialMatch(function.name, start_up) ? Stage::start_up : Stage::program;
 }
 
 }  // namespace
@@ -95,8 +95,7 @@ void hide_start_up(Profile& profile) {
     // Rust built with line tables alone gives inlined functions no path to know them by.
     const Function& function = profile.function_of(id);
     const bool pathless = function.origin != Origin::user && function.name.find("::") == std::string::npos;
-    const bool part_of_caller =
-        parent != none && profile.frames[frame].inlined && (pathless || is_hook(profile.function_of(parent)));
+    const bool part_of_caller = parent != none && profile.frames[frame].inlined && pathless;
     return hidden[id] = hands_over[id] || part_of_caller || stages[profile.function_id(id)] != Stage::program;
   });
 }

@@ -77,8 +77,9 @@ void shape(Profile& profile, const Options& options) {
   if (options.full) {
     for (model::Function& function : profile.functions) function.name = function.full_name;
   } else {
-    if (!options.keep_roots) hide_start_up(profile);
+    // A stack that is all start-up keeps its last frame, which must not be one of the runtime's own.
     hide_glue(profile, options.keep_roots);
+    if (!options.keep_roots) hide_start_up(profile);
     hide_lean_interpreter(profile);
     label_nameless(profile);
   }

@@ -2,6 +2,8 @@
 
 #include <sys/prctl.h>
 
+#include <utility>
+
 #include "runtime/sys/time.h"
 
 namespace profrt::sampler {
@@ -55,7 +57,7 @@ void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
     // A period that is no round number, and differs from run to run, drifts across any periodic work.
     const std::uint64_t nominal_ns = sys::ns_per_second / recorder.settings().hz;
     thread.period_ns = nominal_ns * 955 / 1000 + random_below(nominal_ns / 40);
-    thread.last_tick_ns = 0;
+    thread.last_tick_ns = thread.idle_signals_ns = 0;
     thread.ledger.open(read_cpu(), thread.period_ns, tick_interval_ns(thread));
     read_name(thread);
   }
@@ -153,7 +155,11 @@ void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_
   const bool is_time_for_perf =
       thread.wants_perf_at_next_signal && thread.clock_signal != 0 && is_perf == thread.perf.is_running();
   if (is_time_for_perf) thread.perf.stop();
-  if (charge.stack_ns != 0 || charge.unsampled_ns != 0) record(thread, charge, is_perf, interrupted, now_ns, cpu.exact);
+  if (charge.stack_ns != 0 || charge.unsampled_ns != 0) {
+    record(thread, charge, is_perf, interrupted, now_ns, cpu.exact);
+  } else {
+    thread.idle_signals_ns += std::min(sys::monotonic_ns() - now_ns, plausible_handler_ns);
+  }
   if (is_time_for_perf) start_perf(thread, thread.period_ns);
 }
 
@@ -197,7 +203,7 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
     thread.last_tick_ns = 0;
   }
   if ((fields.flags & SampleFlag::repeated) == 0) thread.budget.spend(cpu_ns, sp, cost_ns);
-  file.add(Total::overhead_ns, cost_ns);
+  file.add(Total::overhead_ns, cost_ns + std::exchange(thread.idle_signals_ns, 0));
 }
 
 }  // namespace profrt::sampler

@@ -45,6 +45,8 @@ struct Thread {
   bool wants_perf_at_next_signal = false;
   std::uint64_t period_ns = 0;
   std::uint64_t last_tick_ns = 0;  ///< CLOCK_MONOTONIC; 0 while the next perf signal must read the CPU clock.
+  /// Spent on signals that had no time to charge, and not yet in the file's total of overhead.
+  std::uint64_t idle_signals_ns = 0;
   PerfClock perf;
   TickClock ticks;
   Ledger ledger;

@@ -66,6 +66,7 @@ TEST_CASE("an incomplete stack keeps its marker first") {
 TEST_CASE("glue gives its time to its caller") {
   CHECK(shaped("main;lean_apply_2;f;lean_apply_n") == "main;f");
   CHECK(shaped("main;profrt_region_begin;*hash in lib") == "main");
+  CHECK(shaped("clone3;start_thread;profrt::run_thread;profrt::attach") == "start_thread");
 }
 
 TEST_CASE("the user's code stays when it is inlined into the Rust crate's region") {
