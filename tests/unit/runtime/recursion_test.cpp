@@ -55,6 +55,7 @@ class Diver {
       if (change == 2 && descent.odd_one > 1) --descent.odd_one;
     }
     std::vector<Link> links;
+    links.reserve(parts_.size());
     for (const Part& part : parts_) links.push_back({part.shape, part.descent.as_size()});
     call_through(links, [this] { walk(); });
   }
