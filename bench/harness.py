@@ -9,7 +9,7 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,13 +89,17 @@ def in_turns(rounds: int, contestants: Mapping[str, Callable[[], float]]) -> dic
     return results
 
 
-def ask_for_slices(milliseconds: int) -> None:
-    """Sets how long this process and its children run before another has a turn. 0 is the kernel's own choice, and
-    the only one before Linux 6.12."""
-    sched_setattr = 314
-    attributes = struct.pack("IIQiIQQQ", 48, os.SCHED_OTHER, 0, os.nice(0), 0, milliseconds * 1_000_000, 0, 0)
-    if ctypes.CDLL(None).syscall(sched_setattr, 0, attributes, 0) != 0:
-        print("  The kernel refused to set the time slice, so overheads will read high.")
+def ask_for_slices(milliseconds: int) -> bool:
+    """Sets how long this process and its children run before another has a turn; 0 is the kernel's own choice.
+    Returns whether the kernel agreed, which takes Linux 6.12."""
+    sched_setattr, sched_getattr = 314, 315
+    layout = struct.Struct("IIQiIQQQ")
+    wanted = layout.pack(layout.size, os.SCHED_OTHER, 0, os.nice(0), 0, milliseconds * 1_000_000, 0, 0)
+    granted = ctypes.create_string_buffer(layout.size)
+    libc = ctypes.CDLL(None)
+    libc.syscall(sched_setattr, 0, wanted, 0)
+    libc.syscall(sched_getattr, 0, granted, layout.size, 0)
+    return granted.raw == wanted
 
 
 @contextmanager
@@ -103,7 +107,8 @@ def sharing_one_processor() -> Iterator[None]:
     processors = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(processors)})
     # Much shorter, and a sample would often find the caches filled by another contestant.
-    ask_for_slices(25)
+    if not ask_for_slices(25):
+        print("  This kernel keeps to its own time slice, so overheads will read high.")
     try:
         yield
     finally:
@@ -121,9 +126,13 @@ def side_by_side(rounds: int, contestants: Mapping[str, Contestant]) -> dict[str
     with sharing_one_processor():
         for number in range(rounds):
             ready = {name: contestants[name]() for name in rotated(contestants, number)}
-            children = {name: Child(*ready[name], label=str(place)) for place, name in enumerate(ready)}
-            for name, child in children.items():
-                results[name].append(child.finish().cpu_seconds)
+            with ExitStack() as running:
+                children = {name: Child(*ready[name], label=str(place)) for place, name in enumerate(ready)}
+                # If one fails, the others are still waited for.
+                for child in children.values():
+                    running.enter_context(child.process)
+                for name, child in children.items():
+                    results[name].append(child.finish().cpu_seconds)
     return results
 
 

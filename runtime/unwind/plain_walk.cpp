@@ -274,6 +274,12 @@ void PlainWalk::add_dependency(std::uintptr_t slot, std::uintptr_t value) noexce
   buffer.front()[dependency_count_++] = {slot, value, cursor.sp};
 }
 
+[[gnu::cold]] void PlainWalk::truncate(std::size_t count) noexcept {
+  for (std::size_t entry = count; folded_ && entry < count_; ++entry) max_frames_ += pc_of(entry).frame_count() - 1;
+  count_ = count;
+  add_barrier();
+}
+
 /// Frees a quarter of the frames: the inner half stays, and so does the outer quarter, which may be the last.
 void PlainWalk::omit_middle() noexcept {
   constexpr std::size_t inner = whole_depth_limit / 2;

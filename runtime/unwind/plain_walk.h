@@ -52,10 +52,7 @@ class PlainWalk {
     dependency_count_ = 0;
   }
   /// Forgets all but the first `count` frames.
-  void truncate(std::size_t count) noexcept {
-    count_ = count;
-    add_barrier();
-  }
+  void truncate(std::size_t count) noexcept;
 
   [[nodiscard]] std::size_t count() const noexcept { return count_; }
   [[nodiscard]] bool is_full() const noexcept { return count_ >= max_frames_; }

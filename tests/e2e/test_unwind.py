@@ -49,6 +49,15 @@ def test_past_the_depth_limit_both_ends_stay_with_a_marker_between(tree, kind):
         assert start + 200_000 < marker < end - 200_000
 
 
+def test_guesses_that_fail_beyond_a_deep_recursion_leave_no_frames(tree):
+    tree.profile(tree.build("tests/programs/unwind/rootless.c"))
+    # A sample in the handler that ends the program would have more frames inside.
+    outer_parts = {
+        tuple(frames[: frames.index("spin_for_ever")]) for frames in stacks_with(tree.folded("--full"), "spin_for_ever")
+    }
+    assert outer_parts == {("[incomplete: no unwind info]",)}
+
+
 def test_interpreted_functions_keep_their_places_on_both_sides_of_a_compiled_recursion(tree):
     tree.run("profrt", "record", "--", "lean", "--run", ROOT / "tests/programs/unwind/Replace.lean", env=lean_env())
     for frames in stacks_with(tree.folded("--full"), "burn"):
