@@ -31,16 +31,20 @@ static int count_object(struct dl_phdr_info* info, size_t size, void* count) {
 
 static void* iterate(void* unused) {
   while (!done) {
-    int count = 0;
-    dl_iterate_phdr(count_object, &count);
-    if (!count) FAIL("dl_iterate_phdr saw nothing");
-    spin(5000);  // The loader lock is unfair: leave dlopen a chance to take it.
+    for (int i = 0; i < 10; i++) {
+      int count = 0;
+      dl_iterate_phdr(count_object, &count);
+      if (!count) FAIL("dl_iterate_phdr saw nothing");
+    }
+    // The loader lock is unfair: leave dlopen a chance to take it, and most of the CPU time.
+    usleep(100);
   }
   return unused;
 }
 
 NOINLINE void hot_dlopen_churn(const char* path) {
-  while (process_seconds() < WORK_SECONDS) {
+  // The clock is seldom read, for the reason given in `work`.
+  for (int round = 0; round % 100 != 0 || thread_seconds() < WORK_SECONDS; round++) {
     void* library = dlopen(path, RTLD_NOW);
     if (!library) FAIL("dlopen: %s", dlerror());
     int (*call)(void) = (int (*)(void))dlsym(library, "plugin_work");
