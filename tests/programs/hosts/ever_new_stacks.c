@@ -20,6 +20,9 @@ NOINLINE static long descend(int depth) {
 
 int main(int count, char** arguments) {
   CHECK(count == 2);
-  while (thread_seconds() < atof(arguments[1])) descend(200);
+  // At 20 Hz one sample is a twentieth of a second, so next to none may land in the reading of the clock.
+  while (thread_seconds() < atof(arguments[1])) {
+    for (int i = 0; i < 50; i++) descend(200);
+  }
   say_ok();
 }
