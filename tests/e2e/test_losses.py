@@ -1,10 +1,10 @@
 """However a program ends and whatever it starts, its samples are in the report, once."""
 
 import contextlib
+import ctypes
 import os
 import random
 import signal
-import struct
 import subprocess
 import time
 
@@ -20,22 +20,28 @@ class Endless:
     """A profiled program that works until it is killed, and tells how long it has."""
 
     def __init__(self, tree, program, **variables):
-        self.progress = tree.folder / "progress"
-        self.progress.write_bytes(bytes(8))
         env = tree.environment({"PROFRT": 1, "PROFRT_QUIET": 1, **variables})
-        self.process = subprocess.Popen([program, self.progress], cwd=tree.folder, env=env)
+        self.process = subprocess.Popen([program], cwd=tree.folder, env=env)
+        self.clock = ctypes.c_int()
+        assert ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(self.clock)) == 0
 
     def seconds(self):
-        return struct.unpack("d", self.progress.read_bytes())[0]
+        return time.clock_gettime(self.clock.value)
 
     def wait_until(self, seconds):
-        while self.seconds() <= seconds:
+        while (left := seconds - self.seconds()) >= 0:
             assert self.process.poll() is None
-            time.sleep(0.001)
+            # Each waking can take a tick from the program, so there are few. Two threads need at least half as long.
+            time.sleep(left / 2 + 0.001)
 
     def close(self):
-        self.process.kill()
-        self.process.wait()
+        """Its CPU time at the kill lies between `least_seconds` and `most_seconds`, which includes its exit."""
+        if self.process.returncode is None:
+            self.least_seconds = self.seconds()
+            os.kill(self.process.pid, signal.SIGKILL)
+            os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOWAIT)
+            self.most_seconds = self.seconds()
+            self.process.wait()
 
 
 @pytest.fixture(scope="module")
@@ -51,16 +57,16 @@ def test_a_program_killed_at_a_random_moment_leaves_its_time_in_the_profile(tree
         folder = tree.folder / str(trial)
         hz = moments.choice([1000, 10_000])
         with contextlib.closing(Endless(tree, endless, PROFRT_CLOCK=clock, PROFRT_OUT=folder, PROFRT_HZ=hz)) as run:
-            run.wait_until(moments.uniform(0.03, 0.4))
+            run.wait_until(moments.uniform(0.05, 0.4))
         assert run.process.returncode == -signal.SIGKILL
         folded = tree.folded(folder)
-        assert folded.total / 1e6 == pytest.approx(run.seconds(), abs=UNCOMMITTED_SECONDS)
-        # On a busy machine, reading its CPU clock can switch a thread out just before each tick, for tens of
-        # milliseconds on end. That time must show as [unsampled], and must be the exception.
+        assert folded.total / 1e6 >= run.least_seconds - UNCOMMITTED_SECONDS
+        assert folded.total / 1e6 <= run.most_seconds + UNCOMMITTED_SECONDS
+        # On a busy machine a thread can miss ticks. That time must show as [unsampled], and must be the exception.
         hot = seconds_under(folded, "hot_endless")
         unsampled = folded.weight(lambda frames: frames == ["[unsampled]"]) / 1e6 if clock == "posix" else 0
-        assert hot + unsampled >= 0.9 * run.seconds() - UNCOMMITTED_SECONDS
-        spent += run.seconds()
+        assert hot + unsampled >= 0.9 * run.least_seconds - UNCOMMITTED_SECONDS
+        spent += run.least_seconds
         sampled += hot
     assert sampled >= 0.7 * spent
 
@@ -89,7 +95,8 @@ def test_a_profile_can_be_read_while_the_program_runs(tree, endless, clock):
             run.wait_until(run.seconds() + 0.1)
             before = run.seconds()
             report = report_json(tree)
-            assert before - UNCOMMITTED_SECONDS <= report["total"] / 1e9 <= run.seconds() + UNCOMMITTED_SECONDS
+            assert report["total"] / 1e9 >= before - UNCOMMITTED_SECONDS
+            assert report["total"] / 1e9 <= run.seconds() + UNCOMMITTED_SECONDS
             assert not any("damaged" in warning for warning in report["warnings"]), report["warnings"]
 
 
