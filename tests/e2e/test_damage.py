@@ -6,7 +6,8 @@ from support import ROOT
 
 @pytest.fixture(scope="module")
 def recorded(module_tree):
-    module_tree.profile(module_tree.build("tests/programs/integrations/spin.c"))
+    # Long enough for samples to outweigh the vDSO's image, which is in the file if one lands there.
+    module_tree.profile(module_tree.build("tests/programs/integrations/spin.c"), 400)
     (file,) = (module_tree.folder / "profrt-out").glob("*.profrt")
     return file.read_bytes(), module_tree.folded()
 

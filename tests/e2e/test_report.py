@@ -27,7 +27,7 @@ def under(folded, name):
 
 
 def roots(folded):
-    return {frames[0] for frames, weight in folded.stacks if weight > 20 * MS}
+    return {frames[0] for frames, weight in folded.stacks if weight > 20 * MS} - {"[unsampled]"}
 
 
 def test_the_text_report_opens_with_how_far_to_trust_it(phases):

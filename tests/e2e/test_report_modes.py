@@ -17,8 +17,8 @@ def both(module_tree):
 
 def test_running_and_waiting_are_told_apart(both):
     folded = both.folded("wall")
-    assert folded.weight(lambda frames: "nap" in frames and frames[-1] == "[waiting]") > 250_000
-    assert folded.weight(lambda frames: "compute" in frames and frames[-1] != "[waiting]") > 5000
+    assert folded.weight(lambda frames: "nap" in frames and frames[-1] == "[waiting]") > 830_000
+    assert folded.weight(lambda frames: "compute" in frames and frames[-1] != "[waiting]") > 100_000
     text = both.report("wall").stdout
     assert re.search(r"running in it\n.* compute ", text)
     assert re.search(r"waiting in it\n(.+\n)*.*nanosleep", text)

@@ -59,7 +59,7 @@ def test_waits_in_awkward_frames_keep_their_callers(tree, flags):
     folded = tree.folded()
     for caller, callee in [("a", "in_catch"), ("b", "of_varying_size"), ("c", "large"), ("d", "of_varying_size")]:
         chain = ["main", f"caller_{caller}", callee]
-        assert folded.weight(lambda frames, chain=chain: frames[:3] == chain) > 80_000, chain
+        assert folded.weight(lambda frames, chain=chain: frames[:3] == chain) > 200_000, chain
 
 
 def test_a_program_may_change_user_and_keep_its_capabilities(tree):

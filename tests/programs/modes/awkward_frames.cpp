@@ -8,7 +8,7 @@
 static volatile int size = 100;
 static char* volatile escaped;
 
-static void nap() { usleep(100'000); }
+static void nap() { usleep(300'000); }
 /// After a call, keeps it from being a jump.
 static void stay() { asm volatile(""); }
 

@@ -6,7 +6,7 @@
 static volatile long sink;
 
 __attribute__((noinline)) void victim(void) {
-  for (long i = 0; i < 100000000; ++i) sink += i;
+  for (long i = 0; i < 500000000; ++i) sink += i;
 }
 
 int main(void) {

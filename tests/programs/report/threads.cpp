@@ -1,4 +1,5 @@
 // Does the same work on the main thread, on a std::thread and in a std::async task.
+#include <ctime>
 #include <future>
 #include <thread>
 
@@ -7,7 +8,9 @@ namespace {
 volatile long sink;
 
 void spin() {
-  for (long i = 0; i < 50'000'000; ++i) sink = sink + i;
+  for (const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 8; std::clock() < end;) {
+    for (long i = 0; i < 1'000'000; ++i) sink = sink + i;
+  }
 }
 
 void on_thread() { spin(); }

@@ -1,5 +1,6 @@
-/* The main thread sleeps for 300 ms and then computes, while a pool of 16 threads has nothing to do. */
+/* The main thread sleeps for a second and then computes, while a pool of 16 threads has nothing to do. */
 #include <pthread.h>
+#include <time.h>
 #include <unistd.h>
 
 static volatile long sink;
@@ -9,10 +10,12 @@ __attribute__((noipa)) static void* idle(void* unused) {
   return unused;
 }
 
-__attribute__((noipa)) static void nap(void) { sink += usleep(300000); }
+__attribute__((noipa)) static void nap(void) { sink += sleep(1); }
 
 __attribute__((noipa)) static void compute(void) {
-  for (long i = 0; i < 100000000; ++i) sink += i;
+  for (const clock_t end = clock() + CLOCKS_PER_SEC / 4; clock() < end;) {
+    for (long i = 0; i < 1000000; ++i) sink += i;
+  }
 }
 
 int main(void) {
