@@ -68,7 +68,9 @@ def test_the_full_report_has_exact_names_and_every_level_among_the_native_frames
     ("mode", "stack"), [("wall", r"main;Task\.get;.*\[waiting\]$"), ("heap", r"main;descend;operator new")]
 )
 def test_waits_and_allocations_have_interpreted_frames_too(tree, mode, stack):
-    tree.run("profrt", "record", "--mode", mode, "--", "lean", "--run", PROGRAMS / "Shapes.lean", env=lean_env())
+    # `descend` allocates a few MB, which the default spacing of samples could miss.
+    env = {"PROFRT_HEAP_BYTES": 100_000, **lean_env()}
+    tree.run("profrt", "record", "--mode", mode, "--", "lean", "--run", PROGRAMS / "Shapes.lean", env=env)
     assert tree.folded().weight(lambda frames: re.search(stack, ";".join(frames))) > 20_000
 
 
