@@ -85,6 +85,15 @@ def speedscope_table(browser, file):
     return {name: (total.split()[0], own.split()[0]) for total, own, name in browser.rows(FUNCTION_ROWS)}
 
 
+def next_speedscope_thread(browser):
+    """Moves on to the next thread, and gives its functions. speedscope draws them some time after the key."""
+    table = f"[...document.querySelectorAll({json.dumps(FUNCTION_ROWS)})].map((row) => row.textContent).join()"
+    before = browser.evaluate(table)
+    browser.press("n")
+    browser.call("page", "waitForFunction", f"!['', {json.dumps(before)}].includes({table})")
+    return [row[2] for row in browser.rows(FUNCTION_ROWS)]
+
+
 def test_speedscope_reads_each_thread(tree, browser):
     assert speedscope_table(browser, compiler_run(tree.folder).export(tree, "speedscope")) == {
         "main": ("750.00ms", "0.00ns"),
@@ -93,9 +102,7 @@ def test_speedscope_reads_each_thread(tree, browser):
         "malloc": ("250.00ms", "250.00ms"),
         "emit": ("350.00ms", "200.00ms"),
     }
-    browser.press("n")
-    browser.call("text=deflate", "waitFor")
-    assert [row[2] for row in browser.rows(FUNCTION_ROWS)] == ["deflate", "pack"]
+    assert next_speedscope_thread(browser) == ["deflate", "pack"]
 
 
 def test_speedscope_reads_bytes_and_counts(tree, browser):
@@ -109,8 +116,7 @@ def test_speedscope_reads_hostile_names_as_text(tree, browser):
     assert {frame["name"] for frame in json.loads(file.read_bytes())["shared"]["frames"]} == SHOWN_NAMES | {"main"}
     names = set(speedscope_table(browser, file))
     for _ in range(len(SHOWN_NAMES) - 1):
-        browser.press("n")
-        names.update(row[2] for row in browser.rows(FUNCTION_ROWS))
+        names.update(next_speedscope_thread(browser))
     assert names == SHOWN_NAMES | {"main"}
 
 

@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import time
-import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -79,7 +78,7 @@ def wait_until_served(url, server):
     while server.poll() is None and time.monotonic() < deadline:
         try:
             return opener.open(url, timeout=10).close()
-        except (urllib.error.URLError, ConnectionError):
+        except OSError:
             time.sleep(0.1)
     pytest.fail(f"debuginfod does not serve {url}")
 
