@@ -4,13 +4,14 @@
 
 NOINLINE void hot_exit_while_busy(double seconds) { work(seconds); }
 
-static void* brief(void* unused) {
-  hot_exit_while_busy(1e-3);
+NOINLINE void* hot_exit_while_busy_briefly(void* unused) {
+  // Not `work`: a thread this short that reads its clock would see no tick on a busy machine.
+  spin(1000000);
   return unused;
 }
 
 static void* endless(void* unused) {
-  for (;;) join_thread(start_thread(brief, NULL));
+  for (;;) join_thread(start_thread(hot_exit_while_busy_briefly, NULL));
   return unused;
 }
 

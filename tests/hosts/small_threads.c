@@ -10,7 +10,8 @@ static pthread_barrier_t everyone;
 NOINLINE void* hot_small_threads(void* unused) {
   pthread_barrier_wait(&everyone);
   // Not `work`: a thread this short that reads its clock would see no tick on a busy machine.
-  spin((long)(WORK_SECONDS / THREADS * 1e9));
+  // It must outlast a period of the perf clock even on a fast processor.
+  spin(3000000);
   pthread_barrier_wait(&everyone);
   return unused;
 }
