@@ -13,7 +13,7 @@ def record(tree, *command, env=None):
     return folded
 
 
-def assert_generated_code_is_under(folded, entry):
+def assert_generated_code_is_under(folded, *entries):
     """Reaching a root is not enough: a wrong guess could get there by passing over the frames between."""
 
     def is_generated(frames):
@@ -21,7 +21,7 @@ def assert_generated_code_is_under(folded, entry):
 
     def has_entry(frames):
         first = next(index for index, frame in enumerate(frames) if frame.startswith("[jit]"))
-        return any(entry in frame for frame in frames[:first])
+        return any(entry in frame for frame in frames[:first] for entry in entries)
 
     assert folded.share(is_generated) > 0.1
     assert folded.weight(lambda frames: is_generated(frames) and has_entry(frames)) > 0.95 * folded.weight(is_generated)
@@ -58,4 +58,6 @@ def test_luajit(tree):
 
 def test_java(tree):
     tree.run(need("javac"), "-d", ".", PROGRAMS / "Hot.java")
-    assert_generated_code_is_under(record(tree, need("java"), "-cp", ".", "Hot"), "JavaCalls::call_helper")
+    # At its start the JVM runs cpuid in generated code, which a hypervisor can take many milliseconds over.
+    entries = ["JavaCalls::call_helper", "VM_Version::initialize"]
+    assert_generated_code_is_under(record(tree, need("java"), "-cp", ".", "Hot"), *entries)
