@@ -36,8 +36,9 @@ def assert_quarter(tree, clock, seconds, period_us, where):
     truth = float(profile(tree, clock, build_program(tree, "periodic"), seconds, period_us, where))
     share = tree.folded().share_under("^in_first_quarter$")
     print(f"{share:.3f}/{truth:.3f}")
-    # Over four standard errors, for the thousand samples or more of each run.
-    assert share == pytest.approx(truth, abs=0.06)
+    # Five standard errors, for the thousand samples or more of each run. It also covers the worst period that the perf
+    # clock can draw, which meets a cycle of 500 µs at 13 points only: 4 in the first quarter are 0.058 too many.
+    assert share == pytest.approx(truth, abs=0.07)
 
 
 @pytest.mark.parametrize("period_us", [500, 1000, 2000, 4000, 10_000])
