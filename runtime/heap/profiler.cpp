@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "runtime/sys/backoff.h"
 #include "runtime/sys/time.h"
 
 namespace profrt::heap {
@@ -36,13 +37,12 @@ class Profiler::Lock {
   Lock& operator=(const Lock&) = delete;
 
  private:
-  /// Sleeping, unlike yielding, lets a holder of lower priority run.
   [[gnu::noinline]] void wait() noexcept {
-    constexpr timespec pause = {0, 20'000};
+    sys::Backoff backoff;
     for (int spins = 0; flag_.load(std::memory_order_relaxed) || flag_.exchange(true, std::memory_order_acquire);
          ++spins) {
       __builtin_ia32_pause();
-      if (spins > 8) arch::syscall(SYS_nanosleep, &pause, nullptr);
+      if (spins > 8) backoff.sleep();
     }
   }
 

@@ -17,7 +17,8 @@ using format::RecordHeader;
 
 constexpr std::uint64_t one_trim = std::uint64_t{1} << 48;
 constexpr std::uint64_t largest_backing_step = 128 << 10;
-constexpr std::uint64_t patience_ns = 200'000'000;
+/// A holder that was preempted may have to wait for every other thread to run until its next sample.
+constexpr std::uint64_t patience_ns = 4'000'000'000;
 constexpr std::uint64_t retry_interval_ns = 100'000'000;
 
 std::uint64_t limit_of(int resource) noexcept {
@@ -108,7 +109,7 @@ void ProfileFile::close() noexcept {
   base_ = nullptr;
   tail_ = backed_ = 0;
   trouble_ = 0;
-  resizing_ = trimmed_ = false;
+  resizing_ = is_holder_stuck_ = trimmed_ = false;
   retry_after_ns_ = released_ = 0;
 }
 
@@ -143,7 +144,8 @@ std::span<std::uint8_t> ProfileFile::commit(std::span<std::uint8_t> content, for
 bool ProfileFile::grow(std::uint64_t needed) noexcept {
   if (needed > capacity_) return fail(Notice::size_cap_reached);
   const sys::SignalsBlocked blocked;
-  const sys::TryLock lock(resizing_, patience_ns);
+  const sys::TryLock lock(resizing_, is_holder_stuck_ ? 0 : patience_ns);
+  is_holder_stuck_ = !lock;
   if (!lock) return false;
   const std::uint64_t backed = backed_.load();
   if (needed <= backed) return true;

@@ -86,6 +86,8 @@ class ProfileFile {
   std::atomic<std::uint64_t> tail_{0};
   std::atomic<std::uint64_t> backed_{0};
   std::atomic<std::uint8_t> trouble_{0};  ///< A Notice plus one.
+  /// A wait for `resizing_` was in vain, so samples are dropped at once instead of each holding up the host.
+  std::atomic<bool> is_holder_stuck_{false};
 
   std::atomic<bool> resizing_{false};  ///< Guards the rest.
   std::uint64_t file_size_ = 0;

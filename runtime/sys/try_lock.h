@@ -2,8 +2,7 @@
 
 #include <atomic>
 
-#include "runtime/arch/syscall.h"
-#include "runtime/sys/time.h"
+#include "runtime/sys/backoff.h"
 
 namespace profrt::sys {
 
@@ -12,10 +11,8 @@ namespace profrt::sys {
 class TryLock {
  public:
   explicit TryLock(std::atomic<bool>& flag, std::uint64_t patience_ns = 0) noexcept : flag_(flag) {
-    constexpr timespec pause = {0, 100'000};
-    for (std::uint64_t waited = 0; !(held_ = !flag.exchange(true, std::memory_order_acquire)); waited += to_ns(pause)) {
-      if (waited >= patience_ns) return;
-      arch::syscall(SYS_nanosleep, &pause, nullptr);
+    for (Backoff backoff; !(held_ = !flag.exchange(true, std::memory_order_acquire)); backoff.sleep()) {
+      if (backoff.slept_ns() >= patience_ns) return;
     }
   }
   ~TryLock() {
