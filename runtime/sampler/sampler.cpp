@@ -18,6 +18,8 @@ constexpr std::uint64_t every_tick_ns = 1000;
 constexpr std::uint64_t shortest_period_ns = 30'000;
 constexpr std::uint64_t short_life_ns = 8'000'000;
 constexpr std::uint8_t short_lives_that_make_churn = 4;
+/// With no more threads than this, the part of a period that each leaves unsampled at its end adds up to little.
+constexpr std::size_t crowd = 16;
 /// A handler that seems to have taken longer may have been preempted.
 constexpr std::uint64_t plausible_handler_ns = 30'000;
 
@@ -67,9 +69,10 @@ void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
 /// A perf clock costs tens of microseconds to set up, and its first period is like the rest, so it would miss a short
 /// thread altogether. Where threads keep ending young, it waits for the first tick, which comes at a random point in
 /// their lives. Otherwise it starts at once, since a thread that sleeps in step with the tick sees none. A forked
-/// child, which may well be short too, gets one with a random period first.
+/// child, or one of a crowd of threads, may well be short too, and gets one with a random period first.
 void Sampler::start_clocks(Thread& thread, int signal) noexcept {
   thread.clock_signal = signal;
+  thread.has_fair_phase = false;
   const bool is_slow = thread.period_ns > recorder.tick_ns();
   const std::uint64_t random_ns = 1 + random_below(thread.period_ns);
   const bool has_ticks =
@@ -83,8 +86,11 @@ void Sampler::start_clocks(Thread& thread, int signal) noexcept {
   const bool is_child = thread.label.origin == 0 && recorder.is_forked();
   thread.wants_perf_at_next_signal = wants_perf && is_churn && thread.label.origin != 0;
   if (wants_perf && !thread.wants_perf_at_next_signal) {
-    start_perf(thread, is_child ? std::max(random_ns, shortest_period_ns) : thread.period_ns);
-    thread.wants_perf_at_next_signal = is_child && thread.perf.is_running();
+    const bool is_in_crowd = thread.label.origin != 0 && threads.count() > crowd;
+    const bool starts_at_random = is_child || is_in_crowd;
+    start_perf(thread, starts_at_random ? std::max(random_ns, shortest_period_ns) : thread.period_ns);
+    thread.wants_perf_at_next_signal = starts_at_random && thread.perf.is_running();
+    thread.has_fair_phase = is_in_crowd && thread.perf.is_running();
   }
   if (!has_ticks) recorder.notice(thread.perf.is_running() ? Notice::timer_refused : Notice::no_clock);
 }
@@ -111,7 +117,7 @@ void Sampler::settle(Thread& thread) noexcept {
   const std::uint64_t rest_ns = thread.ledger.close(sys::thread_cpu_ns());
   if (is_paused.load(std::memory_order_relaxed)) {
     recorder.file().add(Total::paused_ns, rest_ns);
-  } else if (rest_ns > 0) {
+  } else if (rest_ns > 0 && !thread.has_fair_phase) {
     // Any more than this was spent with the signal blocked, and the report shows it as unsampled.
     recorder.log_remainder(thread.label.origin, std::min(rest_ns, 2 * tick_interval_ns(thread)));
   }

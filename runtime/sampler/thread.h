@@ -43,6 +43,8 @@ struct Thread {
   std::uint32_t recording = 0;  ///< The one that the ledger is for.
   int clock_signal = 0;         ///< What the clocks were started with; 0 while they are stopped.
   bool wants_perf_at_next_signal = false;
+  /// Its first perf sample came early by a random amount, which on average makes up for the time after its last.
+  bool has_fair_phase = false;
   std::uint64_t period_ns = 0;
   std::uint64_t last_tick_ns = 0;  ///< CLOCK_MONOTONIC; 0 while the next perf signal must read the CPU clock.
   /// Spent on signals that had no time to charge, and not yet in the file's total of overhead.

@@ -32,6 +32,14 @@ def test_user_code_system_calls_faults_and_short_and_long_threads_get_their_true
     assert shares == pytest.approx({part: seconds / total for part, seconds in truth.items()}, abs=0.03)
 
 
+def test_short_threads_that_all_start_before_any_ends_get_their_time(tree):
+    program = build_program(tree, "crowd")
+    unprofiled = float(tree.run(program, 400).stdout)
+    with_setting_up_clocks = float(profile(tree, "auto", program, 400))
+    # Each thread is off by under a period, at random, so the standard error is at most 16 ms.
+    assert 0.5 * unprofiled < seconds_under(tree.folded(), "in_crowd") < with_setting_up_clocks + 0.1
+
+
 def assert_quarter(tree, clock, seconds, period_us, where):
     truth = float(profile(tree, clock, build_program(tree, "periodic"), seconds, period_us, where))
     share = tree.folded().share_under("^in_first_quarter$")
