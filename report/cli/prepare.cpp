@@ -9,6 +9,7 @@
 #include "report/model/describe.h"
 #include "report/model/failure.h"
 #include "report/model/slicer.h"
+#include "report/model/totals.h"
 #include "report/shape/shape.h"
 #include "report/text/numbers.h"
 
@@ -74,9 +75,27 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
   profile.base = {std::move(base.samples), base.trust};
 }
 
-/// Every C++ thread starts in a nameless function of the stripped libstdc++, which is hidden.
+/// Whether more than a stray sample or two have a nameless frame.
+bool lacks_names(const Profile& profile, const std::vector<model::Sample>& samples) {
+  std::vector<bool> has_nameless(profile.stacks.size());
+  for (model::Id id = 0; id < has_nameless.size(); ++id) {
+    const model::Id parent = profile.stacks[id].parent;
+    has_nameless[id] = profile.function_of(id).nameless || (parent != model::none && has_nameless[parent]);
+  }
+  std::uint64_t count = 0;
+  std::uint64_t weight = 0;
+  for (const model::Sample& sample : samples) {
+    if (!has_nameless[sample.stack]) continue;
+    count += sample.count;
+    weight += sample.weight;
+  }
+  return count > 2 || weight > total_weight(samples) / 20;
+}
+
+/// Every C++ thread starts in a nameless function of the stripped libstdc++, which is hidden. And now and then a sample
+/// lands in the finalizer of a library that the program never used, such as one that libunwind needs.
 void drop_moot_warnings(Profile& profile) {
-  if (std::ranges::any_of(profile.functions, &model::Function::nameless)) return;
+  if (lacks_names(profile, profile.samples) || (profile.base && lacks_names(profile, profile.base->samples))) return;
   std::erase_if(profile.warnings, [](const std::string& warning) {
     return warning.find("stripped, so some functions are shown as") != std::string::npos;
   });

@@ -57,6 +57,7 @@ class Handmade:
         self.command = command
         self.files, self.functions, self.frames, self.stacks, self.threads, self.regions = (Table() for _ in range(6))
         self.declared_at = {}
+        self.nameless = set()
         self.tids = {NO_THREAD: 0}
         self.samples = []
         self.heap = []
@@ -69,7 +70,8 @@ class Handmade:
             name, origin, file, line, inlined = frame if isinstance(frame, Frame) else Frame(frame)
             file, origin = self.files.id(file and str(file)), ORIGINS.index(origin)
             module = origin if origin < len(MODULES) else NONE
-            function = self.functions.id((name, name, file, self.declared_at.get(name, 0), module, origin, False))
+            declared_at = self.declared_at.get(name, 0)
+            function = self.functions.id((name, name, file, declared_at, module, origin, name in self.nameless))
             parent = self.stacks.id((parent, self.frames.id((function, file, line, inlined))))
         return parent
 

@@ -9,6 +9,7 @@ import urllib.request
 from pathlib import Path
 
 import pytest
+from handmade import Handmade
 from support import need
 
 PROGRAMS = "tests/programs/names"
@@ -92,6 +93,20 @@ def stripped_run(tree):
     tree.run("strip", program)
     tree.profile(program)
     return program
+
+
+def test_a_stripped_program_gets_one_warning(tree, stripped_run):
+    assert tree.report().stderr.count("stripped, so") == 1
+
+
+@pytest.mark.parametrize(("named", "nameless", "warns"), [(200, 1, False), (200, 3, True), (5, 1, True)])
+def test_a_stray_sample_in_a_stripped_library_gets_none(tree, named, nameless, warns):
+    profile = Handmade()
+    profile.warnings.append("libz.so is stripped, so some functions are shown as MODULE+0xSTART.")
+    profile.nameless.add("libz.so+0x10")
+    profile.run(["main"], named)
+    profile.run(["main", "libz.so+0x10", "callback"], nameless)
+    assert ("stripped, so" in tree.report(profile.save(tree.folder / "run.profrtz")).stderr) == warns
 
 
 def client_env(tree, url):
