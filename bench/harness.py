@@ -29,7 +29,6 @@ Contestant = Callable[[], tuple[Sequence[Word], Variables]]
 class Run:
     seconds: float
     cpu_seconds: float
-    peak_kb: int
     output: str
 
 
@@ -53,11 +52,18 @@ class Child:
         if code != 0:
             raise SystemExit(f"{self.words[0]} ended with status {code}:\n{self.errors.read_text(errors='replace')}")
         with self.output.open(errors="replace") as output:
-            return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, output.read(1 << 24))
+            return Run(seconds, usage.ru_utime + usage.ru_stime, output.read(1 << 24))
 
 
 def run(*command: Word, env: Variables | None = None, cwd: Path = SCRATCH) -> Run:
     return Child(command, env, cwd).finish()
+
+
+def run_for_memory(*command: Word, env: Variables | None = None) -> tuple[Run, float]:
+    """Also gives its peak resident memory in MB. A direct child's would start from this script's own."""
+    settings = [f"{name}={value}" for name, value in (env or {}).items()]
+    result = run("time", "--format=%M", "--output=peak", "env", *settings, *command)
+    return result, int((SCRATCH / "peak").read_text()) / 1024
 
 
 def fresh(name: str) -> Path:

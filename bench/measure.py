@@ -23,6 +23,7 @@ from harness import (
     profiling,
     ratios,
     run,
+    run_for_memory,
     show,
     side_by_side,
     size_of,
@@ -181,9 +182,9 @@ def report(rounds: int) -> None:
 
     for millions, changing, stacks in [(1, 3, "32,768"), (10, 3, "32,768"), (1, 10, "as many")]:
         run(PROGRAMS / "bench_write_profile", fresh("large"), millions * 1_000_000, changing)
-        runs = [run(REPORT, "large") for _ in range(3)]
-        show(f"text report of {millions} million samples in {stacks} stacks", [one.seconds for one in runs], "s")
-        show("  its peak memory", [one.peak_kb / 1024 for one in runs], "MB", 0)
+        runs = [run_for_memory(REPORT, "large") for _ in range(3)]
+        show(f"text report of {millions} million samples in {stacks} stacks", [one.seconds for one, _ in runs], "s")
+        show("  its peak memory", [peak_mb for _, peak_mb in runs], "MB", 0)
     fresh("large")
 
 
@@ -212,12 +213,12 @@ def many_allocations(_: int) -> None:
     """387 million allocations, each recorded"""
     command: list[Word] = [PROGRAMS / "bench_allocations", 387_000_000]
     hooks = PREFIX / "lib/libprofrt-heap-preload.so"
-    recorded = run(*command, env=profiling(mode="heap", PROFRT_HEAP_BYTES=1, LD_PRELOAD=hooks))
+    recorded, peak_mb = run_for_memory(*command, env=profiling(mode="heap", PROFRT_HEAP_BYTES=1, LD_PRELOAD=hooks))
     counts = run(REPORT, "--format", "folded", "--metric", "alloc-count", "out").output.splitlines()
     show("allocations in the profile", [sum(int(line.rsplit(" ", 1)[1]) for line in counts) / 1e6], "million")
     show("CPU time", [recorded.cpu_seconds], "s", 1)
     show("CPU time unprofiled", [run(*command).cpu_seconds], "s", 1)
-    show("peak memory", [recorded.peak_kb / 1024], "MB", 1)
+    show("peak memory", [peak_mb], "MB", 1)
     show("profile", [size_of(SCRATCH / "out") / 1000], "KB", 0)
 
 
