@@ -42,9 +42,14 @@ bool handle(Thread& thread, int signal, arch::SignalFrame frame) noexcept {
   if (is_ours && (sampler.is_tick(*frame.info) || thread.perf.sent(*frame.info))) {
     sampler.take_sample(thread, *frame.info, frame.context->uc_mcontext);
   }
-  const bool is_hosts = !is_ours && !sampler.router.park(thread.mask, signal, frame);
+  const bool is_parked = !is_ours && sampler.router.park(thread.mask, signal, frame);
+  if (is_parked) {
+    // A sample that waited with the host's signal would be taken for it, or merge with it.
+    if (thread.clock_signal == signal) sampler.silence_clocks(thread);
+    signals::Router::resend(signal, *frame.info);
+  }
   sampler.update_clocks(thread, sys::bits(frame.context->uc_sigmask));
-  return is_hosts;
+  return !is_ours && !is_parked;
 }
 
 void on_claimed_signal(int signal, siginfo_t* info, void* context) noexcept {

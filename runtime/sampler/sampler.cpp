@@ -111,6 +111,14 @@ void Sampler::stop_clocks(Thread& thread) noexcept {
   thread.clock_signal = 0;
 }
 
+void Sampler::silence_clocks(Thread& thread) noexcept {
+  const int signal = thread.clock_signal;
+  stop_clocks(thread);
+  for (siginfo_t info; signal != 0 && sys::take_pending(sys::set_of(signal), &info);) {
+    if (!is_tick(info) && !thread.perf.sent(info)) return signals::Router::resend(signal, info);
+  }
+}
+
 void Sampler::settle(Thread& thread) noexcept {
   const Recorder::Use use(recorder, false);
   if (!use || thread.recording != recorder.number()) return;
@@ -125,7 +133,8 @@ void Sampler::settle(Thread& thread) noexcept {
 }
 
 void Sampler::retire(Thread& thread) noexcept {
-  stop_clocks(thread);
+  // A late sample would be delivered on the host's alternate stack, which may be too small for it.
+  silence_clocks(thread);
   std::atomic<std::uint8_t>& count = short_lives_of(thread.label.origin);
   const int in_a_row = sys::thread_cpu_ns() < short_life_ns ? count.load(std::memory_order_relaxed) + 1 : 0;
   count.store(static_cast<std::uint8_t>(std::min<int>(in_a_row, short_lives_that_make_churn)),

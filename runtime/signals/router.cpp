@@ -35,8 +35,9 @@ void set_disposition(int signal, sighandler_t disposition) noexcept {
   __sigaction(signal, &action, nullptr);
 }
 
-/// Sends a signal again, with its sender, to whichever of thread and process it was meant for.
-void resend(int signal, siginfo_t& info) noexcept {
+}  // namespace
+
+void Router::resend(int signal, siginfo_t& info) noexcept {
   if (info.si_code == SI_TKILL) {
     arch::syscall(SYS_rt_tgsigqueueinfo, sys::process_id(), sys::thread_id(), signal, &info);
   } else {
@@ -44,8 +45,6 @@ void resend(int signal, siginfo_t& info) noexcept {
     arch::syscall(SYS_rt_sigqueueinfo, sys::thread_id(), signal, &info);
   }
 }
-
-}  // namespace
 
 void Router::Action::store(const struct sigaction& action) noexcept {
   mask = sys::bits(action.sa_mask) & ~unblockable;
@@ -224,7 +223,6 @@ bool Router::park(ThreadMask& thread, int signal, arch::SignalFrame frame) noexc
   }
   interrupted_mask |= set_of(signal);
   thread.parked |= set_of(signal);
-  resend(signal, *frame.info);
   move_away_from(signal);
   return true;
 }

@@ -55,9 +55,12 @@ class Router {
   /// Takes note of the mask that the host wants, and returns the real one to go with it.
   [[nodiscard]] sys::SignalSet hide(ThreadMask& thread, sys::SignalSet hosts_mask) const noexcept;
 
-  /// Call from the handler of a claimed signal that is no sample. If the host has it blocked, this leaves it pending,
-  /// really blocks it, and returns true.
+  /// Call from the handler of a claimed signal that is no sample. If the host has it blocked, this really blocks it
+  /// and returns true, and the caller must `resend` it so that it is pending.
   [[nodiscard]] bool park(ThreadMask& thread, int signal, arch::SignalFrame frame) noexcept;
+
+  /// Sends a signal again, with its sender, to whichever of thread and process it was meant for.
+  static void resend(int signal, siginfo_t& info) noexcept;
 
   /// Does what the host asked for this signal. If `is_kernel_frame`, a handler takes over the frame and this does not
   /// return; otherwise a sanitizer or another library is calling us with a copy.
