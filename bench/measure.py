@@ -195,15 +195,19 @@ def seconds_of(command: list[Word]) -> float:
 def heap(rounds: int) -> None:
     """Heap profiles of the Rust workload: CPU time added"""
     hooked: list[Word] = [programs.rust("-lprofrt-heap")]
-    added = percent_added(
+    sampled = {"default sampling": contestant(hooked, lambda: profiling(mode="heap"))}
+    # These far outlast the program alone, so side by side they would not meet the same changes of speed.
+    seconds = in_turns(
         rounds,
-        [programs.rust()],
         {
-            "default sampling": contestant(hooked, lambda: profiling(mode="heap")),
-            "every allocation": contestant(hooked, lambda: profiling("every", "heap", PROFRT_HEAP_BYTES=1)),
-            "heaptrack": contestant(["heaptrack", "-o", "heaptrack.out", programs.rust()]),
+            "alone": lambda: run(programs.rust()).cpu_seconds,
+            "every allocation": lambda: run(*hooked, env=profiling(mode="heap", PROFRT_HEAP_BYTES=1)).cpu_seconds,
+            "heaptrack": lambda: run("heaptrack", "-o", "heaptrack.out", programs.rust()).cpu_seconds,
         },
     )
+    alone = seconds.pop("alone")
+    added = percent_added(rounds, [programs.rust()], sampled)
+    added |= {name: percent_more(values, alone) for name, values in seconds.items()}
     for name, values in added.items():
         show(name, values, "%", 1)
     show("every allocation / heaptrack", ratios(added["every allocation"], added["heaptrack"]), "times")
