@@ -1,6 +1,6 @@
 #include "symbolize/open_module.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "symbolize/elf/bytes.h"
 

@@ -1,6 +1,6 @@
 #include "symbolize/perf_map.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <map>

@@ -1,6 +1,7 @@
 #include "symbolize/symbolizer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <list>

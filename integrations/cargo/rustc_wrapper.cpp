@@ -1,6 +1,6 @@
 #include "integrations/cargo/rustc_wrapper.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

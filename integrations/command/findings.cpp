@@ -1,6 +1,6 @@
 #include "integrations/command/findings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,7 @@
 #include "report/filter/select.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "symbolize/debug/dwarf_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "symbolize/demangle.h"
 #include "symbolize/elf/bytes.h"

@@ -1,6 +1,6 @@
 #include "symbolize/debug/identity.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/format/fingerprint.h"
 #include "symbolize/elf/bytes.h"

@@ -1,6 +1,6 @@
 #include "symbolize/debug/locator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "symbolize/debug/identity.h"

@@ -1,6 +1,6 @@
 #include "symbolize/schemes/brackets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace profrt::symbolize {
 

@@ -1,7 +1,7 @@
 // D's name mangling, as the language's ABI specification defines it. A symbol must parse to its last byte, because
 // plenty of C names start with `_D`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

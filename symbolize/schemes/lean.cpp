@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "symbolize/schemes/characters.h"
 #include "symbolize/schemes/lean_name.h"
