@@ -2,8 +2,19 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace profrt::symbolize {
+
+/// A function that the runtime found in a module's memory.
+struct LoadedFunction {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  std::uint8_t info = 0;  ///< An ELF symbol's binding and type.
+  std::string name;       ///< Empty if it is not exported.
+
+  friend bool operator==(const LoadedFunction&, const LoadedFunction&) = default;
+};
 
 /// An executable or shared library as the profiled process saw it. The file at `path` may have changed since.
 struct ModuleIdentity {
@@ -17,6 +28,17 @@ struct ModuleIdentity {
 
   std::string image;  ///< The whole ELF file of a module that is not on disk: the vDSO.
   bool is_main_program = false;
+
+  /// Only for a module with no build id whose file was gone when it was first sampled. See format::loaded_fingerprint.
+  std::uint64_t loaded_fingerprint = 0;
+  /// The fingerprint of the file that had taken its place, if any. That may differ in its symbols alone.
+  std::uint64_t replacement_fingerprint = 0;
+
+  // The rest helps to name the module. It can differ between two runs of one binary.
+
+  std::string real_path;                  ///< With links followed, if that is not `path`.
+  bool was_gone = false;                  ///< The file was not at `path` when the module was first sampled.
+  std::vector<LoadedFunction> functions;  ///< Kept if the file was gone, or about to be unloaded, during the run.
 
   friend bool operator==(const ModuleIdentity&, const ModuleIdentity&) = default;
 };
