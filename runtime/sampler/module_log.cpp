@@ -1,0 +1,188 @@
+#include "runtime/sampler/module_log.h"
+
+#include <algorithm>
+
+#include "runtime/modules/loaded_functions.h"
+#include "runtime/sys/roomy_stack.h"
+#include "runtime/sys/try_lock.h"
+
+namespace profrt::sampler {
+namespace {
+
+using format::RecordKind;
+using modules::Module;
+
+constexpr std::uint64_t round_ns = 250'000'000;
+/// Enough for another thread to describe a module.
+constexpr std::uint64_t patience_ns = 20'000'000;
+constexpr std::uint64_t most_function_bytes = 16 << 20;
+constexpr std::int64_t most_function_bytes_of_one_module = 4 << 20;
+constexpr std::size_t functions_in_a_record = 256;
+constexpr std::size_t few_functions = 1024;
+
+/// The vDSO is mapped whole, section table and all.
+sys::Bytes whole_image(const Module& vdso) noexcept {
+  const auto header = sys::peek<Elf64_Ehdr>(vdso.extent.low);
+  std::size_t size = header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize;
+  if (size < vdso.extent.high - vdso.extent.low || !sys::is_readable(vdso.extent.low, size))
+    size = vdso.extent.high - vdso.extent.low;
+  return {reinterpret_cast<const std::uint8_t*>(vdso.extent.low), size};
+}
+
+}  // namespace
+
+ModuleLog::Unloading::Unloading(ModuleLog& log) noexcept : log_(log) {
+  ++log.unloading_;
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  for (sys::Backoff backoff; log.is_busy_.load() && backoff.slept_ns() < 100 * patience_ns;) backoff.sleep();
+}
+
+void ModuleLog::begin(log::ProfileFile& file, CodeMap& code, std::uint64_t started_unix_ns) noexcept {
+  file_ = &file;
+  code_ = &code;
+  started_unix_ns_ = started_unix_ns;
+  first_round_ = ++round_;
+  function_bytes_left_ = static_cast<std::int64_t>(std::min(most_function_bytes, file.capacity() / 8));
+  if (entries_ == nullptr) entries_ = static_cast<Entries*>(sys::allocate(sizeof(Entries)));
+  for (std::uint16_t id = 1; id <= highest_id_; ++id) entries_->by_id[id].module = nullptr;
+  paths_used_ = 0;
+}
+
+void ModuleLog::after_fork() noexcept {
+  // An entry may have been in the middle of a change.
+  if (is_busy_.exchange(false)) {
+    sys::release(entries_, sizeof(Entries));
+    entries_ = nullptr;
+    highest_id_ = 0;
+  }
+}
+
+void ModuleLog::pass_time(std::uint64_t now_ns) noexcept {
+  if (now_ns < next_round_ns_.load(std::memory_order_relaxed)) return;
+  if (next_round_ns_.exchange(now_ns + round_ns) != 0) ++round_;
+}
+
+bool ModuleLog::log_slowly(const Module& module) noexcept {
+  const std::uint16_t id = module.code.id;
+  const sys::SignalsBlocked blocked;
+  const sys::TryLock lock(is_busy_);
+  Entry* const entry = lock && entries_ != nullptr ? &entries_->by_id[id] : nullptr;
+  if (!is_logged(id) || (entry != nullptr && entry->module == nullptr)) {
+    if (!sys::on_roomy_stack([&] { return describe(module, entry); })) return false;
+  } else if (entry != nullptr) {
+    entry->is_unloaded = false;
+    look_again(*entry, false);
+  }
+  seen_in_[id].store(round_.load(), std::memory_order_release);
+  return true;
+}
+
+[[gnu::noinline]] bool ModuleLog::describe(const Module& module, Entry* entry) noexcept {
+  const bool is_vdso = module.kind == Module::Kind::vdso;
+  const sys::Bytes build_id = module.code.elf.build_id();
+  const bool is_known = entry != nullptr && entry->identity.fingerprint != 0;
+  modules::ModuleFile file;
+  modules::find_file(code_->modules, module, started_unix_ns_, build_id.empty() && !is_known, file);
+  if (is_known) file.identity = entry->identity;
+  const sys::Bytes image = is_vdso ? whole_image(module) : sys::Bytes();
+
+  const auto encode = [&](log::Encoder& out) {
+    out.number(module.code.id);
+    out.number(module.kind == Module::Kind::main_program ? 1 : 0);
+    out.text(file.path.view());
+    out.bytes(build_id);
+    out.number(file.identity.size);
+    out.number(file.identity.modified_ns);
+    out.number(file.identity.fingerprint);
+    out.bytes(image);
+    out.number(file.identity.loaded_fingerprint);
+    out.number(file.identity.replacement_fingerprint);
+    out.text(file.real_path.view() != file.path.view() ? file.real_path.view() : "");
+    out.number(file.is_gone ? 1 : 0);
+  };
+  if (file_->append(RecordKind::module, encode).empty()) return false;
+  if (file.is_gone) write_functions(module);
+  if (entry == nullptr) return true;
+  const sys::Path& path = file.real_path.view().empty() ? file.path : file.real_path;
+  const char* const kept_path = file.is_gone || is_vdso ? nullptr : keep_path(path.view());
+  *entry = {&module, file.identity, file.id, file.modified_ns, kept_path, file.is_gone, false};
+  highest_id_ = std::max(highest_id_, module.code.id);
+  return true;
+}
+
+const char* ModuleLog::keep_path(std::string_view path) noexcept {
+  if (path.size() >= entries_->paths.size() - paths_used_) return nullptr;
+  char* const kept = &entries_->paths[paths_used_];
+  *std::copy(path.begin(), path.end(), kept) = '\0';
+  paths_used_ += path.size() + 1;
+  return kept;
+}
+
+/// A file that is written to in place counts as still there: the memory then shows its new bytes too.
+void ModuleLog::look_again(Entry& entry, bool is_last_chance) noexcept {
+  if (entry.path == nullptr) return;
+  const Module& module = *entry.module;
+  const std::optional<struct stat> status = sys::status_of(entry.path);
+  const bool is_there = status && sys::id_of(*status) == entry.file;
+  if (is_there && !is_last_chance) return;
+  entry.is_unloaded = !code_->modules.is_loaded(module);
+  if (entry.is_unloaded) return;
+  if (is_there && (sys::to_ns(status->st_mtim) != entry.modified_ns ||
+                   modules::LoadedFunctions(module.code).count() > few_functions)) {
+    return;
+  }
+  write_functions(module);
+  entry.path = nullptr;
+}
+
+void ModuleLog::review() noexcept { review_each(true, 0); }
+
+const Module* ModuleLog::review_before_unloading(std::uintptr_t closed) noexcept { return review_each(false, closed); }
+
+const Module* ModuleLog::review_each(bool includes_permanent, std::uintptr_t closed) noexcept {
+  const sys::SignalsBlocked blocked;
+  const sys::TryLock lock(is_busy_, patience_ns);
+  if (!lock) return nullptr;
+  const Module* closed_and_gone = nullptr;
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  const bool may_vanish = unloading_.load() != 0;
+  for (std::uint16_t id = 1; id <= highest_id_; ++id) {
+    Entry& entry = entries_->by_id[id];
+    if (entry.module == nullptr) continue;
+    const Module& module = *entry.module;
+    // The caller of dlclose still holds the library that it names.
+    const bool is_closed = !module.code.permanent && module.extent.contains(closed);
+    if (is_closed || (module.code.permanent ? includes_permanent : !may_vanish && !entry.is_unloaded))
+      look_again(entry, is_closed);
+    if (is_closed && entry.was_gone && code_->modules.is_loaded(module)) closed_and_gone = &module;
+  }
+  return closed_and_gone;
+}
+
+void ModuleLog::write_functions(const Module& module) noexcept {
+  if (functions_in_[module.code.id].exchange(first_round_) == first_round_) return;
+  const modules::LoadedFunctions functions(module.code);
+  std::int64_t own_bytes_left = most_function_bytes_of_one_module;
+  for (std::size_t first = 0; first < functions.count(); first += functions_in_a_record) {
+    const auto encode = [&](log::Encoder& out) {
+      out.number(module.code.id);
+      for (std::size_t i = first; i < std::min(functions.count(), first + functions_in_a_record); ++i) {
+        const auto function = functions.at(i);
+        if (!function) continue;
+        out.number(function->size);
+        out.number(function->address);
+        out.number(function->info);
+        out.text(function->name);
+      }
+    };
+    log::Encoder measure;
+    encode(measure);
+    const auto size = static_cast<std::int64_t>(measure.size());
+    if (size > std::min(own_bytes_left, function_bytes_left_.load())) return;
+    own_bytes_left -= size;
+    function_bytes_left_ -= size;
+    if (file_->append(RecordKind::module_functions, encode).empty()) return;
+  }
+}
+
+}  // namespace profrt::sampler

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/log/profile_file.h"
+#include "runtime/modules/module_file.h"
+#include "runtime/sampler/code_map.h"
+
+namespace profrt::sampler {
+
+/// Writes a recording's modules. It goes on looking at each one's file, and once that is gone adds the functions that
+/// the module's memory names. Zeroed memory is an empty log. All of it is signal-safe, and needs a Recorder::Use.
+///
+/// Protocol: one thread at a time changes the entries, and one that finds another at it does without. A module's memory
+/// is read only while it is on the sampled stack, or no dlclose is under way; a dlclose waits for a reader to finish.
+class ModuleLog {
+ public:
+  /// Lasts as long as a call of dlclose, and needs no Recorder::Use.
+  class Unloading {
+   public:
+    explicit Unloading(ModuleLog& log) noexcept;
+    ~Unloading() { --log_.unloading_; }
+    Unloading(const Unloading&) = delete;
+    Unloading& operator=(const Unloading&) = delete;
+
+   private:
+    ModuleLog& log_;
+  };
+
+  /// For each new file, before any other thread can use it.
+  void begin(log::ProfileFile& file, CodeMap& code, std::uint64_t started_unix_ns) noexcept;
+  /// In the child. Needs no Recorder::Use.
+  void after_fork() noexcept;
+
+  /// Writes the record of a module on the sampled stack if the file lacks it, and returns whether the file has it.
+  [[nodiscard]] bool log(const modules::Module& module) noexcept {
+    return seen_in_[module.code.id].load(std::memory_order_acquire) == round_.load(std::memory_order_relaxed) ||
+           log_slowly(module);
+  }
+
+  /// Now and then, has the next `log` of each module look at its file again.
+  void pass_time(std::uint64_t now_ns) noexcept;
+  /// Looks at the file of each module in the log, for the last time before an exit.
+  void review() noexcept;
+  /// The same for those that dlclose may unload. `closed` is an address in the library that it was asked to, whose
+  /// functions are kept if they are few: temporary libraries are often deleted next.
+  /// Returns that library if its file was already gone when it was first sampled.
+  [[nodiscard]] const modules::Module* review_before_unloading(std::uintptr_t closed) noexcept;
+
+ private:
+  /// What is known of one module. The identity outlasts a file, and a fork.
+  struct Entry {
+    const modules::Module* module;  ///< Null until it is described in this file.
+    modules::FileIdentity identity;
+    sys::FileId file;
+    std::uint64_t modified_ns;
+    const char* path;  ///< Where to look for `file`. Null if there is no more need, or no room.
+    bool was_gone;
+    bool is_unloaded;
+  };
+  struct Entries {
+    std::array<Entry, modules::ModuleTable::capacity + 1> by_id;
+    std::array<char, 1 << 19> paths;
+  };
+
+  [[nodiscard]] bool log_slowly(const modules::Module& module) noexcept;
+  [[nodiscard]] bool describe(const modules::Module& module, Entry* entry) noexcept;
+  [[nodiscard]] const char* keep_path(std::string_view path) noexcept;
+  const modules::Module* review_each(bool includes_permanent, std::uintptr_t closed) noexcept;
+  void look_again(Entry& entry, bool is_last_chance) noexcept;
+  void write_functions(const modules::Module& module) noexcept;
+  [[nodiscard]] bool is_logged(std::uint16_t id) const noexcept {
+    return seen_in_[id].load(std::memory_order_acquire) >= first_round_;
+  }
+
+  log::ProfileFile* file_ = nullptr;
+  CodeMap* code_ = nullptr;
+  std::uint64_t started_unix_ns_ = 0;
+  std::uint32_t first_round_ = 0;  ///< Of this file.
+  std::atomic<std::uint32_t> round_{0};
+  std::atomic<std::uint64_t> next_round_ns_{0};
+  std::atomic<std::int64_t> function_bytes_left_{0};
+  std::atomic<std::uint32_t> unloading_{0};
+
+  std::atomic<bool> is_busy_{false};  ///< Guards the next three.
+  Entries* entries_ = nullptr;
+  std::size_t paths_used_ = 0;
+  std::uint16_t highest_id_ = 0;
+
+  std::array<std::atomic<std::uint32_t>, modules::ModuleTable::capacity + 1> seen_in_{};       ///< Rounds.
+  std::array<std::atomic<std::uint32_t>, modules::ModuleTable::capacity + 1> functions_in_{};  ///< First rounds.
+};
+
+}  // namespace profrt::sampler
