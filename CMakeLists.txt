@@ -17,6 +17,8 @@ option(PROFRT_WERROR "Treat compiler warnings as errors" OFF)
 if(profrt_is_top_level)
   option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  # The installed commands must find an LLVM, fmt or RE2 that is outside the loader's own folders.
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()

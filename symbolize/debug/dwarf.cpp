@@ -1,18 +1,15 @@
 #include "symbolize/debug/dwarf.h"
 
-#include <llvm/BinaryFormat/ELF.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugAranges.h>
 #include <llvm/Object/ObjectFile.h>
 
-#if LLVM_VERSION_MAJOR >= 15
-#include <llvm/DebugInfo/Symbolize/SymbolizableObjectFile.h>
-#endif
-
+#include <algorithm>
 #include <map>
+#include <optional>
 
 #include "symbolize/debug/dwarf_names.h"
+#include "symbolize/llvm_versions.h"
 
 namespace profrt::symbolize {
 namespace {
@@ -46,38 +43,15 @@ class DwarfFile {
 
   /// The file and line of each frame at `address`, innermost first.
   [[nodiscard]] llvm::DIInliningInfo locate(std::uint64_t address) {
-    const llvm::DILineInfoSpecifier wanted(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath,
-                                           llvm::DINameKind::None);
-#if LLVM_VERSION_MAJOR >= 15
-    if (!module_) make_module();
-    return module_->symbolizeInlinedCode({address}, wanted, false);
-#else
-    return context_->getInliningInfoForAddress({address}, wanted);
-#endif
+    if (!lines_) lines_.emplace(*object_, std::move(owned_context_));
+    return lines_->locate(address);
   }
 
  private:
-#if LLVM_VERSION_MAJOR >= 15
-  /// The module is shown a file with no sections. It would sort the symbols, which are not asked of it, and for a Lean
-  /// program that takes ten times as long as all the rest.
-  void make_module() {
-    using Header = llvm::ELF::Elf64_Ehdr;
-    header_ = object_->getData().take_front(sizeof(Header)).str();
-    header_.replace(offsetof(Header, e_shoff), sizeof(Header::e_shoff), sizeof(Header::e_shoff), '\0');
-    bare_object_ = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({header_, ""}));
-    module_ = llvm::cantFail(
-        llvm::symbolize::SymbolizableObjectFile::create(bare_object_.get(), std::move(owned_context_), false));
-  }
-#endif
-
   std::unique_ptr<llvm::object::ObjectFile> object_;
   std::unique_ptr<llvm::DWARFContext> owned_context_;
   llvm::DWARFContext* context_ = nullptr;
-#if LLVM_VERSION_MAJOR >= 15
-  std::string header_;
-  std::unique_ptr<llvm::object::ObjectFile> bare_object_;
-  std::unique_ptr<llvm::symbolize::SymbolizableModule> module_;
-#endif
+  std::optional<LineFinder> lines_;
 };
 
 /// Loads the `.dwo` half of a split unit. Returns false if the unit must be left alone.
@@ -90,14 +64,11 @@ bool load_split_half(llvm::DWARFUnit& unit, const DwarfSources& sources, fs::pat
   const bool could_block = fs::exists(path, ignored) && !is_regular(path);
   if (!could_block) {
     if (unit.getNonSkeletonUnitDIE().getDwarfUnit()->isDWOUnit()) return true;
-#if LLVM_VERSION_MAJOR >= 16
     for (const fs::path& folder : sources.dwo_folders) {
       for (const fs::path& other : {folder / fs::path(name).relative_path(), folder / path.filename()}) {
-        if (is_regular(other) && unit.getNonSkeletonUnitDIE(true, other.native()).getDwarfUnit()->isDWOUnit())
-          return true;
+        if (is_regular(other) && load_moved_dwo(unit, other)) return true;
       }
     }
-#endif
   }
   if (missing.empty()) missing = sources.package.empty() ? path : sources.package;
   return !could_block;

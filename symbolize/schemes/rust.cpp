@@ -1,11 +1,8 @@
-#include <llvm/Config/llvm-config.h>
-#include <llvm/Demangle/Demangle.h>
-
 #include <utility>
 
+#include "symbolize/llvm_versions.h"
 #include "symbolize/schemes/brackets.h"
 #include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/malloced.h"
 #include "symbolize/schemes/schemes.h"
 
 namespace profrt::symbolize {
@@ -65,13 +62,7 @@ std::optional<std::string> demangle_legacy(std::string_view symbol) {
 
 std::optional<std::string> demangle_v0(std::string_view symbol) {
   if (!symbol.starts_with("_R") || symbol.find('.') != npos) return std::nullopt;
-#if LLVM_VERSION_MAJOR >= 17
-  return take_malloced(llvm::rustDemangle(symbol));
-#elif LLVM_VERSION_MAJOR >= 15
-  return take_malloced(llvm::rustDemangle(std::string(symbol).c_str()));
-#else
-  return take_malloced(llvm::rustDemangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr));
-#endif
+  return demangle_rust_v0(symbol);
 }
 
 /// `alloc::vec::Vec<alloc::string::String>` becomes `Vec<String>`. A closure keeps the function that it is in.
