@@ -2,8 +2,8 @@
 # around it that would change that.
 set(profrt_runtime_options
     -Os -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
-    -fcf-protection=none -fomit-frame-pointer -foptimize-sibling-calls -fno-strict-aliasing -U_FORTIFY_SOURCE
-    -U_GLIBCXX_ASSERTIONS -U_GLIBCXX_DEBUG -DNDEBUG
+    -fcf-protection=none -fomit-frame-pointer -foptimize-sibling-calls -fno-strict-aliasing -DNDEBUG
+    "$<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/link/plain_headers.h>"
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
 
 function(profrt_runtime_objects target)

@@ -38,12 +38,25 @@ function(profrt_anchor name source archive)
   endforeach()
 endfunction()
 
+# Distributions turn these linker features on, and each makes a library demand a recent glibc. A linker that does not know
+# the option does not have the feature.
+include(CheckLinkerFlag)
+set(profrt_old_glibc_options "")
+foreach(keyword nopack-relative-relocs nomark-plt)
+  string(MAKE_C_IDENTIFIER "PROFRT_LINKER_HAS_${keyword}" known)
+  check_linker_flag(C "LINKER:--fatal-warnings,-z,${keyword}" ${known})
+  if(${known})
+    list(APPEND profrt_old_glibc_options "LINKER:-z,${keyword}")
+  endif()
+endforeach()
+
 function(profrt_preload name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ANCHORS;ARCHIVES")
   list(TRANSFORM arg_ANCHORS REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
   add_library(${name} MODULE ${arg_ANCHORS})
   target_link_libraries(${name} PRIVATE ${arg_ARCHIVES})
-  target_link_options(${name} PRIVATE -fno-sanitize=all "LINKER:-z,now" "LINKER:-z,nodelete" "LINKER:-Bsymbolic")
+  target_link_options(${name} PRIVATE -fno-sanitize=all "LINKER:-z,now" "LINKER:-z,nodelete" "LINKER:-Bsymbolic"
+                      ${profrt_old_glibc_options})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY "${profrt_lib}")
   install(TARGETS ${name} DESTINATION lib)
 endfunction()
