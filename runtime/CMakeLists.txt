@@ -13,6 +13,8 @@ function(profrt_runtime_objects target)
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
 endfunction()
 
+file(GLOB module_sources CONFIGURE_DEPENDS modules/*.cpp)
+
 # The parts with no global state and no hooks, which the unit tests link too.
 profrt_runtime_objects(
   profrt_parts
@@ -22,8 +24,7 @@ profrt_runtime_objects(
   log/console.cpp
   log/name_table.cpp
   log/profile_file.cpp
-  modules/module_file.cpp
-  modules/module_table.cpp
+  ${module_sources}
   sampler/clocks.cpp
   sampler/code_map.cpp
   sampler/interpreted_stack.cpp
