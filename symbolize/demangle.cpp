@@ -9,7 +9,8 @@ namespace {
 
 std::optional<Demangled> in_any_scheme(std::string_view symbol, Origin origin) {
   // Rust comes before C++, because a legacy Rust symbol is a valid C++ one too.
-  for (const auto scheme : {demangle_rust, demangle_cpp, demangle_d, demangle_ocaml}) {
+  for (const auto scheme :
+       {demangle_rust, demangle_cpp, demangle_d, demangle_ocaml, demangle_fortran, demangle_pascal}) {
     if (auto result = scheme(symbol)) return result;
   }
   return demangle_lean(symbol, origin);
@@ -24,7 +25,8 @@ std::optional<Demangled> with_any_suffix(std::string_view symbol, Origin origin)
 
   // A legacy Rust symbol has dots of its own, and ends in `E`.
   const std::size_t rust_end = symbol.starts_with("_ZN") ? symbol.rfind("E.") : std::string_view::npos;
-  for (const std::size_t dot : {rust_end + 1, symbol.find('.')}) {
+  // So has that of a Fortran submodule, before `_MOD_`.
+  for (const std::size_t dot : {rust_end + 1, symbol.find('.'), symbol.find('.', symbol.find("_MOD_"))}) {
     if (dot == 0 || dot == std::string_view::npos) continue;
     auto result = in_any_scheme(symbol.substr(0, dot), origin);
     if (!result) continue;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <elf.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "runtime/format/hash.h"
 
@@ -28,6 +31,28 @@ template <typename Read>
     state = hash_bytes(block, size, state);
   }
   return state | 1;
+}
+
+/// Whether a segment's bytes are the same in memory as in the file.
+[[nodiscard]] inline bool is_constant(const Elf64_Phdr& segment) {
+  return segment.p_type == PT_LOAD && (segment.p_flags & (PF_R | PF_W)) == PF_R;
+}
+
+/// Identifies a binary by its constant segments, which can be read in memory when its file is gone.
+/// `read(segment, offset, buffer, size)` reads within one. The result is 0 if a read failed, or there is no such
+/// segment.
+template <typename Read>
+[[nodiscard]] std::uint64_t loaded_fingerprint(std::span<const Elf64_Phdr> segments, Read read) {
+  std::uint64_t state = 0;
+  for (const Elf64_Phdr& segment : segments) {
+    if (!is_constant(segment)) continue;
+    const std::uint64_t part = fingerprint(
+        segment.p_filesz,
+        [&](std::uint64_t offset, void* buffer, std::uint64_t size) { return read(segment, offset, buffer, size); });
+    if (part == 0) return 0;
+    state = hash_bytes(&part, sizeof part, state) | 1;
+  }
+  return state;
 }
 
 }  // namespace profrt::format

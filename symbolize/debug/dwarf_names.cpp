@@ -17,8 +17,14 @@ Language language_of(llvm::DWARFDie die) {
   const auto code = static_cast<SourceLanguage>(toUnsigned(die.getDwarfUnit()->getUnitDIE().find(DW_AT_language), 0));
   if (code == DW_LANG_Rust) return Language::rust;
   if (code == DW_LANG_D) return Language::d;
-  return LanguageString(code).contains("C_plus_plus") ? Language::cpp : Language::c_or_unknown;
+  const llvm::StringRef name = LanguageString(code);
+  if (name.contains("Fortran")) return Language::fortran;
+  if (name.contains("Ada")) return Language::ada;
+  return name.contains("C_plus_plus") ? Language::cpp : Language::c_or_unknown;
 }
+
+/// GNAT's names have theirs in them.
+bool needs_scopes(Language language) { return language != Language::c_or_unknown && language != Language::ada; }
 
 bool is_type(Tag tag) {
   return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
@@ -100,7 +106,13 @@ DwarfFrame DwarfNames::describe(llvm::DWARFDie function, int depth) const {
   const std::string_view linkage_name = frame.linkage_name;
   if (linkage_name.starts_with("_Z") || linkage_name.starts_with("_R") || linkage_name.starts_with("_D")) {
     frame.qualified_name.clear();
-  } else if (!frame.qualified_name.empty() && frame.language != Language::c_or_unknown) {
+  } else if (const std::size_t suffix = frame.qualified_name.find("._omp_");
+             frame.language == Language::fortran && suffix != std::string::npos) {
+    // An OpenMP region is named after the symbol of the procedure that it is in.
+    const std::string scopes = scopes_of(declaration, frame, depth);
+    frame.qualified_name = scopes.empty() ? demangle(frame.qualified_name).name
+                                          : scopes.substr(0, scopes.size() - 2) + frame.qualified_name.substr(suffix);
+  } else if (!frame.qualified_name.empty() && needs_scopes(frame.language)) {
     frame.qualified_name.insert(0, scopes_of(declaration, frame, depth));
   }
   return frame;

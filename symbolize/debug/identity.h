@@ -11,7 +11,9 @@ namespace profrt::symbolize {
 enum class Match : std::uint8_t {
   different,
   same,
-  /// No build id, and too large to have been hashed whole: the size and the sampled blocks agree, the time does not.
+  /// No build id, and the file was gone during the run: all that was loaded agrees, but symbols are not loaded.
+  same_code,
+  /// No build id, and too large to have been hashed whole: the sampled blocks agree, and no time confirms it.
   /// That is a copy, or a rebuild whose changes fell between the samples.
   unproven,
 };

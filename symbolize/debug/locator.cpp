@@ -5,6 +5,7 @@
 
 #include "symbolize/debug/identity.h"
 #include "symbolize/elf/bytes.h"
+#include "symbolize/elf/export_list.h"
 #include "symbolize/elf/mini_debug_info.h"
 
 namespace profrt::symbolize {
@@ -101,15 +102,22 @@ std::optional<ElfFile> Locator::find_binary(const ModuleIdentity& module) {
   auto file = module.image.empty() ? ElfFile::open(module.path, &cause)
                                    : ElfFile::parse(file_in_memory(module.path, module.image));
   if (file && (!module.image.empty() || (file->is_whole() && compare(module, *file) == Match::same))) return file;
+  if (auto target = module.real_path.empty() ? std::nullopt : ElfFile::open(module.real_path)) {
+    if (target->is_whole() && compare(module, *target) == Match::same) return target;
+  }
   if (auto copy = find_copy(module)) return copy;
 
   if (file) cause = file->is_whole() ? describe_difference(module, *file) : "is cut short or damaged";
   if (!file && cause == "does not exist") cause = "was deleted or moved after this profile was recorded";
-  warnings_.push_back(
-      fmt::format("{} {}, so its functions are shown as addresses. Record again, or pass --debug-dir with a folder "
-                  "that holds the binary as it ran.",
-                  module.path, cause));
-  return std::nullopt;
+  if (module.was_gone) {
+    cause = module.path.starts_with("/memfd:") ? "was loaded from memory"
+                                               : "was deleted, replaced or out of reach while the program ran";
+  }
+  warnings_.push_back(fmt::format(
+      "{} {}, so {}. {} --debug-dir with a folder that holds the binary as it ran.", module.path, cause,
+      module.functions.empty() ? "its functions are shown as addresses" : "only its exported functions have names",
+      module.was_gone ? "Pass" : "Record again, or pass"));
+  return make_export_list(module);
 }
 
 std::optional<ElfFile> Locator::find_copy(const ModuleIdentity& module) {
@@ -117,12 +125,15 @@ std::optional<ElfFile> Locator::find_copy(const ModuleIdentity& module) {
   auto copy = best_of(places(module.build_id, module.path, {name, name + ".debug"}), 3, [&](const ElfFile& file) {
     const Match match = compare(module, file);
     if (match == Match::same) return has_code(file) ? 3 : 2;
-    return match == Match::unproven && dirs_are_users_ ? 1 : 0;
+    // What is short of proof needs the user's word. Even that is not enough for the successor of a file that was gone.
+    std::error_code ignored;
+    if (match == Match::different || !dirs_are_users_) return 0;
+    return module.was_gone && fs::equivalent(file.file().path, module.path, ignored) ? 0 : 1;
   });
   if (copy && compare(module, *copy) == Match::unproven) {
     warnings_.push_back(
-        fmt::format("{} is taken for the binary that ran, because its size and sampled content agree. Its time does "
-                    "not, so if it is a rebuild, names may be wrong. Link with -Wl,--build-id to be sure.",
+        fmt::format("{} is taken for the binary that ran, because its size and sampled content agree. Nothing else "
+                    "confirms it, so if it is a rebuild, names may be wrong. Link with -Wl,--build-id to be sure.",
                     copy->file().path.native()));
   }
   if (!copy) copy = fetch(Artifact::executable, module.build_id);

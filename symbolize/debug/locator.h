@@ -30,7 +30,8 @@ class Locator {
  public:
   Locator(const Options& options, Network network, std::vector<std::string>& warnings);
 
-  /// The file that was loaded, at its own path or elsewhere. If there is none, a warning says why.
+  /// The file that was loaded, at its own path or elsewhere. If there is none, a warning says why, and the result is
+  /// the module's export list if it has one: see `is_export_list`.
   [[nodiscard]] std::optional<ElfFile> find_binary(const ModuleIdentity& module);
 
   /// `loaded_from` is where the binary was during the run.

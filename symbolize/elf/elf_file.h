@@ -38,6 +38,7 @@ class ElfFile {
 
   [[nodiscard]] const MappedFile& file() const { return file_; }
   [[nodiscard]] const Elf64_Ehdr& header() const { return header_; }
+  [[nodiscard]] const std::vector<Elf64_Phdr>& segments() const { return segments_; }
   [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
 
   [[nodiscard]] const Section* section(std::string_view name) const;

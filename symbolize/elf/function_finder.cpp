@@ -19,6 +19,15 @@ Function FunctionFinder::find(std::uint64_t address, std::string_view wanted) {
   return range != nullptr ? with_unwind_data(*range, address, wanted) : without_unwind_data(address, wanted);
 }
 
+std::string_view FunctionFinder::distinguishing_file(const Function& function) {
+  for (const Symbol& symbol : symbols_.starting_at(function.start)) {
+    if (*symbol.source_file == '\0' || symbol.name() != function.symbol) continue;
+    if (!homonyms_) homonyms_.emplace(symbols_);
+    return homonyms_->file_of(symbol);
+  }
+  return {};
+}
+
 /// Chooses among the symbols at `start` that do not end before `address`.
 Function FunctionFinder::named(std::uint64_t start, std::uint64_t address, std::string_view wanted) const {
   const Symbol* best = nullptr;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "symbolize/elf/elf_file.h"
+#include "symbolize/elf/homonyms.h"
 #include "symbolize/elf/plt.h"
 #include "symbolize/elf/symbol_table.h"
 #include "symbolize/elf/unwind_ranges.h"
@@ -27,6 +28,9 @@ class FunctionFinder {
   /// Of several equally public names for the function, `wanted` is chosen if it is one.
   [[nodiscard]] Function find(std::uint64_t address, std::string_view wanted = {});
 
+  /// The source file's name for a static function that shares its name with another; otherwise empty.
+  [[nodiscard]] std::string_view distinguishing_file(const Function& function);
+
  private:
   [[nodiscard]] Function named(std::uint64_t start, std::uint64_t address, std::string_view wanted) const;
   [[nodiscard]] Function with_unwind_data(const CodeRange& range, std::uint64_t address, std::string_view wanted);
@@ -34,6 +38,7 @@ class FunctionFinder {
 
   const ElfFile& file_;
   const SymbolTable& symbols_;
+  std::optional<Homonyms> homonyms_;
   std::optional<Plt> plt_;
   std::optional<UnwindRanges> ranges_;
   std::optional<std::unordered_map<std::uint64_t, std::string_view>> indirect_names_;

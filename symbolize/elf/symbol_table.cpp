@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "symbolize/elf/bytes.h"
+#include "symbolize/schemes/characters.h"
 
 namespace profrt::symbolize {
 namespace {
@@ -21,6 +22,23 @@ auto obscurity(const Symbol& symbol) {
   // glibc's `__memcpy_avx` is another name for `__memmove_avx`, and a stripped libc's is called `memmove` too.
   return std::tuple(symbol.binding == STB_LOCAL, symbol.type == STT_NOTYPE, underscores, old_version,
                     name.starts_with("__memcpy_"));
+}
+
+/// Not an object file, and not a unit that the compiler made up: rustc's, or that of link-time optimization.
+bool is_source_file(std::string_view name) {
+  const std::string_view extension = slice(name, name.rfind('.'));
+  return extension.size() > 1 && extension.size() <= 4 && extension != ".o" && is_alphanumeric(extension[1]) &&
+         !is_digit(extension[1]) && name.find("-cgu.") == std::string_view::npos;
+}
+
+/// gold lists what a version script made local after the last file's symbols, with nothing between.
+std::size_t first_unsure_index(const ElfFile& file, const SymbolSection& table) {
+  std::size_t last_file = SIZE_MAX;
+  if (file.section(".note.gnu.gold-version") == nullptr) return last_file;
+  for_each_entry<Elf64_Sym>(table.entries, [&](const Elf64_Sym& entry, std::size_t index) {
+    if (ELF64_ST_TYPE(entry.st_info) == STT_FILE) last_file = index;
+  });
+  return last_file;
 }
 
 }  // namespace
@@ -52,8 +70,14 @@ void SymbolTable::add(const ElfFile& file, const SymbolSection& table) {
   const std::string_view names = table.names.substr(0, table.names.rfind('\0') + 1);
   name_tables_.push_back(names);
   symbols_.reserve(symbols_.size() + table.entries.size() / sizeof(Elf64_Sym));
+  const std::size_t first_unsure = first_unsure_index(file, table);
+  const char* source_file = "";
   for_each_entry<Elf64_Sym>(table.entries, [&](const Elf64_Sym& entry, std::size_t index) {
     const std::uint8_t type = ELF64_ST_TYPE(entry.st_info);
+    if (type == STT_FILE) {
+      const std::string_view name = string_at(names, entry.st_name);
+      source_file = index < first_unsure && is_source_file(name) ? names.data() + entry.st_name : "";
+    }
     if (entry.st_shndx == SHN_UNDEF || entry.st_name == 0 || entry.st_name >= names.size()) return;
     const char* const text = names.data() + entry.st_name;
     if (type == STT_NOTYPE) {
@@ -65,8 +89,11 @@ void SymbolTable::add(const ElfFile& file, const SymbolSection& table) {
       return;
     }
     const bool old_version = (read_at<std::uint16_t>(table.versions, index * 2).value_or(0) & hidden_version) != 0;
+    const auto binding = static_cast<std::uint8_t>(ELF64_ST_BIND(entry.st_info));
+    // A hidden symbol was global until the linker made it local.
+    const bool is_static = binding == STB_LOCAL && ELF64_ST_VISIBILITY(entry.st_other) == STV_DEFAULT;
     symbols_.push_back({entry.st_value, std::min(entry.st_size, UINT64_MAX - entry.st_value), text,
-                        static_cast<std::uint8_t>(ELF64_ST_BIND(entry.st_info)), type, old_version});
+                        is_static ? source_file : "", binding, type, old_version});
   });
 }
 

@@ -11,8 +11,9 @@ namespace profrt::symbolize {
 
 struct Symbol {
   std::uint64_t address = 0;
-  std::uint64_t size = 0;  ///< 0 if the assembly source did not say.
-  const char* text = "";   ///< Not measured until it is needed: a large program has 50 MB of names.
+  std::uint64_t size = 0;        ///< 0 if the assembly source did not say.
+  const char* text = "";         ///< Not measured until it is needed: a large program has 50 MB of names.
+  const char* source_file = "";  ///< Only of a static function or a clone, and only if the table tells.
   std::uint8_t binding = STB_LOCAL;
   std::uint8_t type = STT_FUNC;
   bool old_version = false;  ///< Kept only for programs that were linked long ago.

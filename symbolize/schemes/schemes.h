@@ -11,8 +11,13 @@ namespace profrt::symbolize {
 
 [[nodiscard]] std::optional<Demangled> demangle_cpp(std::string_view symbol);
 [[nodiscard]] std::optional<Demangled> demangle_d(std::string_view symbol);
+[[nodiscard]] std::optional<Demangled> demangle_fortran(std::string_view symbol);
 [[nodiscard]] std::optional<Demangled> demangle_lean(std::string_view symbol, Origin origin);
 [[nodiscard]] std::optional<Demangled> demangle_ocaml(std::string_view symbol);
+[[nodiscard]] std::optional<Demangled> demangle_pascal(std::string_view symbol);
 [[nodiscard]] std::optional<Demangled> demangle_rust(std::string_view symbol);
+
+/// Ada's symbols are ordinary C names, so this is only for a name that DWARF says is Ada's.
+[[nodiscard]] Demangled decode_ada(std::string_view name);
 
 }  // namespace profrt::symbolize
