@@ -1,6 +1,7 @@
-profrt_unit_test(demangle_test SOURCES demangle_test.cpp lean_demangle_test.cpp LIBRARIES profrt_symbolize)
+profrt_unit_test(demangle_test SOURCES demangle_test.cpp languages_test.cpp lean_demangle_test.cpp
+                 LIBRARIES profrt_symbolize)
 
-# These build their binaries as they run, with gcc, clang, the four linkers, binutils, dwz and xz.
+# These build their binaries as they run, with gcc, gfortran, clang, the four linkers, binutils, dwz and xz.
 profrt_unit_test(
   symbolize_test
   SOURCES damage_test.cpp
