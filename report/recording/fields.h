@@ -28,6 +28,9 @@ class Fields {
     throw MalformedRecord();
   }
 
+  /// A record of an earlier release ends before the fields that were added since.
+  [[nodiscard]] bool is_at_end() const { return rest_.empty(); }
+
   std::uint32_t id() { return static_cast<std::uint32_t>(number(std::numeric_limits<std::uint32_t>::max())); }
 
   /// Small enough that sums of very many cannot overflow: over two years.

@@ -31,6 +31,7 @@ void read_process_record(Fields fields, Process& process) {
     process.command.emplace_back(rest.substr(0, rest.find('\0')));
     rest.remove_prefix(std::min(rest.size(), process.command.back().size() + 1));
   }
+  if (!fields.is_at_end()) process.cpu_ns_left_out = fields.nanoseconds();
 }
 
 void add_warnings(const RecordFile& file, bool has_lost_records, Recording& recording) {

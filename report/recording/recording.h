@@ -40,7 +40,8 @@ struct Process {
   bool forked = false;  ///< A child that has not called exec.
   bool exited = false;  ///< False if it is still running, was killed, or called exec.
 
-  std::uint64_t cpu_ns_before_start = 0;  ///< Loading, and earlier images of the same process.
+  std::uint64_t cpu_ns_left_out = 0;      ///< A launcher's, or before profrt_start. It is in no other figure here.
+  std::uint64_t cpu_ns_before_start = 0;  ///< Loading, and what was not left out of earlier images of the process.
   std::uint64_t cpu_ns = 0;               ///< The kernel's figure for the process, with `cpu_ns_before_start`.
   std::uint64_t paused_ns = 0;            ///< CPU time left out by profrt_pause.
   std::uint64_t overhead_ns = 0;      ///< Measured time in the sample handler, without the kernel's signal delivery.

@@ -46,9 +46,9 @@ std::uint64_t cpu_ns_in_earlier_images(const Process& process, std::span<const P
   std::uint64_t shown = 0;
   for (const Process& other : processes) {
     if (other.key == process.key && other.started_unix_ns < process.started_unix_ns)
-      shown = std::max(shown, other.cpu_ns);
+      shown = std::max(shown, other.cpu_ns_left_out + other.cpu_ns);
   }
-  return std::min(shown, process.cpu_ns_before_start);
+  return std::min(shown - std::min(shown, process.cpu_ns_left_out), process.cpu_ns_before_start);
 }
 
 }  // namespace profrt::recording

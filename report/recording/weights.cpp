@@ -70,7 +70,7 @@ void Weights::finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere) {
   const std::uint64_t at_start_ns = std::min(rest_ns, excess(process.cpu_ns_before_start, cpu_ns_shown_elsewhere));
   emit_unsampled(0, at_start_ns);
   emit_unsampled(process.duration_ns, rest_ns - at_start_ns);
-  process.cpu_ns = std::max(process.cpu_ns, cpu_ns_ + process.paused_ns + cpu_ns_shown_elsewhere);
+  process.cpu_ns = std::max(excess(process.cpu_ns, cpu_ns_shown_elsewhere), cpu_ns_ + process.paused_ns);
 }
 
 }  // namespace profrt::recording

@@ -23,7 +23,7 @@ class Weights {
   void add(const RawSample& raw);
   void read_remainder(Fields fields);
 
-  /// Passes on the samples that were held back, and raises the process's totals to what its samples show.
+  /// Passes on the samples that were held back, and makes the process's totals those of what its samples show.
   void finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere);
 
  private:

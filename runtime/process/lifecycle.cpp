@@ -9,6 +9,7 @@
 #include "runtime/process/copies.h"
 #include "runtime/process/environment.h"
 #include "runtime/process/heap_mode.h"
+#include "runtime/process/launcher_time.h"
 #include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
 #include "runtime/process/wall_mode.h"
@@ -89,7 +90,8 @@ bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexce
     const auto* stack_end = static_cast<const std::uintptr_t*>(sys::find_symbol("__libc_stack_end"));
     sampler.code.initial_sp = stack_end != nullptr ? *stack_end : 0;
   }
-  if (!recorder.begin(settings, sampler.code, occasion == Occasion::later)) return false;
+  const auto launcher_ns = occasion == Occasion::program_start ? std::optional(launcher_cpu_ns()) : std::nullopt;
+  if (!recorder.begin(settings, sampler.code, launcher_ns)) return false;
   if (settings.starts_paused || occasion == Occasion::later) sampler.is_paused = settings.starts_paused;
   prepare(settings);
   {
@@ -100,8 +102,8 @@ bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexce
   if (mode == format::Mode::wall) start_watcher();
   const std::string_view caveat = mode == format::Mode::heap ? start_heap_mode() : std::string_view();
   if (!settings.quiet) announce(folder.empty() && variable("PROFRT_OUT").empty(), caveat);
-  if (settings.starts_paused && occasion == Occasion::program_start)
-    recorder.file().add(format::Total::paused_ns, sys::process_cpu_ns());
+  if (settings.starts_paused && launcher_ns)
+    recorder.file().add(format::Total::paused_ns, sys::process_cpu_ns() - *launcher_ns);
   errno = saved_errno;
   return true;
 }

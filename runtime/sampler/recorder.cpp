@@ -51,15 +51,16 @@ Recorder::Use::Use(Recorder& recorder, bool makes_file) noexcept : recorder_(rec
   has_file_ = recorder.state_.load() == State::recording;
 }
 
-bool Recorder::begin(const Settings& settings, CodeMap& code, bool counts_from_now) noexcept {
+bool Recorder::begin(const Settings& settings, CodeMap& code, std::optional<std::uint64_t> launcher_ns) noexcept {
   settings_ = settings;
   code_ = &code;
   if (names_ == nullptr) names_ = static_cast<Names*>(sys::allocate(sizeof(Names)));
   tick_ns_ = sys::tick_ns();
   started_ns_ = sys::monotonic_ns();
   started_unix_ns_ = sys::read_clock(CLOCK_REALTIME);
-  cpu_ns_left_out_ = counts_from_now ? sys::process_cpu_ns() : 0;
-  cpu_ns_before_start_ = counts_from_now ? 0 : sys::process_cpu_ns();
+  const std::uint64_t cpu_ns = sys::process_cpu_ns();
+  cpu_ns_left_out_ = launcher_ns.value_or(cpu_ns);
+  cpu_ns_before_start_ = cpu_ns - cpu_ns_left_out_;
   is_forked_ = false;
   notices_ = 0;
   ++number_;
@@ -160,6 +161,7 @@ bool Recorder::write_process() noexcept {
                           out.number(key.start_ticks);
                         }
                         out.text(command);
+                        out.number(cpu_ns_left_out_);
                       })
               .empty();
 }

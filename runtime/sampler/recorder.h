@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "runtime/log/console.h"
@@ -43,8 +44,9 @@ class Recorder {
     bool has_file_;
   };
 
-  /// Makes the file, or says why it cannot. `counts_from_now` leaves out the CPU time that the process has used so far.
-  [[nodiscard]] bool begin(const Settings& settings, CodeMap& code, bool counts_from_now) noexcept;
+  /// Makes the file, or says why it cannot. It leaves out the process's first `launcher_ns` of CPU time, or with none,
+  /// all that the process has used so far.
+  [[nodiscard]] bool begin(const Settings& settings, CodeMap& code, std::optional<std::uint64_t> launcher_ns) noexcept;
   /// Ends the recording in two steps, between which others may wait for their own writers.
   void turn_off() noexcept;
   void close() noexcept;
