@@ -29,16 +29,21 @@ struct Ending {
 };
 
 /// Runs a command as if it had taken this process's place: it gets the same descriptors, signal mask and dispositions,
-/// and the signals that are sent here. Throws Failure, with the shell's status of 126 or 127, if it cannot start.
+/// and once each, the signals that are sent here or to the group. Throws Failure, with the shell's status of 126 or
+/// 127, if it cannot start.
 Ending run(const Command& command);
 
 struct Captured {
   Ending ending;
   std::string output;
+  std::string errors = {};
 };
 
 /// As `run`, but collects stdout.
 [[nodiscard]] Captured capture(const Command& command);
+
+/// As `capture`, but collects stderr too.
+[[nodiscard]] Captured capture_quietly(const Command& command);
 
 /// Runs the commands, one for each core at a time, and says whether all succeeded. None starts after a failure.
 [[nodiscard]] bool run_in_parallel(const std::vector<Command>& commands);
