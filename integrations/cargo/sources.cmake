@@ -1,1 +1,1 @@
-target_sources(profrt_integrations PRIVATE launch/group_witness.cpp launch/signal_relay.cpp)
+target_sources(profrt_integrations PRIVATE command/provenance.cpp launch/group_witness.cpp launch/signal_relay.cpp)

@@ -13,7 +13,7 @@ namespace {
 void print_section(const std::string& title, const std::vector<Finding>& findings) {
   fmt::print("{}\n", title);
   for (const Finding& finding : findings) {
-    fmt::print("  {:<7}  {}: {}\n", finding.remedy.empty() ? "ok" : "warning", finding.topic, finding.fact);
+    fmt::print("  {:<7}  {}: {}\n", finding.verdict(), finding.topic, finding.fact);
     if (!finding.remedy.empty()) fmt::print("           {}\n", finding.remedy);
   }
 }

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "integrations/command/provenance.h"
 #include "integrations/launch/words.h"
 
 namespace profrt::command {
@@ -12,13 +13,104 @@ namespace {
 using symbolize::BinaryFacts;
 using symbolize::Language;
 
-bool lacks_unwind_data(const BinaryFacts& binary) {
-  return !binary.has_unwind_data || binary.functions_without_unwind_data > 0;
+/// How to get one thing into a binary of the user's own, in the terms of each toolchain.
+struct Advice {
+  const char* c;
+  const char* rust;
+  const char* lean;
+  const char* ocaml;
+  const char* d;
+  bool is_in_debug_package = false;
+};
+
+constexpr Advice for_runtime = {
+    .c = "link it with -lprofrt (`profrt flags --lang c --link` prints the flags)",
+    .rust = "build and run it with `cargo profrt run`",
+    .lean = "add the output of `profrt flags --lang lean --link` to the lakefile's moreLinkArgs",
+    .ocaml = "link it with -cclib -lprofrt",
+    .d = "link it with -L-lprofrt (-lprofrt for gdc)"};
+
+constexpr Advice for_unwind_data = {
+    .c = "Compile with -fasynchronous-unwind-tables, and give assembly .cfi directives.",
+    .rust =
+        "Compile with -Cforce-unwind-tables=yes, as `cargo profrt` does; C in it needs -fasynchronous-unwind-tables.",
+    .lean = "Add -fasynchronous-unwind-tables to the lakefile's moreLeancArgs.",
+    .ocaml = "Compile any C in it with -fasynchronous-unwind-tables, and give assembly .cfi directives.",
+    .d = "Compile any C in it with -fasynchronous-unwind-tables, and give assembly .cfi directives."};
+
+constexpr Advice for_symbols = {.c = "Do not strip it or link with -s.",
+                                .rust = "Set strip = \"none\" in the Cargo profile, or build it with `cargo profrt`.",
+                                .lean = "Do not strip it, or have -s in the lakefile's moreLinkArgs.",
+                                .ocaml = "Do not strip it.",
+                                .d = "Do not strip it.",
+                                .is_in_debug_package = true};
+
+constexpr Advice for_debug_info = {
+    .c = "Compile with -g.",
+    .rust = "Set debug = \"limited\" in the Cargo profile, or build it with `cargo profrt`.",
+    .lean = "Add -g1 to the lakefile's moreLeancArgs; for an executable, `profrt lake exe` does so.",
+    .ocaml = "Compile with -g.",
+    .d = "Compile with -g.",
+    .is_in_debug_package = true};
+
+constexpr Advice for_build_id = {
+    .c = "Link with -Wl,--build-id.",
+    .rust = "Link with -Clink-arg=-Wl,--build-id, as `cargo profrt` does.",
+    .lean = "Add -Wl,--build-id to the lakefile's moreLinkArgs; for an executable, `profrt lake exe` does so.",
+    .ocaml = "Link with -ccopt -Wl,--build-id.",
+    .d = "Link with -L--build-id (-Wl,--build-id for gdc)."};
+
+const char* in_its_language(const BinaryFacts& binary, const Advice& advice) {
+  switch (binary.language) {
+    case Language::rust:
+      return advice.rust;
+    case Language::lean:
+      return advice.lean;
+    case Language::ocaml:
+      return advice.ocaml;
+    case Language::d:
+      return advice.d;
+    default:
+      return advice.c;
+  }
 }
 
-/// The words that say how to get something in the binary's own toolchain.
-std::string remedy(const BinaryFacts& binary, const char* c, const char* rust, const char* lean) {
-  return binary.language == Language::rust ? rust : binary.language == Language::lean ? lean : c;
+/// Empty if there is nothing that the user can do.
+std::string remedy(const BinaryFacts& binary, const Advice& advice) {
+  const Provenance provenance = provenance_of(binary.path);
+  if (provenance == Provenance::user) return in_its_language(binary, advice);
+  if (provenance == Provenance::prebuilt || !advice.is_in_debug_package || !binary.debug_file.empty()) return {};
+  const std::string name = binary.path.filename().string();
+  if (name.starts_with("libc.so") || name.starts_with("libm.so") || name.starts_with("ld-linux")) {
+    return "Install glibc's debug package (libc6-dbg on Debian and Ubuntu).";
+  }
+  return "Install its debug package, or set DEBUGINFOD_URLS to your distribution's server for profrt-report.";
+}
+
+Finding lack(const BinaryFacts& binary, std::string topic, std::string fact, const Advice& advice) {
+  Finding finding{std::move(topic), std::move(fact), remedy(binary, advice)};
+  finding.is_beyond_help = finding.remedy.empty();
+  return finding;
+}
+
+/// A library of data alone has no function that could lack any.
+bool lacks_unwind_data(const BinaryFacts& binary) {
+  return binary.functions_without_unwind_data > 0 || (!binary.has_unwind_data && binary.is_program);
+}
+
+/// A stripped binary may export every function that it has.
+bool lacks_names(const BinaryFacts& binary) {
+  return !binary.has_symbol_table && (binary.functions_without_name > 0 || lacks_unwind_data(binary));
+}
+
+/// Empty where the count is not known: a function with neither a name nor unwind data cannot be found.
+std::string extent(std::uint64_t count, const BinaryFacts& binary) {
+  return count == 0 ? "" : fmt::format(" for {} of {} functions", count, binary.functions);
+}
+
+/// The program as a shell must be given it.
+std::string as_command(const std::filesystem::path& program) {
+  return launch::shell_line({(program.has_parent_path() ? "" : "./") + program.string()});
 }
 
 Finding runtime(const BinaryFacts& binary, bool gains_privileges) {
@@ -29,77 +121,66 @@ Finding runtime(const BinaryFacts& binary, bool gains_privileges) {
     return {"runtime", "stays off in a program that is set-uid, set-gid or has file capabilities",
             "Profile a plain copy, as a user who has the rights that it needs."};
   }
-  if (binary.has_runtime) return {"runtime", "linked; run with PROFRT=1"};
+  if (binary.has_runtime) {
+    return {"runtime",
+            binary.is_program ? "linked; run with PROFRT=1" : "linked; run a program that loads it with PROFRT=1"};
+  }
   if (!binary.is_program) return {"runtime", "a library needs none; profile a program that loads it"};
-  const std::string link = remedy(binary, "with -lprofrt", "with -lprofrt, as `cargo profrt run` does",
-                                  "with -lprofrt in the lakefile's moreLinkArgs");
+  const bool is_users = provenance_of(binary.path) == Provenance::user;
+  const char* link = in_its_language(binary, for_runtime);
   if (binary.is_static) {
-    return {"runtime", "not linked, and nothing can be preloaded into a static program", "Link it " + link + "."};
+    return {"runtime", "not linked, and nothing can be preloaded into a static program",
+            is_users ? fmt::format("To add it, {}.", link) : "Profile a dynamically linked build of it."};
   }
   return {"runtime", "not linked",
-          fmt::format("Run `profrt record -- {}`, or link it {}.", launch::shell_line({binary.path.string()}), link)};
+          fmt::format("Run `profrt record -- {}`{}.", as_command(binary.path),
+                      is_users ? fmt::format(", or {}", link) : "")};
 }
 
 Finding unwind_data(const BinaryFacts& binary) {
-  if (!lacks_unwind_data(binary)) return {"unwind data", "present"};
-  const std::string extent =
-      binary.has_unwind_data
-          ? fmt::format("missing for {} of {} functions", binary.functions_without_unwind_data, binary.functions)
-          : "missing";
-  return {"unwind data", extent + ", so stacks may stop short",
-          remedy(binary, "Compile with -fasynchronous-unwind-tables, and give assembly .cfi directives.",
-                 "Compile with -Cforce-unwind-tables=yes, as `cargo profrt run` does.",
-                 "Compile with -fasynchronous-unwind-tables, as `profrt lake exe` does.")};
+  if (!lacks_unwind_data(binary)) return {"unwind data", binary.has_unwind_data ? "present" : "none needed"};
+  return lack(binary, "unwind data",
+              fmt::format("missing{}, so stacks may stop short", extent(binary.functions_without_unwind_data, binary)),
+              for_unwind_data);
 }
 
 Finding symbols(const BinaryFacts& binary) {
-  if (binary.has_symbol_table) return {"symbols", "present"};
-  return {"symbols",
-          fmt::format("stripped, so {} of {} functions will be shown by address", binary.functions_without_name,
-                      binary.functions),
-          remedy(binary, "Do not strip it or link with -s, or install its debug package.",
-                 "Set strip = \"none\" in the Cargo profile, or use `cargo profrt run`.",
-                 "Do not strip it or link with -s.")};
+  if (!lacks_names(binary)) {
+    return {"symbols", binary.has_symbol_table ? "present" : "stripped, but every function is exported by name"};
+  }
+  return lack(binary, "symbols",
+              fmt::format("stripped, so addresses stand in for names{}", extent(binary.functions_without_name, binary)),
+              for_symbols);
 }
 
 Finding debug_info(const BinaryFacts& binary) {
   if (binary.has_dwarf) {
     return {"debug info", binary.debug_file.empty() ? "present" : "in " + binary.debug_file.string()};
   }
-  return {"debug info", "missing, so inlined functions and source lines will be too",
-          remedy(binary, "Compile with -g, or install its debug package.",
-                 "Set debug = \"limited\" in the Cargo profile, or use `cargo profrt run`.",
-                 "Add -g1 to the lakefile's moreLeancArgs, or use `profrt lake exe`.")};
+  return lack(binary, "debug info", "missing, so inlined functions and source lines will be too", for_debug_info);
 }
 
 Finding build_id(const BinaryFacts& binary) {
   if (!binary.build_id.empty()) return {"build id", binary.build_id};
-  return {"build id", "missing, so no debug file can be looked up by it",
-          remedy(binary, "Link with -Wl,--build-id.", "Link with -Clink-arg=-Wl,--build-id.",
-                 "Add -Wl,--build-id to the lakefile's moreLinkArgs, or use `profrt lake exe`.")};
+  return lack(binary, "build id", "missing, so no debug file can be looked up by it", for_build_id);
 }
 
 Finding library(const BinaryFacts& binary) {
   const std::string name = binary.path.filename().string();
-  const launch::Words facts = {
-      lacks_unwind_data(binary)
-          ? fmt::format("no unwind data for {} of {} functions", binary.functions_without_unwind_data, binary.functions)
-          : "unwind data",
-      binary.has_symbol_table
-          ? "symbols"
-          : fmt::format("no symbols for {} of {} functions", binary.functions_without_name, binary.functions),
-      binary.has_dwarf ? "debug info" : "no debug info"};
-
+  if (binary.functions == 0) return {name, "no functions"};
+  launch::Words facts;
   launch::Words remedies;
-  if (lacks_unwind_data(binary)) {
-    remedies.emplace_back("Callers of those functions are searched for; if it is yours, add unwind tables.");
-  }
-  const bool is_glibc = name.starts_with("libc.so") || name.starts_with("libm.so") || name.starts_with("ld-linux");
-  if (!binary.has_symbol_table || !binary.has_dwarf) {
-    remedies.emplace_back(is_glibc ? "Install glibc's debug package (libc6-dbg on Debian and Ubuntu)."
-                                   : "Install its debug package, or build it with -g and do not strip it.");
-  }
-  return {name, launch::join(facts, ", "), launch::join(remedies, " ")};
+  bool lacks_any = false;
+  const auto consider = [&](const char* thing, bool is_lacking, std::uint64_t count, const Advice& advice) {
+    facts.push_back(is_lacking ? fmt::format("no {}{}", thing, extent(count, binary)) : thing);
+    lacks_any |= is_lacking;
+    const std::string words = is_lacking ? remedy(binary, advice) : "";
+    if (!words.empty() && (remedies.empty() || remedies.back() != words)) remedies.push_back(words);
+  };
+  consider("unwind data", lacks_unwind_data(binary), binary.functions_without_unwind_data, for_unwind_data);
+  consider("symbols", lacks_names(binary), binary.functions_without_name, for_symbols);
+  consider("debug info", !binary.has_dwarf, 0, for_debug_info);
+  return {name, launch::join(facts, ", "), launch::join(remedies, " "), lacks_any && remedies.empty()};
 }
 
 }  // namespace
@@ -123,8 +204,7 @@ Finding clock_finding(const PerfClock& clock) {
   if (clock.error == 0) return {"clock", "the perf task clock is allowed: about 1000 samples for each CPU second"};
   const std::string fact = fmt::format(
       "perf events are refused ({}), so POSIX CPU timers are used: at most one sample for each kernel tick, often 250 "
-      "a "
-      "second",
+      "a second",
       std::strerror(clock.error));
   if (clock.paranoia.value_or(0) > 2) {
     return {"clock", fact,

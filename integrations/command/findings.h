@@ -13,7 +13,10 @@ namespace profrt::command {
 struct Finding {
   std::string topic;
   std::string fact;
-  std::string remedy = {};  ///< Empty when a profile would lack nothing here.
+  std::string remedy = {};      ///< What the user can do about it, if there is a lack and they can.
+  bool is_beyond_help = false;  ///< A profile would lack something, and only the binary's makers could change that.
+
+  [[nodiscard]] const char* verdict() const { return !remedy.empty() ? "warning" : is_beyond_help ? "note" : "ok"; }
 };
 
 [[nodiscard]] std::vector<Finding> program_findings(const symbolize::BinaryFacts& binary, bool gains_privileges);

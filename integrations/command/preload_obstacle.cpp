@@ -6,9 +6,11 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 #include <fstream>
 
+#include "integrations/command/provenance.h"
 #include "integrations/launch/process.h"
 
 namespace profrt::command {
@@ -35,6 +37,16 @@ Kind kind_of(const std::filesystem::path& program) {
   return Kind::static_elf;
 }
 
+/// The program that the kernel loads for a command: for a script, its interpreter.
+std::filesystem::path program_behind(const std::string& command) {
+  const std::filesystem::path path = launch::find_program(command).value_or(command);
+  std::array<char, 256> start{};
+  std::ifstream(path).getline(start.data(), start.size());
+  const std::string_view line = start.data();
+  const launch::Words words = line.starts_with("#!") ? launch::split(line.substr(2), " \t") : launch::Words{};
+  return words.empty() ? path : std::filesystem::path(words.front());
+}
+
 }  // namespace
 
 bool gains_privileges(const std::filesystem::path& program) {
@@ -46,22 +58,26 @@ bool gains_privileges(const std::filesystem::path& program) {
 }
 
 std::string why_no_profile(const std::string& command) {
-  const std::filesystem::path program = launch::find_program(command).value_or(command);
+  const std::filesystem::path program = program_behind(command);
+  const std::string name = launch::shell_line({program.string()});
   if (gains_privileges(program)) {
     return fmt::format(
         "{} is set-uid, set-gid or has file capabilities, and such programs are never profiled. Record a plain copy of "
         "it, as a user who has the rights that it needs.",
-        command);
+        name);
   }
   const Kind kind = kind_of(program);
   if (kind == Kind::static_elf) {
-    return fmt::format("{} is statically linked, so nothing can be preloaded into it. Link it with -lprofrt.", command);
+    return fmt::format("{} is statically linked, so nothing can be preloaded into it. {}", name,
+                       provenance_of(program) == Provenance::user
+                           ? fmt::format("Link it with -lprofrt: `profrt check {}` says how in its language.", name)
+                           : "Record a dynamically linked build of it.");
   }
-  if (kind == Kind::elf32) return fmt::format("{} is a 32-bit program. Build it for 64 bits.", command);
+  if (kind == Kind::elf32) return fmt::format("{} is a 32-bit program. Record a 64-bit build of it.", name);
   return fmt::format(
-      "the runtime did not start in {}, or could not write its file. Any message above says why; `profrt check` may "
-      "say more.",
-      command);
+      "the runtime did not start in {0}, or could not write its file. Any message above says why; `profrt check {0}` "
+      "may say more.",
+      name);
 }
 
 }  // namespace profrt::command

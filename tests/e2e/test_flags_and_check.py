@@ -17,7 +17,7 @@ def flags(tree, *options):
 def findings(tree, *arguments):
     """Maps each topic to its verdict and its text, remedy included."""
     output = tree.run("profrt", "check", *arguments).stdout
-    found = re.findall(r"^  (ok|warning) +(.+?): (.*(?:\n {4,}.*)?)", output, re.M)
+    found = re.findall(r"^  (ok|note|warning) +(.+?): (.*(?:\n {4,}.*)?)", output, re.M)
     return {topic: (verdict, text) for verdict, topic, text in found}
 
 
@@ -98,6 +98,28 @@ def test_check_sees_the_runtime_in_a_stripped_program(tree):
 def test_check_speaks_rust_to_a_rust_program(tree):
     tree.run(need("rustc"), "-O", "-Cstrip=symbols", SPIN.with_name("callers.rs"))
     assert 'strip = "none"' in findings(tree, "callers")["symbols"][1]
+
+
+def test_check_gives_a_command_that_runs(tree):
+    tree.build(SPIN, link=False)
+    command = re.search("`(profrt record .*?)`", findings(tree, "spin")["runtime"][1])[1]
+    assert "the profile is" in tree.run("sh", "-c", command + " 1").stderr
+
+
+def test_check_asks_for_no_rebuild_of_what_came_with_a_toolchain(tree):
+    (tree.folder / "bin").mkdir()
+    program = tree.build(SPIN, "-g0", name="bin/tool", link=False)
+    assert findings(tree, program)["debug info"][0] == "warning"
+    (tree.folder / "lib/rustlib").mkdir(parents=True)
+    found = findings(tree, program)
+    assert found["debug info"][0] == "note" and "-lprofrt" not in found["runtime"][1]
+
+
+def test_check_misses_no_symbols_in_a_library_that_exports_every_function(tree):
+    (tree.folder / "one.c").write_text("int one(void) { return 1; }")
+    library = tree.build(tree.folder / "one.c", "-shared", "-fPIC", "-s", name="libone.so", link=False)
+    _, text = findings(tree, tree.build(SPIN, "-Wl,--no-as-needed", library, link=False))["libone.so"]
+    assert text.startswith("unwind data, symbols, no debug info\n")
 
 
 def test_check_names_the_debug_package_of_a_stripped_libc(tree):

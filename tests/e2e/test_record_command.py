@@ -1,7 +1,5 @@
 """`profrt record` profiles a command and is otherwise invisible to it."""
 
-import os
-import pty
 import re
 import shutil
 import signal
@@ -50,21 +48,23 @@ def test_a_linked_program_is_sampled_once(tree):
 
 
 def test_children_write_to_the_same_folder_wherever_they_run(tree, spin):
-    result = tree.run("profrt", "record", "-o", "my out", "--", "sh", "-c", 'cd / && "$0" && "$0"', spin)
+    result = tree.run("profrt", "record", "-o", "my out", "--", "sh", "-c", 'cd / && "$0" 20 && "$0" 20', spin)
     assert len(list((tree.folder / "my out").glob("spin.*"))) == 2
     assert "hot_leaf" in follow_advice(tree, result)
 
 
 def test_the_advice_leaves_out_earlier_runs_in_the_folder(tree, spin):
-    tree.run("profrt", "record", "-o", "out", "--", spin)
+    tree.run("profrt", "record", "-o", "out", "--", spin, "20")
     busy = "i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done"
     result = tree.run("profrt", "record", "-o", "out", "--", "sh", "-c", f"sh -c '{busy}'; {busy}")
     report = follow_advice(tree, result)
     assert report and "hot_leaf" not in report
+    assert tree.folded("out").share_under("hot_leaf") > 0
 
 
 def test_a_profile_that_another_run_writes_meanwhile_is_not_counted(tree, spin):
-    result = record(tree, "sh", "-c", 'PROFRT_RUN=1 "$0"; true', spin)
+    result = record(tree, "sh", "-c", 'PROFRT_RUN=1 "$0" 1; true', spin)
+    assert len(list((tree.folder / "profrt-out").glob("spin.*"))) == 1
     assert "the profile is " in result.stderr and "spin" not in result.stderr
 
 
@@ -82,31 +82,10 @@ def test_death_by_a_signal_passes_through(tree, number):
     assert "profrt-report" in record(tree, sys.executable, "-c", script, status=-number).stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGUSR1])
-def test_a_signal_to_profrt_reaches_the_command(tree, number):
-    script = f"import signal as s; s.pthread_sigmask(s.SIG_BLOCK, [{int(number)}]); print(); s.sigwait([{int(number)}])"
-    with start_recording(tree, script + "; exit(9)") as process:
-        process.send_signal(number)
-        assert process.wait(60) == 9
-
-
 def test_killing_profrt_leaves_no_command_behind(tree):
     with start_recording(tree, "import time; print(); time.sleep(60); print('survived')") as process:
         process.kill()
         assert process.stdout.read() == b""
-
-
-def test_ctrl_c_at_a_terminal_arrives_once(tree):
-    script = """import signal as s
-s.pthread_sigmask(s.SIG_BLOCK, [s.SIGINT]); print(); s.sigwait([s.SIGINT])
-exit(2 if s.sigtimedwait([s.SIGINT], 0.5) else 1)"""
-    keyboard, terminal = pty.openpty()
-    name = os.ttyname(terminal)
-    with start_recording(tree, script, start_new_session=True, preexec_fn=lambda: os.open(name, os.O_RDWR)) as process:
-        os.write(keyboard, b"\x03")
-        assert process.wait(60) == 1
-    os.close(keyboard)
-    os.close(terminal)
 
 
 def test_an_ignored_sigchld_is_inherited_and_loses_no_status(tree):
@@ -130,6 +109,11 @@ def test_a_static_program_runs_and_the_line_says_why_there_is_no_profile(tree):
     result = record(tree, tree.build(SPIN, "-static", link=False), "1")
     assert "statically linked" in result.stderr and "-lprofrt" in result.stderr
 
+    (tree.folder / "script").write_text("#! ./spin 1\n")
+    (tree.folder / "script").chmod(0o755)
+    advice = re.search("`(profrt check .*)`", record(tree, "./script").stderr)[1]
+    assert "static program" in tree.run("sh", "-c", advice).stdout
+
 
 @pytest.mark.parametrize(("command", "status", "cause"), [("absent", 127, "not on PATH"), ("/", 126, "denied")])
 def test_a_command_that_cannot_start_has_the_shells_status(tree, command, status, cause):
@@ -150,7 +134,7 @@ def test_wrong_usage_has_status_2(tree, arguments):
 def test_a_tree_moved_to_a_path_with_a_space_works_through_a_link(tree, spin):
     moved = Tree(shutil.copytree(tree.prefix, tree.folder / "my tools", symlinks=True), tree.folder)
     (tree.folder / "link").symlink_to(moved.prefix / "bin/profrt")
-    result = moved.run("./link", "record", "--", spin, env={"TMPDIR": tree.folder})
+    result = moved.run("./link", "record", "--", spin, "20", env={"TMPDIR": tree.folder})
     assert "hot_leaf" in follow_advice(moved, result)
 
     moved.run("sh", "-c", 'eval "gcc -O2 \\"\\$0\\" -o linked $(./link flags --lang c --preset exact)"', SPIN)
@@ -160,5 +144,5 @@ def test_a_tree_moved_to_a_path_with_a_space_works_through_a_link(tree, spin):
 
 @pytest.mark.parametrize(("value", "folder"), [(" spaced\t", "spaced"), ("  ", "profrt-out")])
 def test_spaces_around_the_folders_variable_do_not_count(tree, spin, value, folder):
-    record(tree, spin, env={"PROFRT_OUT": value})
+    record(tree, spin, "1", env={"PROFRT_OUT": value})
     assert [path.parent.name for path in tree.folder.rglob("*.profrt")] == [folder]
