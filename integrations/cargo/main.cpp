@@ -1,6 +1,7 @@
-#include <algorithm>
+#include <utility>
 
 #include "integrations/cargo/cargo_line.h"
+#include "integrations/cargo/configuration.h"
 #include "integrations/cargo/rustc_wrapper.h"
 #include "integrations/launch/options.h"
 
@@ -26,12 +27,21 @@ void show(const launch::ProfiledRun& profiled, const std::vector<std::filesystem
   profiled.announce(profiles, report_options);
 }
 
-int profile(const std::string& subcommand, const Words& arguments, const Options& options) {
+const char* why_no_profile(const std::string& subcommand) {
+  if (subcommand == "run") {
+    return "the runtime did not start in the program, or could not write its file. Any message above says why. If "
+           "Cargo "
+           "has a `runner`, it must run the program on this machine and keep the PROFRT variables.";
+  }
+  return "cargo ran no executable that it had built. Doctests are not profiled.";
+}
+
+int profile(const CargoLine& line, const Options& options) {
   const auto installation = launch::Installation::of_this_command();
-  const std::string cargo = launch::variable("CARGO");
-  launch::Command command{{cargo.empty() ? "cargo" : cargo},
-                          wrapper_variables(installation, options.preset, options.run.is_heap())};
-  launch::append(command.words, cargo_arguments(subcommand, arguments));
+  launch::Command command{
+      {cargo_program()},
+      wrapper_variables(installation, options.preset, options.run.is_heap(), configured_wrapper(line.configuration))};
+  launch::append(command.words, cargo_arguments(line, options.preset != presets::Preset::minimal));
   // Cargo, rustc and build scripts see these too, but only what the wrapper linked has a runtime to read them.
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
@@ -39,35 +49,56 @@ int profile(const std::string& subcommand, const Words& arguments, const Options
   const launch::Ending ending = launch::run(command);
 
   if (const auto profiles = profiled.profiles(); !profiles.empty()) {
-    show(profiled, profiles, subcommand == "bench", options, installation);
+    show(profiled, profiles, line.subcommand == "bench", options, installation);
   } else if (ending.succeeded()) {
-    launch::note("there is no profile: cargo ran no executable that it had built. Doctests are not profiled.");
+    launch::note(fmt::format("there is no profile: {}", why_no_profile(line.subcommand)));
   }
   return ending.imitate();
 }
 
 void add_subcommand(CLI::App& app, Options& options, const char* name, const char* summary, const char* details) {
   CLI::App& sub = *app.add_subcommand(name, summary);
-  sub.allow_extras();
   launch::add_run_options(sub, options.run);
   launch::add_preset_option(sub, options.preset);
   sub.add_flag("--no-report", options.no_report, "Record only");
-  sub.footer(fmt::format("Every other option goes to `cargo {}`, and the words after -- go to the program.\n{}", name,
-                         details));
+  sub.footer(fmt::format("All other words mean what they do after `cargo {}`.\n{}", name, details));
+}
+
+Grammar own_grammar(const CLI::App& subcommand) {
+  Grammar grammar;
+  for (const CLI::Option* option : subcommand.get_options()) {
+    const Takes takes = option->get_items_expected_min() > 0 ? Takes::value : Takes::nothing;
+    for (const std::string& name : option->get_snames()) grammar.emplace("-" + name, takes);
+    for (const std::string& name : option->get_lnames()) grammar.emplace("--" + name, takes);
+  }
+  return grammar;
+}
+
+int run_subcommand(CLI::App& app, const Words& words, const Options& options) {
+  const std::string& name = words.front();
+  const Words rest(words.begin() + 1, words.end());
+  // The help needs no cargo.
+  const bool wants_help = rest == Words{"--help"} || rest == Words{"-h"};
+  const CargoLine line =
+      read_line(name, rest, wants_help ? Grammar{} : grammar_of(name), own_grammar(*app.get_subcommand(name)));
+  Words ours = {name};
+  launch::append(ours, line.ours);
+  return launch::parse(app, ours) ? profile(line, options) : 0;
 }
 
 int run(Words line) {
   if (called_as_wrapper(line)) return wrap_rustc(line);
   // Cargo passes a subcommand its own name first.
   if (!line.empty() && line.front() == "profrt") line.erase(line.begin());
-  const auto dashes = std::ranges::find(line, "--");
 
   CLI::App app("Build, profile and report on a Cargo project, with no edit to Cargo.toml", "cargo-profrt");
   app.set_version_flag("--version", "cargo-profrt " PROFRT_VERSION, "Print the version and exit");
   app.require_subcommand(0, 1);
   Options options;
-  add_subcommand(app, options, "run", "Profile a binary or an example",
-                 R"(The build is like the release profile's, unless --profile names another.
+  add_subcommand(
+      app, options, "run", "Profile a binary or an example",
+      R"(The build is like the release profile's, unless --profile names another. Options end at -- or at the program's
+first argument.
 
 Examples:
   cargo profrt run -- input.txt
@@ -90,15 +121,11 @@ Examples:
   cargo profrt bench
   cargo profrt test --release)");
 
-  if (!launch::parse(app, {line.begin(), dashes})) return 0;
-  if (app.get_subcommands().empty()) {
-    std::fputs(app.help().c_str(), stderr);
-    return launch::usage_status;
-  }
-  const CLI::App& chosen = *app.get_subcommands().front();
-  Words arguments = chosen.remaining();
-  arguments.insert(arguments.end(), dashes, line.end());
-  return profile(chosen.get_name(), arguments, options);
+  const auto is_chosen = [&](const CLI::App* sub) { return !line.empty() && sub->get_name() == line.front(); };
+  if (!std::as_const(app).get_subcommands(is_chosen).empty()) return run_subcommand(app, line, options);
+  if (!launch::parse(app, line)) return 0;
+  std::fputs(app.help().c_str(), stderr);
+  return launch::usage_status;
 }
 
 }  // namespace

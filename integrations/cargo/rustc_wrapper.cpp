@@ -57,7 +57,8 @@ void depend_on(const std::filesystem::path& dependency_file, const std::vector<c
 
 }  // namespace
 
-launch::Variables wrapper_variables(const launch::Installation& installation, presets::Preset preset, bool heap) {
+launch::Variables wrapper_variables(const launch::Installation& installation, presets::Preset preset, bool heap,
+                                    std::string inner) {
   using presets::Family;
   using presets::Step;
   // Whatever the preset and the manifest say, a profile needs names, and debug info that is in the program itself.
@@ -67,8 +68,7 @@ launch::Variables wrapper_variables(const launch::Installation& installation, pr
   launch::append(link, presets::runtime_flags(installation, heap));
 
   const std::string self = launch::this_command().string();
-  std::string inner = launch::variable("RUSTC_WRAPPER");
-  if (inner.empty()) inner = launch::variable("CARGO_BUILD_RUSTC_WRAPPER");
+  // A run inside another.
   if (inner == self) inner = launch::variable(users_wrapper);
   return {{"RUSTC_WRAPPER", self},
           {users_wrapper, inner},

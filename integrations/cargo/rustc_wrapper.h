@@ -11,9 +11,9 @@
 
 namespace profrt::cargo {
 
-/// What makes cargo call this program in place of rustc.
+/// What makes cargo call this program in place of rustc. `inner` is the user's own wrapper, or empty.
 [[nodiscard]] launch::Variables wrapper_variables(const launch::Installation& installation, presets::Preset preset,
-                                                  bool heap);
+                                                  bool heap, std::string inner);
 
 /// Whether cargo has called this program so. `line` has its arguments, which then start with the path of rustc.
 [[nodiscard]] bool called_as_wrapper(const launch::Words& line);

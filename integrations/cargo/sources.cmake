@@ -1,1 +1,2 @@
-target_sources(profrt_integrations PRIVATE command/provenance.cpp launch/group_witness.cpp launch/signal_relay.cpp)
+target_sources(profrt_integrations PRIVATE cargo/configuration.cpp cargo/grammar.cpp command/provenance.cpp
+                                           launch/group_witness.cpp launch/signal_relay.cpp)

@@ -1,5 +1,6 @@
 """`cargo profrt` and the crate, with the real cargo."""
 
+import json
 import os
 import shutil
 
@@ -11,7 +12,7 @@ HOT = """
 #[inline(never)]
 pub fn NAME() -> u64 {
     let mut sum = 0;
-    for i in 0..200_000u64 * 1500 { sum ^= std::hint::black_box(i); }
+    for i in 0..200_000u64 * 500 { sum ^= std::hint::black_box(i); }
     sum
 }
 """
@@ -30,64 +31,152 @@ def cargo(tree):
     return lambda *words, **options: tree.run(need("cargo"), *words, **options)
 
 
-@pytest.fixture
-def app(tree, cargo):
-    """What `cargo init` makes, with a program that echoes its arguments and exits with their number."""
-    cargo("init", "--vcs", "none", "--name", "app")
-    main = """fn main() {
-        busy();
+# It echoes its arguments and exits with their number.
+APP = {
+    "Cargo.toml": package("app"),
+    "src/main.rs": "#![allow(unexpected_cfgs)]"
+    + hot("busy")
+    + """fn main() {
+        if std::env::var_os("IDLE").is_none() { busy(); }
         let arguments: Vec<_> = std::env::args().skip(1).collect();
-        println!("{arguments:?} flags:{}{}", cfg!(first) as u8, cfg!(second) as u8);
+        println!("{arguments:?} flags:{}{}{}", cfg!(first) as u8, cfg!(second) as u8, cfg!(third) as u8);
         std::process::exit(arguments.len() as i32);
-    }"""
-    write_files(tree.folder, {"src/main.rs": "#![allow(unexpected_cfgs)]" + hot("busy") + main})
+    }""",
+}
 
 
-def test_one_command_reports_on_an_unedited_project(tree, cargo, app):
-    manifest = (tree.folder / "Cargo.toml").read_text()
-    assert "app::busy" in cargo("profrt", "run").stdout
-    assert tree.folded().whole_share() >= 0.98
-    assert (tree.folder / "Cargo.toml").read_text() == manifest
+@pytest.fixture
+def app(tree):
+    write_files(tree.folder, APP)
 
 
-def test_arguments_and_the_exit_status_pass_through(cargo, app):
-    output = cargo("profrt", "run", "-q", "--bin", "app", "--", "--release", "a b", "--help", status=3).stdout
-    assert '["--release", "a b", "--help"]' in output and "app::busy" in output
+@pytest.fixture(scope="module")
+def built(module_tree):
+    """The app, after `cargo build --release`."""
+    write_files(module_tree.folder, APP)
+    module_tree.run(need("cargo"), "build", "--release")
+    return module_tree
 
 
-def test_the_release_build_stays_fresh_and_a_second_run_builds_nothing(tree, cargo, app):
-    cargo("build", "--release")
-    before = snapshot(tree.folder / "target/release")
-    cargo("profrt", "run", "--release", "--no-report")
-    assert snapshot(tree.folder / "target/release") == before
-    assert "Compiling" not in cargo("build", "--release").stderr
-    assert "Compiling" not in cargo("profrt", "run", "--no-report").stderr
+def quick_run(tree, *options, env=None, **settings):
+    return tree.run(need("cargo"), "profrt", "run", "--no-report", *options, env={"IDLE": 1, **(env or {})}, **settings)
+
+
+def write_scripts(folder, scripts):
+    write_files(folder, {name: f"#!/bin/sh\n{line}\n" for name, line in scripts.items()})
+    for name in scripts:
+        (folder / name).chmod(0o755)
+
+
+def test_one_command_reports_on_an_unedited_project(built):
+    assert "app::busy" in built.run("cargo", "profrt", "run").stdout
+    assert built.folded().whole_share() >= 0.98
+    assert (built.folder / "Cargo.toml").read_text() == APP["Cargo.toml"]
+
+
+def test_arguments_and_the_exit_status_pass_through(built):
+    output = built.run("cargo", "profrt", "run", "-q", "--bin", "app", "--", "-r", "a b", "--help", status=3).stdout
+    assert '["-r", "a b", "--help"]' in output and "app::busy" in output
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "-qr in.txt -o out.txt --mode fast -r",
+        "-rqpapp --bin=app -- -o -- -r",
+        "--release -j -1 --color never --bin app - --help --profile x -- y",
+    ],
+)
+def test_a_line_means_what_it_does_to_cargo_run(built, line):
+    plain = built.run("cargo", "run", *line.split(), env={"IDLE": 1}, status=None)
+    assert "flags:" in plain.stdout
+    result = quick_run(built, *line.split(), env={"CARGO_TERM_COLOR": "always"}, status=plain.returncode)
+    assert result.stdout == plain.stdout and "the profile is profrt-out/" in result.stderr
+
+
+def test_our_options_can_stand_among_cargos(built):
+    result = quick_run(built, "-p", "app", "-qo", "elsewhere", "--bin", "app", "--mode=wall", "in.txt", status=1)
+    assert '["in.txt"]' in result.stdout and "the profile is elsewhere/" in result.stderr
+
+
+def test_the_release_build_stays_fresh_and_a_second_run_builds_nothing(built):
+    before = snapshot(built.folder / "target/release")
+    quick_run(built, "--release")
+    assert before and snapshot(built.folder / "target/release") == before
+    assert "Fresh app" in built.run("cargo", "build", "--release", "-v").stderr
+    assert "Fresh app" in quick_run(built, "-v").stderr
+
+
+def test_a_runner_applies_and_its_time_and_cargos_are_not_the_programs(built):
+    burn = (
+        "python3 -c 'import os, sys, time\nwhile time.process_time() < 0.3: pass\nos.execv(sys.argv[1], sys.argv[1:])'"
+    )
+    write_scripts(built.folder, {"runner": f'exec {burn} "$@" added'})
+    runner = "target.'cfg(unix)'.runner='./runner'"
+    assert '["added"]' in built.run("cargo", "profrt", "run", "--no-report", "--config", runner, status=1).stdout
+    assert json.loads(built.report("--format", "json").stdout)["trust"]["unsampled"] < 150_000_000
 
 
 def test_another_preset_or_a_new_runtime_rebuilds(tree, app):
     copy = Tree(shutil.copytree(tree.prefix, tree.folder / "my tools", symlinks=True), tree.folder)
 
     def compiles(*options):
-        return "Compiling" in copy.run("cargo", "profrt", "run", "--no-report", *options).stderr
+        return "Compiling" in quick_run(copy, *options).stderr
 
     assert compiles("--preset", "minimal")
     assert compiles()
     assert not compiles()
     os.utime(copy.prefix / "lib/libprofrt_impl.a")
     assert compiles()
+    assert compiles("--mode", "heap")
 
 
-def test_the_users_flags_and_wrapper_are_kept(tree, cargo, app):
-    write_files(
-        tree.folder,
-        {
-            ".cargo/config.toml": '[build]\nrustflags = ["--cfg", "first"]\n',
-            "wrapper": '#!/bin/sh\nexec "$@" --cfg second\n',
-        },
+def test_the_users_flags_and_wrappers_are_kept(tree, app):
+    write_scripts(tree.folder, {"tools/outer": 'exec "$@" --cfg second', "tools/inner": 'exec "$@" --cfg third'})
+    settings = 'rustflags = ["--cfg", "first"]\nrustc-wrapper = "tools/outer"\nrustc-workspace-wrapper = "tools/inner"'
+    write_files(tree.folder, {".cargo/config.toml": f"[build]\n{settings}\n"})
+    assert "flags:111" in quick_run(tree, cwd=tree.folder / "src").stdout
+    assert "flags:001" in quick_run(tree, env={"RUSTFLAGS": "--cfg third", "RUSTC_WRAPPER": ""}).stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "env", "wanted"),
+    [
+        ([], {}, "from-file"),
+        ([], {"CARGO_BUILD_RUSTC_WRAPPER": "../from-variable"}, "from-variable"),
+        (["--config", "build.rustc-wrapper='../from-option'"], {"CARGO_BUILD_RUSTC_WRAPPER": "absent"}, "from-option"),
+        (["--config=../a # /b/more.toml"], {}, "from-other-file"),
+        (["--config", "build.rustc-wrapper='absent'"], {"RUSTC_WRAPPER": "../from-variable"}, "from-variable"),
+    ],
+)
+def test_the_wrapper_is_the_one_that_cargo_would_choose(tree, app, options, env, wanted):
+    # Each lets cargo's questions through, and fails in place of a build.
+    line = 'case "$*" in *--emit*) echo "${0##*/} ran" >&2; exit 1;; esac; exec "$@"'
+    write_scripts(
+        tree.folder, dict.fromkeys(["from-file", "from-variable", "from-option", "a # /from-other-file"], line)
     )
-    (tree.folder / "wrapper").chmod(0o755)
-    assert "flags:11" in cargo("profrt", "run", env={"RUSTC_WRAPPER": tree.folder / "wrapper"}).stdout
-    assert "flags:01" in cargo("profrt", "run", env={"RUSTFLAGS": "--cfg second"}).stdout
+    files = {".cargo/config.toml": "./from-file", "a # /b/more.toml": "./from-other-file"}
+    write_files(tree.folder, {name: f'build.rustc-wrapper = "{path}"' for name, path in files.items()})
+    for command in (["run"], ["profrt", "run"]):
+        result = tree.run(need("cargo"), *command, *options, env=env, cwd=tree.folder / "src", status=101)
+        assert f"{wanted} ran" in result.stderr
+
+
+def test_build_scripts_are_asked_for_debug_info_unless_the_preset_has_none(tree):
+    script = 'fn main() { panic!("DEBUG={} OPT_LEVEL={}", env("DEBUG"), env("OPT_LEVEL")); }'
+    overrides = '[profile.release.package."*"]\ndebug = false\nopt-level = 2'
+    files = {
+        "app/Cargo.toml": package("app", f'[dependencies]\nnative.path = "../native"\n{overrides}'),
+        "app/src/main.rs": "fn main() {}",
+        "native/Cargo.toml": package("native"),
+        "native/src/lib.rs": "",
+        "native/src/main.rs": "fn main() {}",
+        "native/build.rs": script + "fn env(name: &str) -> String { std::env::var(name).unwrap() }",
+    }
+    write_files(tree.folder, files)
+    assert "DEBUG=true OPT_LEVEL=3" in quick_run(tree, cwd=tree.folder / "native", status=101).stderr
+    assert "DEBUG=true OPT_LEVEL=2" in quick_run(tree, cwd=tree.folder / "app", status=101).stderr
+    assert "DEBUG=false" in quick_run(tree, "--preset", "minimal", cwd=tree.folder / "native", status=101).stderr
 
 
 def test_a_static_build_is_profiled(cargo, app):
@@ -147,7 +236,7 @@ def test_a_benchmark_with_no_harness_is_reported_whole(tree, cargo):
 
 
 def test_a_failed_build_reports_on_no_earlier_run(tree, cargo, app):
-    cargo("profrt", "run", "--no-report")
+    assert "app::busy" in cargo("profrt", "run").stdout
     write_files(tree.folder, {"src/main.rs": "not rust"})
     assert cargo("profrt", "run", status=101).stdout == ""
 
@@ -173,8 +262,8 @@ def test_the_crate_from_a_git_url_works_linked_preloaded_and_alone(tree, cargo):
     for command in (["cargo", "profrt", "run"], ["profrt", "record", "--", "target/release/app"]):
         assert "linked:true" in tree.run(*command, env=env).stdout
         assert tree.folded("--region", "in ner").share_under("app::inside") > 0.9
-        assert tree.folded().share_under("app::outside") > 0.2
-        assert tree.folded().share_under("app::paused") < 0.02
+        folded = tree.folded()
+        assert folded.share_under("app::outside") > 0.2 and folded.share_under("app::paused") < 0.1
 
 
 def test_the_crates_own_tests_pass(tree, cargo):

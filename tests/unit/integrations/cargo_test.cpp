@@ -9,8 +9,45 @@ namespace {
 
 using Product = RustcCall::Product;
 
+/// In the forms of several releases of cargo, with options that none has yet.
+constexpr const char* help = R"(Run a binary
+
+Usage: cargo run [OPTIONS] [ARGS]...
+
+Options:
+  -v, --verbose...               Use verbose output (-vv very verbose)
+  -q, --quiet                    Do not print <anything>
+      --config <KEY=VALUE|PATH>  Override a value
+  -Z <FLAG>                      Unstable flags, see
+                                 --no-report <X> for details
+  -h, --help                     Print help
+  -p, --package [<SPEC>]  Package to run
+    -j, --jobs <N>...     Number of jobs
+  -r, --release           Optimize
+      --profile <PROFILE-NAME>
+          Build with that profile
+      --timings[=<FMTS>]  Time the build
+  -w, --window <WIDTH>    Of a later release
+      --out               Of a later release too
+)";
+
+CargoLine read(const std::string& subcommand, const std::string& arguments) {
+  const Grammar ours = {{"-o", Takes::value},
+                        {"--out", Takes::value},
+                        {"--mode", Takes::value},
+                        {"--no-report", Takes::nothing},
+                        {"-h", Takes::nothing}};
+  return read_line(subcommand, launch::split(arguments, " "), grammar_from_help(help), ours);
+}
+
+/// The profile, our words and cargo's.
+std::string sorted(const std::string& subcommand, const std::string& arguments) {
+  const CargoLine line = read(subcommand, arguments);
+  return line.profile + "|" + launch::join(line.ours, " ") + "|" + launch::join(line.cargos, " ");
+}
+
 std::string line_for(const std::string& subcommand, const std::string& arguments) {
-  return launch::join(cargo_arguments(subcommand, launch::split(arguments, " ")), " ");
+  return launch::join(cargo_arguments(read(subcommand, arguments), false), " ");
 }
 
 RustcCall call(const std::string& line) { return understand_rustc_call(launch::split(line, " ")); }
@@ -24,13 +61,50 @@ TEST_CASE("our Cargo profile inherits from the one that the user asked for") {
   CHECK(line_for("run", "--profile profrt") == "run --profile profrt");
 }
 
-TEST_CASE("the program's own arguments are not taken for cargo's") {
-  CHECK(line_for("run", "-- --profile x -r").ends_with(R"("release" -- --profile x -r)"));
+TEST_CASE("cargo's help says which options take the next word") {
+  const Grammar grammar = grammar_from_help(help);
+  for (const char* name : {"-v", "--verbose", "--quiet", "--timings"}) CHECK(grammar.at(name) == Takes::nothing);
+  for (const char* name : {"--config", "-Z", "-j", "--jobs", "--profile"}) CHECK(grammar.at(name) == Takes::value);
+  CHECK(grammar.at("-p") == Takes::optional_value);
+  CHECK_FALSE(grammar.contains("--no-report"));
 }
 
-TEST_CASE("a profile's name cannot be missing or hold TOML") {
+TEST_CASE("options end at two dashes, or at a program's first argument") {
+  CHECK(sorted("run", "-- --profile x -r -o y") == "release||-- --profile x -r -o y");
+  CHECK(sorted("run", "-o a in.txt -o b -r -- --mode c") == "release|-o a|in.txt -o b -r -- --mode c");
+  CHECK(sorted("run", "- -h") == "release||- -h");
+  CHECK(sorted("run", "--timings in.txt --no-report") == "release||--timings in.txt --no-report");
+  CHECK(sorted("test", "name -r --mode=wall -- -o b") == "release|--mode=wall|name -- -o b");
+}
+
+TEST_CASE("an option's value is neither an option nor an argument") {
+  CHECK(sorted("run", "-j -1 --window 3 --no-report") == "release|--no-report|-j -1 --window 3");
+  CHECK(sorted("run", "-p app --mode wall") == "release|--mode wall|-p app");
+  CHECK(sorted("run", "-p --mode wall") == "release|--mode wall|-p");
+  CHECK(sorted("test", "-o -r") == "test|-o -r|");
+}
+
+TEST_CASE("a cluster ends with the first letter that takes a value") {
+  CHECK(sorted("test", "-qrvv") == "release||-q -v -v");
+  CHECK(sorted("test", "-qpro") == "test||-q -pro");
+  CHECK(sorted("run", "-rw 3 -qo dir -p=r") == "release|-o dir|-w 3 -q -p=r");
+  CHECK(sorted("run", "-ro=dir -h") == "release|-o dir -h|");
+}
+
+TEST_CASE("cargo gets what it may come to know, and what it will refuse") {
+  CHECK(sorted("run", "--out --new -xr -r=1 -q-") == "release||--out --new -xr -r=1 -q-");
+}
+
+TEST_CASE("the options that configure cargo are known apart") {
+  CHECK(read("run", "--config a=1 -q -Zb --config=c in --config d").configuration ==
+        launch::Words{"--config", "a=1", "-Zb", "--config=c"});
+}
+
+TEST_CASE("a profile's name cannot be missing, hold TOML or contradict another") {
   CHECK_THROWS_AS(line_for("run", "--profile"), launch::Failure);
   CHECK_THROWS_AS(line_for("run", "--profile a\"b"), launch::Failure);
+  CHECK_THROWS_AS(line_for("run", "-r --profile dev"), launch::Failure);
+  CHECK(line_for("run", "-r --profile release") == line_for("run", ""));
 }
 
 TEST_CASE("only what cargo will run for the user is an executable") {
