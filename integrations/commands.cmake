@@ -25,6 +25,8 @@ add_library(
   command/flags.cpp
   command/lake.cpp
   command/lake_rebuild.cpp
+  command/lake_recipe.cpp
+  command/lake_target.cpp
   command/lake_trace.cpp
   command/machine.cpp
   command/preload_obstacle.cpp

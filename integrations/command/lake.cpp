@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "integrations/command/commands.h"
 #include "integrations/command/lake_rebuild.h"
+#include "integrations/command/lake_target.h"
 #include "integrations/command/preload_obstacle.h"
 #include "integrations/launch/failure.h"
 #include "integrations/launch/preload.h"
@@ -8,40 +11,26 @@ namespace profrt::command {
 namespace {
 
 namespace fs = std::filesystem;
-using launch::Failure;
 
-/// The environment that `lake exe` gives a program.
-launch::Variables lake_environment() {
-  const launch::Captured listing = launch::capture({{"lake", "env", "env", "-0"}});
-  if (!listing.ending.succeeded()) throw Failure("`lake env` failed; its message is above.");
-  launch::Variables variables;
-  for (const std::string& entry : launch::split(listing.output, std::string_view("\0", 1))) {
-    const std::size_t equals = entry.find('=');
-    if (equals != std::string::npos) variables[entry.substr(0, equals)] = entry.substr(equals + 1);
-  }
-  return variables;
-}
-
-/// Lake reads a bare name as a package or a library first; the facet asks for the executable.
-launch::Words lake_command(const char* verb, const std::string& executable) {
-  return {"lake", verb, executable.ends_with(":exe") ? executable : executable + ":exe"};
-}
-
-fs::path with_preset(const fs::path& executable, const LakeOptions& options, const launch::Installation& installation,
-                     const launch::Variables& environment) {
+fs::path with_preset(const LakeTarget& target, presets::Preset preset, const launch::Installation& installation) {
   using presets::Step;
-  if (options.preset == presets::Preset::minimal) return executable;
-  const auto flags = [&](Step step) {
-    return presets::code_flags(presets::Family::lean, options.preset, step, installation);
-  };
-  const char* folder = options.preset == presets::Preset::exact ? "profrt-exact" : "profrt";
-  if (auto rebuilt = rebuild(executable, {folder, flags(Step::compile), flags(Step::link), environment})) {
-    return *rebuilt;
+  if (preset == presets::Preset::minimal) return target.executable();
+  if (const std::optional<Recipe> recipe = target.recipe()) {
+    const auto flags = [&](Step step) {
+      return presets::code_flags(presets::Family::lean, preset, step, installation);
+    };
+    Rebuild how{preset == presets::Preset::exact ? "profrt-exact" : "profrt", flags(Step::compile), flags(Step::link),
+                installation.require("lib/libprofrt_impl.a"), target.environment()};
+    // So that the executable can also be run by hand, with PROFRT=1.
+    if (std::ranges::count(recipe->link_arguments, "-lprofrt") == 0) {
+      launch::append(how.link_flags, presets::runtime_flags(installation, false));
+    }
+    if (auto rebuilt = rebuild(*recipe, how)) return *rebuilt;
   }
   launch::note(
       "could not repeat Lake's build with the preset's flags, so this profiles the ordinary build. To apply the "
       "preset, put the output of `profrt flags --lang lean` in the lakefile.");
-  return executable;
+  return target.executable();
 }
 
 }  // namespace
@@ -50,20 +39,12 @@ int lake_exe(const LakeOptions& options) {
   const auto installation = launch::Installation::of_this_command();
   launch::Command command{{}, launch::preload_variables(installation, options.run)};
 
-  // `query` builds the target, with its progress on stderr, and prints where it is.
-  const launch::Captured built = launch::capture({lake_command("query", options.executable)});
-  if (!built.ending.succeeded()) return built.ending.imitate();
-  const launch::Words lines = launch::split(built.output, "\n");
-  if (lines.empty() || !fs::is_regular_file(lines.back())) {
-    throw Failure(fmt::format("Lake built no executable for {}. Name a lean_exe of the lakefile.", options.executable));
-  }
-
-  launch::Variables environment = lake_environment();
-  command.words = {with_preset(lines.back(), options, installation, environment).string()};
+  const LakeTarget target(options.executable);
+  command.words = {with_preset(target, options.preset, installation).string()};
   launch::append(command.words, options.arguments);
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
-  command.variables.merge(environment);
+  command.variables.insert(target.environment().begin(), target.environment().end());
 
   const launch::Ending ending = launch::run(command);
 

@@ -25,7 +25,7 @@ struct Job {
   [[nodiscard]] bool is_done() const { return exists(output) && contents(stamp()) == inputs; }
 };
 
-/// Changes whenever Lake makes `original` anew.
+/// Changes whenever `original` is made anew.
 std::string version_of(const fs::path& original) {
   return fmt::format("{}\n", last_write_time(original).time_since_epoch().count());
 }
@@ -44,48 +44,42 @@ bool run_jobs(std::vector<Job> jobs, const char* doing) {
   return true;
 }
 
-/// Nothing for a word that is not a module's object, such as a library or a flag.
-std::optional<Job> compile_job(const std::string& object, const fs::path& folder, const Rebuild& how) {
-  const auto logged = logged_command(object);
-  const auto step = logged ? parse_compile_command(*logged, object) : std::nullopt;
-  if (!step) return std::nullopt;
+Job compile_job(const CompileStep& step, const fs::path& folder, const Rebuild& how) {
+  const std::string object = weakly_canonical(step.object).string();
+  const std::string name = step.object.filename().string();
   const fs::path output =
-      folder / fmt::format("{}-{:016x}.o", step->source.stem().string(), std::hash<std::string>{}(object));
-  Words words = {step->compiler, "-c", "-o", output.string(), step->source.string()};
-  launch::append(words, step->flags);
+      folder / fmt::format("{}-{:016x}.o", name.substr(0, name.find('.')), std::hash<std::string>{}(object));
+  Words words = {step.compiler, "-c", "-o", output.string(), step.source.string()};
+  launch::append(words, step.flags);
   launch::append(words, how.compile_flags);
-  return Job{output, {words, how.variables}, version_of(object) + launch::shell_line(words)};
+  return {output, {words, how.variables}, version_of(object) + launch::shell_line(words)};
 }
 
 }  // namespace
 
-std::optional<fs::path> rebuild(const fs::path& executable, const Rebuild& how) {
-  const std::string link_command = logged_command(executable).value_or("");
-  const std::size_t linker_end = link_command.find(" -o " + executable.string() + " @");
-  if (linker_end == std::string::npos) return std::nullopt;
-
+std::optional<fs::path> rebuild(const Recipe& recipe, const Rebuild& how) {
   // As deep as `bin`, so that paths relative to the executable still hold.
-  const fs::path folder = executable.parent_path().parent_path() / how.name;
+  const fs::path folder = recipe.executable.parent_path().parent_path() / how.name;
   create_directories(folder / ".objects");
 
-  Words link_words = parse_response_file(contents(executable.string() + ".rsp"));
+  Words link_words = recipe.link_arguments;
   std::vector<Job> compiles;
-  std::string link_inputs = version_of(executable);
+  std::string link_inputs = version_of(recipe.executable) + version_of(how.runtime);
   for (std::string& word : link_words) {
-    if (auto job = compile_job(word, folder / ".objects", how)) {
-      word = job->output.string();
-      link_inputs += job->inputs;
-      compiles.push_back(std::move(*job));
+    if (const auto step = recipe.modules.find(word); step != recipe.modules.end()) {
+      const Job& job = compiles.emplace_back(compile_job(step->second, folder / ".objects", how));
+      word = job.output.string();
+      link_inputs += job.inputs;
     }
   }
   if (compiles.empty() || !run_jobs(compiles, "compiling")) return std::nullopt;
 
-  fs::path output = folder / executable.filename();
+  fs::path output = folder / recipe.executable.filename();
   const std::string response_file = output.string() + ".rsp";
   launch::append(link_words, how.link_flags);
   const std::string response = format_response_file(link_words);
   std::ofstream(response_file) << response;
-  const Words link = {link_command.substr(0, linker_end), "-o", output.string(), "@" + response_file};
+  const Words link = {recipe.linker, "-o", output.string(), "@" + response_file};
   if (!run_jobs({{output, {link, how.variables}, link_inputs + response}}, "linking")) return std::nullopt;
   return output;
 }

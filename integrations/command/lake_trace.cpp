@@ -1,57 +1,77 @@
 #include "integrations/command/lake_trace.h"
 
 #include <algorithm>
+#include <climits>
+#include <filesystem>
 #include <iomanip>
-#include <nlohmann/json.hpp>
 #include <sstream>
-
-#include "integrations/launch/files.h"
 
 namespace profrt::command {
 namespace {
 
-/// Each flag starts at " -". Its value is a word of its own only after a bare name: `-I /a b` but `-I/a b`, `-DX=a b`.
-launch::Words split_flags(std::string_view text) {
-  launch::Words words;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find(" -", 1), text.size());
-    const std::string_view flag = text.substr(1, end - 1);
-    const std::size_t stop = flag.find_first_of(" /=");
-    if (stop != std::string_view::npos && flag[stop] == ' ') {
-      words.emplace_back(flag.substr(0, stop));
-      words.emplace_back(flag.substr(stop + 1));
-    } else {
-      words.emplace_back(flag);
-    }
-    text.remove_prefix(end);
+constexpr auto npos = std::string_view::npos;
+
+bool is_there(std::string_view path) {
+  std::error_code error;
+  return std::filesystem::exists(path, error);
+}
+
+/// The end of the longest name of a file or folder that spans the space at `space`, in the path that `text` starts
+/// with.
+std::size_t end_of_name(std::string_view text, std::size_t space) {
+  for (std::size_t end = std::min({text.find('/', space), space + NAME_MAX, text.size()}); end > space; --end) {
+    if ((end == text.size() || text[end] == ' ' || text[end] == '/') && is_there(text.substr(0, end))) return end;
   }
-  return words;
+  return npos;
+}
+
+/// Up to the first space that is not part of a path. One may follow a flag's name, as in `-I/a b`.
+std::string_view first_word(std::string_view text) {
+  const std::size_t path = text.starts_with('-') ? text.find_first_of("./") : text.starts_with('@') ? 1 : 0;
+  std::size_t space = text.find(' ');
+  while (space != npos && path < space) {
+    const std::size_t end = end_of_name(text.substr(path), space - path);
+    if (end == npos) break;
+    space = text.find(' ', path + end);
+  }
+  return text.substr(0, space);
+}
+
+/// As the `b` of `-DX=a b` does.
+bool continues(std::string_view previous, std::string_view word) {
+  if (word.find_first_of("-@/") == 0 || word.starts_with("./") || is_there(word)) return false;
+  return previous.find('=') != npos || previous.starts_with("-Wl,");
 }
 
 }  // namespace
 
-std::optional<std::string> logged_command(const std::filesystem::path& output) {
-  constexpr std::string_view prompt = ".> ";
-  try {
-    const auto trace = nlohmann::json::parse(launch::contents(output.string() + ".trace"));
-    for (const auto& entry : trace.at("log")) {
-      const auto message = entry.at("message").get<std::string>();
-      if (message.starts_with(prompt)) return message.substr(prompt.size());
+launch::Words split_logged_command(std::string_view line) {
+  launch::Words words;
+  for (std::size_t start = 0; (start = line.find_first_not_of(' ', start)) != npos;) {
+    const std::string_view word = first_word(line.substr(start));
+    if (!words.empty() && continues(words.back(), word)) {
+      const std::size_t gap = line.find_last_not_of(' ', start - 1) + 1;
+      words.back() += line.substr(gap, start - gap + word.size());
+    } else {
+      words.emplace_back(word);
     }
-    return std::nullopt;
-  } catch (const nlohmann::json::exception&) {
-    return std::nullopt;
+    start += word.size();
   }
+  return words;
 }
 
-std::optional<CompileStep> parse_compile_command(std::string_view command, const std::string& object) {
-  const std::size_t suffix = object.rfind(".c.o");
-  if (suffix == std::string::npos) return std::nullopt;
-  const std::string source = object.substr(0, suffix) + ".c";
-  const std::string files = " -c -o " + object + " " + source;
-  const std::size_t at = command.find(files);
-  if (at == std::string_view::npos) return std::nullopt;
-  return CompileStep{std::string(command.substr(0, at)), source, split_flags(command.substr(at + files.size()))};
+std::vector<launch::Words> logged_commands(std::string_view log) {
+  constexpr std::string_view prompt = "trace: .> ";
+  std::vector<launch::Words> commands;
+  for (const std::string_view line : launch::split(log, "\n")) {
+    if (!line.starts_with(prompt)) continue;
+    const std::string_view command = line.substr(prompt.size());
+    const std::string_view arguments = command.substr(first_word(command).size());
+    if (arguments.starts_with(" -o ") || arguments.starts_with(" -c -o ")) {
+      commands.push_back(split_logged_command(command));
+    }
+  }
+  return commands;
 }
 
 launch::Words parse_response_file(const std::string& text) {

@@ -1,29 +1,21 @@
 #pragma once
 
-// What Lake leaves beside its outputs about how it made them. None of it is a promised format, so every function here
-// may answer "unknown".
+// The commands that `lake --verbose` shows as trace messages.
 
-#include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "integrations/launch/words.h"
 
 namespace profrt::command {
 
-/// How a module's generated C was compiled.
-struct CompileStep {
-  std::string compiler;
-  std::filesystem::path source;
-  launch::Words flags;
-};
+/// The commands in Lake's output that name an output file first, as `CC -c -o FILE ...` and `CC -o FILE ...` do.
+[[nodiscard]] std::vector<launch::Words> logged_commands(std::string_view log);
 
-/// The command in an output's `.trace` file.
-[[nodiscard]] std::optional<std::string> logged_command(const std::filesystem::path& output);
-
-/// Lake logs `CC -c -o OBJECT SOURCE FLAGS` with no quoting, so words are told apart by the known paths and by dashes.
-[[nodiscard]] std::optional<CompileStep> parse_compile_command(std::string_view command, const std::string& object);
+/// Lake quotes nothing. So a space ends a word unless it is in the name of a file that exists, or is followed by
+/// something that could be neither a flag, nor a flag's value, nor a file.
+[[nodiscard]] launch::Words split_logged_command(std::string_view line);
 
 /// A response file has one quoted word a line.
 [[nodiscard]] launch::Words parse_response_file(const std::string& text);
