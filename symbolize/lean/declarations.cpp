@@ -9,13 +9,21 @@
 namespace profrt::symbolize {
 namespace {
 
+std::optional<LeanName> initializer_name(const Symbol& symbol) {
+  if (std::string_view("irm").find(symbol.text[0]) == std::string_view::npos) return std::nullopt;
+  return parse_lean_initializer(without_clone_suffixes(symbol.name()));
+}
+
 template <typename Symbols>
-std::optional<LeanName> first_initializer(Symbols symbols) {
+void add_first_initializer(Symbols symbols, std::vector<LeanName>& names) {
   for (const Symbol& symbol : symbols) {
-    if (std::string_view("irm").find(symbol.text[0]) == std::string_view::npos) continue;
-    if (auto name = parse_lean_initializer(without_clone_suffixes(symbol.name()))) return name;
+    if (auto name = initializer_name(symbol)) return names.push_back(std::move(*name));
   }
-  return std::nullopt;
+}
+
+bool is_toolchains(const LeanName& module) {
+  constexpr std::string_view libraries[] = {"Init", "Std", "Lean", "Lake"};
+  return std::ranges::count(libraries, module.front().text) > 0;
 }
 
 /// A cold part lies far from its module, so the address of its function stands for it.
@@ -34,30 +42,60 @@ bool is_lean_code(const SymbolTable& symbols) {
   return std::ranges::any_of(runtime, [&](std::string_view name) { return symbols.mentions(name); });
 }
 
-const LeanDeclarations::Module* LeanDeclarations::load(LeanNameView name) {
+const LeanDeclarations::Module* LeanDeclarations::load(LeanNameView name, const Paths& roots) {
   std::string path;
   for (const LeanComponent& part : name) path += (path.empty() ? "" : "/") + part.text;
-  const auto [entry, is_new] = modules_.try_emplace(path);
-  for (auto root = roots_.begin(); is_new && !entry->second && root != roots_.end(); ++root) {
-    if (const auto file = map_file(*root / (path + ".ilean"))) {
-      entry->second = Module{find_lean_source(*root, path + ".lean"), parse_ilean(file->bytes)};
+  for (const std::filesystem::path& root : roots) {
+    const auto [entry, is_new] = modules_.try_emplace(root / (path + ".ilean"));
+    if (const auto file = is_new ? map_file(entry->first) : std::nullopt) {
+      entry->second = Module{find_lean_source(root, path + ".lean"), parse_ilean(file->bytes)};
     }
+    if (const std::optional<Module>& module = entry->second) return &*module;
   }
-  return entry->second ? &*entry->second : nullptr;
+  return nullptr;
 }
 
-std::array<const LeanDeclarations::Module*, 2> LeanDeclarations::modules_around(std::uint64_t address) {
+const LeanDeclarations::Module* LeanDeclarations::module_of(const LeanName& initializer, const Paths& roots) {
+  const Module* const module = load(initializer, roots);
+  // The first component may be a package.
+  return module != nullptr || initializer.size() < 2 ? module : load(LeanNameView(initializer).subspan(1), roots);
+}
+
+std::vector<LeanName> LeanDeclarations::initializers_around(std::uint64_t address) const {
   constexpr std::size_t most_functions_in_a_module = 20000;
   const std::span<const Symbol> all = symbols_.all();
   const std::size_t split = std::ranges::lower_bound(all, address, {}, &Symbol::address) - all.begin();
-  const auto module_of = [&](const std::optional<LeanName>& name) -> const Module* {
-    if (!name) return nullptr;
-    const Module* const module = load(*name);
-    return module != nullptr || name->size() < 2 ? module : load(LeanNameView(*name).subspan(1));  // after a package
-  };
   const auto nearest = std::views::take(most_functions_in_a_module);
-  return {module_of(first_initializer(all.subspan(split) | nearest)),
-          module_of(first_initializer(all.first(split) | std::views::reverse | nearest))};
+  std::vector<LeanName> names;
+  add_first_initializer(all.subspan(split) | nearest, names);
+  add_first_initializer(all.first(split) | std::views::reverse | nearest, names);
+  return names;
+}
+
+const std::vector<const LeanDeclarations::Module*>& LeanDeclarations::users_modules() {
+  if (users_modules_) return *users_modules_;
+  std::vector<const Module*>& modules = users_modules_.emplace();
+  Paths roots;
+  std::ranges::copy_if(roots_, std::back_inserter(roots), is_users_library_root);
+  for (const Symbol& symbol : symbols_.all()) {
+    const auto name = initializer_name(symbol);
+    const Module* const module = name && !is_toolchains(*name) ? module_of(*name, roots) : nullptr;
+    if (module != nullptr && std::ranges::count(modules, module) == 0) modules.push_back(module);
+  }
+  return modules;
+}
+
+std::optional<Declaration> LeanDeclarations::find_in(std::span<const Module* const> modules, LeanNameView name) {
+  for (std::size_t size = name.size(); size > 0; --size) {
+    const std::string key = to_string(name.first(size));
+    for (const Module* const module : modules) {
+      if (module == nullptr) continue;
+      if (const auto line = module->declared.lines.find(key); line != module->declared.lines.end()) {
+        return Declaration{module->source, line->second};
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::uint64_t address) {
@@ -66,26 +104,22 @@ std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::
   consume(symbol, "_init_");
   const auto name = symbol == "_lean_main" ? LeanName{{"main"}} : parse_lean_symbol(symbol);
   if (!name || roots_.empty()) return std::nullopt;
-  const LeanNameView site = specialization_site(*name);
 
+  const std::vector<LeanNameView> chain = specialization_chain(*name);
+  for (const LeanNameView copied : std::span(chain).first(chain.size() - 1)) {
+    if (auto declaration = find_in(users_modules(), copied)) return declaration;
+  }
+
+  const LeanNameView site = chain.back();
   std::vector<const Module*> modules;
   // A private name spells out its module.
   if (site.front().text == "_private") {
-    modules.push_back(load({site.begin() + 1, std::ranges::find_if(site, &LeanComponent::numeric)}));
+    modules.push_back(load({site.begin() + 1, std::ranges::find_if(site, &LeanComponent::numeric)}, roots_));
   }
-  if (modules.empty() || modules.front() == nullptr)
-    std::ranges::copy(modules_around(address), std::back_inserter(modules));
-
-  for (std::size_t size = site.size(); size > 0; --size) {
-    const std::string key = to_string(site.first(size));
-    for (const Module* const module : modules) {
-      if (module == nullptr) continue;
-      if (const auto line = module->lines.find(key); line != module->lines.end()) {
-        return Declaration{module->source, line->second};
-      }
-    }
+  if (modules.empty() || modules.front() == nullptr) {
+    for (const LeanName& near : initializers_around(address)) modules.push_back(module_of(near, roots_));
   }
-  return std::nullopt;
+  return find_in(modules, site);
 }
 
 bool LeanDeclarations::is_foreign(std::string_view symbol, std::uint64_t address) {
@@ -93,10 +127,20 @@ bool LeanDeclarations::is_foreign(std::string_view symbol, std::uint64_t address
   symbol = without_clone_suffixes(symbol);
   const bool is_plain = std::ranges::none_of(symbol, is_upper) && symbol.find("___") == std::string_view::npos;
   if (!is_plain || !parse_lean_symbol(symbol) || find(symbol, address)) return false;
-  const std::string own(symbol);
-  if (symbols_.mentions(own + "___boxed") || symbols_.mentions(own + "___redArg")) return false;
-  // Its absence from the declarations counts only if they could be read.
-  return std::ranges::any_of(modules_around(address), [](const Module* module) { return module != nullptr; });
+  const auto has_twin = [&](const char* mark) { return symbols_.mentions(std::string(symbol) + mark); };
+  if (has_twin("___boxed") || has_twin("___redArg") || has_twin("___rarg")) return false;
+
+  const auto with_package = consume(symbol, "lp_") ? parse_lean_name(symbol) : std::nullopt;
+  // Its absence from the declarations counts only if those of its module could be read.
+  bool any_read = false;
+  for (const LeanName& near : initializers_around(address)) {
+    if (with_package && with_package->front().text == near.front().text) return false;
+    const Module* const module = module_of(near, roots_);
+    const bool is_read = module != nullptr && module->declared.is_whole;
+    if (!is_read && !is_toolchains(near)) return false;
+    any_read = any_read || is_read;
+  }
+  return any_read;
 }
 
 }  // namespace profrt::symbolize

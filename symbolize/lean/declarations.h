@@ -1,11 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "symbolize/elf/symbol_table.h"
 #include "symbolize/folders.h"
@@ -28,7 +29,9 @@ class LeanDeclarations {
  public:
   LeanDeclarations(const SymbolTable& symbols, Paths roots) : symbols_(symbols), roots_(std::move(roots)) {}
 
-  /// For a lambda or another auxiliary function, the declaration it came from; for a specialization, that of its site.
+  /// For a lambda or another auxiliary function, the declaration it came from. For a specialization, the user's
+  /// function that it is a copy of, or of a part of; failing that its site, since a library's loop is mostly the body
+  /// given there.
   [[nodiscard]] std::optional<Declaration> find(std::string_view symbol, std::uint64_t address);
 
   /// Whether `symbol` is spelled like Lean's, but is C that was linked into a Lean program.
@@ -37,16 +40,26 @@ class LeanDeclarations {
  private:
   struct Module {
     std::string source;
-    DeclarationLines lines;
+    Ilean declared;
   };
 
-  /// The modules whose initializers are the nearest after and before `address`; null where there is no `.ilean` file.
-  [[nodiscard]] std::array<const Module*, 2> modules_around(std::uint64_t address);
-  [[nodiscard]] const Module* load(LeanNameView name);
+  /// The names in the nearest initializers after and before `address`.
+  [[nodiscard]] std::vector<LeanName> initializers_around(std::uint64_t address) const;
+
+  /// Null if none of `roots` has its `.ilean` file.
+  [[nodiscard]] const Module* load(LeanNameView name, const Paths& roots);
+  [[nodiscard]] const Module* module_of(const LeanName& initializer, const Paths& roots);
+
+  /// The binary's modules that are neither the toolchain's nor those of a package that Lake fetched.
+  [[nodiscard]] const std::vector<const Module*>& users_modules();
+
+  /// Looks for `name`, and then for each name that it is inside.
+  [[nodiscard]] static std::optional<Declaration> find_in(std::span<const Module* const> modules, LeanNameView name);
 
   const SymbolTable& symbols_;
   Paths roots_;
-  std::map<std::string, std::optional<Module>> modules_;
+  std::map<std::filesystem::path, std::optional<Module>> modules_;  ///< By `.ilean` file.
+  std::optional<std::vector<const Module*>> users_modules_;
 };
 
 }  // namespace profrt::symbolize

@@ -9,7 +9,12 @@ namespace profrt::symbolize {
 
 using DeclarationLines = std::unordered_map<std::string, std::uint32_t>;
 
-/// The line, counted from 1, of each declaration in an `.ilean` file: as many as come before any damage.
-[[nodiscard]] DeclarationLines parse_ilean(std::string_view json);
+struct Ilean {
+  DeclarationLines lines;  ///< Counted from 1: as many as come before any damage.
+  bool is_whole = false;   ///< If so, a name that `lines` lacks is not declared in the module's source.
+};
+
+/// Reads an `.ilean` file, with a `decls` table or, as up to Lean 4.26, with `references` alone.
+[[nodiscard]] Ilean parse_ilean(std::string_view json);
 
 }  // namespace profrt::symbolize

@@ -1,5 +1,7 @@
 #include "symbolize/lean/library_roots.h"
 
+#include <nlohmann/json.hpp>
+
 #include "symbolize/elf/dependencies.h"
 #include "symbolize/schemes/characters.h"
 
@@ -40,6 +42,19 @@ fs::path elan_toolchain(const fs::path& package) {
   return (home.empty() ? fs::path(environment_value("HOME")) / ".elan" : home) / "toolchains" / name;
 }
 
+/// The package in `folder`, and those that it requires: fetched ones, and the manifest's by path.
+Paths workspace_packages(const fs::path& folder) {
+  Paths packages = entries_of(folder / ".lake/packages");
+  packages.insert(packages.begin(), folder);
+  const MappedFile file = map_file(folder / "lake-manifest.json").value_or(MappedFile{});
+  const auto manifest = nlohmann::json::parse(file.bytes, nullptr, false);
+  if (!manifest.contains("packages")) return packages;
+  for (const nlohmann::json& entry : manifest["packages"]) {
+    if (entry.contains("dir") && entry["dir"].is_string()) packages.push_back(folder / entry["dir"].get<std::string>());
+  }
+  return packages;
+}
+
 }  // namespace
 
 Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from) {
@@ -56,8 +71,11 @@ Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from
   fs::path lake = folder;
   while (lake.has_relative_path() && lake.filename() != ".lake") lake = lake.parent_path();
   if (lake.has_relative_path()) {
-    add(lake / "build/lib/lean");
-    for (const fs::path& package : entries_of(lake / "packages")) add(package / ".lake/build/lib/lean");
+    for (const fs::path& package : workspace_packages(lake.parent_path())) {
+      add(package / ".lake/build/lib/lean");
+      // Where older releases of Lake put them.
+      add(package / ".lake/build/lib");
+    }
   }
   for (const fs::path& linked : linked_folders(loaded_from)) add(linked);
   for (const std::int64_t tag : {DT_RPATH, DT_RUNPATH}) {
@@ -71,9 +89,15 @@ Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from
   return roots;
 }
 
+bool is_users_library_root(const fs::path& root) {
+  return root.native().find("/.lake/packages/") == npos && !is_regular(root / "Init.ilean");
+}
+
 fs::path find_lean_source(const fs::path& root, const fs::path& module) {
-  for (const char* const sources : {"../../src/lean", "../../src/lean/lake", "../../../..", "../../../../src"}) {
-    fs::path path = (root / sources / module).lexically_normal();
+  // PREFIX/lib/lean or PREFIX/lib, where a package's prefix is .lake/build.
+  const fs::path prefix = root / (root.filename() == "lib" ? ".." : "../..");
+  for (const char* const sources : {"src/lean", "src/lean/lake", "../..", "../../src"}) {
+    fs::path path = (prefix / sources / module).lexically_normal();
     if (is_regular(path)) return path;
   }
   return module;

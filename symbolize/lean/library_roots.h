@@ -11,6 +11,9 @@ namespace profrt::symbolize {
 /// A `lean` that is merely on PATH may be another version, whose lines would be wrong, so it does not count.
 [[nodiscard]] Paths find_lean_library_roots(const ElfFile& binary, const std::filesystem::path& loaded_from);
 
+/// Whether the modules under `root` are the user's own: not a toolchain's, nor those of a package that Lake fetched.
+[[nodiscard]] bool is_users_library_root(const std::filesystem::path& root);
+
 /// The source of `module`, such as `Init/Core.lean`, whose `.ilean` file is under `root`. Absolute if it is found.
 [[nodiscard]] std::filesystem::path find_lean_source(const std::filesystem::path& root,
                                                      const std::filesystem::path& module);

@@ -43,13 +43,12 @@ LeanName without_noise(LeanNameView name) {
 std::string shorten(LeanNameView whole) {
   const LeanName name = without_noise(whole);
   if (name.empty()) return to_string(whole);
-  const LeanNameView tail = specialization_site(name);
+  const std::vector<LeanNameView> chain = specialization_chain(name);
+  const LeanNameView tail = chain.back();
   const auto first_number = std::ranges::find_if(tail, is_specialization_number);
   if (tail.size() == name.size() || first_number == tail.end()) return to_string(name);
 
-  const auto first_at = std::find_if(name.begin() + 1, name.end(),
-                                     [](const auto& part) { return part.text == "_at_" || part.text == "_at"; });
-  LeanName function(name.begin(), first_at);
+  LeanName function(chain.front().begin(), chain.front().end());
   std::string numbers;
   for (const LeanComponent& part : LeanNameView(first_number, tail.end())) {
     if (is_specialization_number(part)) {

@@ -148,11 +148,16 @@ std::string to_string(LeanNameView name) {
   return result;
 }
 
-LeanNameView specialization_site(LeanNameView name) {
-  for (std::size_t i = name.size(); i > 1; --i) {
-    if (i < name.size() && (name[i - 1].text == "_at_" || name[i - 1].text == "_at")) return name.subspan(i);
+std::vector<LeanNameView> specialization_chain(LeanNameView name) {
+  std::vector<LeanNameView> chain;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i + 1 < name.size(); ++i) {
+    if (i == start || (name[i].text != "_at_" && name[i].text != "_at")) continue;
+    chain.push_back(name.subspan(start, i - start));
+    start = i + 1;
   }
-  return name;
+  chain.push_back(name.subspan(start));
+  return chain;
 }
 
 }  // namespace profrt::symbolize

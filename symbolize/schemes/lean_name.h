@@ -30,7 +30,8 @@ using LeanNameView = std::span<const LeanComponent>;
 /// As Lean's `Name.toString`.
 [[nodiscard]] std::string to_string(LeanNameView name);
 
-/// The function in whose code a specialization was made; any other name is its own site.
-[[nodiscard]] LeanNameView specialization_site(LeanNameView name);
+/// For `f._at_.g._at_.site.spec_0.spec_1`, the loop or function `f` of `g` made anew in the code of `site`: `f`, `g`
+/// and `site.spec_0.spec_1`. Any other name stands alone.
+[[nodiscard]] std::vector<LeanNameView> specialization_chain(LeanNameView name);
 
 }  // namespace profrt::symbolize
