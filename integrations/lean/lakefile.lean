@@ -4,16 +4,18 @@ open Lake DSL System
 package profrt where
   version := v!"0.1.0"
 
-input_file bindingsSource where
-  path := "bindings.c"
-  text := true
-
-target bindings pkg : FilePath := do
+-- An `extern_lib`, because `moreLinkObjs` needs Lean 4.19.
+extern_lib bindings pkg := do
+  let source ← inputTextFile (pkg.dir / "bindings.c")
   let includes := #["-I", (← getLeanIncludeDir).toString]
-  buildLeanO (pkg.buildDir / "bindings.o") (← bindingsSource.fetch) includes #["-O2", "-fPIC"]
+  let object ← buildLeanO (pkg.buildDir / "bindings.o") source includes #["-O2", "-fPIC", "-DLEAN_EXPORTING"]
+  buildStaticLib (pkg.buildDir / "lib" / nameToStaticLib "profrt_lean") #[object]
+
+/-- A `module` can import only modules, and Lean before 4.27 cannot read one. So `plain` has a copy that is no module. -/
+def hasModules : Bool := Lean.version.major > 4 || Lean.version.minor ≥ 27
 
 /-- Precompiled, so that `#eval` and tactics can call the bindings too. -/
 @[default_target]
 lean_lib Profrt where
+  srcDir := if hasModules then "." else "plain"
   precompileModules := true
-  moreLinkObjs := #[bindings]
