@@ -50,16 +50,18 @@ Stage stage_of(const Profile& profile, const Function& function) {
   static const RE2 start_up(
       // The C library and the loader.
       R"(^(_start|_dl_start(_user|_final)?|_dl_init|call_init|__libc_(start_call_main|csu_init)|start_thread|_*(GI_+)?clone3?)$)"
-      // C++ threads.
+      // C++ threads, and the wrappers through which they call their function, in libstdc++ and in libc++.
       R"(|^execute_native_thread_routine|^std::(__1::)?(thread::_|__thread_|_*invoke|_Function_handler|function<))"
       R"(|^(void )?std::(__future_base::|call_once|once_flag::)|^_*[gp]thread_once)"
+      R"(|^std::(__1::)?(__function::|__async_(assoc_state|func)|_*packaged_task|_Bind|__bind|__apply_functor))"
       // Rust's entry and threads.
       R"(|^std::(rt::|panicking::(try|catch_unwind)|panic::catch_unwind|thread::(Builder|lifecycle|scoped)))"
       R"(|^<?std::(sys|thread)[^ ]*::(thread_start|__rust_begin_short_backtrace|spawn_unchecked))"
       R"(|^__rust_try|^<?(core|alloc)::.*call_once|^<.* as .*FnOnce.*>::call_once)"
       // Lean's threads and task workers.
-      R"(|^lean::(lthread|run_thread|task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn|thread_main)|^lean_run_main)");
-  static const RE2 system_module(R"(^(libc[-.]|libpthread|libstdc\+\+|ld-linux|libprofrt))");
+      R"(|^lean::(lthread|run_thread|task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn|thread_main))"
+      R"(|^lean::mk_thread_proc|^lean_run_main)");
+  static const RE2 system_module(R"(^(libc[-.]|libpthread|lib(std)?c\+\+|ld-linux|libprofrt))");
   if (function.nameless) {
     const bool system =
         function.module != none && RE2::PartialMatch(profile.modules[function.module].name, system_module);
@@ -67,6 +69,11 @@ Stage stage_of(const Profile& profile, const Function& function) {
   }
   if (RE2::PartialMatch(function.name, handover)) return Stage::handover;
   return RE2::PartialMatch(function.name, start_up) ? Stage::start_up : Stage::program;
+}
+
+/// Whether `caller` is the C function that Lean writes to call the user's `main`.
+bool is_entry_of_lean(const Function& caller, const Function& callee) {
+  return callee.name == "main" && &caller != &callee && (caller.name == "main" || caller.name == "run_main");
 }
 
 }  // namespace
@@ -85,7 +92,9 @@ void hide_start_up(Profile& profile) {
   std::vector<bool> hands_over(profile.stacks.size());
   for (Id id = 0; id < hands_over.size(); ++id) {
     const Id parent = profile.stacks[id].parent;
-    if (parent == none || stages[profile.function_id(id)] != Stage::handover) continue;
+    if (parent == none) continue;
+    if (is_entry_of_lean(profile.function_of(parent), profile.function_of(id))) hands_over[parent] = true;
+    if (stages[profile.function_id(id)] != Stage::handover) continue;
     if (profile.function_of(parent).nameless || profile.function_of(parent).name == "main") hands_over[parent] = true;
   }
   std::vector<bool> hidden(profile.stacks.size());
