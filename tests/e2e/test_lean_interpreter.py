@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from support import ROOT, Tree, lean_env
+from support import ROOT, Tree, lean_env, need
 
 PROGRAMS = ROOT / "tests/programs/embed"
 UNKNOWN_LAYOUT = "unknown layout"
@@ -25,7 +25,7 @@ def share_of_calls(folded, function, pattern):
 
 
 def test_a_slow_recursive_function_holds_most_of_the_time_under_its_own_name(tree):
-    assert record(tree, "--run", PROGRAMS / "Slow.lean", "33").stdout == "3524578\n"
+    assert record(tree, "--run", PROGRAMS / "Slow.lean", "32").stdout == "2178309\n"
     folded = tree.folded()
     assert folded.share(lambda frames: "slowFib" in frames) > 0.6
     self_time = Counter()
@@ -86,9 +86,17 @@ def test_an_interpreter_that_is_linked_into_a_program_is_read_too(tree):
     project = Tree(tree.prefix, tree.folder / "host")
     project.folder.mkdir()
     shutil.copy(PROGRAMS / "Host.lean", project.folder)
-    lakefile = 'name = "host"\n[[lean_exe]]\nname = "host"\nroot = "Host"\nsupportInterpreter = true\n'
+    # lld links all of Lean in a fraction of the time that GNU ld takes.
+    need("ld.lld")
+    lakefile = """name = "host"
+        moreLinkArgs = ["-fuse-ld=lld"]
+        [[lean_exe]]
+        name = "host"
+        root = "Host"
+        supportInterpreter = true
+    """
     (project.folder / "lakefile.toml").write_text(lakefile)
-    project.run("lake", "build", "host", env=lean_env())
+    project.run("lake", "build", "host", env={"LEAN_CC": need("clang"), **lean_env()})
     project.run("profrt", "record", "--", ".lake/build/bin/host", PROGRAMS / "Slow.lean", "29", env=lean_env())
     folded = project.folded()
     assert share_of_calls(folded, "slowFib", r"(^|;)main;slowFib(;(?!slowFib|lean::ir::)[^;]+)*$") > 0.95
