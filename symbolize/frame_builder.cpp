@@ -1,5 +1,6 @@
 #include "symbolize/frame_builder.h"
 
+#include "symbolize/debug/source_terms.h"
 #include "symbolize/demangle.h"
 #include "symbolize/isolation.h"
 #include "symbolize/lean/library_roots.h"
@@ -19,6 +20,7 @@ void add_place(SourceFrame& frame, const DwarfFrame& dwarf) {
   frame.line = dwarf.line;
   frame.function_file = dwarf.function_file;
   frame.function_line = dwarf.function_line;
+  put_in_source_terms(frame, dwarf);
 }
 
 /// gcc describes the `.part` of a split function as that function inlined into itself.
@@ -99,6 +101,7 @@ InlineChain FrameBuilder::build(std::uint64_t address, std::span<const DwarfFram
 
   InlineChain chain{real_frame(function, outer)};
   add_place(chain.back(), outer);
+  if (chain.back().home_file().empty()) chain.back().function_file = functions_.distinguishing_file(function);
   for (std::size_t i = 1; i < dwarf.size(); ++i) {
     if (!has_name(dwarf[i])) continue;
     SourceFrame& frame = chain.emplace_back(dwarf_frame(dwarf[i], function.start));
