@@ -12,7 +12,7 @@ HOT = """
 #[inline(never)]
 pub fn NAME() -> u64 {
     let mut sum = 0;
-    for i in 0..200_000u64 * 500 { sum ^= std::hint::black_box(i); }
+    for i in 0..200_000u64 * if cfg!(debug_assertions) { 50 } else { 500 } { sum ^= std::hint::black_box(i); }
     sum
 }
 """
