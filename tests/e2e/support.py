@@ -10,6 +10,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "profrt"
+# Options for a report that reads no debug package. It is quicker, and names what a user who has none would see.
+OWN_NAMES = ("--debug-dir", ROOT / "tests/profiles")
+# A function with no name, alone or after the function that led to it.
+NAMELESS = re.compile(r"\+0x[0-9a-f]+\)?$")
 
 
 def need(program):
@@ -44,6 +48,10 @@ class Folded:
         """The share of stacks with a frame that matches."""
         regex = re.compile(pattern)
         return self.share(lambda frames: any(regex.search(frame) for frame in set(frames)))
+
+    def nameless_share(self):
+        """The share of stacks that end in a function with no name."""
+        return self.share(lambda frames: NAMELESS.search(frames[-1]))
 
     def whole_share(self):
         """Of the time that was sampled, the share whose stack reached its thread's entry."""

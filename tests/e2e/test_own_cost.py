@@ -6,12 +6,19 @@ import re
 import pytest
 from hosts import CLOCKS, build_host
 
+HOT = "hot_thread_churn"
+
 
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_no_stack_has_a_frame_of_the_runtime_where_threads_start_through_its_hook(tree, clock):
     tree.profile(*build_host(tree, "thread_churn"), env={"PROFRT_CLOCK": clock})
-    assert tree.folded().share_under("^hot_thread_churn$") > 0.1
-    assert tree.folded().share_under("^profrt(::|_)") == 0
+    # The default report hides the runtime's frames, so only the full one can show that there are none.
+    folded = tree.folded("--full")
+    assert folded.share_under(f"^{HOT}$") > 0.1
+    callers = {tuple(frames[: frames.index(HOT)]) for frames, _ in folded.stacks if HOT in frames}
+    assert [frames for frames in callers if any("profrt" in frame for frame in frames)] == []
+    # Starting and ending a thread's clocks is real work, and may be sampled. The handler never is.
+    assert folded.share_under("on_claimed_signal|take_sample") == 0
 
 
 def test_the_heading_gives_the_time_that_was_measured_in_the_handler(tree):
