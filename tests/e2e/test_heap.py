@@ -133,3 +133,14 @@ def test_the_heap_over_time_shows_a_fall_when_it_happened(tree):
 def test_a_sampled_allocation_takes_little_of_a_fibers_stack(tree):
     assert int(tree.run(build(tree, CORNERS), "fiber", env={"PROFRT": "heap"}).stdout) < 1000
     assert by_site(tree, "alloc-bytes", names=["on_fiber"]) == {"on_fiber": 64 << 20}
+
+
+def test_sampling_leaves_the_programs_floating_point_state_alone(tree):
+    tree.run(build(tree, CORNERS), "floats", env={"PROFRT": "heap"})
+    assert tree.folded().share_under("^churn$") > 0.9
+
+
+def test_the_hooks_refuse_an_array_whose_size_overflows(tree):
+    program = build(tree, CORNERS)
+    for mode in ("0", "heap"):
+        tree.run(program, "overflow", env={"PROFRT": mode})

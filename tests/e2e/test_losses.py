@@ -10,6 +10,7 @@ import time
 
 import pytest
 from hosts import CLOCKS, build_host, build_program, profiles, report_json, run_to_the_end, seconds_under
+from matrix import long
 
 FAMILY = ["in_first", "in_forked", "in_spawned", "in_shell", "in_daemon", "in_last"]
 # Each thread can be up to two ticks past its last sample, or a few milliseconds past its last note of the time.
@@ -49,11 +50,12 @@ def endless(module_tree):
     return build_program(module_tree, "endless")
 
 
+@pytest.mark.parametrize("trials", [6, long(40)])
 @pytest.mark.parametrize("clock", CLOCKS)
-def test_a_program_killed_at_a_random_moment_leaves_its_time_in_the_profile(tree, endless, clock):
+def test_a_program_killed_at_a_random_moment_leaves_its_time_in_the_profile(tree, endless, clock, trials):
     moments = random.Random(clock)
     spent = sampled = 0
-    for trial in range(15):
+    for trial in range(trials):
         folder = tree.folder / str(trial)
         hz = moments.choice([1000, 10_000])
         with contextlib.closing(Endless(tree, endless, PROFRT_CLOCK=clock, PROFRT_OUT=folder, PROFRT_HZ=hz)) as run:
@@ -121,7 +123,7 @@ def test_the_newest_run_is_reported_with_all_that_it_started_and_nothing_twice(t
     assert {part: seconds_under(newest, part) for part in FAMILY} == pytest.approx(dict.fromkeys(FAMILY, 0.1), abs=0.03)
     assert {part: seconds_under(both, part) for part in FAMILY} == pytest.approx(dict.fromkeys(FAMILY, 0.2), abs=0.05)
     assert newest.total < 700_000
-    assert "older" not in {thread["name"] for thread in report_json(tree)["threads"]}
+    assert {thread["name"] for thread in report_json(tree)["threads"]} & {"older", "newer"} == {"newer"}
 
 
 def test_runs_that_overlap_in_one_folder_are_told_apart(tree):

@@ -48,6 +48,13 @@ def test_past_the_depth_limit_both_ends_stay_with_a_marker_between(tree, kind):
         assert start + 200_000 < marker < end - 200_000
 
 
+@pytest.mark.parametrize("mode", ["cpu", "heap"])
+def test_a_call_at_the_very_end_of_a_function_is_that_functions(tree, mode):
+    program = tree.build("tests/programs/modes/last_call.c", "-O0", "-lprofrt-heap")
+    tree.run(program, env={"PROFRT": mode, "PROFRT_HEAP_BYTES": 1})
+    assert {tuple(frames[:3]) for frames in stacks_with(tree.folded(), "finish")} == {("main", "caller", "finish")}
+
+
 def test_guesses_that_fail_beyond_a_deep_recursion_leave_no_frames(tree):
     tree.profile(tree.build("tests/programs/unwind/rootless.c"))
     # A sample in the handler that ends the program would have more frames inside.

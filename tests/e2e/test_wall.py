@@ -4,11 +4,13 @@ import os
 import signal
 import subprocess
 import time
+from collections import namedtuple
 
 import pytest
 from support import need
 
 WAITS = "tests/programs/modes/waits.c"
+Phase = namedtuple("Phase", "elapsed cpu held_up")
 
 
 def under(folded, name):
@@ -22,17 +24,20 @@ def under(folded, name):
 )
 def test_each_wait_shows_with_its_length_under_its_callers(tree, flags):
     output = tree.run(tree.build(WAITS, *flags), env={"PROFRT": "wall"}).stdout
-    took = {name: int(length) for name, length in map(str.split, output.splitlines())}
+    phases = {name: Phase(*map(int, times)) for name, *times in map(str.split, output.splitlines())}
     folded = tree.folded()
-    for name in ["sleeps", "waits_for_lock", "reads_pipe"]:
-        assert under(folded, name) == pytest.approx(took[name], rel=0.05), name
-    # On a busy machine, time without a processor goes to the next stack that is sampled running.
-    assert under(folded, "naps") + under(folded, "computes") == pytest.approx(took["naps"] + took["computes"], rel=0.1)
-    assert under(folded, "naps") > 0.7 * 900_000
+    # A thread with no processor, the profiler's own included, blurs where one phase ends and the next begins.
+    blur = min(sum(phase.held_up for phase in phases.values()), 100_000)
+    # Time without a processor also goes to the next stack that is sampled running, which `naps` seldom is.
+    for names in [["sleeps"], ["waits_for_lock"], ["reads_pipe"], ["naps", "computes"]]:
+        elapsed = sum(phases[name].elapsed for name in names)
+        assert sum(under(folded, name) for name in names) == pytest.approx(elapsed, abs=0.05 * elapsed + blur), names
+    naps = phases["naps"]
+    assert 0 < under(folded, "naps") == pytest.approx(naps.elapsed, abs=0.2 * naps.elapsed + naps.held_up)
 
-    running = folded.weight(lambda frames: "computes" in frames and frames[-1] != "[waiting]")
-    assert running == pytest.approx(500_000, rel=0.1)
-    assert folded.weight(lambda frames: "sleeps" in frames and frames[-1] != "[waiting]") < 20_000
+    for name, phase in phases.items():
+        running = folded.weight(lambda frames, name=name: name in frames and frames[-1] != "[waiting]")
+        assert running == pytest.approx(phase.cpu, abs=0.1 * phases["computes"].cpu), name
     assert folded.share_under("^idles$") < 0.05
 
 
@@ -57,9 +62,9 @@ def waited(tree):
 def test_waits_in_awkward_frames_keep_their_callers(tree, flags):
     tree.run(tree.build("tests/programs/modes/awkward_frames.cpp", *flags), env={"PROFRT": "wall"})
     folded = tree.folded()
-    for caller, callee in [("a", "in_catch"), ("b", "of_varying_size"), ("c", "large"), ("d", "of_varying_size")]:
-        chain = ["main", f"caller_{caller}", callee]
-        assert folded.weight(lambda frames, chain=chain: frames[:3] == chain) > 200_000, chain
+    calls = [("a", "in_catch"), ("b", "of_varying_size"), ("c", "large"), ("d", "of_varying_size")]
+    asleep = {tuple(frames[:3]) for frames, _ in folded.stacks if "usleep" in frames}
+    assert asleep == {("main", f"caller_{caller}", callee) for caller, callee in calls}
 
 
 def test_a_program_may_change_user_and_keep_its_capabilities(tree):
@@ -67,3 +72,25 @@ def test_a_program_may_change_user_and_keep_its_capabilities(tree):
         pytest.skip("only root can change user")
     command = [need("setpriv"), "--reuid", 65534, "--regid", 65534, "--clear-groups", "true"]
     assert "waits can no longer be watched" in tree.run("profrt", "record", "--mode", "wall", "--", *command).stderr
+
+
+@pytest.fixture(scope="module")
+def marked_waits(module_tree):
+    module_tree.run(module_tree.build("tests/programs/modes/marked_waits.c"), env={"PROFRT": "wall"})
+    return module_tree
+
+
+def sleepers(folded):
+    return {frames[1] for frames, _ in folded.stacks if "usleep" in frames}
+
+
+def test_a_wait_during_a_pause_is_left_out(marked_waits):
+    assert sleepers(marked_waits.folded()) - {"with_no_descriptor"} == {"in_region", "afterwards"}
+
+
+def test_watching_waits_takes_none_of_the_programs_descriptors(marked_waits):
+    assert "with_no_descriptor" in sleepers(marked_waits.folded())
+
+
+def test_a_wait_belongs_to_the_region_that_it_is_in(marked_waits):
+    assert sleepers(marked_waits.folded("--region", "marked")) == {"in_region"}

@@ -1,4 +1,5 @@
 // ever_new_stacks SECONDS: works at the bottom of deep stacks that all differ, so that its profile grows quickly.
+// With a second argument it prints the CPU time that it really took, and otherwise "ok".
 
 #include "tests/hosts/host.h"
 
@@ -19,10 +20,11 @@ NOINLINE static long descend(int depth) {
 }
 
 int main(int count, char** arguments) {
-  CHECK(count == 2);
+  CHECK(count == 2 || count == 3);
   // At 20 Hz one sample is a twentieth of a second, so next to none may land in the reading of the clock.
   while (thread_seconds() < atof(arguments[1])) {
     for (int i = 0; i < 50; i++) descend(200);
   }
-  say_ok();
+  if (count == 3) printf("%f\n", process_seconds());
+  if (count == 2) say_ok();
 }

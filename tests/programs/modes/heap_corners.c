@@ -1,10 +1,13 @@
 // Allocates in the way that argv[1] names.
+#include <errno.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 static void* volatile block;
 
@@ -50,10 +53,25 @@ static void allocates_on_a_fiber(void) {
   printf("%zu\n", sizeof stack - strspn(stack, "x"));
 }
 
+// Traps on an inexact result, rounds towards zero, and has a flag raised. Returns whether all that is still so.
+static int keeps_floating_point_state(void) {
+  const unsigned own = (_MM_MASK_MASK & ~_MM_MASK_INEXACT) | _MM_ROUND_TOWARD_ZERO | _MM_EXCEPT_DIV_ZERO;
+  _mm_setcsr(own);
+  churn(20000);
+  return _mm_getcsr() == own;
+}
+
+static int refuses_a_size_that_overflows(void) {
+  volatile size_t count = SIZE_MAX / 2 + 2;
+  return (block = reallocarray(NULL, count, 2)) == NULL && errno == ENOMEM;
+}
+
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   if (strcmp(argv[1], "forks") == 0) forks();
   if (strcmp(argv[1], "rests") == 0) frees_all_then_rests();
   if (strcmp(argv[1], "fiber") == 0) allocates_on_a_fiber();
+  if (strcmp(argv[1], "floats") == 0) return !keeps_floating_point_state();
+  if (strcmp(argv[1], "overflow") == 0) return !refuses_a_size_that_overflows();
   return 0;
 }

@@ -1,7 +1,9 @@
-// Sleeps, waits for a lock, reads a pipe and computes, each under a function of its own. Prints how many microseconds
-// each took. Exits 1 if a call is interrupted or ends early.
+// Sleeps, waits for a lock, reads a pipe and computes, each under a function of its own. Prints for each, in
+// microseconds: how long it took, its CPU time, and how long the process's threads waited for a processor meanwhile.
+// Exits 1 if a call is interrupted or ends early.
 #define _GNU_SOURCE
 #include <alloca.h>
+#include <glob.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -11,6 +13,8 @@
 #include <unistd.h>
 
 #define PHASE __attribute__((noinline))
+
+enum { WAIT_US = 400000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t locked;
@@ -29,8 +33,8 @@ static void check(int holds) {
 
 PHASE void sleeps(void) {
   const long start = now_us(CLOCK_MONOTONIC);
-  check(nanosleep(&(struct timespec){0, 900000000}, NULL) == 0);
-  check(now_us(CLOCK_MONOTONIC) - start >= 900000);
+  check(nanosleep(&(struct timespec){0, WAIT_US * 1000L}, NULL) == 0);
+  check(now_us(CLOCK_MONOTONIC) - start >= WAIT_US);
 }
 
 PHASE void waits_for_lock(void) { check(pthread_mutex_lock(&lock) == 0); }
@@ -41,13 +45,13 @@ PHASE void reads_pipe(void) {
 }
 
 PHASE void naps(void) {
-  for (int i = 0; i < 300; i++) check(poll(NULL, 0, 3) == 0);
+  for (int i = 0; i < WAIT_US / 3000; i++) check(poll(NULL, 0, 3) == 0);
 }
 
 PHASE void computes(void) {
-  const long end = now_us(CLOCK_THREAD_CPUTIME_ID) + 500000;
+  const long end = now_us(CLOCK_THREAD_CPUTIME_ID) + WAIT_US;
   while (now_us(CLOCK_THREAD_CPUTIME_ID) < end) {
-    for (volatile int i = 0; i < 100000; i++) {
+    for (volatile int i = 0; i < 1000000; i++) {
     }
   }
 }
@@ -55,10 +59,12 @@ PHASE void computes(void) {
 static void* other(void* unused) {
   pthread_mutex_lock(&lock);
   pthread_barrier_wait(&locked);
-  usleep(900000);
+  usleep(WAIT_US);
   pthread_mutex_unlock(&lock);
-  usleep(900000);
+  usleep(WAIT_US);
   check(write(channel[1], "x", 1) == 1);
+  // Its figures in /proc must last until the end.
+  pthread_barrier_wait(&locked);
   return unused;
 }
 
@@ -67,10 +73,29 @@ static void* idles(void* unused) {
   return unused;
 }
 
+/// The profiler's own thread counts too: while it has no processor, it cannot see a wait begin or end.
+static long held_up_us(void) {
+  glob_t files;
+  check(glob("/proc/self/task/*/schedstat", 0, NULL, &files) == 0);
+  long sum_ns = 0;
+  for (size_t i = 0; i < files.gl_pathc; i++) {
+    FILE* file = fopen(files.gl_pathv[i], "r");
+    long ns = 0;
+    check(file != NULL && fscanf(file, "%*d %ld", &ns) == 1 && fclose(file) == 0);
+    sum_ns += ns;
+  }
+  globfree(&files);
+  return sum_ns / 1000;
+}
+
 PHASE void timed(const char* name, void (*phase)(void)) {
-  const long start = now_us(CLOCK_MONOTONIC);
+  static long held_up_before;
+  const long start = now_us(CLOCK_MONOTONIC), cpu_start = now_us(CLOCK_THREAD_CPUTIME_ID);
   phase();
-  printf("%s %ld\n", name, now_us(CLOCK_MONOTONIC) - start);
+  const long elapsed = now_us(CLOCK_MONOTONIC) - start, cpu = now_us(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+  const long held_up = held_up_us();
+  printf("%s %ld %ld %ld\n", name, elapsed, cpu, held_up - held_up_before);
+  held_up_before = held_up;
 }
 
 int main(void) {
@@ -85,5 +110,6 @@ int main(void) {
   timed("reads_pipe", reads_pipe);
   timed("naps", naps);
   timed("computes", computes);
+  pthread_barrier_wait(&locked);
   return pthread_join(thread, NULL);
 }

@@ -8,7 +8,7 @@
 static volatile long sink;
 
 __attribute__((noipa)) static void spin(void) {
-  for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC;) {
+  for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 3;) {
     for (int i = 0; i < 1000000; ++i) sink += i;
   }
 }
@@ -47,7 +47,7 @@ BRIEF_SPIN(at_full_depth)
 BRIEF_SPIN(at_one_more)
 
 __attribute__((noipa)) static void vary(long depth) {
-  for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC;) {
+  for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 3;) {
     recurse(depth / 2, at_half_depth);
     recurse(depth, at_full_depth);
     recurse(depth + 1, at_one_more);
