@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from support import Tree
-from toolchains import SPIN, assert_spin_profile, git_url, write_files
+from toolchains import ALLOCATES, SPIN, assert_spin_profile, git_url, write_files
 
 
 def configure(tree, lines, *options, **run_options):
@@ -58,11 +58,17 @@ def test_fetch_content_builds_the_runtime_alone_with_no_other_package(tree):
         FetchContent_Declare(profrt GIT_REPOSITORY "{git_url(tree)}" GIT_TAG main)
         FetchContent_MakeAvailable(profrt)
         add_executable(spin spin.c)
-        profrt_enable(spin PRESET exact)"""
+        profrt_enable(spin PRESET exact)
+        add_executable(allocates allocates.c)
+        profrt_enable(allocates HEAP)"""
+    write_files(tree.folder, {"allocates.c": ALLOCATES})
     absent = ["LLVM", "fmt", "CLI11", "doctest", "nlohmann_json", "ZLIB"]
     configure(tree, lines, *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in absent))
     assert_builds_and_profiles(tree)
-    assert "LLVM_DIR" not in (tree.folder / "build/CMakeCache.txt").read_text()
+    assert list((tree.folder / "build").rglob("libprofrt_impl.a")) != []
+    assert list((tree.folder / "build").rglob("profrt-report")) == []
+    tree.run("build/allocates", env={"PROFRT": "heap", "PROFRT_HEAP_BYTES": 1})
+    assert tree.folded().weight(lambda frames: "main" in frames) == 3_000_000
 
 
 def test_pkg_config_links_the_runtime(tree):

@@ -1,23 +1,37 @@
-"""Short seeded runs of the targets in tests/fuzz, under ASan and UBSan. FUZZ_SECONDS=600 makes them long and random."""
+"""The targets in tests/fuzz, under ASan and UBSan: short seeded runs, and with --long, random ones of FUZZ_SECONDS."""
 
+import functools
 import os
 import re
 import shutil
 
+import pytest
+from matrix import long
 from support import ROOT, need
 
+FLAGS = ["-std=c++20", "-O1", "-gline-tables-only", "-fsanitize=fuzzer,address,undefined"]
+FLAGS += ["-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS", "-I", ROOT]
 
-def fuzz(tree, target, sources, runs, *libraries):
+
+@pytest.fixture(scope="module", params=[0, long(int(os.environ.get("FUZZ_SECONDS", 60)))], ids=["seeded", "random"])
+def fuzz(request, module_tree):
     """Runs a target on the seeds in the folder `corpus`, and returns how many edges it covered."""
-    flags = ["-std=c++20", "-O1", "-gline-tables-only", "-fsanitize=fuzzer,address,undefined"]
-    flags += ["-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS", "-I", ROOT]
-    files = [ROOT / source for source in [f"tests/fuzz/{target}.cpp", *sources]]
-    tree.run(need("clang++"), *flags, *files, *libraries, "-o", target)
+    seconds = request.param
 
-    seconds = int(os.environ.get("FUZZ_SECONDS", 0))
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={runs}"]
-    log = tree.run(f"./{target}", *length, "-timeout=60", "corpus", timeout=600 + seconds).stderr
-    return int(re.search(r"DONE +cov: (\d+)", log)[1])
+    @functools.cache
+    def compiled(source):
+        file = module_tree.folder / f"{source.parent.name}-{source.stem}.o"
+        module_tree.run(need("clang++"), *FLAGS, "-c", source, "-o", file)
+        return file
+
+    def run(tree, target, sources, runs, *libraries):
+        objects = [compiled(ROOT / source) for source in [f"tests/fuzz/{target}.cpp", *sources]]
+        tree.run(need("clang++"), *FLAGS, *objects, *libraries, "-o", target)
+        length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={runs}"]
+        log = tree.run(f"./{target}", *length, "-timeout=60", "corpus", timeout=600 + seconds).stderr
+        return int(re.search(r"DONE +cov: (\d+)", log)[1])
+
+    return run
 
 
 def seed_from_section(tree, section):
@@ -28,19 +42,19 @@ def seed_from_section(tree, section):
         tree.run(need("objcopy"), "-O", "binary", "-j", section, library, f"corpus/{source}")
 
 
-def test_no_file_harms_the_reader(tree):
+def test_no_file_harms_the_reader(tree, fuzz):
     shutil.copytree(ROOT / "tests/profiles", tree.folder / "corpus", ignore=shutil.ignore_patterns("*.md"))
     assert fuzz(tree, "reader", (ROOT / "report/recording").glob("*.cpp"), 10_000, "-lfmt") > 1000
 
 
-def test_no_unwind_table_harms_its_decoder(tree):
+def test_no_unwind_table_harms_its_decoder(tree, fuzz):
     seed_from_section(tree, ".eh_frame")
     parts = ["call_site", "cfi", "eh_frame", "inference", "rule_lookup", "stack_effects"]
     sources = [*(f"runtime/unwind/{part}.cpp" for part in parts), "runtime/arch/instruction.cpp"]
     assert fuzz(tree, "unwind_tables", [*sources, "runtime/sys/elf_image.cpp"], 30_000) > 300
 
 
-def test_no_machine_code_harms_the_inference(tree):
+def test_no_machine_code_harms_the_inference(tree, fuzz):
     seed_from_section(tree, ".text")
     sources = [f"runtime/unwind/{part}.cpp" for part in ("call_site", "inference", "stack_effects")]
     sources.append("runtime/arch/instruction.cpp")

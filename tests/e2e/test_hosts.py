@@ -4,8 +4,13 @@ import functools
 
 import pytest
 from hosts import CLOCKS, SOURCES, build_host, profiles, run_to_the_end
+from support import OWN_NAMES, ROOT
 
 HEAP = ["-lprofrt-heap"]
+
+# A host's CPU time and the rate. The perf clock gets hundreds of samples from a brief run; ticks cannot be hurried.
+PACES = {"auto": {"WORK_SECONDS": 0.1, "PROFRT_HZ": 4000}, "posix": {"WORK_SECONDS": 0.2}}
+BRIEF = PACES["auto"]
 
 # These leave the runtime without a clock for some threads, which it says.
 MAY_GET_A_NOTICE = {"own_seccomp"}
@@ -33,55 +38,66 @@ def run_unharmed(tree, name, command, **variables):
 
 
 def assert_hot(tree, name):
-    folded = tree.folded()
+    folded = tree.folded(*OWN_NAMES)
     assert folded.share_under(f"^hot_{name}") >= 0.3, sorted(folded.stacks, key=lambda stack: -stack[1])[:5]
 
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_a_host_is_correct_with_profiling_off(tree, host, name):
-    run_unharmed(tree, name, host(name))
+    run_unharmed(tree, name, host(name), WORK_SECONDS=0.02)
     assert not (tree.folder / "profrt-out").exists()
 
 
-@pytest.mark.parametrize("clock", CLOCKS)
-@pytest.mark.parametrize("name", SOURCES)
+def on_clock(name, clock):
+    # On a busy machine, threads that live for less than a tick take their turns between ticks.
+    return pytest.param(name, clock, marks=pytest.mark.timed if (name, clock) == ("small_threads", "posix") else [])
+
+
+@pytest.mark.parametrize(("name", "clock"), [on_clock(name, clock) for name in SOURCES for clock in CLOCKS])
 def test_a_host_is_unharmed_and_its_work_is_in_the_cpu_profile(tree, host, name, clock):
-    run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_CLOCK=clock)
+    run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_CLOCK=clock, **PACES[clock])
     assert_hot(tree, name)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("mode", ["cpu", "wall", "heap"])
+def test_no_host_hangs_or_crashes_in_a_soak(tree, mode):
+    tree.run(ROOT / "scripts/soak", "--mode", mode, "--count", 2, env={"PROFRT_PREFIX": tree.prefix}, timeout=3000)
 
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_a_host_is_unharmed_and_its_work_is_in_the_wall_clock_profile(tree, host, name):
-    run_unharmed(tree, name, host(name), PROFRT="wall", EXTRA_THREADS=1)
-    # Waiting threads count too, so the work's share says nothing. Its amount does: no host works for under 0.3 s.
-    folded = tree.folded()
-    assert folded.share_under(f"^hot_{name}") * folded.total >= 100_000
+    run_unharmed(tree, name, host(name), PROFRT="wall", EXTRA_THREADS=1, **BRIEF)
+    # Waiting threads count too, so the work's share says nothing. Its amount does: each works for most of its time.
+    folded = tree.folded(*OWN_NAMES)
+    assert folded.share_under(f"^hot_{name}") * folded.total / 1e6 >= BRIEF["WORK_SECONDS"] / 4
 
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_a_host_is_unharmed_by_recording_every_allocation(tree, host, name):
-    run_unharmed(tree, name, host(name, *HEAP, variant="heap"), PROFRT="heap", PROFRT_HEAP_BYTES=1)
+    command = host(name, *HEAP, variant="heap")
+    run_unharmed(tree, name, command, PROFRT="heap", PROFRT_HEAP_BYTES=1, WORK_SECONDS=0.05)
     # If nothing else, stdout's buffer was allocated, unless the image that prints is not profiled.
-    assert profiles(tree) != [] if name == "exec_child" else tree.folded().total > 0
+    assert profiles(tree) != [] if name == "exec_child" else tree.folded(*OWN_NAMES).total > 0
 
 
 @pytest.mark.parametrize("name", ACROSS_LINKING)
 def test_a_static_host_is_unharmed_and_profiled(tree, host, name):
-    run_unharmed(tree, name, host(name, "-static", variant="static"), PROFRT=1)
+    run_unharmed(tree, name, host(name, "-static", variant="static"), PROFRT=1, **BRIEF)
     assert_hot(tree, name)
 
 
 @pytest.mark.parametrize("name", [*ACROSS_LINKING, "change_folder", "constructor_threads", "daemonize", "spawn"])
 def test_a_host_that_was_not_linked_is_unharmed_and_profiled_by_profrt_record(tree, host, name):
     command = ["profrt", "record", "--", *host(name, variant="unlinked", link=False)]
-    assert run_to_the_end(tree, command).harm(name) is None
+    assert run_to_the_end(tree, command, BRIEF).harm(name) is None
     assert_hot(tree, name)
 
 
 @pytest.mark.parametrize("signal", ["SIGURG", "SIGWINCH", "SIGPROF", "SIGVTALRM"])
 @pytest.mark.parametrize("name", ["exec_child", "own_sigprof", "reset_handlers"])
 def test_a_host_is_unharmed_whichever_signal_is_chosen(tree, host, name, signal):
-    run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_SIGNAL=signal)
+    run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_SIGNAL=signal, **BRIEF)
     assert_hot(tree, name)
 
 

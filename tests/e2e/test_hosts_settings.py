@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from hosts import UNPRIVILEGED, build_program, open_to_all, profiles
+from support import OWN_NAMES
 
 NUMBERS = ["0", "-5", "1.5", "many", "1 2", "99999999999999999999999", "18446744073709551617"]
 WORDS = ["2", "maybe", "two\nlines\x1b[2J", "x" * 10_000]
@@ -40,7 +41,7 @@ def test_a_bad_value_gets_one_line_and_the_program_is_profiled(tree, busy, varia
     for value in BAD_VALUES[variable]:
         [line] = complaints(tree.profile(busy, 0.1, env={variable: value}))
         assert line.startswith(f"profrt: {variable} must be ") and len(line) < 300
-        assert tree.folded().share_under("^hot_busy") > 0.5
+        assert tree.folded(*OWN_NAMES).share_under("^hot_busy") > 0.5
 
 
 @pytest.mark.parametrize("value", WORDS, ids=range(len(WORDS)))

@@ -14,7 +14,8 @@ COMPILERS = ["gcc", "clang"]
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("name", ["fork_storm", "malloc_storm", "masked_threads", "own_sigurg", "spawn"])
 def test_a_host_built_with_address_sanitizer_is_unharmed_and_profiled(tree, name, compiler):
-    outcome = run_to_the_end(tree, build_host(tree, name, ASAN, compiler=compiler), {"PROFRT": 1, "PROFRT_QUIET": 1})
+    variables = {"PROFRT": 1, "PROFRT_QUIET": 1, "PROFRT_HZ": 2000, "WORK_SECONDS": 0.2}
+    outcome = run_to_the_end(tree, build_host(tree, name, ASAN, compiler=compiler), variables)
     assert outcome.harm(name) is None and outcome.stderr == ""
     assert tree.folded().share_under(f"^hot_{name}") >= 0.3
 

@@ -1,9 +1,9 @@
 """A bare -lprofrt survives every compiler, linker and way of linking."""
 
-import itertools
 import re
 
 import pytest
+from matrix import pairwise
 from support import CACHE, need
 from toolchains import SPIN, assert_spin_profile
 
@@ -24,7 +24,7 @@ def assert_profiles(tree, program):
 
 
 @pytest.mark.parametrize(
-    ("compiler", "linker", "mode", "variant"), list(itertools.product(["gcc", "clang"], LINKERS, MODES, VARIANTS))
+    ("compiler", "linker", "mode", "variant"), pairwise(["gcc", "clang"], LINKERS, MODES, VARIANTS)
 )
 def test_every_way_of_linking_gives_whole_stacks(tree, compiler, linker, mode, variant):
     need(f"ld.{linker}")

@@ -4,11 +4,11 @@ import shlex
 import shutil
 
 import pytest
+from matrix import long
 from support import ROOT, lean_env, need
-from toolchains import SPIN, write_files
+from toolchains import ALLOCATES, SPIN, write_files
 
 EVERY_ALLOCATION = {"PROFRT_HEAP_BYTES": "1"}
-ALLOCATES = "#include <stdlib.h>\nvoid* volatile kept;\nint main(void) { kept = malloc(3000000); return 0; }\n"
 
 
 def bytes_under(tree, function, metric="alloc-bytes"):
@@ -34,7 +34,9 @@ def test_flags_can_link_the_allocator_hooks(tree):
 
 
 @pytest.mark.parametrize(
-    "source", ["find_package(profrt REQUIRED)", f'add_subdirectory("{ROOT}" profrt)'], ids=["installed", "in-tree"]
+    "source",
+    ["find_package(profrt REQUIRED)", long(f'add_subdirectory("{ROOT}" profrt)')],
+    ids=["installed", "in-tree"],
 )
 def test_cmake_can_link_the_allocator_hooks(tree, source):
     start = "cmake_minimum_required(VERSION 3.20)\nproject(app C)"

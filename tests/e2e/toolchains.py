@@ -5,6 +5,7 @@ import shutil
 from support import ROOT, need
 
 SPIN = ROOT / "tests/programs/integrations/spin.c"
+ALLOCATES = "#include <stdlib.h>\nvoid* volatile kept;\nint main(void) { kept = malloc(3000000); return 0; }\n"
 
 
 def write_files(folder, files):

@@ -18,8 +18,14 @@
 #include <time.h>
 #include <unistd.h>
 
-/// The CPU time that a host works for in all.
-#define WORK_SECONDS 0.4
+/// The CPU time that a host works for in all. The variable of the same name changes it.
+#define WORK_SECONDS work_seconds
+static double work_seconds = 0.4;
+
+__attribute__((constructor(101))) static void read_work_seconds(void) {
+  const char* text = getenv("WORK_SECONDS");
+  if (text != NULL) work_seconds = atof(text);
+}
 
 #define FAIL(...) (printf(__VA_ARGS__), putchar('\n'), fflush(stdout), _exit(1))
 #define CHECK(condition) ((condition) ? (void)0 : (void)FAIL("line %d: not so: %s (errno: %m)", __LINE__, #condition))
