@@ -57,7 +57,7 @@ TEST_CASE("a stack is rebuilt from the frames it keeps, repeats and adds") {
 TEST_CASE("kinds of record and fields that a later release adds are passed over in silence") {
   Sketch sketch;
   sketch.add(static_cast<RecordKind>(200), {1U, "anything"});
-  sketch.add(RecordKind::module, {1U, 1U, "/bin/later", "", 0U, 0U, 0U, "", 77U, "more"});
+  sketch.add(RecordKind::module, {1U, 1U, "/bin/later", "", 0U, 0U, 0U, "", 0U, 0U, "", 0U, 77U, "more"});
   const Contents contents = read_all(sketch.add_thread(1, 0, 0, ms, 0x10));
   CHECK(contents.weight_of("later+0x10") == ms);
   CHECK(contents.recording.warnings.empty());
