@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "report/model/slicer.h"
 #include "report/text/printable.h"
@@ -77,9 +78,12 @@ class Tally {
   std::vector<std::uint64_t> weights_;  ///< By stack.
 };
 
+/// By number and tid, and with no number by name too. A heap profile is read once for each metric.
+using KnownThreads = std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Id>;
+
 /// Makes samples that refer to a recording's tables refer to the builder's, and to the part's threads.
 void translate(std::vector<model::Sample>& samples, const recording::Recording& recording, Namer& namer,
-               model::Builder& builder, model::Profile& part) {
+               model::Builder& builder, KnownThreads& known_threads, model::Profile& part) {
   const std::vector<Namer::Chain> chains = namer.name(recording);
   std::vector<Id> stacks;
   stacks.reserve(recording.stacks.size());
@@ -95,12 +99,12 @@ void translate(std::vector<model::Sample>& samples, const recording::Recording& 
     regions.push_back(builder.region(parent == recording::none ? none : regions[parent], name));
   }
 
-  std::map<std::pair<std::uint32_t, std::string>, Id> known;
-  for (Id id = 0; id < part.threads.size(); ++id) known[{part.threads[id].tid, part.threads[id].name}] = id;
   std::vector<Id> threads;
   for (const recording::Thread& thread : recording.threads) {
-    const auto [entry, is_new] = known.try_emplace({thread.tid, text::printable(thread.name)}, part.threads.size());
-    if (is_new) part.threads.push_back({0, thread.tid, entry->first.second});
+    const std::string name = text::printable(thread.name);
+    const auto [entry, is_new] =
+        known_threads.try_emplace({thread.number, thread.tid, thread.number == 0 ? name : ""}, part.threads.size());
+    if (is_new) part.threads.push_back({0, thread.tid, name});
     threads.push_back(entry->second);
   }
 
@@ -141,6 +145,7 @@ model::Profile import_recording(const recording::Process& process, std::uint64_t
     std::ranges::remove_copy(options.heap_metrics, std::back_inserter(metrics), part.metric);
   }
 
+  KnownThreads known_threads;
   for (const Metric metric : metrics) {
     options.on_progress(fmt::format("reading {}", process.file.filename().string()));
     const bool first = metric == part.metric;
@@ -163,7 +168,7 @@ model::Profile import_recording(const recording::Process& process, std::uint64_t
 
     std::vector<model::Sample> samples = slicer.take();
     part.slice_ns = std::max(part.slice_ns, slicer.slice_ns());
-    translate(samples, recording, namer, builder, part);
+    translate(samples, recording, namer, builder, known_threads, part);
     if (first) {
       part.samples = std::move(samples);
     } else {

@@ -31,6 +31,12 @@ class Fields {
   /// A record of an earlier release ends before the fields that were added since.
   [[nodiscard]] bool is_at_end() const { return rest_.empty(); }
 
+  /// For a field that was added to its record later. In an older file padding, or nothing, is in its place.
+  std::uint64_t number_or_zero(std::uint64_t largest = std::numeric_limits<std::uint64_t>::max()) {
+    return rest_.empty() ? 0 : number(largest);
+  }
+  std::string_view text_or_empty() { return rest_.empty() ? std::string_view{} : text(); }
+
   std::uint32_t id() { return static_cast<std::uint32_t>(number(std::numeric_limits<std::uint32_t>::max())); }
 
   /// Small enough that sums of very many cannot overflow: over two years.

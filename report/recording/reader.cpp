@@ -98,6 +98,10 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
     switch (record.kind) {
       case RecordKind::module:
         return tables.read_module(fields);
+      case RecordKind::module_functions:
+        return tables.read_module_functions(fields);
+      case RecordKind::thread_name:
+        return tables.read_thread_name(fields);
       case RecordKind::region:
         return tables.read_region(fields);
       case RecordKind::function:

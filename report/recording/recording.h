@@ -81,10 +81,11 @@ struct Region {
   std::string name;
 };
 
-/// A thread under one name: renaming it starts another entry with the same `tid`.
+/// A thread under the last name that it had. Where the file gives no number, each name starts another entry.
 struct Thread {
   std::uint32_t tid = 0;  ///< 0 holds the time that belongs to no known thread.
   std::string name;
+  std::uint32_t number = 0;  ///< Tells apart threads that had one `tid` in turn.
 };
 
 struct Sample {

@@ -20,7 +20,8 @@ void SampleDecoder::read_thread(Fields fields) {
   Stream& stream = streams_[fields.id()];
   const std::uint32_t tid = fields.id();
   stream.origin = fields.id();
-  stream.thread = tables_.thread(tid, fields.text());
+  const std::string_view name = fields.text();
+  stream.thread = tables_.thread(tid, name, static_cast<std::uint32_t>(fields.number_or_zero(UINT32_MAX)));
 }
 
 std::uint32_t SampleDecoder::thread_of(std::uint32_t stream) {

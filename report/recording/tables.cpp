@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "report/recording/reader.h"
 
 namespace profrt::recording {
@@ -28,6 +30,14 @@ std::string_view reason_for(format::WalkEnd end) {
   }
 }
 
+bool is_same_binary(const symbolize::ModuleIdentity& a, const symbolize::ModuleIdentity& b) {
+  const auto identity = [](const symbolize::ModuleIdentity& module) {
+    return std::tie(module.build_id, module.file_size, module.modified_ns, module.fingerprint, module.image,
+                    module.is_main_program, module.loaded_fingerprint, module.replacement_fingerprint);
+  };
+  return identity(a) == identity(b);
+}
+
 template <typename Map>
 auto& defined(Map& map, std::uint32_t id) {
   const auto found = map.find(id);
@@ -47,10 +57,14 @@ void Tables::read_module(Fields fields) {
   module.modified_ns = fields.number();
   module.fingerprint = fields.number();
   module.image = fields.text();
+  module.loaded_fingerprint = fields.number_or_zero();
+  module.replacement_fingerprint = fields.number_or_zero();
+  module.real_path = fields.text_or_empty();
+  module.was_gone = fields.number_or_zero() != 0;
 
   // A library that was loaded at several addresses in turn is one module.
   for (auto [known, end] = modules_by_path_.equal_range(module.path); known != end; ++known) {
-    if (recording_.modules[known->second] != module) continue;
+    if (!is_same_binary(recording_.modules[known->second], module)) continue;
     modules_[id] = known->second;
     return;
   }
@@ -58,6 +72,23 @@ void Tables::read_module(Fields fields) {
   modules_by_path_.emplace(module.path, modules_[id]);
   recording_.modules.push_back(std::move(module));
   frames_by_module_.emplace_back();
+}
+
+void Tables::read_module_functions(Fields fields) {
+  const std::uint32_t id = fields.id();
+  const std::uint32_t index = defined(modules_, id);
+  // A library that was loaded several times lists them each time.
+  if (function_sources_.try_emplace(index, id).first->second != id) return;
+  while (const std::uint64_t size = fields.number_or_zero()) {
+    const std::uint64_t address = fields.number();
+    const auto info = static_cast<std::uint8_t>(fields.number(UINT8_MAX));
+    recording_.modules[index].functions.push_back({address, size, info, std::string(fields.text())});
+  }
+}
+
+void Tables::read_thread_name(Fields fields) {
+  const auto known = threads_by_number_.find(fields.id());
+  if (known != threads_by_number_.end()) recording_.threads[known->second].name = fields.text();
 }
 
 void Tables::read_region(Fields fields) {
@@ -149,10 +180,13 @@ std::uint32_t Tables::region(std::uint32_t id) {
   return found != regions_.end() ? found->second : none;
 }
 
-std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name) {
-  const auto [place, is_new] = threads_.try_emplace({tid, std::string(name)}, recording_.threads.size());
-  if (is_new) recording_.threads.push_back({tid, std::string(name)});
-  return place->second;
+std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name, std::uint32_t number) {
+  const auto next = static_cast<std::uint32_t>(recording_.threads.size());
+  const std::uint32_t index = number != 0 ? threads_by_number_.try_emplace(number, next).first->second
+                                          : threads_.try_emplace({tid, std::string(name)}, next).first->second;
+  if (index == next) recording_.threads.push_back({tid, {}, number});
+  recording_.threads[index].name = name;
+  return index;
 }
 
 }  // namespace profrt::recording

@@ -23,6 +23,8 @@ class Tables {
   explicit Tables(Recording& recording) : recording_(recording) {}
 
   void read_module(Fields fields);
+  void read_module_functions(Fields fields);
+  void read_thread_name(Fields fields);
   void read_region(Fields fields);
   void read_function(Fields fields);
   void read_generated_code(Fields fields);
@@ -42,7 +44,7 @@ class Tables {
 
   /// `none` for region 0, and for one that the file does not define.
   [[nodiscard]] std::uint32_t region(std::uint32_t id);
-  [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name);
+  [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name, std::uint32_t number = 0);
   [[nodiscard]] std::uint32_t no_thread() { return thread(0, "[no thread]"); }
   /// The thread of a stream that the file does not define.
   [[nodiscard]] std::uint32_t lost_thread() {
@@ -68,7 +70,8 @@ class Tables {
 
   Recording& recording_;
   bool has_stand_ins_ = false;
-  std::unordered_map<std::uint32_t, std::uint32_t> modules_;  ///< From id to index.
+  std::unordered_map<std::uint32_t, std::uint32_t> modules_;           ///< From id to index.
+  std::unordered_map<std::uint32_t, std::uint32_t> function_sources_;  ///< From index to the id that lists them.
   std::multimap<std::string, std::uint32_t> modules_by_path_;
   std::vector<std::unordered_map<std::uint64_t, std::uint32_t>> frames_by_module_;
   std::unordered_map<std::uint64_t, std::uint32_t> generated_frames_;
@@ -77,7 +80,8 @@ class Tables {
   std::map<std::string, std::uint32_t> special_frames_;
   intern::TreeInterner<StackNode, &StackNode::frame> stacks_;
   std::unordered_map<std::uint32_t, std::uint32_t> regions_;
-  std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> threads_;
+  std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> threads_;  ///< Those with no number.
+  std::unordered_map<std::uint32_t, std::uint32_t> threads_by_number_;
 };
 
 }  // namespace profrt::recording

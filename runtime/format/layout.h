@@ -66,6 +66,8 @@ enum class RecordKind : std::uint8_t {
   heap_frame,
   heap_site,
   heap_level,
+  module_functions,
+  thread_name,
 };
 
 struct RecordHeader {

@@ -105,8 +105,10 @@ void Profiler::on_allocation(sampler::Sampler& sampler, sampler::Thread* thread,
   if (const Lock lock{is_locked_}; is_ready(sampler)) {
     format::HeapFigures* site = nullptr;
     if (extras != nullptr) {
-      if (is_renamed || extras->path.recording != recording_ || extras->stream == Sites::no_room)
+      if (is_renamed || extras->path.recording != recording_ || extras->stream == Sites::no_room) {
         extras->stream = sites_.stream_of(recorder, thread->label);
+        thread->is_listed.store(sites_.has_own_stream(thread->label), std::memory_order_relaxed);
+      }
       const std::uint32_t node = sites_.node_of(sampler.sources(), thread->samples.stack(), skipped, extras->path);
       site = sites_.figures_of(recorder, node, extras->stream, thread->regions.current.load(std::memory_order_relaxed));
     }

@@ -87,13 +87,19 @@ std::uint32_t Sites::node_of(sampler::StackSources sources, const sampler::Stack
 }
 
 std::uint32_t Sites::stream_of(sampler::Recorder& recorder, const sampler::ThreadLabel& thread) noexcept {
-  Key key{format::hash_bytes(thread.name.data(), thread.name.size(), 0) | 1, thread.tid};
-  if (stream_count_ >= threads_told_apart && streams_.find(key) == nullptr) key.second = 0;
-  Numbered* const entry = streams_.find_or_add(key);
+  const Key own{1, thread.number};
+  if (const Numbered* known = streams_.find(own); known != nullptr && known->id != 0) {
+    recorder.log_thread_name(thread);
+    return known->id;
+  }
+  const bool is_told_apart = stream_count_ < threads_told_apart;
+  Numbered* const entry = streams_.find_or_add(
+      is_told_apart ? own : Key{format::hash_bytes(thread.name.data(), thread.name.size(), 0) | 1, 0});
   if (entry == nullptr) return no_room;
   if (entry->id == 0) {
     const std::uint32_t stream = recorder.new_stream();
-    if (!recorder.log_thread(stream, key.second, 0, thread.name.data())) return no_room;
+    if (!recorder.log_thread(stream, is_told_apart ? thread : sampler::ThreadLabel{.name = thread.name}))
+      return no_room;
     entry->id = stream;
     ++stream_count_;
   }

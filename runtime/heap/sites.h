@@ -26,8 +26,13 @@ class Sites {
   [[nodiscard]] std::uint32_t node_of(sampler::StackSources sources, const sampler::StackCapture& stack,
                                       std::size_t skipped, StackPath& path) noexcept;
 
-  /// The stream that stands for a thread, or `no_room`. Past the first few hundred, threads of one name share one.
+  /// The stream that stands for a new or renamed thread, or `no_room`. Past the first few hundred, threads of one name
+  /// share one.
   [[nodiscard]] std::uint32_t stream_of(sampler::Recorder& recorder, const sampler::ThreadLabel& thread) noexcept;
+
+  [[nodiscard]] bool has_own_stream(const sampler::ThreadLabel& thread) noexcept {
+    return streams_.find({1, thread.number}) != nullptr;
+  }
 
   /// Node 0 is for an allocation whose stack could not be taken. Null if there is no room.
   [[nodiscard]] format::HeapFigures* figures_of(sampler::Recorder& recorder, std::uint32_t node, std::uint32_t stream,

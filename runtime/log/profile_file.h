@@ -67,6 +67,7 @@ class ProfileFile {
   /// Cuts off the unused end. The file grows again if more is appended.
   void trim() noexcept;
 
+  [[nodiscard]] std::uint64_t capacity() const noexcept { return capacity_; }
   [[nodiscard]] const sys::Path& path() const noexcept { return path_; }
   [[nodiscard]] std::optional<format::Notice> trouble() const noexcept;
 

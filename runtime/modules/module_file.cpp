@@ -27,15 +27,119 @@ bool is_file_of(const sys::File& file, const sys::ElfImage& image) noexcept {
          std::memcmp(on_disk, reinterpret_cast<const void*>(image.extent().low), sizeof on_disk) == 0;
 }
 
-FileIdentity identify(const sys::File& file, const sys::ElfImage& image) noexcept {
+bool is_regular(const char* path) noexcept {
+  const auto status = sys::status_of(path);
+  return status && S_ISREG(status->st_mode);
+}
+
+/// Such a name may stand for another of the host's files by now, and means nothing to any other process.
+bool is_descriptor(std::string_view name) noexcept {
+  return name.starts_with("/proc/") || name.starts_with("/dev/fd/");
+}
+
+/// The path of the file that is mapped at `address`, as it is now or was last. Empty without /proc.
+void find_mapped_path(std::uintptr_t address, sys::Path& path) noexcept {
+  path.clear();
+  sys::for_each_mapping("/proc/self/maps", [&](const sys::Mapping& mapping) {
+    if (!mapping.range.contains(address)) return mapping.range.high <= address;
+    // The list does not tell a newline from its escape, but the link does.
+    if (mapping.place.find('\\') != std::string_view::npos) {
+      sys::Text<64> link;
+      ((link << "/proc/self/map_files/").append_hex(mapping.range.low) << "-").append_hex(mapping.range.high);
+      sys::read_link(link.c_str(), path);
+    }
+    if (path.view().empty()) path << mapping.place;
+    return false;
+  });
+  if (path.view().ends_with(sys::deleted_suffix) && !is_regular(path.c_str()))
+    path.remove_suffix(sys::deleted_suffix.size());
+}
+
+/// Whether `file` is the one that is mapped at `address`. No value if /proc does not tell.
+std::optional<bool> is_mapped_at(const sys::File& file, std::uintptr_t address) noexcept {
+  void* const page = sys::map_or_null(arch::page_size, PROT_READ, MAP_PRIVATE, file.descriptor());
+  std::optional<sys::FileId> loaded;
+  std::optional<sys::FileId> opened;
+  sys::for_each_mapping("/proc/self/maps", [&](const sys::Mapping& mapping) {
+    if (mapping.range.contains(address)) loaded = mapping.file;
+    if (mapping.range.contains(reinterpret_cast<std::uintptr_t>(page))) opened = mapping.file;
+    return !loaded || !opened;
+  });
+  sys::release(page, arch::page_size);
+  return loaded && opened ? std::optional(*loaded == *opened) : std::nullopt;
+}
+
+bool has_build_id(const sys::File& file, const sys::ElfImage& image, sys::Bytes id) noexcept {
+  const auto address = reinterpret_cast<std::uintptr_t>(id.data());
+  std::uint8_t on_disk[64];
+  const std::size_t size = std::min(id.size(), sizeof on_disk);
+  for (const Elf64_Phdr& segment : image.segments) {
+    const sys::AddressRange range = image.range_of(segment);
+    if (segment.p_type != PT_LOAD || !range.contains(address)) continue;
+    return file.read_at(segment.p_offset + (address - range.low), on_disk, size) &&
+           std::memcmp(on_disk, id.data(), size) == 0;
+  }
+  return false;
+}
+
+std::uint64_t fingerprint_of(const sys::File& file) noexcept {
   const auto status = sys::status_of(file.descriptor());
-  if (!status || !is_file_of(file, image)) return {};
-  const auto size = static_cast<std::uint64_t>(status->st_size);
   const auto read = [&](std::uint64_t offset, void* buffer, std::size_t count) {
     return file.read_at(offset, buffer, count);
   };
-  const std::uint64_t fingerprint = format::fingerprint(size, read);
-  return fingerprint != 0 ? FileIdentity{size, sys::to_ns(status->st_mtim), fingerprint} : FileIdentity{};
+  return status ? format::fingerprint(static_cast<std::uint64_t>(status->st_size), read) : 0;
+}
+
+/// Of the image's constant segments as `file` has them, or with no file as they are in memory.
+std::uint64_t loaded_fingerprint_of(const sys::ElfImage& image, const sys::File* file = nullptr) noexcept {
+  const auto read = [&](const Elf64_Phdr& segment, std::uint64_t offset, void* buffer, std::size_t count) {
+    if (file != nullptr) return file->read_at(segment.p_offset + offset, buffer, count);
+    const std::uintptr_t address = image.range_of(segment).low + offset;
+    if (!sys::is_readable(address, count)) return false;
+    std::memcpy(buffer, reinterpret_cast<const void*>(address), count);
+    return true;
+  };
+  return format::loaded_fingerprint(image.segments, read);
+}
+
+/// Two builds can differ in their symbols alone, so with no build id it is for the kernel to say which is loaded.
+bool is_loaded_file(const sys::File& file, const struct stat& status, const Module& module,
+                    std::uint64_t known_loaded_unix_ns) noexcept {
+  const sys::ElfImage& image = module.code.elf;
+  if (const sys::Bytes id = image.build_id(); !id.empty()) return has_build_id(file, image, id);
+  if (!is_file_of(file, image)) return false;
+  const std::optional<bool> is_mapped = is_mapped_at(file, module.extent.low);
+  if (is_mapped == false) return false;
+  // On overlayfs a write leaves the mapping with the old bytes, and the file with the same inode.
+  const std::uint64_t modified_ns = sys::to_ns(status.st_mtim);
+  const bool is_newer = modified_ns > known_loaded_unix_ns && modified_ns <= sys::read_clock(CLOCK_REALTIME);
+  if (is_newer && module.code.permanent) return false;
+  // Comparing is the last resort, since a breakpoint changes the code in memory.
+  const bool is_untouched = sys::to_ns(status.st_ctim) <= known_loaded_unix_ns;
+  return (is_mapped && is_untouched) || loaded_fingerprint_of(image, &file) == loaded_fingerprint_of(image);
+}
+
+/// Fills in `found` if `path` leads to the file that was loaded. Opens nothing but a regular file.
+bool try_path(const char* path, const Module& module, std::uint64_t known_loaded_unix_ns, bool wants_identity,
+              ModuleFile& found) noexcept {
+  if (!is_regular(path)) return false;
+  const sys::File file(path);
+  const auto status = file.is_open() ? sys::status_of(file.descriptor()) : sys::status_of(path);
+  if (!status) return false;
+  // The host may be out of descriptors. The report checks a build id for itself.
+  const bool is_left_to_report = !file.is_open() && !module.code.elf.build_id().empty();
+  if (!is_left_to_report && !is_loaded_file(file, *status, module, known_loaded_unix_ns)) {
+    if (wants_identity && found.identity.replacement_fingerprint == 0)
+      found.identity.replacement_fingerprint = fingerprint_of(file);
+    return false;
+  }
+  found.id = sys::id_of(*status);
+  found.modified_ns = sys::to_ns(status->st_mtim);
+  if (wants_identity)
+    found.identity = {static_cast<std::uint64_t>(status->st_size), found.modified_ns, fingerprint_of(file)};
+  sys::Text<64> link;
+  if (file.is_open()) sys::read_link((link << "/proc/self/fd/" << file.descriptor()).c_str(), found.real_path);
+  return true;
 }
 
 sys::AddressRange find_eh_frame(const sys::File& file, const sys::ElfImage& image) noexcept {
@@ -72,24 +176,31 @@ void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexce
   const std::string_view name = is_main ? path_given_to_exec() : table.name_at(module.extent.low);
   // A relative name was meant for the folder that was current then. The program may have been run through a link, a
   // script or the loader.
-  if (is_main || !name.starts_with('/')) {
-    sys::for_each_mapped_file("/proc/self/maps", [&](sys::AddressRange range, std::string_view mapped) {
-      if (range.contains(module.extent.low)) path << mapped;
-      return range.high <= module.extent.low;
-    });
+  if (is_main || !name.starts_with('/') || is_descriptor(name)) {
+    find_mapped_path(module.extent.low, path);
     if (!path.view().empty()) return;
   }
-  char folder[2048] = {};
+  char folder[4096] = {};
   if (!name.starts_with('/') && arch::syscall(SYS_getcwd, folder, sizeof folder) > 0) path << folder << "/";
   path << name;
 }
 
-FileIdentity identify_file(const Module& module, const char* path) noexcept {
-  if (module.kind == Module::Kind::main_program) {
-    const FileIdentity identity = identify(sys::File(own_executable), module.code.elf);
-    if (identity.fingerprint != 0) return identity;
-  }
-  return identify(sys::File(path), module.code.elf);
+void find_file(ModuleTable& table, const Module& module, std::uint64_t known_loaded_unix_ns, bool wants_identity,
+               ModuleFile& file) noexcept {
+  const auto leads_to_it = [&](const char* path) {
+    return try_path(path, module, known_loaded_unix_ns, wants_identity, file);
+  };
+  find_path(table, module, file.path);
+  file.is_gone = module.kind != Module::Kind::vdso && !leads_to_it(file.path.c_str());
+  if (!file.is_gone) return;
+
+  // It may have been moved, or a link to it switched.
+  sys::Path mapped;
+  find_mapped_path(module.extent.low, mapped);
+  file.is_gone = mapped.view() == file.path.view() || !leads_to_it(mapped.c_str());
+  if (!file.is_gone || !wants_identity) return;
+  if (module.kind == Module::Kind::main_program && leads_to_it(own_executable)) return file.real_path.clear();
+  file.identity.loaded_fingerprint = loaded_fingerprint_of(module.code.elf);
 }
 
 sys::AddressRange find_main_eh_frame(const sys::ElfImage& image) noexcept {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "runtime/modules/module_table.h"
+#include "runtime/sys/file.h"
 #include "runtime/sys/text.h"
 
 namespace profrt::modules {
@@ -12,14 +13,28 @@ namespace profrt::modules {
 /// Makes `path` the module's absolute path, as far as that can be found out.
 void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexcept;
 
+/// What a module with no build id is recognized by; see symbolize::ModuleIdentity.
 struct FileIdentity {
   std::uint64_t size = 0;
   std::uint64_t modified_ns = 0;
   std::uint64_t fingerprint = 0;
+  std::uint64_t loaded_fingerprint = 0;
+  std::uint64_t replacement_fingerprint = 0;
 };
 
-/// All zeros if the file cannot be read, or is no longer the one that was loaded.
-[[nodiscard]] FileIdentity identify_file(const Module& module, const char* path) noexcept;
+struct ModuleFile {
+  sys::Path path;
+  sys::Path real_path;  ///< With links followed. Empty if it is not known.
+  bool is_gone = true;  ///< Neither path leads to the file that was loaded.
+  sys::FileId id;       ///< Unless it is gone, like the next.
+  std::uint64_t modified_ns = 0;
+  FileIdentity identity;
+};
+
+/// Finds the file that was loaded, which need not be what the loader's name for it leads to now. The module must have
+/// been loaded by `known_loaded_unix_ns` if it cannot be unloaded. The identity is left empty unless it is wanted.
+void find_file(ModuleTable& table, const Module& module, std::uint64_t known_loaded_unix_ns, bool wants_identity,
+               ModuleFile& file) noexcept;
 
 /// Where the main program's .eh_frame is in memory, which only its section table says if it has no .eh_frame_hdr.
 [[nodiscard]] sys::AddressRange find_main_eh_frame(const sys::ElfImage& image) noexcept;

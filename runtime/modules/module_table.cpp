@@ -3,7 +3,9 @@
 #include <cstring>
 
 #include "runtime/format/hash.h"
+#include "runtime/sys/file.h"
 #include "runtime/sys/loader.h"
+#include "runtime/sys/time.h"
 
 namespace profrt::modules {
 namespace {
@@ -49,6 +51,14 @@ std::uint64_t signature_of(const sys::ElfImage& image, const link_map* object) n
   return hash;
 }
 
+/// Changes with the file that the library's name leads to. Never 0.
+std::uint64_t file_stamp_of(const link_map& object) noexcept {
+  const auto status = object.l_name != nullptr ? sys::status_of(object.l_name) : std::nullopt;
+  if (!status) return 1;
+  const std::uint64_t facts[] = {status->st_dev, status->st_ino, sys::to_ns(status->st_mtim)};
+  return format::hash_bytes(facts, sizeof facts, 0) | 1;
+}
+
 }  // namespace
 
 std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, bool may_be_junk) noexcept {
@@ -79,6 +89,30 @@ std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, 
   return image && image->extent().contains(address) ? std::optional(Located{*image, object}) : std::nullopt;
 }
 
+bool ModuleTable::is_superseded(std::uint16_t id, const Located& located) noexcept {
+  Origin& origin = origins_[id - 1];
+  if (origin.file_stamp == 0) return false;
+  const std::uint32_t unloadings = unloadings_.load(std::memory_order_relaxed);
+  if (!origin.is_superseded && origin.unloadings_seen != unloadings) {
+    if (file_stamp_of(*located.object) != origin.file_stamp) origin.is_superseded = true;
+    origin.unloadings_seen = unloadings;
+  }
+  return origin.is_superseded;
+}
+
+void ModuleTable::note_unloading(const Module* untraceable) noexcept {
+  ++unloadings_;
+  if (untraceable != nullptr && !sys::is_readable(untraceable->extent.low))
+    origins_[untraceable->code.id - 1].is_superseded = true;
+}
+
+bool ModuleTable::is_loaded(const Module& module) noexcept {
+  if (module.code.permanent) return sys::is_readable(module.extent.low);
+  const std::optional<Located> located = locate(module.extent.low, true);
+  return located && signature_of(located->image, located->object) == module.signature &&
+         !is_superseded(module.code.id, *located);
+}
+
 const Module* ModuleTable::intern(const Located& located, Indexer index) noexcept {
   const std::uint64_t signature = signature_of(located.image, located.object);
   std::uint16_t new_id = 0;
@@ -96,10 +130,14 @@ const Module* ModuleTable::intern(const Located& located, Indexer index) noexcep
       module.extent = located.image.extent();
       module.kind = located.kind;
       module.signature = signature;
+      if (!module.code.permanent && located.image.build_id().empty()) {
+        origins_[number].unloadings_seen = unloadings_.load();
+        origins_[number].file_stamp = file_stamp_of(*located.object);
+      }
       index(module);
     }
     if (id == 0 && slot.compare_exchange_strong(id, new_id, std::memory_order_acq_rel)) break;
-    if (by_id(id).signature == signature) return &by_id(id);
+    if (by_id(id).signature == signature && !is_superseded(id, located)) return &by_id(id);
   }
 
   if (by_id(new_id).code.permanent) {

@@ -39,6 +39,13 @@ class ModuleTable {
   /// The loader's name for the library at `address`, which may be relative. Signal-safe.
   [[nodiscard]] const char* name_at(std::uintptr_t address) noexcept;
 
+  /// Whether the module is still, or again, at its address. Signal-safe.
+  [[nodiscard]] bool is_loaded(const Module& module) noexcept;
+
+  /// After a dlclose. The next library at the same address may come from a new file of the same name and layout.
+  /// Where the name did not lead to the old one's file, that cannot be checked: give it as `untraceable`.
+  void note_unloading(const Module* untraceable) noexcept;
+
   [[nodiscard]] bool is_full() const noexcept { return count_.load(std::memory_order_relaxed) >= capacity; }
 
   /// Reads the loader's list, as on glibc before 2.35, even where there is a faster way.
@@ -51,17 +58,27 @@ class ModuleTable {
     Module::Kind kind = Module::Kind::library;
   };
 
+  /// Of a library with no build id that can be unloaded.
+  struct Origin {
+    std::uint64_t file_stamp = 0;  ///< 0 for any other module.
+    std::atomic<std::uint32_t> unloadings_seen{0};
+    std::atomic<bool> is_superseded{false};
+  };
+
   [[nodiscard]] std::optional<Located> locate(std::uintptr_t address, bool may_be_junk) noexcept;
   [[nodiscard]] const Module* intern(const Located& located, Indexer index) noexcept;
+  [[nodiscard]] bool is_superseded(std::uint16_t id, const Located& located) noexcept;
   [[nodiscard]] const Module& by_id(std::uint16_t id) const noexcept { return modules_[id - 1]; }
 
   std::atomic<bool> has_looked_for_find_object_{false};
   std::atomic<void*> find_object_{nullptr};
   std::atomic<std::size_t> count_{0};
+  std::atomic<std::uint32_t> unloadings_{0};
   /// The ids of the first modules that cannot be unloaded: the answer for most addresses.
   std::array<std::atomic<std::uint16_t>, 16> permanent_{};
   std::array<std::atomic<std::uint16_t>, 2 * (capacity + 1)> by_signature_{};
   std::array<Module, capacity> modules_{};
+  std::array<Origin, capacity> origins_{};
 };
 
 }  // namespace profrt::modules

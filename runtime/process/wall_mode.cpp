@@ -2,6 +2,8 @@
 
 #include <linux/prctl.h>
 
+#include <optional>
+
 #include "runtime/process/libc.h"
 #include "runtime/process/state.h"
 
@@ -40,15 +42,28 @@ void restart_watcher_after_fork() noexcept {
 
 }  // namespace profrt::process
 
-/// The watcher reads a sleeping thread's libraries, and that thread may wake and unload one.
+/// The runtime reads libraries that are not on the reading thread's stack: the watcher those of a sleeping thread,
+/// which may wake and unload one, and the module log those whose files are gone.
 extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) noexcept {
-  using namespace profrt::process;
-  static constinit NextFunction<int(void*)> next;
+  using namespace profrt;
+  using process::state;
+  static constinit process::NextFunction<int(void*)> next;
   int (*const close)(void*) = next.get("dlclose", nullptr, __dlclose);
   if (close == nullptr) return -1;
-  if (!state.has_watcher_thread.load(std::memory_order_relaxed)) return close(handle);
-  const profrt::wall::Watcher::NoWalks no_walks(state.watcher);
-  return close(handle);
+  sampler::Sampler& sampler = state.sampler;
+  if (!sampler.router.has_started() || !sampler.router.is_own_process()) return close(handle);
+
+  const auto object = reinterpret_cast<std::uintptr_t>(handle);
+  const modules::Module* untraceable = nullptr;
+  if (const sampler::Recorder::Use use{sampler.recorder, false}; use && sys::is_readable(object, sizeof(link_map))) {
+    untraceable = sampler.recorder.modules().review_before_unloading(sys::peek(object + offsetof(link_map, l_ld)));
+  }
+  const modules::ModuleLog::Unloading unloading(sampler.recorder.modules());
+  std::optional<wall::Watcher::NoWalks> no_walks;
+  if (state.has_watcher_thread.load(std::memory_order_relaxed)) no_walks.emplace(state.watcher);
+  const int result = close(handle);
+  sampler.code.modules.note_unloading(untraceable);
+  return result;
 }
 
 /// Capabilities belong to a thread. If the host's come to differ from the watcher's, the next setuid succeeds in one

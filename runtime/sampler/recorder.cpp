@@ -27,15 +27,6 @@ sys::Text<64> file_name_for(std::string_view path) noexcept {
   return name;
 }
 
-/// The vDSO is mapped whole, section table and all.
-sys::Bytes whole_image(const modules::Module& vdso) noexcept {
-  const auto header = sys::peek<Elf64_Ehdr>(vdso.extent.low);
-  std::size_t size = header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize;
-  if (size < vdso.extent.high - vdso.extent.low || !sys::is_readable(vdso.extent.low, size))
-    size = vdso.extent.high - vdso.extent.low;
-  return {reinterpret_cast<const std::uint8_t*>(vdso.extent.low), size};
-}
-
 }  // namespace
 
 Recorder::Use::Use(Recorder& recorder, bool makes_file) noexcept : recorder_(recorder) {
@@ -87,6 +78,7 @@ void Recorder::close() noexcept {
 void Recorder::after_fork() noexcept {
   users_ = 0;
   making_file_ = false;
+  modules_.after_fork();
   file_.close();
   if (!is_on()) return;
   started_ns_ = sys::monotonic_ns();
@@ -123,6 +115,7 @@ void Recorder::after_fork() noexcept {
   }
   stream_count_ = 0;
   file_.set_bits(Total::notices, notices_);
+  modules_.begin(file_, code_->modules, started_unix_ns_);
   if (program != nullptr) (void)log_module(*program);
   names_->generated.for_each([&](sys::AddressRange code, std::uint32_t name) { log_generated_code(code, name); });
   return true;
@@ -166,36 +159,6 @@ bool Recorder::write_process() noexcept {
               .empty();
 }
 
-bool Recorder::write_module(const modules::Module& module) noexcept {
-  return sys::on_roomy_stack([&] { return describe_module(module); });
-}
-
-[[gnu::noinline]] bool Recorder::describe_module(const modules::Module& module) noexcept {
-  sys::Path path;
-  modules::find_path(code_->modules, module, path);
-  const bool is_vdso = module.kind == modules::Module::Kind::vdso;
-  const sys::Bytes build_id = module.code.elf.build_id();
-  const modules::FileIdentity identity =
-      build_id.empty() && !is_vdso ? modules::identify_file(module, path.c_str()) : modules::FileIdentity{};
-  const sys::Bytes image = is_vdso ? whole_image(module) : sys::Bytes();
-
-  const bool written = !file_
-                            .append(RecordKind::module,
-                                    [&](log::Encoder& out) {
-                                      out.number(module.code.id);
-                                      out.number(module.kind == modules::Module::Kind::main_program ? 1 : 0);
-                                      out.text(path.view());
-                                      out.bytes(build_id);
-                                      out.number(identity.size);
-                                      out.number(identity.modified_ns);
-                                      out.number(identity.fingerprint);
-                                      out.bytes(image);
-                                    })
-                            .empty();
-  if (written) modules_logged_in_[module.code.id].store(number(), std::memory_order_release);
-  return written;
-}
-
 bool Recorder::log_name(log::NameTable& table, RecordKind kind, std::uint32_t id) noexcept {
   log::NameTable::Entry& entry = table.entry(id);
   if (entry.logged_in.load(std::memory_order_acquire) == number()) return true;
@@ -236,17 +199,24 @@ void Recorder::log_generated_code(sys::AddressRange code, std::uint32_t name) no
   });
 }
 
-bool Recorder::log_thread(std::uint32_t stream, std::uint32_t tid, std::uint32_t origin,
-                          std::string_view name) noexcept {
+bool Recorder::log_thread(std::uint32_t stream, const ThreadLabel& thread) noexcept {
   return !file_
               .append(RecordKind::thread,
                       [&](log::Encoder& out) {
                         out.number(stream);
-                        out.number(tid);
-                        out.number(origin);
-                        out.text(name);
+                        out.number(thread.tid);
+                        out.number(thread.origin);
+                        out.text(thread.name.data());
+                        out.number(thread.number);
                       })
               .empty();
+}
+
+void Recorder::log_thread_name(const ThreadLabel& thread) noexcept {
+  file_.append(RecordKind::thread_name, [&](log::Encoder& out) {
+    out.number(thread.number);
+    out.text(thread.name.data());
+  });
 }
 
 void Recorder::log_remainder(std::uint32_t origin, std::uint64_t ns) noexcept {
@@ -276,6 +246,8 @@ void Recorder::checkpoint(std::uint64_t now_ns, bool is_urgent) noexcept {
   file_.raise(Total::duration_ns, now_ns - started_ns_);
   const std::uint64_t cpu_ns = sys::process_cpu_ns();
   if (cpu_ns > cpu_ns_left_out_) file_.raise(Total::cpu_ns, cpu_ns - cpu_ns_left_out_);
+  if (is_urgent) modules_.review();
+  modules_.pass_time(now_ns);
   if (code_->modules.is_full()) notice(format::Notice::too_many_modules);
 }
 

@@ -9,9 +9,11 @@
 #include "runtime/log/console.h"
 #include "runtime/log/name_table.h"
 #include "runtime/log/profile_file.h"
+#include "runtime/modules/module_log.h"
 #include "runtime/sampler/code_map.h"
 #include "runtime/sampler/generated_code.h"
 #include "runtime/sampler/settings.h"
+#include "runtime/sampler/thread_label.h"
 
 namespace profrt::sampler {
 
@@ -62,6 +64,7 @@ class Recorder {
   [[nodiscard]] bool is_forked() const noexcept { return is_forked_; }
   /// Null before the first recording.
   [[nodiscard]] Names* names() const noexcept { return names_; }
+  [[nodiscard]] modules::ModuleLog& modules() noexcept { return modules_; }
   [[nodiscard]] log::Console& console() noexcept { return console_; }
   [[nodiscard]] log::ProfileFile& file() noexcept { return file_; }
 
@@ -70,21 +73,19 @@ class Recorder {
   /// Counts what found no room in the file.
   void drop_sample() noexcept;
 
-  /// Brings the totals of time up to date; if `is_urgent` is false, only now and then.
+  /// Brings the totals of time up to date; only now and then, unless `is_urgent` because the end may be near.
   void checkpoint(std::uint64_t now_ns, bool is_urgent) noexcept;
 
   // Each writes its record if the file lacks it, and returns whether the file has it.
-  [[nodiscard]] bool log_module(const modules::Module& module) noexcept {
-    return modules_logged_in_[module.code.id].load(std::memory_order_acquire) == number() || write_module(module);
-  }
+  [[nodiscard]] bool log_module(const modules::Module& module) noexcept { return modules_.log(module); }
   [[nodiscard]] bool log_region(std::uint32_t id) noexcept;
   [[nodiscard]] bool log_function(std::uint32_t id) noexcept;
   void log_generated_code(sys::AddressRange code, std::uint32_t name) noexcept;
 
   /// A number for a new series of samples.
   [[nodiscard]] std::uint32_t new_stream() noexcept { return stream_count_.fetch_add(1) + 1; }
-  [[nodiscard]] bool log_thread(std::uint32_t stream, std::uint32_t tid, std::uint32_t origin,
-                                std::string_view name) noexcept;
+  [[nodiscard]] bool log_thread(std::uint32_t stream, const ThreadLabel& thread) noexcept;
+  void log_thread_name(const ThreadLabel& thread) noexcept;
   void log_remainder(std::uint32_t origin, std::uint64_t ns) noexcept;
 
  private:
@@ -92,8 +93,6 @@ class Recorder {
 
   [[nodiscard]] bool make_file() noexcept;
   [[nodiscard]] bool write_process() noexcept;
-  [[nodiscard]] bool write_module(const modules::Module& module) noexcept;
-  [[nodiscard]] bool describe_module(const modules::Module& module) noexcept;
   [[nodiscard]] bool log_name(log::NameTable& table, format::RecordKind kind, std::uint32_t id) noexcept;
 
   std::atomic<State> state_{State::off};
@@ -116,7 +115,7 @@ class Recorder {
   log::Console console_;
   Settings settings_;
   log::ProfileFile file_;
-  std::array<std::atomic<std::uint32_t>, modules::ModuleTable::capacity + 1> modules_logged_in_{};
+  modules::ModuleLog modules_;
 };
 
 }  // namespace profrt::sampler

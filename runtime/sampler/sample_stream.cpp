@@ -71,7 +71,7 @@ bool SampleStream::announce(Recorder& recorder, const ThreadLabel& thread) noexc
     file_has_stack_ = false;
   }
   if (announced_ == thread) return true;
-  if (!recorder.log_thread(id_, thread.tid, thread.origin, thread.name.data())) return false;
+  if (!recorder.log_thread(id_, thread)) return false;
   announced_ = thread;
   return true;
 }

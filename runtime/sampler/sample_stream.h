@@ -1,23 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <string_view>
 
 #include "runtime/sampler/stack_capture.h"
+#include "runtime/sampler/thread_label.h"
 
 namespace profrt::sampler {
-
-using ThreadName = std::array<char, 16>;
-
-/// Whose samples a stream holds.
-struct ThreadLabel {
-  std::uint32_t tid = 0;
-  std::uint32_t origin = 0;  ///< The same for threads with the same start routine; 0 for a process's first.
-  ThreadName name{};
-
-  friend bool operator==(const ThreadLabel&, const ThreadLabel&) = default;
-};
 
 struct SampleFields {
   std::uint8_t flags = 0;     ///< Of format::SampleFlag.

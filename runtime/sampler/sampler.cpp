@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "runtime/sys/proc.h"
 #include "runtime/sys/time.h"
 
 namespace profrt::sampler {
@@ -120,6 +121,21 @@ void Sampler::silence_clocks(Thread& thread) noexcept {
 }
 
 void Sampler::settle(Thread& thread) noexcept {
+  account_for_rest(thread);
+  const Recorder::Use use(recorder, false);
+  if (!use) return;
+  threads.visit_running([&](const Thread& each) {
+    if (!each.is_listed.load(std::memory_order_relaxed)) return;
+    if (&each == &thread) {
+      read_name(thread);
+      recorder.log_thread_name(thread.label);
+    } else if (const std::optional<ThreadName> name = sys::thread_name(each.label.tid)) {
+      recorder.log_thread_name({.number = each.label.number, .name = *name});
+    }
+  });
+}
+
+void Sampler::account_for_rest(Thread& thread) noexcept {
   const Recorder::Use use(recorder, false);
   if (!use || thread.recording != recorder.number()) return;
   const std::uint64_t rest_ns = thread.ledger.close(sys::thread_cpu_ns());
@@ -139,7 +155,11 @@ void Sampler::retire(Thread& thread) noexcept {
   const int in_a_row = sys::thread_cpu_ns() < short_life_ns ? count.load(std::memory_order_relaxed) + 1 : 0;
   count.store(static_cast<std::uint8_t>(std::min<int>(in_a_row, short_lives_that_make_churn)),
               std::memory_order_relaxed);
-  settle(thread);
+  account_for_rest(thread);
+  if (const Recorder::Use use{recorder, false}; use && thread.is_listed.load(std::memory_order_relaxed)) {
+    read_name(thread);
+    recorder.log_thread_name(thread.label);
+  }
 }
 
 void Sampler::after_fork(Thread* thread) noexcept {
@@ -189,6 +209,9 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
     return file.add(Total::paused_ns, charge.stack_ns + charge.unsampled_ns);
   if (file.trouble() == Notice::size_cap_reached) return recorder.drop_sample();
 
+  // The name that it had at its start is its parent's.
+  if (is_perf && !thread.samples.can_repeat(recorder)) read_name(thread);
+  thread.is_listed.store(true, std::memory_order_relaxed);
   SampleFields fields{0, now_ns, charge.stack_ns, thread.regions.current.load(std::memory_order_relaxed)};
   if (charge.unsampled_ns != 0)
     return thread.samples.write(sources(), thread.label, {SampleFlag::unsampled, now_ns, charge.unsampled_ns, 0});

@@ -25,9 +25,10 @@ struct Sampler {
   /// Also takes back any sample that they have sent since signals were blocked, for when our handler will not get it.
   void silence_clocks(Thread& thread) noexcept;
 
-  /// Accounts for the time since the thread's last sample.
+  /// Before the recording or the process ends: accounts for the time since the thread's last sample, and notes the
+  /// name that each thread has by now.
   void settle(Thread& thread) noexcept;
-  /// The same, for a thread that is ending.
+  /// The same for just this thread, which is ending.
   void retire(Thread& thread) noexcept;
 
   /// In the child, whose clocks are gone.
@@ -50,6 +51,7 @@ struct Sampler {
 
  private:
   [[nodiscard]] int signal_for(const Thread& thread) const noexcept;
+  void account_for_rest(Thread& thread) noexcept;
   void start_clocks(Thread& thread, int signal) noexcept;
   void start_perf(Thread& thread, std::uint64_t period_ns) noexcept;
   void record(Thread& thread, const Charge& charge, bool is_perf, const mcontext_t& interrupted, std::uint64_t now_ns,

@@ -26,6 +26,7 @@ Thread* ThreadTable::acquire() noexcept {
     }
     auto* thread = new (slot.memory) Thread;
     thread->slot = static_cast<std::size_t>(&slot - slots_.data());
+    thread->label.number = ++last_number_;
     ++count_;
     for (std::size_t used = ever_used_;
          used <= thread->slot && !ever_used_.compare_exchange_weak(used, thread->slot + 1);) {

@@ -35,6 +35,7 @@ struct Thread {
   int destructor_rounds = 0;
 
   ThreadLabel label;
+  std::atomic<bool> is_listed{false};  ///< A profile may have a record of it, and then needs its last name.
   ThreadContext* context = nullptr;
   signals::ThreadMask mask;
   signals::ThreadStack signal_stack;
@@ -113,6 +114,7 @@ class ThreadTable {
 
   std::atomic<std::size_t> count_{0};
   std::atomic<std::size_t> ever_used_{0};
+  std::atomic<std::uint32_t> last_number_{0};
   std::array<Slot, capacity> slots_{};
 };
 

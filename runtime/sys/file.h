@@ -27,10 +27,25 @@ struct FileId {
   return status;
 }
 
+[[nodiscard]] inline std::optional<struct stat> status_of(const char* path) noexcept {
+  struct stat status{};
+  if (arch::syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) != 0) return std::nullopt;
+  return status;
+}
+
+[[nodiscard]] inline FileId id_of(const struct stat& status) noexcept { return {status.st_dev, status.st_ino}; }
+
 [[nodiscard]] inline std::optional<FileId> id_of(int descriptor) noexcept {
   const auto status = status_of(descriptor);
-  if (!status) return std::nullopt;
-  return FileId{status->st_dev, status->st_ino};
+  return status ? std::optional(id_of(*status)) : std::nullopt;
+}
+
+/// Leaves `target` empty if the link cannot be read whole.
+inline void read_link(const char* link, Path& target) noexcept {
+  char buffer[4096];
+  const long size = arch::syscall(SYS_readlinkat, AT_FDCWD, link, buffer, sizeof buffer);
+  target.clear();
+  if (size > 0 && size < static_cast<long>(sizeof buffer)) target << std::string_view(buffer, size);
 }
 
 /// A descriptor for the length of one scope: the host must never find one of ours. Signal-safe.

@@ -2,6 +2,7 @@
 
 // What /proc says about processes. Where it is not mounted, the answers are empty. All of it is signal-safe.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -39,17 +40,50 @@ struct ProcessStatus {
   return status;
 }
 
-/// Calls `visit(range, path)` for each mapped file in a /proc/PID/maps, until it returns false.
+/// A line of /proc/PID/maps.
+struct Mapping {
+  AddressRange range;
+  FileId file;             ///< Comparable only with another mapping's: overlayfs and btrfs tell `stat` otherwise.
+  std::string_view place;  ///< The path, with `\012` for a newline, and perhaps `deleted_suffix`.
+};
+
+constexpr std::string_view deleted_suffix = " (deleted)";
+
+/// Calls `visit(mapping)` for each mapped file in a /proc/PID/maps, until it returns false.
+template <typename Visit>
+void for_each_mapping(const char* maps_path, Visit visit) noexcept {
+  File(maps_path).for_each_field('\n', [&](std::string_view line) {
+    const auto number = [&](char end, unsigned base) { return parse_number(take_field(line, end), base).value_or(0); };
+    Mapping mapping;
+    mapping.range.low = number('-', 16);
+    mapping.range.high = number(' ', 16);
+    take_field(line, ' ');  // Permissions.
+    take_field(line, ' ');  // Offset.
+    mapping.file.device = number(':', 16) << 32;
+    mapping.file.device |= number(' ', 16);
+    mapping.file.inode = number(' ', 10);
+    mapping.place = skip(line, line.find('/'));
+    return mapping.place.empty() || visit(mapping);
+  });
+}
+
+/// The same with `visit(range, path)`.
 template <typename Visit>
 void for_each_mapped_file(const char* maps_path, Visit visit) noexcept {
-  File(maps_path).for_each_field('\n', [&](std::string_view line) {
-    const std::uintptr_t low = parse_number(take_field(line, '-'), 16).value_or(0);
-    const std::uintptr_t high = parse_number(take_field(line, ' '), 16).value_or(0);
-    std::string_view path = skip(line, line.find('/'));
-    constexpr std::string_view deleted = " (deleted)";
-    if (path.ends_with(deleted)) path.remove_suffix(deleted.size());
-    return path.empty() || visit(AddressRange{low, high}, path);
+  for_each_mapping(maps_path, [&](Mapping mapping) {
+    if (mapping.place.ends_with(deleted_suffix)) mapping.place.remove_suffix(deleted_suffix.size());
+    return visit(mapping.range, mapping.place);
   });
+}
+
+/// The name of one of this process's threads, padded with zeros.
+[[nodiscard]] inline std::optional<std::array<char, 16>> thread_name(std::uint32_t tid) noexcept {
+  Text<64> path;
+  std::array<char, 16> name{};
+  const std::size_t size = File((path << "/proc/self/task/" << tid << "/comm").c_str()).read(name).size();
+  if (size == 0) return std::nullopt;
+  name[size - 1] = '\0';  // A newline.
+  return name;
 }
 
 /// Calls `visit(number, descriptor)` for each entry of a folder that is a number. `descriptor` is the folder's own.

@@ -40,6 +40,17 @@ class Text {
     return *this;
   }
 
+  /// Appends a number in base 16.
+  Text& append_hex(std::uint64_t number) noexcept {
+    if (number >= 16) append_hex(number / 16);
+    return *this << std::string_view(&"0123456789abcdef"[number % 16], 1);
+  }
+
+  void remove_suffix(std::size_t count) noexcept {
+    size_ -= std::min(count, size_);
+    bytes_[size_] = '\0';
+  }
+
   void clear() noexcept {
     size_ = 0;
     bytes_[0] = '\0';

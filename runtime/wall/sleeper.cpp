@@ -30,11 +30,4 @@ ThreadState read_state(std::uint32_t tid, mcontext_t& registers) noexcept {
   return ThreadState::asleep;
 }
 
-sampler::ThreadName read_name(std::uint32_t tid) noexcept {
-  sampler::ThreadName name{};
-  char buffer[32];
-  std::ranges::copy(sys::first(read_task_file(tid, "comm", buffer), name.size() - 1), name.begin());
-  return name;
-}
-
 }  // namespace profrt::wall

@@ -20,6 +20,4 @@ enum class ThreadState : std::uint8_t {
 /// shows no others.
 [[nodiscard]] ThreadState read_state(std::uint32_t tid, mcontext_t& registers) noexcept;
 
-[[nodiscard]] sampler::ThreadName read_name(std::uint32_t tid) noexcept;
-
 }  // namespace profrt::wall

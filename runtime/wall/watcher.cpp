@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "runtime/sys/proc.h"
 #include "runtime/sys/time.h"
 #include "runtime/wall/sleeper.h"
 
@@ -79,7 +80,6 @@ bool Watcher::walk(sampler::Sampler& sampler, const sampler::Thread& thread, Wat
   watch.context.fiber =
       fiber != 0 && sys::copy_by_kernel(&watch.fiber, fiber, sizeof watch.fiber) ? &watch.fiber : nullptr;
   watch.unwritten.region = thread.regions.current.load(std::memory_order_relaxed);
-  watch.label = {thread.label.tid, thread.label.origin, read_name(thread.label.tid)};
   const auto is_still = [&] {
     return sys::read_clock(sys::thread_clock(sys::CpuClock::exact, thread.label.tid)) == watch.cpu_ns;
   };
@@ -132,7 +132,9 @@ void Watcher::look_at(sampler::Sampler& sampler, sampler::Thread& thread, std::u
 
   // Writing looks at the stack's libraries too.
   is_walking_.store(true);
-  watch.label.tid = thread.label.tid;
+  watch.label = {thread.label.number, thread.label.tid, thread.label.origin,
+                 sys::thread_name(thread.label.tid).value_or(thread.label.name)};
+  thread.is_listed.store(true, std::memory_order_relaxed);
   watch.is_in_known_wait =
       state == ThreadState::asleep && objections_.load() == 0 && walk(sampler, thread, watch, registers);
   watch.unwritten = {

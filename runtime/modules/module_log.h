@@ -6,18 +6,17 @@
 
 #include "runtime/log/profile_file.h"
 #include "runtime/modules/module_file.h"
-#include "runtime/sampler/code_map.h"
 
-namespace profrt::sampler {
+namespace profrt::modules {
 
 /// Writes a recording's modules. It goes on looking at each one's file, and once that is gone adds the functions that
-/// the module's memory names. Zeroed memory is an empty log. All of it is signal-safe, and needs a Recorder::Use.
+/// the module's memory names. Zeroed memory is an empty log. All of it is signal-safe, and needs the file to be open.
 ///
 /// Protocol: one thread at a time changes the entries, and one that finds another at it does without. A module's memory
 /// is read only while it is on the sampled stack, or no dlclose is under way; a dlclose waits for a reader to finish.
 class ModuleLog {
  public:
-  /// Lasts as long as a call of dlclose, and needs no Recorder::Use.
+  /// Lasts as long as a call of dlclose, and needs no file.
   class Unloading {
    public:
     explicit Unloading(ModuleLog& log) noexcept;
@@ -30,12 +29,12 @@ class ModuleLog {
   };
 
   /// For each new file, before any other thread can use it.
-  void begin(log::ProfileFile& file, CodeMap& code, std::uint64_t started_unix_ns) noexcept;
-  /// In the child. Needs no Recorder::Use.
+  void begin(log::ProfileFile& file, ModuleTable& table, std::uint64_t started_unix_ns) noexcept;
+  /// In the child. Needs no file.
   void after_fork() noexcept;
 
   /// Writes the record of a module on the sampled stack if the file lacks it, and returns whether the file has it.
-  [[nodiscard]] bool log(const modules::Module& module) noexcept {
+  [[nodiscard]] bool log(const Module& module) noexcept {
     return seen_in_[module.code.id].load(std::memory_order_acquire) == round_.load(std::memory_order_relaxed) ||
            log_slowly(module);
   }
@@ -47,13 +46,13 @@ class ModuleLog {
   /// The same for those that dlclose may unload. `closed` is an address in the library that it was asked to, whose
   /// functions are kept if they are few: temporary libraries are often deleted next.
   /// Returns that library if its file was already gone when it was first sampled.
-  [[nodiscard]] const modules::Module* review_before_unloading(std::uintptr_t closed) noexcept;
+  [[nodiscard]] const Module* review_before_unloading(std::uintptr_t closed) noexcept;
 
  private:
   /// What is known of one module. The identity outlasts a file, and a fork.
   struct Entry {
-    const modules::Module* module;  ///< Null until it is described in this file.
-    modules::FileIdentity identity;
+    const Module* module;  ///< Null until it is described in this file.
+    FileIdentity identity;
     sys::FileId file;
     std::uint64_t modified_ns;
     const char* path;  ///< Where to look for `file`. Null if there is no more need, or no room.
@@ -61,22 +60,22 @@ class ModuleLog {
     bool is_unloaded;
   };
   struct Entries {
-    std::array<Entry, modules::ModuleTable::capacity + 1> by_id;
+    std::array<Entry, ModuleTable::capacity + 1> by_id;
     std::array<char, 1 << 19> paths;
   };
 
-  [[nodiscard]] bool log_slowly(const modules::Module& module) noexcept;
-  [[nodiscard]] bool describe(const modules::Module& module, Entry* entry) noexcept;
+  [[nodiscard]] bool log_slowly(const Module& module) noexcept;
+  [[nodiscard]] bool describe(const Module& module, Entry* entry) noexcept;
   [[nodiscard]] const char* keep_path(std::string_view path) noexcept;
-  const modules::Module* review_each(bool includes_permanent, std::uintptr_t closed) noexcept;
+  const Module* review_each(bool includes_permanent, std::uintptr_t closed) noexcept;
   void look_again(Entry& entry, bool is_last_chance) noexcept;
-  void write_functions(const modules::Module& module) noexcept;
+  void write_functions(const Module& module) noexcept;
   [[nodiscard]] bool is_logged(std::uint16_t id) const noexcept {
     return seen_in_[id].load(std::memory_order_acquire) >= first_round_;
   }
 
   log::ProfileFile* file_ = nullptr;
-  CodeMap* code_ = nullptr;
+  ModuleTable* table_ = nullptr;
   std::uint64_t started_unix_ns_ = 0;
   std::uint32_t first_round_ = 0;  ///< Of this file.
   std::atomic<std::uint32_t> round_{0};
@@ -89,8 +88,8 @@ class ModuleLog {
   std::size_t paths_used_ = 0;
   std::uint16_t highest_id_ = 0;
 
-  std::array<std::atomic<std::uint32_t>, modules::ModuleTable::capacity + 1> seen_in_{};       ///< Rounds.
-  std::array<std::atomic<std::uint32_t>, modules::ModuleTable::capacity + 1> functions_in_{};  ///< First rounds.
+  std::array<std::atomic<std::uint32_t>, ModuleTable::capacity + 1> seen_in_{};       ///< Rounds.
+  std::array<std::atomic<std::uint32_t>, ModuleTable::capacity + 1> functions_in_{};  ///< First rounds.
 };
 
-}  // namespace profrt::sampler
+}  // namespace profrt::modules

@@ -1,4 +1,4 @@
-#include "runtime/sampler/module_log.h"
+#include "runtime/modules/module_log.h"
 
 #include <algorithm>
 
@@ -6,11 +6,10 @@
 #include "runtime/sys/roomy_stack.h"
 #include "runtime/sys/try_lock.h"
 
-namespace profrt::sampler {
+namespace profrt::modules {
 namespace {
 
 using format::RecordKind;
-using modules::Module;
 
 constexpr std::uint64_t round_ns = 250'000'000;
 /// Enough for another thread to describe a module.
@@ -37,9 +36,9 @@ ModuleLog::Unloading::Unloading(ModuleLog& log) noexcept : log_(log) {
   for (sys::Backoff backoff; log.is_busy_.load() && backoff.slept_ns() < 100 * patience_ns;) backoff.sleep();
 }
 
-void ModuleLog::begin(log::ProfileFile& file, CodeMap& code, std::uint64_t started_unix_ns) noexcept {
+void ModuleLog::begin(log::ProfileFile& file, ModuleTable& table, std::uint64_t started_unix_ns) noexcept {
   file_ = &file;
-  code_ = &code;
+  table_ = &table;
   started_unix_ns_ = started_unix_ns;
   first_round_ = ++round_;
   function_bytes_left_ = static_cast<std::int64_t>(std::min(most_function_bytes, file.capacity() / 8));
@@ -81,8 +80,8 @@ bool ModuleLog::log_slowly(const Module& module) noexcept {
   const bool is_vdso = module.kind == Module::Kind::vdso;
   const sys::Bytes build_id = module.code.elf.build_id();
   const bool is_known = entry != nullptr && entry->identity.fingerprint != 0;
-  modules::ModuleFile file;
-  modules::find_file(code_->modules, module, started_unix_ns_, build_id.empty() && !is_known, file);
+  ModuleFile file;
+  find_file(*table_, module, started_unix_ns_, build_id.empty() && !is_known, file);
   if (is_known) file.identity = entry->identity;
   const sys::Bytes image = is_vdso ? whole_image(module) : sys::Bytes();
 
@@ -125,10 +124,10 @@ void ModuleLog::look_again(Entry& entry, bool is_last_chance) noexcept {
   const std::optional<struct stat> status = sys::status_of(entry.path);
   const bool is_there = status && sys::id_of(*status) == entry.file;
   if (is_there && !is_last_chance) return;
-  entry.is_unloaded = !code_->modules.is_loaded(module);
+  entry.is_unloaded = !table_->is_loaded(module);
   if (entry.is_unloaded) return;
-  if (is_there && (sys::to_ns(status->st_mtim) != entry.modified_ns ||
-                   modules::LoadedFunctions(module.code).count() > few_functions)) {
+  if (is_there &&
+      (sys::to_ns(status->st_mtim) != entry.modified_ns || LoadedFunctions(module.code).count() > few_functions)) {
     return;
   }
   write_functions(module);
@@ -154,14 +153,14 @@ const Module* ModuleLog::review_each(bool includes_permanent, std::uintptr_t clo
     const bool is_closed = !module.code.permanent && module.extent.contains(closed);
     if (is_closed || (module.code.permanent ? includes_permanent : !may_vanish && !entry.is_unloaded))
       look_again(entry, is_closed);
-    if (is_closed && entry.was_gone && code_->modules.is_loaded(module)) closed_and_gone = &module;
+    if (is_closed && entry.was_gone && table_->is_loaded(module)) closed_and_gone = &module;
   }
   return closed_and_gone;
 }
 
 void ModuleLog::write_functions(const Module& module) noexcept {
   if (functions_in_[module.code.id].exchange(first_round_) == first_round_) return;
-  const modules::LoadedFunctions functions(module.code);
+  const LoadedFunctions functions(module.code);
   std::int64_t own_bytes_left = most_function_bytes_of_one_module;
   for (std::size_t first = 0; first < functions.count(); first += functions_in_a_record) {
     const auto encode = [&](log::Encoder& out) {
@@ -185,4 +184,4 @@ void ModuleLog::write_functions(const Module& module) noexcept {
   }
 }
 
-}  // namespace profrt::sampler
+}  // namespace profrt::modules

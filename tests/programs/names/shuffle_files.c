@@ -1,0 +1,75 @@
+/* Loads and runs plugin.c while it changes the files around it. The arguments are a list of steps. */
+
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "burn.h"
+
+#ifndef INNER
+#define INNER host_code
+#endif
+
+static void* library;
+
+__attribute__((noinline)) static void INNER(int milliseconds) { BURN(milliseconds); }
+
+static int copy(const char* from, int to) {
+  const int source = open(from, O_RDONLY);
+  return sendfile(to, source, NULL, 1 << 30) > 0 && close(source) == 0;
+}
+
+static int load(const char* path) { return (library = dlopen(path, RTLD_NOW)) != NULL; }
+
+static int load_from_memory(const char* path) {
+  const int memory = memfd_create("unpacked", 0);
+  char name[64];
+  snprintf(name, sizeof name, "/proc/self/fd/%d", memory);
+  return copy(path, memory) && load(name) && close(memory) == 0;
+}
+
+/* The child takes the remaining steps. */
+static int go_on_in_child(void) {
+  int status = 0;
+  if (fork() == 0) return 1;
+  exit(wait(&status) < 0 || status != 0);
+}
+
+/* Returns how many words the step took, or 0 if it failed. */
+static int take_step(char** words) {
+  const char* const step = words[0];
+  if (strcmp(step, "load") == 0) return 2 * load(words[1]);
+  if (strcmp(step, "load-from-memory") == 0) return 2 * load_from_memory(words[1]);
+  if (strcmp(step, "unload") == 0) return dlclose(library) == 0;
+  if (strcmp(step, "rename") == 0) return 3 * (rename(words[1], words[2]) == 0);
+  if (strcmp(step, "overwrite") == 0) return 3 * copy(words[1], open(words[2], O_WRONLY));
+  if (strcmp(step, "delete") == 0) return 2 * (unlink(words[1]) == 0);
+  if (strcmp(step, "chdir") == 0) return 2 * (chdir(words[1]) == 0);
+  if (strcmp(step, "fork") == 0) return go_on_in_child();
+  if (strcmp(step, "sleep") == 0) return 2 * (usleep(1000 * atoi(words[1])) == 0);
+  if (strcmp(step, "die") == 0) raise(SIGKILL);
+  if (strcmp(step, "run") == 0) {
+    ((void (*)(int))dlsym(library, "plugin_work"))(atoi(words[1]));
+    return 2;
+  }
+  if (strcmp(step, "run-own") != 0) return 0;
+  INNER(atoi(words[1]));
+  return 2;
+}
+
+int main(int count, char** words) {
+  for (int next = 1, taken = 0; next < count; next += taken) {
+    if ((taken = take_step(words + next)) != 0) continue;
+    perror(words[next]);
+    return 1;
+  }
+  return 0;
+}
