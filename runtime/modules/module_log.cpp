@@ -16,7 +16,7 @@ constexpr std::uint64_t round_ns = 250'000'000;
 constexpr std::uint64_t patience_ns = 20'000'000;
 constexpr std::uint64_t most_function_bytes = 16 << 20;
 constexpr std::int64_t most_function_bytes_of_one_module = 4 << 20;
-constexpr std::size_t functions_in_a_record = 256;
+constexpr std::size_t functions_in_a_record = 32;
 constexpr std::size_t few_functions = 1024;
 
 /// The vDSO is mapped whole, section table and all.

@@ -36,6 +36,8 @@ class Scene:
         self.host = built / "host"
         self.library = tree.folder / library
         self.library.parent.mkdir(parents=True, exist_ok=True)
+        self.empty = tree.folder / "empty"  # Reading the system's debug files would take most of the time.
+        self.empty.mkdir()
         (tree.folder / "kept").mkdir()
         shutil.copy2(built / f"{kind}.old", self.library)
         shutil.copy2(built / f"{kind}.old", tree.folder / "kept/any-name")
@@ -46,7 +48,7 @@ class Scene:
 
     def report(self, *arguments):
         """The names of the functions that `plugin_work` called, and the warnings."""
-        result = self.tree.report("out", "--format", "folded", "--full", *arguments)
+        result = self.tree.report("out", "--format", "folded", "--full", *(arguments or ("--debug-dir", self.empty)))
         stacks = [frames for frames, _ in Folded(result.stdout).stacks if "plugin_work" in frames[:-1]]
         called = {frames[frames.index("plugin_work") + 1] for frames in stacks}
         return {"nameless" if "+0x" in name else name for name in called}, result.stderr
@@ -116,6 +118,22 @@ def test_the_profile_holds_no_names_of_a_library_that_stays(tree, built):
     scene.play("load", scene.library, *RUN)
     [profile] = (tree.folder / "out").glob("*.profrt")
     assert b"lib.so" in profile.read_bytes() and b"plugin_work" not in profile.read_bytes()
+
+
+@pytest.mark.parametrize(("hash_style", "max_mb", "largest"), [("gnu", 256, 4.5e6), ("sysv", 1, 2e5)])
+def test_the_exported_names_leave_room_for_samples(tree, built, hash_style, max_mb, largest):
+    scene = Scene(tree, built)
+    names = (f"export_{number}_{'x' * 2000}" for number in range(3000))
+    functions = (f".globl {name}; .type {name}, @function; {name}: ret; .size {name}, 1\n" for name in names)
+    (tree.folder / "many.s").write_text("".join(functions))
+    flags = ["-shared", "-fPIC", "-s", "-DINNER=inner", "many.s", f"-Wl,-z,noexecstack,--hash-style={hash_style}"]
+    tree.build(f"{PROGRAMS}/plugin.c", *flags, name="lib.so", link=False)
+    scene.play("load", scene.library, "delete", "lib.so", *RUN, env={"PROFRT_MAX_MB": max_mb})
+    [profile] = (tree.folder / "out").glob("*.profrt")
+    assert b"export_" in profile.read_bytes()
+    assert profile.stat().st_size < largest
+    warnings = scene.report()[1]
+    assert "size cap" not in warnings and "while the program ran" in warnings
 
 
 @BOTH_KINDS

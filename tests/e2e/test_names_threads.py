@@ -13,6 +13,6 @@ def program(module_tree):
 @pytest.mark.parametrize(("mode", "clock"), [("cpu", "perf"), ("cpu", "posix"), ("wall", "auto"), ("heap", "auto")])
 def test_each_thread_is_listed_once_under_its_own_name(tree, program, mode, clock):
     tree.run("profrt", "record", "--mode", mode, "--", program, env={"PROFRT_CLOCK": clock})
-    threads = json.loads(tree.report("--format", "json", "--full").stdout)["threads"]
+    threads = json.loads(tree.report("--format", "json", "--full", "--debug-dir", ".").stdout)["threads"]
     names = sorted(thread["name"] for thread in threads if thread["tid"] != 0)
     assert names == ["by-parent", "first", "last", "left-waiting", "midway", "midway"]

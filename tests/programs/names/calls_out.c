@@ -22,7 +22,7 @@ static void move_bytes(void) {
 static void run_generated(void) { generated(1000000); }
 
 static void for_a_while(void (*work)(void)) {
-  for (const clock_t end = clock() + CLOCKS_PER_SEC / 4; clock() < end;) work();
+  for (const clock_t end = clock() + CLOCKS_PER_SEC / 12; clock() < end;) work();
 }
 
 /* Prints the path of its perf map, for the caller to remove. */

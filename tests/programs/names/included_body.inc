@@ -1,1 +1,1 @@
-for (unsigned long i = 0; i < 200000000; ++i) sum += i;
+for (unsigned long i = 0; i < 40000000; ++i) sum += i;

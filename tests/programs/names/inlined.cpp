@@ -23,4 +23,4 @@ __attribute__((noinline)) unsigned long outer(unsigned long steps) { return Grid
 
 }  // namespace shapes
 
-int main(int argc, char** argv) { return shapes::outer(argc > 1 ? std::atol(argv[1]) : 400000000) == 1; }
+int main(int argc, char** argv) { return shapes::outer(argc > 1 ? std::atol(argv[1]) : 80000000) == 1; }

@@ -20,5 +20,5 @@ struct Sieve(T)
 
 int main()
 {
-    return Sieve!uint(1_500_000).count() == 0;
+    return Sieve!uint(700_000).count() == 0;
 }

@@ -6,4 +6,4 @@ module Sieve = struct
 end
 
 let[@inline never] ( +! ) a b = a + b + 1
-let () = print_int (Sieve.count 1_500_000 +! 1)
+let () = print_int (Sieve.count 700_000 +! 1)
