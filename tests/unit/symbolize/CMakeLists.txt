@@ -10,6 +10,7 @@ profrt_unit_test(
           inspect_test.cpp
           lean_lines_test.cpp
           perf_map_test.cpp
+          source_terms_test.cpp
           symbols_test.cpp
           workshop.cpp
   LIBRARIES profrt_symbolize)
