@@ -11,12 +11,19 @@ namespace {
 constexpr std::uintptr_t scan_limit_bytes = 1 << 20;
 constexpr int longest_prologue = 64;
 
-/// How far the function's prologue moves rsp below rbp. The frame is larger if it uses alloca or realigns the stack,
-/// but never smaller, so words within this distance are variables, whatever they look like.
-std::uintptr_t least_frame_size(std::uintptr_t function, std::uintptr_t pc) noexcept {
+struct FrameSize {
+  /// How far the function's prologue moves rsp below rbp. The frame is larger if it uses alloca or realigns the stack,
+  /// but never smaller, so words within this distance are variables, whatever they look like.
+  std::uintptr_t least = 0;
+  /// The prologue goes on to move rsp by an amount that it computes, or starts a loop of probes that does.
+  bool is_larger = false;
+};
+
+FrameSize read_frame_size(std::uintptr_t function, std::uintptr_t pc) noexcept {
   CheckedMemory code;
-  std::uintptr_t size = 0;
+  FrameSize size;
   bool has_frame = false;
+  bool has_variables = false;
   for (int count = 0; count < longest_prologue && function != pc; ++count) {
     const auto instruction = arch::decode_instruction(code.bytes(function, arch::longest_instruction));
     if (!instruction) break;
@@ -28,10 +35,15 @@ std::uintptr_t least_frame_size(std::uintptr_t function, std::uintptr_t pc) noex
       has_frame =
           opcode == 0x89 && instruction->reg == arch::encoded::rsp && instruction->rm_register == arch::encoded::rbp;
     } else if ((opcode & 0xf8) == 0x50) {
-      size += 8;
+      if (!has_variables) size.least += 8;
     } else if (is_arithmetic && instruction->operation != 4) {
       // `sub`, or `add` of a negative number; `and` realigns.
-      return size + static_cast<std::uintptr_t>(std::abs(instruction->immediate));
+      if (!has_variables) size.least += static_cast<std::uintptr_t>(std::abs(instruction->immediate));
+      has_variables = true;
+    } else if ((opcode == 0x29 || opcode == 0x89 || opcode == 0x39) && instruction->rm_register == arch::encoded::rsp) {
+      // `sub`, `mov` or `cmp` of a register and rsp.
+      size.is_larger = true;
+      break;
     } else if (opcode == 0xe8 || opcode == 0xff || opcode == 0xc3 || opcode == 0xe9 || (opcode & 0xf0) == 0x70) {
       break;
     }
@@ -84,7 +96,8 @@ std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environ
   const std::optional<Fde> function = image != nullptr ? find_fde(*image, frame.pc.inside()) : std::nullopt;
   if (!function) return std::nullopt;
 
-  const std::uintptr_t nearest = frame.sp + least_frame_size(function->code.low, frame.pc.address());
+  const FrameSize size = read_frame_size(function->code.low, frame.pc.address());
+  const std::uintptr_t nearest = frame.sp + size.least;
   for (std::uintptr_t fp = nearest; fp < nearest + scan_limit_bytes; fp += 8) {
     const std::optional<std::uintptr_t> word = stack.word(fp + 8);
     if (!word) break;
@@ -94,7 +107,7 @@ std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environ
     const bool is_code = caller != nullptr && !caller->elf.segment_around(*word - 1, PF_X).empty();
     const std::optional<CallSite> call = is_code ? call_before(*word, code) : std::nullopt;
     if (!call) continue;
-    if (fp == nearest || call->target == function->code.low) return fp;
+    if ((fp == nearest && !size.is_larger) || call->target == function->code.low) return fp;
     const Cursor candidate{CodeAddress::returning_to(*word), fp + 16, fp, 0};
     if (call->target ? jumps_into(environment, *call->target, function->code)
                      : !function->code.contains(*word - 1) && is_live(environment, candidate, function->code, stack)) {

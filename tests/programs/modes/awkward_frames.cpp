@@ -8,7 +8,7 @@
 static volatile int size = 100;
 static char* volatile escaped;
 
-static void nap() { usleep(300'000); }
+static void nap() { usleep(250'000); }
 /// After a call, keeps it from being a jump.
 static void stay() { asm volatile(""); }
 
@@ -45,9 +45,16 @@ FRAME void caller_b() { jumps_to_varying(size), stay(); }
 FRAME void caller_c() { jumps_to_large(size), stay(); }
 FRAME void caller_d() { of_varying_size(size * 50), stay(); }
 
+/// Leaves a return address in every word of the stack that the next call will take.
+FRAME void litter() {
+  void* volatile words[2000];
+  for (void* volatile& word : words) word = __builtin_return_address(0);
+}
+
 int main() {
   caller_a();
   caller_b();
   caller_c();
+  litter();
   caller_d();
 }
