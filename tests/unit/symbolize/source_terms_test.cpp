@@ -85,3 +85,23 @@ TEST_CASE_FIXTURE(Workshop, "a header has one path however each unit reaches it"
   CHECK(each(frames, &SourceFrame::function_file) == Texts{path, path, path});
   CHECK(each(frames, &SourceFrame::file) == Texts{path, path, path});
 }
+
+TEST_CASE_FIXTURE(Workshop, "a function that dwz moved has one file, wherever its lines are") {
+  write("inc/body.inc", "for (int i = 0; i < n; ++i) sum += i;\n");
+  write("inc/sum.h", R"(static volatile int sum;
+    static inline __attribute__((always_inline)) void add_up(int n) {
+    #include "body.inc"
+      sum = 3;
+    })");
+  write("a.c", "#include \"inc/sum.h\"\nvoid entry(int n) { add_up(n); }\n");
+  run("gcc -O2 -gdwarf-5 -shared -fPIC a.c -o lib.so && cp lib.so twin.so && dwz -m shared.debug lib.so twin.so");
+  std::set<std::string> files;
+  std::set<std::string> homes;
+  for (const InlineChain& chain : resolve(identify("lib.so"), addresses_from(address_of("lib.so", "entry"), 128))) {
+    if (chain.back().name != "add_up") continue;
+    files.insert(chain.back().file);
+    homes.insert(chain.back().function_file);
+  }
+  CHECK(files == std::set<std::string>{folder / "inc/body.inc", folder / "inc/sum.h"});
+  CHECK(homes == std::set<std::string>{folder / "inc/sum.h"});
+}
