@@ -150,7 +150,9 @@ def test_a_link_that_is_switched_leaves_the_old_target_its_names(tree, built, ki
     scene = Scene(tree, built, kind)
     (tree.folder / "link.so").symlink_to("lib.so")
     (tree.folder / "new-link").symlink_to("new")
-    scene.play("load", tree.folder / "link.so", *(RUN if is_sampled_first else ()), "rename", "new-link", "link.so", *RUN)
+    scene.play(
+        "load", tree.folder / "link.so", *(RUN if is_sampled_first else ()), "rename", "new-link", "link.so", *RUN
+    )
     called, warnings = scene.report()
     assert called == {"old_code"} and "link.so" not in warnings
 
