@@ -5,7 +5,7 @@ import shutil
 import signal
 
 import pytest
-from support import Folded, need
+from support import OWN_NAMES, Folded, need
 
 PROGRAMS = "tests/programs/names"
 NO_ID = "-Wl,--build-id=none"
@@ -36,8 +36,6 @@ class Scene:
         self.host = built / "host"
         self.library = tree.folder / library
         self.library.parent.mkdir(parents=True, exist_ok=True)
-        self.empty = tree.folder / "empty"  # Reading the system's debug files would take most of the time.
-        self.empty.mkdir()
         (tree.folder / "kept").mkdir()
         shutil.copy2(built / f"{kind}.old", self.library)
         shutil.copy2(built / f"{kind}.old", tree.folder / "kept/any-name")
@@ -48,7 +46,7 @@ class Scene:
 
     def report(self, *arguments):
         """The names of the functions that `plugin_work` called, and the warnings."""
-        result = self.tree.report("out", "--format", "folded", "--full", *(arguments or ("--debug-dir", self.empty)))
+        result = self.tree.report("out", "--format", "folded", "--full", *(arguments or OWN_NAMES))
         stacks = [frames for frames, _ in Folded(result.stdout).stacks if "plugin_work" in frames[:-1]]
         called = {frames[frames.index("plugin_work") + 1] for frames in stacks}
         return {"nameless" if "+0x" in name else name for name in called}, result.stderr
