@@ -37,13 +37,15 @@ TEST_CASE_FIXTURE(Workshop, "a stripped library lends no name to a neighbour") {
   const auto start = [&](const char* symbol) { return address_of("whole.so", symbol); };
 
   CHECK(name_at(library, start("alpha") + 2) == "alpha");
-  for (const InlineChain& chain : resolve(library, addresses_from(start("hidden"), 20))) {
-    CHECK(chain[0].name == bare_name("lib.so", start("hidden")));
+  const std::uint64_t hidden = start("hidden");
+  for (const InlineChain& chain : resolve(library, addresses_from(hidden, 20))) {
+    CHECK(chain[0].name == bare_name("lib.so", hidden));
     CHECK(chain[0].nameless);
   }
   CHECK(warned_only("lib.so is stripped"));
-  for (const InlineChain& chain : resolve(library, addresses_from(start("local_assembly"), 7))) {
-    CHECK(chain[0].name == bare_name("lib.so", start("local_assembly")));
+  const std::uint64_t assembly = start("local_assembly");
+  for (const InlineChain& chain : resolve(library, addresses_from(assembly, 7))) {
+    CHECK(chain[0].name == bare_name("lib.so", assembly));
   }
   CHECK(name_at(library, start("mix_wide") + 2) == "mix");
   CHECK(name_at(library, start("mix_narrow") + 2) == "mix");
