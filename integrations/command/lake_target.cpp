@@ -24,10 +24,9 @@ Variables lake_environment() {
   return variables;
 }
 
-/// Lake shows the commands of the steps that are up to date too. Its log is on stdout or stderr, by command and
-/// version.
+/// Lake shows the commands of the steps that are up to date too. `query` logs to stderr, and `build` to either.
 launch::Captured verbosely(const char* verb, const std::string& target, const Variables& variables = {}) {
-  return launch::capture({{"sh", "-c", R"(exec lake --verbose --no-ansi "$@" 2>&1)", "sh", verb, target}, variables});
+  return launch::capture_quietly({{"lake", "--verbose", "--no-ansi", verb, target}, variables});
 }
 
 /// Lake has no `query` before 4.17. There the executable is the last thing linked, since all else goes into it.
@@ -59,7 +58,7 @@ LakeTarget::LakeTarget(const std::string& name)
 
   std::string path;
   if (const launch::Captured answer = verbosely("query", target_); answer.ending.succeeded()) {
-    commands_ = logged_commands(answer.output);
+    commands_ = logged_commands(answer.errors);
     if (const Words lines = launch::split(answer.output, "\n"); !lines.empty()) path = lines.back();
   } else {
     // Returns unless Lake was interrupted.
@@ -74,10 +73,11 @@ LakeTarget::LakeTarget(const std::string& name)
 }
 
 std::vector<Words> LakeTarget::commands_with(const Variables& variables) const {
-  const launch::Captured log = verbosely("build", target_, variables);
-  if (log.ending.succeeded()) return logged_commands(log.output);
-  const int status = log.ending.imitate();
-  std::fputs(log.output.c_str(), stderr);
+  const launch::Captured build = verbosely("build", target_, variables);
+  const std::string log = build.output + build.errors;
+  if (build.ending.succeeded()) return logged_commands(log);
+  const int status = build.ending.imitate();
+  std::fputs(log.c_str(), stderr);
   throw Failure("Lake failed to repeat its build; its message is above. `--preset minimal` needs no repeat.", status);
 }
 

@@ -15,7 +15,7 @@ LIBRARY = """
 """
 MAIN = """import Demo
 def main (arguments : List String) : IO UInt32 := do
-  IO.println s!"{Demo.tailCaller (40000000 + arguments.length)} {arguments} {(← IO.getEnv "LEAN_PATH").isSome}"
+  IO.println s!"{Demo.tailCaller (80000000 + arguments.length)} {arguments} {(← IO.getEnv "LEAN_PATH").isSome}"
   return arguments.length.toUInt32
 """
 BUILDING = re.compile("preset's flags|having Lake repeat")
@@ -39,10 +39,11 @@ def lake_exe(project, *arguments, env=None, **options):
 def assert_exact_preset_applies(project, env=None):
     """Only that preset keeps the tail caller. Lake must find nothing to build afterwards, nor a second run."""
     result = lake_exe(project, "--no-report", "--preset", "exact", "demo", env=env)
-    assert project.folded().share_under("Demo.tailCaller") > 0.5
+    assert project.folded().share(lambda frames: frames[:2] == ["main", "Demo.tailCaller"]) > 0.5
     assert BUILDING.search(result.stderr)
     project.run("lake", "build", "--no-build", "demo:exe", env=lean_env() | (env or {}))
     assert not BUILDING.search(lake_exe(project, "--no-report", "--preset", "exact", "demo", env=env).stderr)
+    return result.stderr
 
 
 @pytest.fixture(scope="module")
@@ -130,12 +131,17 @@ def test_a_lost_response_file_is_made_again(project):
 def test_the_preset_applies_with_the_artifact_cache(tree, settings, env):
     project = new_project(tree, settings=settings)
     env = {"LAKE_CACHE_DIR": tree.folder / "the cache", **env}
+
+    def elaborated():
+        return "bin/lean " in project.run("lake", "build", "-v", env=lean_env() | env).stdout
+
     first = lake_exe(project, "demo", env=env)
     assert "/.lake/build/profrt/demo" in first.stdout and "having Lake repeat" not in first.stderr
+    assert elaborated()
     # All of it now comes from the cache, and Lake runs no command that it could show.
     shutil.rmtree(project.folder / ".lake")
-    assert_exact_preset_applies(project, env)
-    assert "bin/lean " not in project.run("lake", "build", "-v", env=lean_env() | env).stdout
+    assert "having Lake repeat" in assert_exact_preset_applies(project, env)
+    assert not elaborated()
 
 
 def test_the_preset_applies_with_an_older_lake_and_the_official_compiler_settings(tree):
@@ -210,7 +216,7 @@ import Profrt
 meta import Profrt{LIBRARY}{phases}
 #eval Profrt.region "elaborating" (pure (Profrt.pureRegion "too" fun _ => 1) : IO Nat)
 public def main (arguments : List String) : IO Unit := do
-  let n := 40000000 + arguments.length
+  let n := 60000000 + arguments.length
   try Profrt.region "action" do
     IO.println (← IO.lazyPure fun _ => inAction n)
     throw (IO.userError "ends the region")

@@ -22,6 +22,7 @@ def test_each_thread_starts_at_its_own_function_and_has_its_job_for_a_name(tree,
     folded = tree.folded()
     assert folded.whole_share() > 0.98
     roots = {frames[0] for frames, _ in folded.stacks if any(frame.endswith("work") for frame in frames)}
-    assert roots == {*LEANS_THREADS, *PLAIN_THREADS}
+    assert roots == {"main", *LEANS_THREADS, *PLAIN_THREADS}
+    assert all(frames.count("main") <= 1 for frames, _ in folded.stacks)
     for function, thread in LEANS_THREADS.items():
         assert f" {thread} " in tree.report("--by", "thread", "--focus", f"^{function}$").stdout

@@ -28,6 +28,8 @@ void lean_dec_ref_cold() {}
 [[gnu::noinline]] void l_entry() { sink = work(); }
 [[gnu::noinline]] void l_pooled() { sink = work() + 1; }
 [[gnu::noinline]] void l_dedicated() { sink = work() + 2; }
+[[gnu::noinline]] void user_main() __asm__("_lean_main");
+void user_main() { sink = work() + 7; }
 }
 
 [[gnu::noinline]] void by_function() { sink = work() + 3; }
@@ -80,6 +82,8 @@ extern "C" void lean_run_main() {
 int main() {
   mp_set_memory_functions(
       mi_malloc, [](void* block, size_t, size_t size) { return mi_realloc(block, size); }, mi_free_size);
+  // Older releases run the user's `main` on the first thread.
+  user_main();
   lean_run_main();
   lean::task_manager::spawn_worker();
   lean::task_manager::spawn_dedicated_worker();
