@@ -60,14 +60,22 @@ def copy(project, tree):
     return Tree(tree.prefix, tree.folder / "copy")
 
 
-def test_one_command_reports_on_an_unedited_project(tree):
+def test_one_command_reports_with_the_users_c_flags_and_again_after_an_edit(tree):
     project = new_project(tree, "lean")
-    lakefile = (project.folder / "lakefile.lean").read_text()
+    lakefile = project.folder / "lakefile.lean"
+    flags = 'where\n  moreLeancArgs := #["-D", "lp_demo_Demo_spin=renamed_by_a_flag"]\n'
+    settings = lakefile.read_text().replace("where\n", flags, 1)
+    lakefile.write_text(settings)
     result = lake_exe(project, "demo")
     assert "Demo.churn" in result.stdout and "/.lake/build/profrt/demo" in result.stdout
     assert project.folded().whole_share() >= 0.98
-    assert (project.folder / "lakefile.lean").read_text() == lakefile
+    assert lakefile.read_text() == settings
     assert len(list((project.folder / "profrt-out").iterdir())) == 1
+
+    write_files(project.folder, {"Demo/Basic.lean": LIBRARY.replace("churn", "spin")})
+    assert "compiling 1 file " in lake_exe(project, "--no-report", "demo").stderr
+    symbols = project.run("nm", ".lake/build/profrt/demo").stdout
+    assert "renamed_by_a_flag" in symbols and "churn" not in symbols
 
 
 def test_lakes_own_outputs_are_left_alone(project):
@@ -100,17 +108,6 @@ def test_an_unknown_name_gets_lakes_error_and_no_report(project):
     assert result.stdout == "" and re.search("error: .*absent", result.stderr)
 
 
-def test_an_edit_and_the_users_c_flags_reach_the_profiled_build(tree):
-    project = new_project(tree, settings='moreLeancArgs = ["-D", "lp_demo_Demo_spin=renamed_by_a_flag"]\n')
-    listing = ["nm", ".lake/build/profrt/demo"]
-    lake_exe(project, "--no-report", "demo")
-    assert "churn" in project.run(*listing).stdout
-    write_files(project.folder, {"Demo/Basic.lean": LIBRARY.replace("churn", "spin")})
-    assert "compiling 1 file " in lake_exe(project, "--no-report", "demo").stderr
-    symbols = project.run(*listing).stdout
-    assert "renamed_by_a_flag" in symbols and "churn" not in symbols
-
-
 def test_a_copied_project_is_rebuilt_from_its_own_files(copy):
     assert_exact_preset_applies(copy)
     sources = copy.run("readelf", "--string-dump=.debug_line_str", ".lake/build/profrt-exact/demo").stdout
@@ -123,25 +120,24 @@ def test_a_lost_response_file_is_made_again(project):
     assert "/.lake/build/profrt/demo" in lake_exe(project, "demo").stdout
 
 
-@pytest.mark.parametrize(
-    ("settings", "env"),
-    [("", {"LAKE_ARTIFACT_CACHE": "true"}), ("enableArtifactCache = true\n", {})],
-    ids=["variable", "lakefile"],
-)
-def test_the_preset_applies_with_the_artifact_cache(tree, settings, env):
-    project = new_project(tree, settings=settings)
-    env = {"LAKE_CACHE_DIR": tree.folder / "the cache", **env}
+def test_the_preset_applies_with_the_artifact_cache(tree):
+    project = new_project(tree)
+    lakefile = project.folder / "lakefile.toml"
+    cache = {"LAKE_CACHE_DIR": tree.folder / "the cache"}
+    enabled = {"LAKE_ARTIFACT_CACHE": "true", **cache}
 
     def elaborated():
-        return "bin/lean " in project.run("lake", "build", "-v", env=lean_env() | env).stdout
+        return "bin/lean " in project.run("lake", "build", "-v", env=lean_env() | enabled).stdout
 
-    first = lake_exe(project, "demo", env=env)
+    first = lake_exe(project, "demo", env=enabled)
     assert "/.lake/build/profrt/demo" in first.stdout and "having Lake repeat" not in first.stderr
     assert elaborated()
-    # All of it now comes from the cache, and Lake runs no command that it could show.
-    shutil.rmtree(project.folder / ".lake")
-    assert "having Lake repeat" in assert_exact_preset_applies(project, env)
-    assert not elaborated()
+    for settings, env in [("", enabled), ("enableArtifactCache = true\n", cache)]:
+        lakefile.write_text(settings + lakefile.read_text())
+        # All of it now comes from the cache, and Lake runs no command that it could show.
+        shutil.rmtree(project.folder / ".lake")
+        assert "having Lake repeat" in assert_exact_preset_applies(project, env)
+        assert not elaborated()
 
 
 def test_the_preset_applies_with_an_older_lake_and_the_official_compiler_settings(tree):
