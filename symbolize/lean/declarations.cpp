@@ -102,7 +102,8 @@ std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::
   address = home_of(symbols_, symbol, address);
   symbol = without_clone_suffixes(symbol);
   consume(symbol, "_init_");
-  const auto name = symbol == "_lean_main" ? LeanName{{"main"}} : parse_lean_symbol(symbol);
+  auto name = parse_lean_symbol(symbol);
+  if (symbol == "_lean_main") name = LeanName{{"main"}};
   if (!name || roots_.empty()) return std::nullopt;
 
   const std::vector<LeanNameView> chain = specialization_chain(*name);
