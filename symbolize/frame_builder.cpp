@@ -101,7 +101,7 @@ InlineChain FrameBuilder::build(std::uint64_t address, std::span<const DwarfFram
 
   InlineChain chain{real_frame(function, outer)};
   add_place(chain.back(), outer);
-  if (chain.back().home_file().empty()) chain.back().function_file = functions_.distinguishing_file(function);
+  if (chain.back().function_file.empty()) chain.back().function_file = functions_.distinguishing_file(function);
   for (std::size_t i = 1; i < dwarf.size(); ++i) {
     if (!has_name(dwarf[i])) continue;
     SourceFrame& frame = chain.emplace_back(dwarf_frame(dwarf[i], function.start));

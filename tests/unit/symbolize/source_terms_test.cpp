@@ -74,6 +74,12 @@ TEST_CASE_FIXTURE(Workshop, "static functions of one name are told apart with no
   }
 }
 
+TEST_CASE_FIXTURE(Workshop, "static functions of one name are told apart with line tables alone") {
+  for (const char* const file : {"a.c", "b.c"}) write(file, "__attribute__((used)) static void init(void) {}\n");
+  run("clang -gline-tables-only -shared a.c b.c -o lib.so");
+  CHECK(each(frames_of(*this, "lib.so", "init"), &SourceFrame::function_file) == Texts{"a.c", "b.c"});
+}
+
 TEST_CASE_FIXTURE(Workshop, "a header has one path however each unit reaches it") {
   write("inc/a.h", "__attribute__((used)) static void in_header(void) {}\n");
   write("one.c", "#include \"inc/a.h\"\n");
