@@ -68,6 +68,7 @@ enum class RecordKind : std::uint8_t {
   heap_level,
   module_functions,
   thread_name,
+  iterations,
 };
 
 struct RecordHeader {

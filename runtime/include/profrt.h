@@ -17,6 +17,10 @@ void profrt_resume(void);
 void profrt_region_begin(const char* name);
 void profrt_region_end(void);
 
+/* Inside a region named "bench:NAME": adds to the iterations that ran in it. Where this is never called, each entry of
+ * the region is one iteration. */
+void profrt_iterations(size_t count);
+
 /* Stores up to `capacity` return addresses, innermost first, and returns their number, as backtrace(3) does.
  * A signal handler may call it, and it works with profiling off. */
 int profrt_backtrace(void** frames, int capacity);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/format/benchmark.h"
 #include "runtime/process/copies.h"
 #include "runtime/process/heap_mode.h"
 #include "runtime/process/lifecycle.h"
@@ -10,6 +11,7 @@
 namespace profrt::process {
 namespace {
 
+using sampler::IterationCounts;
 using sampler::Names;
 
 std::string_view name_of(const char* name) noexcept {
@@ -23,13 +25,33 @@ int is_recording() noexcept { return state.sampler.recorder.is_on() ? 1 : 0; }
 
 void set_paused(bool paused) noexcept { state.sampler.is_paused.store(paused, std::memory_order_relaxed); }
 
+bool is_benchmark(std::string_view region) noexcept { return region.starts_with(format::benchmark_region_prefix); }
+
+[[gnu::noinline]] void count_in(std::uint32_t region, IterationCounts::Kind kind, std::uint64_t amount) noexcept {
+  sampler::Recorder& recorder = state.sampler.recorder;
+  if (!recorder.is_on() || state.sampler.is_paused.load(std::memory_order_relaxed)) return;
+  const std::uint64_t count = recorder.names()->iterations.add(recorder.number(), region, kind, amount);
+  if (count == 0 || !state.sampler.router.is_own_process()) return;
+  if (const sampler::Recorder::Use use{recorder}) recorder.log_iterations(region, kind, count);
+}
+
+void iterations(std::uint64_t count) noexcept {
+  if (this_thread.thread == nullptr) return;
+  std::uint32_t region = this_thread.thread->regions.current.load(std::memory_order_relaxed);
+  log::NameTable& regions = state.sampler.recorder.names()->regions;
+  while (region != 0 && !is_benchmark(regions.text(region))) region = regions.entry(region).number;
+  if (region != 0) count_in(region, IterationCounts::Kind::declared, count);
+}
+
 void region_begin(const char* name) noexcept {
   if (this_thread.thread == nullptr) return;
   sampler::RegionStack& regions = this_thread.thread->regions;
   sampler::Recorder& recorder = state.sampler.recorder;
   if (regions.left_out == 0 && regions.depth < sampler::RegionStack::deepest) {
+    const std::string_view text = name_of(name);
     if (const std::uint32_t id =
-            recorder.names()->regions.intern(regions.current.load(std::memory_order_relaxed), name_of(name))) {
+            recorder.names()->regions.intern(regions.current.load(std::memory_order_relaxed), text)) {
+      if (is_benchmark(text)) count_in(id, IterationCounts::Kind::entries, 1);
       regions.current.store(id, std::memory_order_release);
       ++regions.depth;
       return;
@@ -92,7 +114,8 @@ constinit const Api own_api = {sizeof(Api),
                                fiber_switch,
                                name_code,
                                on_reported_allocation,
-                               on_reported_free};
+                               on_reported_free,
+                               iterations};
 
 }  // namespace profrt::process
 
@@ -104,6 +127,9 @@ PROFRT_EXPORT void profrt_pause() { leader().set_paused(true); }
 PROFRT_EXPORT void profrt_resume() { leader().set_paused(false); }
 PROFRT_EXPORT void profrt_region_begin(const char* name) { leader().region_begin(name); }
 PROFRT_EXPORT void profrt_region_end() { leader().region_end(); }
+PROFRT_EXPORT void profrt_iterations(std::size_t count) {
+  if (leader().size > offsetof(profrt::process::Api, iterations)) leader().iterations(count);
+}
 
 PROFRT_EXPORT int profrt_start(const char* mode, const char* folder) {
   return profrt::process::elect_leader().start(mode, folder);

@@ -34,8 +34,7 @@ const Api& elect_leader() noexcept {
     if (chosen == nullptr || copy.has_elected) chosen = copy.leader;
   });
   for_each_copy([&](Copy& copy) {
-    // A copy cannot follow an older one that lacks some of its calls.
-    if (chosen->size >= copy.own->size) copy.leader = chosen;
+    copy.leader = chosen;
     copy.has_elected = true;
   });
   profrt_this_copy.has_elected = true;

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 
 #include "runtime/arch/registers.h"
 #include "runtime/include/profrt.h"
@@ -28,6 +29,9 @@ struct Api {
   void (*name_code)(const void* start, std::size_t size, const char* name) noexcept;
   void (*heap_alloc)(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept;
   void (*heap_free)(const void* block) noexcept;
+
+  // The leader may lack those that follow. Check its size first.
+  void (*iterations)(std::uint64_t count) noexcept;
 };
 
 /// What the note points at.

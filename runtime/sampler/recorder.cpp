@@ -190,6 +190,15 @@ bool Recorder::log_region(std::uint32_t id) noexcept {
 
 bool Recorder::log_function(std::uint32_t id) noexcept { return log_name(names_->functions, RecordKind::function, id); }
 
+void Recorder::log_iterations(std::uint32_t region, IterationCounts::Kind kind, std::uint64_t count) noexcept {
+  if (!log_region(region)) return;
+  file_.append(RecordKind::iterations, [&](log::Encoder& out) {
+    out.number(region);
+    out.number(kind == IterationCounts::Kind::entries ? count : 0);
+    out.number(kind == IterationCounts::Kind::declared ? count : 0);
+  });
+}
+
 void Recorder::log_generated_code(sys::AddressRange code, std::uint32_t name) noexcept {
   if (!log_function(name)) return;
   file_.append(RecordKind::generated_code, [&](log::Encoder& out) {

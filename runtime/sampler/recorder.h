@@ -12,6 +12,7 @@
 #include "runtime/modules/module_log.h"
 #include "runtime/sampler/code_map.h"
 #include "runtime/sampler/generated_code.h"
+#include "runtime/sampler/iteration_counts.h"
 #include "runtime/sampler/settings.h"
 #include "runtime/sampler/thread_label.h"
 
@@ -24,6 +25,7 @@ struct Names {
   log::NameTable regions;    ///< By enclosing region and name.
   log::NameTable functions;  ///< By line, and name and file with a zero byte between them.
   GeneratedCode generated;
+  IterationCounts iterations;
 };
 
 /// The current recording's file, and the records that samples refer to. Each of those is written before its first use.
@@ -80,6 +82,7 @@ class Recorder {
   [[nodiscard]] bool log_module(const modules::Module& module) noexcept { return modules_.log(module); }
   [[nodiscard]] bool log_region(std::uint32_t id) noexcept;
   [[nodiscard]] bool log_function(std::uint32_t id) noexcept;
+  void log_iterations(std::uint32_t region, IterationCounts::Kind kind, std::uint64_t count) noexcept;
   void log_generated_code(sys::AddressRange code, std::uint32_t name) noexcept;
 
   /// A number for a new series of samples.

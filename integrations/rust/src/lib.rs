@@ -29,6 +29,15 @@ pub fn region<T>(name: &str, work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Inside a region named `bench:NAME`, adds to the iterations that ran in it, for `profrt-report --bench --diff`.
+/// Where this is never called, each entry of the region is one iteration.
+#[inline]
+pub fn iterations(count: usize) {
+    if let Some(add) = runtime::iterations() {
+        add(count);
+    }
+}
+
 /// Labels the calling thread's samples for as long as it lives.
 ///
 /// Regions nest, and dropping one ends the thread's innermost. So do not hold one across an `.await`. It cannot move

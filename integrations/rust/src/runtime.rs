@@ -31,5 +31,6 @@ weak_function!(pause, "profrt_pause", extern "C" fn());
 weak_function!(resume, "profrt_resume", extern "C" fn());
 weak_function!(region_begin, "profrt_region_begin", unsafe extern "C" fn(*const u8));
 weak_function!(region_end, "profrt_region_end", extern "C" fn());
+weak_function!(iterations, "profrt_iterations", extern "C" fn(usize));
 weak_function!(heap_alloc, "profrt_heap_alloc", extern "C" fn(*const u8, usize));
 weak_function!(heap_free, "profrt_heap_free", extern "C" fn(*const u8));
