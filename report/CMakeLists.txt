@@ -10,16 +10,19 @@ add_subdirectory(recording)
 
 add_library(
   profrt_model STATIC
+  model/arguments.cpp
   model/builder.cpp
   model/call_tree.cpp
   model/describe.cpp
+  model/lines.cpp
   model/slicer.cpp
+  model/source_text.cpp
   model/totals.cpp
   text/numbers.cpp
   text/printable.cpp
   text/source_files.cpp)
 profrt_target_defaults(profrt_model)
-target_link_libraries(profrt_model PUBLIC fmt::fmt)
+target_link_libraries(profrt_model PUBLIC fmt::fmt PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(export)
 
@@ -33,16 +36,23 @@ add_library(
   cli/progress.cpp
   cli/run.cpp
   cli/values.cpp
+  filter/attribution.cpp
   filter/bench.cpp
   filter/harness.cpp
   filter/idle.cpp
+  filter/iterations.cpp
   filter/pattern.cpp
   filter/select.cpp
+  keep/kept_run.cpp
+  keep/store.cpp
+  load/benchmarks.cpp
+  load/harness_results.cpp
   load/import.cpp
   load/inputs.cpp
   load/lean_threads.cpp
   load/load.cpp
   load/merger.cpp
+  load/name_keeper.cpp
   load/namer.cpp
   load/origin.cpp
   output/breakdown.cpp
@@ -57,14 +67,17 @@ add_library(
   saved/read.cpp
   saved/write.cpp
   shape/hide.cpp
+  shape/namesakes.cpp
   shape/recursion.cpp
   shape/shape.cpp)
 profrt_target_defaults(profrt_reporting)
 # Designated initializers leave members at their defaults on purpose.
 target_compile_options(profrt_reporting PUBLIC -Wno-missing-field-initializers)
 # Optimizing the option parser's headers takes long and gains nothing.
-set_source_files_properties(cli/parse.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS
-                                                                         PROFRT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/parse.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/parse.cpp load/name_keeper.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                                          PROFRT_VERSION="${PROJECT_VERSION}")
+target_include_directories(profrt_reporting SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 target_link_libraries(
   profrt_reporting
   PUBLIC profrt_model

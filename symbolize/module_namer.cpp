@@ -4,7 +4,9 @@
 
 #include <utility>
 
+#include "symbolize/advice.h"
 #include "symbolize/elf/bytes.h"
+#include "symbolize/elf/export_list.h"
 #include "symbolize/isolation.h"
 #include "symbolize/nameless.h"
 
@@ -35,15 +37,27 @@ std::string unreadable_debug_info(const ElfFile& file, std::string_view cause) {
 }
 
 /// Whether the user's own code has no lines. Libraries that were linked in, Rust's among them, may have theirs.
-bool lacks_lines(const std::vector<InlineChain>& chains) {
+bool lacks_lines(const ElfFile& program, const std::vector<InlineChain>& chains) {
+  // Lean's lines do not come from debug info, and `lean` and `lake` themselves only call into its library.
+  const auto is_leans = [](std::string_view library) { return library.starts_with("libleanshared"); };
+  if (std::ranges::any_of(program.dynamic_strings(DT_NEEDED), is_leans)) return false;
   bool any_lines = false;
   for (const InlineChain& chain : chains) {
     const SourceFrame& frame = chain.front();
-    if (frame.language == Language::lean) return false;  // Its lines do not come from debug info.
+    if (frame.language == Language::lean) return false;
     if (frame.language == Language::rust && frame.name.ends_with("::main")) return frame.file.empty();
     any_lines = any_lines || (!frame.file.empty() && !frame.name.starts_with("profrt"));
   }
   return !any_lines;
+}
+
+void ask_for_debug_info(const std::string& program, Naming& naming) {
+  const bool is_rust =
+      std::ranges::any_of(naming.chains, [](const InlineChain& chain) { return chain[0].language == Language::rust; });
+  const std::string_view advice = how_to_get_lines(program, is_rust ? Language::rust : Language::c_or_unknown);
+  if (advice.empty()) return;
+  naming.warnings.push_back(fmt::format("{} has no debug info, so source lines and inlined functions are not shown. {}",
+                                        fs::path(program).filename().native(), advice));
 }
 
 }  // namespace
@@ -107,8 +121,11 @@ void ModuleNamer::add_dwarf_warnings(std::vector<std::string>& warnings) const {
 }
 
 Naming ModuleNamer::name(std::span<const std::uint64_t> addresses) {
-  if (!files_) return {bare_addresses(module_, addresses), file_warnings_};
-  Naming naming{{}, file_warnings_};
+  if (!files_) return {.chains = bare_addresses(module_, addresses), .warnings = file_warnings_, .lacks_binary = true};
+  Naming naming{.chains = {},
+                .warnings = file_warnings_,
+                .lacks_binary = is_export_list(files_->binary),
+                .built_unix_ns = files_->binary.file().modified_ns};
   std::vector<std::vector<DwarfFrame>> dwarf_frames(addresses.size());
   if (dwarf_) {
     allow_time_to_read(*files_->with_dwarf(), addresses.size());
@@ -124,7 +141,8 @@ Naming ModuleNamer::name(std::span<const std::uint64_t> addresses) {
                          std::ranges::any_of(naming.chains, [](const InlineChain& chain) { return chain[0].nameless; });
   // Later calls bring only the addresses that are new, which may all be a library's.
   const bool may_ask = std::exchange(may_ask_for_debug_info_, false);
-  naming.lacks_lines = may_ask && !naming.lacks_symbols && naming.warnings.empty() && lacks_lines(naming.chains);
+  if (may_ask && !naming.lacks_symbols && naming.warnings.empty() && lacks_lines(files_->binary, naming.chains))
+    ask_for_debug_info(module_.path, naming);
   return naming;
 }
 

@@ -15,8 +15,8 @@ void transfer(Move& move, T& value) {
     auto& [name, full_name, file, line, function_file, function_line, language, inlined, nameless] = value;
     fields(name, full_name, file, line, function_file, function_line, language, inlined, nameless);
   } else if constexpr (std::is_same_v<T, Naming>) {
-    auto& [chains, warnings, lacks_symbols, lacks_lines] = value;
-    fields(chains, warnings, lacks_symbols, lacks_lines);
+    auto& [chains, warnings, lacks_symbols, lacks_binary, built_unix_ns] = value;
+    fields(chains, warnings, lacks_symbols, lacks_binary, built_unix_ns);
   } else {
     std::size_t size = value.size();
     fields(size);

@@ -16,15 +16,6 @@ namespace {
 /// Each is a process. A run of many programs has more modules than this, but comes back to only a few of them.
 constexpr std::size_t most_open_modules = 32;
 
-/// One warning for all the modules that lack the same thing.
-struct SharedWarning {
-  std::string_view verb;
-  std::string_view plural_verb;
-  std::string_view rest;
-  std::vector<std::string> modules = {};
-  std::size_t position = 0;
-};
-
 std::vector<std::string> debug_dir_warnings(const Options& options) {
   std::vector<std::string> warnings;
   if (!options.debug_dirs) return warnings;
@@ -39,26 +30,29 @@ std::vector<std::string> debug_dir_warnings(const Options& options) {
 
 }  // namespace
 
+Naming name_generated(std::uint32_t pid, std::uint64_t started_unix_ns, std::span<const std::uint64_t> addresses) {
+  Naming naming;
+  naming.chains =
+      resolve_from_perf_map(fmt::format("/tmp/perf-{}.map", pid), started_unix_ns, addresses, naming.warnings);
+  naming.lacks_binary = std::ranges::all_of(naming.chains, [](const InlineChain& chain) { return chain[0].nameless; });
+  return naming;
+}
+
 class Symbolizer::Impl {
  public:
   explicit Impl(Options options) : options_(std::move(options)), warnings_(debug_dir_warnings(options_)) {}
 
-  std::vector<InlineChain> resolve(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
-    if (addresses.empty()) return {};
-    Naming naming = open(module).name(addresses);
-    for (std::string& warning : naming.warnings) warn(std::move(warning));
-    if (naming.lacks_symbols) add_to(stripped_, module);
-    if (naming.lacks_lines) add_to(without_lines_, module);
-    return std::move(naming.chains);
+  Naming name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
+    return addresses.empty() ? Naming() : open(module).name(addresses);
   }
 
-  /// A run of many processes gets this warning for the first of them only.
-  std::vector<InlineChain> resolve_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
-                                             std::span<const std::uint64_t> addresses) {
-    std::vector<std::string> complaints;
-    auto chains = resolve_from_perf_map(fmt::format("/tmp/perf-{}.map", pid), started_unix_ns, addresses, complaints);
-    if (!complaints.empty() && !std::exchange(warned_of_generated_code_, true)) warn(std::move(complaints.front()));
-    return chains;
+  void add_warnings(const ModuleIdentity& module, const Naming& naming) {
+    for (const std::string& warning : naming.warnings) warn(warning);
+    if (naming.lacks_symbols) warn_of_stripped(module);
+  }
+
+  void add_warnings_of_generated_code(const Naming& naming) {
+    if (!naming.warnings.empty() && !std::exchange(warned_of_generated_code_, true)) warn(naming.warnings.front());
   }
 
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
@@ -79,29 +73,26 @@ class Symbolizer::Impl {
     if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
   }
 
-  void add_to(SharedWarning& shared, const ModuleIdentity& module) {
-    if (shared.modules.empty()) {
-      shared.position = warnings_.size();
+  /// One warning names them all.
+  void warn_of_stripped(const ModuleIdentity& module) {
+    if (stripped_.empty()) {
+      stripped_warning_ = warnings_.size();
       warnings_.emplace_back();
     }
     const std::string name = std::filesystem::path(module.path).filename();
-    if (std::ranges::count(shared.modules, name) == 0) shared.modules.push_back(name);
-    warnings_[shared.position] =
-        fmt::format("{} {} {}", fmt::join(shared.modules, ", "),
-                    shared.modules.size() == 1 ? shared.verb : shared.plural_verb, shared.rest);
+    if (std::ranges::count(stripped_, name) == 0) stripped_.push_back(name);
+    warnings_[stripped_warning_] = fmt::format(
+        "{} {} stripped, so some functions are shown as MODULE+0xSTART. For their names, install the debug package, "
+        "set "
+        "DEBUGINFOD_URLS, or pass --debug-dir with a folder that holds the debug file or the unstripped binary.",
+        fmt::join(stripped_, ", "), stripped_.size() == 1 ? "is" : "are");
   }
 
   Options options_;
   std::list<OpenModule> modules_;  ///< The most recently used first.
   std::vector<std::string> warnings_;
-  SharedWarning stripped_{
-      "is", "are",
-      "stripped, so some functions are shown as MODULE+0xSTART. For their names, install the debug package, set "
-      "DEBUGINFOD_URLS, or pass --debug-dir with a folder that holds the debug file or the unstripped binary."};
-  SharedWarning without_lines_{
-      "has", "have",
-      "no debug info, so source lines and inlined functions are not shown. Build with -g (Cargo: debug = \"limited\"), "
-      "or pass --debug-dir with a folder that holds the debug file."};
+  std::vector<std::string> stripped_;
+  std::size_t stripped_warning_ = 0;
   bool warned_of_generated_code_ = false;
 };
 
@@ -110,13 +101,20 @@ Symbolizer::Symbolizer(Options options) : impl_(std::make_unique<Impl>(std::move
 Symbolizer::~Symbolizer() = default;
 
 std::vector<InlineChain> Symbolizer::resolve(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
-  return impl_->resolve(module, addresses);
+  Naming naming = name(module, addresses);
+  add_warnings(module, naming);
+  return std::move(naming.chains);
 }
 
-std::vector<InlineChain> Symbolizer::resolve_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
-                                                       std::span<const std::uint64_t> addresses) {
-  return impl_->resolve_generated(pid, started_unix_ns, addresses);
+Naming Symbolizer::name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
+  return impl_->name(module, addresses);
 }
+
+void Symbolizer::add_warnings(const ModuleIdentity& module, const Naming& naming) {
+  impl_->add_warnings(module, naming);
+}
+
+void Symbolizer::add_warnings_of_generated_code(const Naming& naming) { impl_->add_warnings_of_generated_code(naming); }
 
 const std::vector<std::string>& Symbolizer::warnings() const { return impl_->warnings(); }
 

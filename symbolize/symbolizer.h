@@ -32,10 +32,23 @@ struct SourceFrame {
 /// The frames at one address: the real function first, then what was inlined into it. Never empty.
 using InlineChain = std::vector<SourceFrame>;
 
+/// All that came of naming one module's addresses.
+struct Naming {
+  std::vector<InlineChain> chains;
+  std::vector<std::string> warnings;
+  bool lacks_symbols = false;       ///< It is stripped, and some address has no name because of that.
+  bool lacks_binary = false;        ///< The file that ran was not found.
+  std::uint64_t built_unix_ns = 0;  ///< When that file was written; 0 if not known.
+};
+
 struct Options {
   /// Where separate debug files are. Without a value, the system's folder.
   std::optional<std::vector<std::filesystem::path>> debug_dirs;
 };
+
+/// Names generated code by the /tmp/perf-PID.map of a process that started at `started_unix_ns`.
+[[nodiscard]] Naming name_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
+                                    std::span<const std::uint64_t> addresses);
 
 /// Turns addresses into names. It never fails and never guesses: what it cannot name is `nameless`, with a warning.
 class Symbolizer {
@@ -48,9 +61,12 @@ class Symbolizer {
   [[nodiscard]] std::vector<InlineChain> resolve(const ModuleIdentity& module,
                                                  std::span<const std::uint64_t> addresses);
 
-  /// The same for generated code, named by the /tmp/perf-PID.map of a process that started at `started_unix_ns`.
-  [[nodiscard]] std::vector<InlineChain> resolve_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
-                                                           std::span<const std::uint64_t> addresses);
+  /// The two halves of `resolve`, for a caller that may have better names from elsewhere: `name` adds no warning.
+  [[nodiscard]] Naming name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses);
+  void add_warnings(const ModuleIdentity& module, const Naming& naming);
+
+  /// A run of many processes gets a warning for the first of them only.
+  void add_warnings_of_generated_code(const Naming& naming);
 
   /// Each names the thing, the cause and the way out, once.
   [[nodiscard]] const std::vector<std::string>& warnings() const;

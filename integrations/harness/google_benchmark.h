@@ -10,6 +10,8 @@
 #include <benchmark/benchmark.h>
 #include <profrt.h>
 
+#include <cstddef>
+#include <functional>
 #include <string>
 
 namespace profrt {
@@ -37,13 +39,24 @@ struct Measurement {
     running = true;
   }
 
-  /// The report puts the benchmark function's name before its arguments, as in `BM_sort/1024`.
+  /// The report puts the benchmark function's name before its arguments, as in `BM_sort/1024`. Iterations are counted
+  /// by region, so each benchmark needs its own: a hash of the callers tells them apart.
   template <typename Arguments>
-  void start(const Arguments& arguments) {
+  void prepare(const Arguments& arguments) {
     stop();
     region = "bench:";
     for (const auto argument : arguments) region.append(1, '/').append(std::to_string(argument));
+    constexpr int depth = 16;
+    void* callers[depth];
+    const auto size = static_cast<std::size_t>(profrt_backtrace(callers, depth)) * sizeof(void*);
+    const std::string bytes(reinterpret_cast<const char*>(callers), size);
+    region.append(1, '#').append(std::to_string(static_cast<unsigned>(std::hash<std::string>()(bytes))));
+  }
+
+  void count(std::size_t iterations) {
     resume();
+    profrt_iterations(iterations);
+    stop();
   }
 };
 
@@ -58,13 +71,15 @@ inline Measurement& measurement() {
 #define PROFRT_WRAPPER extern inline __attribute__((always_inline, gnu_inline))
 
 PROFRT_WRAPPER void benchmark::State::StartKeepRunning() {
+  profrt::google_benchmark::measurement().prepare(range_);
   profrt::google_benchmark::call(profrt::google_benchmark::library_start, this);
-  profrt::google_benchmark::measurement().start(range_);
+  profrt::google_benchmark::measurement().resume();
 }
 
 PROFRT_WRAPPER void benchmark::State::FinishKeepRunning() {
   profrt::google_benchmark::measurement().stop();
   profrt::google_benchmark::call(profrt::google_benchmark::library_finish, this);
+  profrt::google_benchmark::measurement().count(static_cast<std::size_t>(iterations()));
 }
 
 PROFRT_WRAPPER void benchmark::State::PauseTiming() {

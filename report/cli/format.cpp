@@ -18,7 +18,8 @@ void write_text(const Profile& profile, const Request& request, std::ostream& ou
   output::Page page(out, request.layout);
   page.heading(profile);
   if (profile.base) {
-    write_diff(profile, page);
+    write_total_change(profile, page);
+    if (!request.lines) write_diff(profile, page);
   } else if (!request.callers && !request.lines && request.breakdowns.empty()) {
     write_summary(profile, page);
   }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -19,15 +20,15 @@ constexpr const char* examples = R"(Examples:
   profrt-report --bench                  Only a benchmark's measured iterations
   profrt-report --focus parse --lines    The hottest source lines under parse
   profrt-report --callers malloc         Who calls malloc
-  profrt-report -o before.profrtz        Save a profile with its names, before a rebuild
-  profrt-report --diff before.profrtz    What grew and shrank since
+  profrt-report --diff profrt-out        What grew and shrank since the run before
+  profrt-report -o run.profrtz           Save a profile that opens on any machine
 
 Exit status: 0 with a report, 1 when there can be none, 2 for wrong usage.)";
 
 /// The values that need more work than CLI11 gives them.
 struct Words {
   std::vector<std::string> paths, debug_dirs, focus, ignore, hide, threads, processes, breakdowns;
-  std::string format, output, base, metric, from, to, callers;
+  std::string format, output, base, metric, from, to, callers, bench_output;
   std::string color = "auto";
 };
 
@@ -58,7 +59,11 @@ void declare_output(CLI::App& app, Request& request, Words& words) {
       ->check(CLI::IsMember(names));
   add_value(app, "-o,--output", "FILE", words.output, "Write there; the extension picks the format if none is given");
   app.add_flag("--open", request.open, "Write the html page and show it in a browser");
-  add_value(app, "--diff", "BASE", words.base, "Compare against the profile or folder BASE");
+  add_value(app, "--diff", "BASE", words.base,
+            "Compare against the profile or folder BASE; its own folder means the run before");
+  app.add_flag("--with-arguments", request.with_arguments, "Keep command lines in files and formats for sharing");
+  app.add_flag("--keep-names", request.keep_names, "Only keep the names for after a rebuild, as every report does");
+  add_value(app, "--bench-output", "FILE", words.bench_output, "What libtest printed in this run, for --bench --diff");
   add_value(app, "--metric", "M", words.metric,
             "For heap profiles: alloc-bytes (default), alloc-count, live-bytes, peak-bytes")
       ->check(CLI::IsMember(metric_names));
@@ -120,6 +125,11 @@ void read_filters(const CLI::App& app, const Words& words, Request& request) {
   }
 }
 
+bool is_stdout_a_file() {
+  struct stat status{};
+  return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 void read_output(const CLI::App& app, const Words& words, Request& request) {
   if (app.count("--output") > 0 && words.output != "-") request.output = words.output;
   request.format = words.format.empty() ? &format_for_file(words.output) : &format_named(words.format);
@@ -148,11 +158,17 @@ void read_output(const CLI::App& app, const Words& words, Request& request) {
     }
   }
   for (const char* view : {"--callers", "--lines", "--by"}) {
-    if (app.count(view) > 0 && (format.name != "text" || request.base)) {
-      throw UsageError(fmt::format("{} is part of the text report of one profile. Drop it, or {}.", view,
-                                   request.base ? "--diff" : "use --format text"));
-    }
+    if (app.count(view) > 0 && format.name != "text")
+      throw UsageError(fmt::format("{} is part of the text report. Drop it, or use --format text.", view));
   }
+  for (const char* view : {"--callers", "--by"}) {
+    if (app.count(view) > 0 && request.base)
+      throw UsageError(fmt::format("{} is part of the report of one profile. Drop it, or --diff.", view));
+  }
+  if (request.keep_names && (request.output || request.open || request.base || !words.format.empty()))
+    throw UsageError("--keep-names writes no report. Drop it: a report keeps the names too.");
+  const bool is_only_read = (format.name == "text" || format.name == "tree") && !request.output && !is_stdout_a_file();
+  request.with_arguments = request.with_arguments || is_only_read;
 }
 
 }  // namespace
@@ -178,6 +194,7 @@ std::optional<Request> parse(int argc, const char* const* argv) {
 
   request.paths.assign(words.paths.begin(), words.paths.end());
   if (app.count("--diff") > 0) request.base = words.base;
+  if (app.count("--bench-output") > 0) request.bench_output = words.bench_output;
   if (!words.debug_dirs.empty()) request.symbols.debug_dirs.emplace(words.debug_dirs.begin(), words.debug_dirs.end());
   read_filters(app, words, request);
   read_output(app, words, request);

@@ -5,11 +5,15 @@
 #include <algorithm>
 
 #include "report/cli/progress.h"
+#include "report/filter/iterations.h"
+#include "report/model/arguments.h"
 #include "report/model/builder.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
 #include "report/model/slicer.h"
+#include "report/model/source_text.h"
 #include "report/model/totals.h"
+#include "report/shape/namesakes.h"
 #include "report/shape/shape.h"
 #include "report/text/numbers.h"
 
@@ -21,7 +25,11 @@ using model::Metric;
 using model::Profile;
 
 load::Options load_options(const Request& request, Progress& progress) {
-  load::Options options{.symbols = request.symbols, .range = request.range, .timeline = request.format->timeline};
+  // criterion's results are matched with samples by their time.
+  load::Options options{.symbols = request.symbols,
+                        .range = request.range,
+                        .timeline = request.format->timeline || request.selection.bench,
+                        .libtest_output = request.bench_output};
   if (request.format->heap_totals) {
     options.heap_metrics = {Metric::alloc_count, Metric::live_bytes, Metric::peak_bytes};
   } else if (request.metric) {
@@ -39,6 +47,7 @@ void select(Profile& profile, const Request& request) {
     throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.",
                               text::duration(profile.duration_ns)));
   }
+  if (request.format->name == "saved" || (request.base && request.selection.bench)) filter::count_iterations(profile);
   filter::select(profile, request.selection);
 }
 
@@ -61,7 +70,13 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
     base.samples.clear();
     warn(base, empty.what());
   }
+  std::vector<model::ComparedBenchmark> benchmarks;
+  const auto has_only_benchmarks = [](const Profile& side) { return std::ranges::count(side.filters, "--bench") > 0; };
+  if (has_only_benchmarks(profile) && has_only_benchmarks(base)) benchmarks = filter::scale_to_same_work(profile, base);
+  narrow(profile, request);
   narrow(base, request);
+  filter::weigh_benchmarks(base, benchmarks, &model::ComparedBenchmark::before);
+  filter::weigh_benchmarks(profile, benchmarks, &model::ComparedBenchmark::after);
   for (const std::string& warning : base.warnings) {
     if (std::ranges::count(profile.warnings, warning) == 0) warn(profile, fmt::format("in the base: {}", warning));
   }
@@ -70,9 +85,10 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
     sample.region = model::none;
     sample.time_ns = 0;
   }
+  shape::match_functions(profile, base);
   model::Builder builder(profile);
   adopt_tables(builder, base);
-  profile.base = {std::move(base.samples), base.trust};
+  profile.base = {std::move(base.samples), base.trust, std::move(benchmarks)};
 }
 
 /// Whether more than a stray sample or two have a nameless frame.
@@ -103,20 +119,29 @@ void drop_moot_warnings(Profile& profile) {
 
 }  // namespace
 
+std::vector<std::string> keep_names(const Request& request, const load::Inputs& inputs) {
+  Progress progress;
+  return load::keep_names(inputs, load_options(request, progress));
+}
+
 Profile prepare(const Request& request, const load::Inputs& inputs, const load::Inputs& base_inputs) {
   Progress progress;
   load::Options options = load_options(request, progress);
   Profile profile = load::load(inputs, options);
   progress.show("selecting samples");
   select(profile, request);
+  if (!request.with_arguments) remove_arguments(profile);
   if (request.format->name == "saved") {
     compact(profile);
+    replace_text_with_checksums(profile);
     return profile;
   }
-  narrow(profile, request);
   if (request.base) {
-    options.timeline = false;
+    options.timeline = request.selection.bench;
+    options.libtest_output.reset();
     attach_base(profile, load::load(base_inputs, options), request);
+  } else {
+    narrow(profile, request);
   }
 
   progress.show("shaping stacks");
@@ -128,7 +153,7 @@ Profile prepare(const Request& request, const load::Inputs& inputs, const load::
   shape::shape(profile, {.full = request.full,
                          .keep_roots = !request.selection.focus.empty(),
                          .just_my_code = request.just_my_code,
-                         .by_name = request.base || request.format->name == "folded"});
+                         .by_name = request.format->name == "folded"});
   drop_moot_warnings(profile);
   if (request.callers && std::ranges::count(request.callers->match_functions(profile), true) == 0) {
     throw Failure(no_function_matches("--callers", *request.callers, profile));

@@ -10,4 +10,7 @@ namespace profrt::cli {
 [[nodiscard]] model::Profile prepare(const Request& request, const load::Inputs& inputs,
                                      const load::Inputs& base_inputs);
 
+/// For --keep-names. Returns warnings.
+[[nodiscard]] std::vector<std::string> keep_names(const Request& request, const load::Inputs& inputs);
+
 }  // namespace profrt::cli

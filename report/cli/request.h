@@ -24,6 +24,8 @@ struct Request {
   std::vector<std::filesystem::path> paths;
   std::optional<std::filesystem::path> base;
   symbolize::Options symbols;
+  std::optional<std::filesystem::path> bench_output;
+  bool keep_names = false;  ///< And write no report.
 
   filter::Selection selection;
   load::TimeRange range;
@@ -36,6 +38,7 @@ struct Request {
   const Format* format = nullptr;
   std::optional<std::filesystem::path> output;
   bool open = false;
+  bool with_arguments = false;
 
   output::Layout layout;
   std::optional<filter::Pattern> callers;

@@ -27,7 +27,12 @@ void say(std::string_view message) {
 
 void report(const Request& request) {
   const load::Inputs inputs = load::find_inputs(request.paths);
-  const load::Inputs base_inputs = request.base ? load::find_inputs({&*request.base, 1}) : load::Inputs();
+  if (request.keep_names) {
+    for (const std::string& warning : keep_names(request, inputs)) say(fmt::format("warning: {}", warning));
+    return;
+  }
+  const load::Inputs base_inputs =
+      request.base ? load::find_base(*request.base, inputs, !request.paths.empty()) : load::Inputs();
   if (request.output) {
     check_output(*request.output, inputs);
     check_output(*request.output, base_inputs);

@@ -63,7 +63,7 @@ class FirefoxWriter {
       return json{{"arch", ""},       {"name", module.name},      {"path", module.path}, {"debugName", module.name},
                   {"breakpadId", ""}, {"debugPath", module.path}, {"codeId", nullptr}};
     });
-    const json names = sources_.column(profile_.files, [&](auto& path) { return string_id(path); });
+    const json names = sources_.column(profile_.files, [&](auto& file) { return string_id(file.path); });
     result["shared"]["sources"] = table(sources_.size(), {{"filename", names}}, {{"uuid", nullptr}});
     result["shared"]["stringArray"] = strings_;
     return result;

@@ -179,7 +179,7 @@ class PprofWriter {
     function.add_int64(FunctionField::name, string_id(source.name));
     // pprof cuts everything in brackets out of a name that equals its system name.
     if (source.full_name != source.name) function.add_int64(FunctionField::system_name, string_id(source.full_name));
-    if (file != none) function.add_int64(FunctionField::filename, string_id(profile_.files[file]));
+    if (file != none) function.add_int64(FunctionField::filename, string_id(profile_.files[file].path));
     if (file == source.file) function.add_int64(FunctionField::start_line, source.line);
   }
 

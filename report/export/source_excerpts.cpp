@@ -1,35 +1,26 @@
 #include "report/export/source_excerpts.h"
 
-#include <sys/stat.h>
-
-#include <algorithm>
 #include <set>
 
+#include "report/model/source_text.h"
 #include "report/text/printable.h"
-#include "report/text/source_files.h"
 
 namespace profrt::exporting {
 namespace {
 
-constexpr std::uint64_t lines_before = 8;
-constexpr std::uint64_t lines_after = 12;
+using model::lines_after;
+using model::lines_before;
+
 constexpr std::size_t longest_line = 300;
 
-bool written_since(const std::string& path, std::uint64_t unix_ns) {
-  struct stat status{};
-  if (unix_ns == 0 || stat(path.c_str(), &status) != 0) return false;
-  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec > static_cast<std::int64_t>(unix_ns);
-}
-
-SourceExcerpt excerpt(const std::string& path, const std::set<std::uint32_t>& anchors, std::uint64_t started_unix_ns) {
-  SourceExcerpt result{path, written_since(path, started_unix_ns), {}};
-  text::SourceFiles reader;
-  const std::span<const std::string> lines = reader.lines(path);
+SourceExcerpt excerpt(const model::Profile& profile, model::Id file, const std::set<std::uint32_t>& anchors,
+                      model::SourceText& source) {
+  SourceExcerpt result{profile.files[file].path, source.is_edited(file), {}};
   for (const std::uint64_t anchor : anchors) {
-    const std::uint64_t last = std::min<std::uint64_t>(anchor + lines_after, lines.size());
-    for (std::uint64_t line = anchor > lines_before ? anchor - lines_before : 1; line <= last; ++line) {
-      const auto [entry, is_new] = result.lines.try_emplace(static_cast<std::uint32_t>(line));
-      if (is_new) entry->second = text::fit_start(lines[line - 1], longest_line);
+    for (std::uint64_t line = anchor > lines_before ? anchor - lines_before : 1; line <= anchor + lines_after; ++line) {
+      const auto number = static_cast<std::uint32_t>(line);
+      if (result.lines.contains(number)) continue;
+      if (const auto text = source.line(file, number)) result.lines[number] = text::fit_start(*text, longest_line);
     }
   }
   return result;
@@ -45,9 +36,10 @@ std::vector<SourceExcerpt> source_excerpts(const model::Profile& profile, const 
   for (const model::Id frame : subset.frames.old_ids()) anchor(profile.frames[frame]);
   for (const model::Id function : subset.functions.old_ids()) anchor(profile.functions[function]);
 
+  model::SourceText source(profile);
   std::vector<SourceExcerpt> excerpts;
   for (const model::Id file : subset.files.old_ids()) {
-    excerpts.push_back(excerpt(profile.files[file], anchors[subset.files.at(file)], profile.started_unix_ns));
+    excerpts.push_back(excerpt(profile, file, anchors[subset.files.at(file)], source));
   }
   return excerpts;
 }

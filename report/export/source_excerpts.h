@@ -13,7 +13,7 @@ namespace profrt::exporting {
 /// The part of a source file that is near a sampled line or a sampled function's declaration.
 struct SourceExcerpt {
   std::string path;
-  bool changed = false;  ///< Written since the run began, so its lines may have moved.
+  bool changed = false;  ///< The file on disk is another version, so `lines` has only what was kept of this one.
   std::map<std::uint32_t, std::string> lines;
 };
 

@@ -59,7 +59,7 @@ void write_speedscope(const model::Profile& profile, std::ostream& out) {
   }
   const json frames = functions.column(profile.functions, [&](const model::Function& function) {
     json frame = {{"name", function.name}};
-    if (function.file != model::none) frame["file"] = profile.files[function.file];
+    if (function.file != model::none) frame["file"] = profile.files[function.file].path;
     if (function.line > 0) frame["line"] = function.line;
     return frame;
   });

@@ -7,12 +7,12 @@ namespace profrt::filter {
 namespace {
 
 /// criterion's ids are in no frame, but the closure of `bench_function("id", |b| ...)` starts just after its id.
-std::string criterion_id(const std::string& file, std::uint32_t closure_line, text::SourceFiles& sources) {
+std::string criterion_id(model::Id file, std::uint32_t closure_line, model::SourceText& sources) {
   static const RE2 call(R"re(\bbench_(?:function|with_input)\(\s*"([^"\\]+)"\s*,[^|;]*\|[^|;]*\|)re");
   constexpr std::uint32_t lines_before = 3;
   std::string text;
   for (std::uint32_t back = 0; back <= lines_before && back < closure_line; ++back) {
-    const std::string_view line = sources.line(file, closure_line - back);
+    const std::string_view line = sources.line(file, closure_line - back).value_or("");
     if (back > 0 && line.find_first_of("|;") != std::string_view::npos) break;
     text = fmt::format("{} {}", line, text);
     if (std::string id; RE2::PartialMatch(text, call, &id)) return id;
@@ -43,8 +43,7 @@ Role role_of(const model::Profile& profile, const model::Function& function) {
   return {in_library || RE2::PartialMatch(name, google) ? Harness::google : Harness::none};
 }
 
-std::string benchmark_name(const model::Profile& profile, Harness harness, const model::Function& entry,
-                           text::SourceFiles& sources) {
+std::string benchmark_name(Harness harness, const model::Function& entry, model::SourceText& sources) {
   std::string name = entry.name;
   if (harness == Harness::libtest) {
     static const RE2 closure(R"(::\{+closure[^:]*$)");
@@ -55,20 +54,19 @@ std::string benchmark_name(const model::Profile& profile, Harness harness, const
         R"((?:void )?(?:\(anonymous namespace\)::)?([^()]*?)(?:_Benchmark::BenchmarkCase)?\(benchmark::State&.*)");
     if (std::string whole; RE2::FullMatch(entry.full_name, function, &whole)) name = whole;
   } else if (entry.file != model::none && entry.line != 0) {
-    const std::string id = criterion_id(profile.files[entry.file], entry.line, sources);
+    const std::string id = criterion_id(entry.file, entry.line, sources);
     name = id.empty() ? fmt::format("{}:{}", name, entry.line) : id;
   }
   return name;
 }
 
-Timed is_timed(const model::Profile& profile, const model::Frame& frame, text::SourceFiles& sources) {
+Timed is_timed(const model::Frame& frame, model::SourceText& sources) {
   if (frame.file == model::none) return Timed::unknown;
   if (frame.line == 0) return Timed::no;
-  const std::string& file = profile.files[frame.file];
-  if (sources.lines(file).size() < frame.line) return Timed::unknown;
   for (std::uint32_t number = frame.line; number > 0; --number) {
-    const std::string_view line = sources.line(file, number);
-    const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+    const std::optional<std::string_view> line = sources.line(frame.file, number);
+    if (!line) break;
+    const auto has = [&](std::string_view part) { return line->find(part) != std::string_view::npos; };
     if (has("measurement.start()")) return number < frame.line ? Timed::yes : Timed::no;
     if (has("measurement.end(") || has("fn iter")) return Timed::no;
   }
@@ -91,6 +89,17 @@ std::string why_no_iteration(Harness harness) {
           "no sample is in libtest's #[bench], criterion, Google Benchmark or a region named bench:NAME.\n"
           "  For Rust: {}\n  For another harness, put such a region around the measured code.",
           rust_debug_advice);
+  }
+}
+
+std::string_view how_to_count(Harness harness) {
+  switch (harness) {
+    case Harness::libtest:
+      return "Record CPU or wall-clock time with `cargo profrt bench`, or give --bench-output what each run printed.";
+    case Harness::criterion:
+      return "Record CPU or wall-clock time with `cargo profrt bench`, without --profile-time, which measures nothing.";
+    default:
+      return "Build and record both sides with this release of profrt, and give no time range.";
   }
 }
 

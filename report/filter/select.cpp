@@ -94,12 +94,18 @@ void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
   std::erase_if(profile.samples, [&](const Sample& sample) { return !kept[sample.thread]; });
 }
 
+std::string_view region_call(symbolize::Language language) {
+  if (language == symbolize::Language::rust) return "profrt::region, from the profrt crate";
+  if (language == symbolize::Language::lean) return "Profrt.region or Profrt.pureRegion, from the profrt package";
+  return "profrt_region_begin and profrt_region_end";
+}
+
 void keep_regions(Profile& profile, const std::vector<std::string>& names) {
   if (profile.regions.empty()) {
     throw Failure(
         fmt::format("--region '{}' matches no region: no sample was taken inside any.\n"
-                    "  Mark one with profrt_region_begin and profrt_region_end.",
-                    text::printable(names.front())));
+                    "  Mark one with {}.",
+                    text::printable(names.front()), region_call(profile.language)));
   }
   std::vector<bool> kept = match_entries(
       profile, "region", profile.regions, names,

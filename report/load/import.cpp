@@ -95,8 +95,8 @@ void translate(std::vector<model::Sample>& samples, const recording::Recording& 
 
   std::vector<Id> regions;
   regions.reserve(recording.regions.size());
-  for (const auto& [parent, name] : recording.regions) {
-    regions.push_back(builder.region(parent == recording::none ? none : regions[parent], name));
+  for (const recording::Region& region : recording.regions) {
+    regions.push_back(builder.region(region.parent == recording::none ? none : regions[region.parent], region.name));
   }
 
   std::vector<Id> threads;
@@ -133,6 +133,14 @@ void describe_process(const recording::Recording& recording, std::uint64_t start
   part.warnings = recording.warnings;
 }
 
+void add_iterations(const recording::Recording& recording, model::Profile& part) {
+  for (const recording::Region& region : recording.regions) {
+    const std::uint64_t iterations = region.iterations != 0 ? region.iterations : region.entries;
+    if (iterations != 0)
+      part.harness_results.push_back({.name = text::printable(region.name), .iterations = iterations});
+  }
+}
+
 }  // namespace
 
 model::Profile import_recording(const recording::Process& process, std::uint64_t start_ns,
@@ -164,6 +172,8 @@ model::Profile import_recording(const recording::Process& process, std::uint64_t
     if (first) {
       part.trust = tally.finish(recording);
       describe_process(recording, start_ns, part);
+      // The counts are those of the whole run.
+      if (options.range == TimeRange()) add_iterations(recording, part);
     }
 
     std::vector<model::Sample> samples = slicer.take();

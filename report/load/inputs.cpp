@@ -1,14 +1,18 @@
 #include "report/load/inputs.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <set>
 
+#include "report/keep/store.h"
 #include "report/model/failure.h"
 #include "report/recording/reader.h"
 #include "report/saved/saved.h"
+#include "report/text/printable.h"
 
 namespace profrt::load {
 namespace {
@@ -63,7 +67,9 @@ class Collector {
   }
 
   Inputs take() {
-    if (inputs_.recorded.empty() && inputs_.saved.empty()) throw Failure(inputs_.problems.front());
+    if (inputs_.recorded.empty() && inputs_.saved.empty())
+      throw Failure(inputs_.problems.empty() ? fmt::format("no profile was named.{}", how_to_record)
+                                             : inputs_.problems.front());
     inputs_.problems.insert(inputs_.problems.end(), notes_.begin(), notes_.end());
     return std::move(inputs_);
   }
@@ -97,7 +103,51 @@ Inputs newest_run() {
   return inputs;
 }
 
+std::string_view program_of(const recording::Process& process) {
+  return process.command.empty() ? "" : text::base_name(process.command.front());
+}
+
+/// Cargo ends the name of a test's or a benchmark's executable with a hash, which a new dependency changes.
+bool is_same_program(const recording::Process& a, const recording::Process& b) {
+  static const RE2 hash("-[0-9a-f]{16}$");
+  std::array names{std::string(program_of(a)), std::string(program_of(b))};
+  for (std::string& name : names) RE2::Replace(&name, hash, "");
+  return a.mode == b.mode && names[0] == names[1];
+}
+
 }  // namespace
+
+Inputs find_base(const fs::path& path, const Inputs& current, bool is_named) {
+  Inputs base = find_inputs({&path, 1});
+  using recording::Process;
+  std::set<std::pair<std::uint64_t, std::uint32_t>> shown;
+  for (const Process& process : current.recorded) shown.insert({process.started_unix_ns, process.key.pid});
+  const auto is_shown = [&](const Process& process) {
+    return shown.contains({process.started_unix_ns, process.key.pid});
+  };
+  std::error_code error;
+  if (!is_directory(path, error) || std::ranges::none_of(base.recorded, is_shown)) return base;
+  if (std::ranges::all_of(base.recorded, is_shown)) {
+    if (!is_named)
+      base.problems.push_back(fmt::format("{} holds only this run, so it is compared with itself.", path.string()));
+    return base;
+  }
+
+  const Process& first = *std::ranges::min_element(current.recorded, {}, &Process::started_unix_ns);
+  std::vector<Process> rest = std::move(base.recorded);
+  std::erase_if(rest, is_shown);
+  while (!rest.empty()) {
+    base.recorded = recording::newest_run(rest);
+    const Process& leader = base.recorded.front();
+    if (leader.started_unix_ns < first.started_unix_ns && is_same_program(leader, first)) return base;
+    std::set<fs::path> passed;
+    for (const Process& process : base.recorded) passed.insert(process.file);
+    std::erase_if(rest, [&](const Process& process) { return passed.contains(process.file); });
+  }
+  throw Failure(fmt::format(
+      "{} holds no earlier run of {} in the same mode.\n  Run it again, or give --diff the profile to compare with.",
+      path.string(), program_of(first)));
+}
 
 Inputs find_inputs(std::span<const fs::path> paths) {
   if (paths.empty()) return newest_run();
@@ -106,6 +156,8 @@ Inputs find_inputs(std::span<const fs::path> paths) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) throw Failure(fmt::format("cannot open {}: {}.{}", path.string(), error.message(), how_to_record));
+    // As when a script lists all that a folder of profiles holds.
+    if (path.filename() == keep::folder_name && paths.size() > 1) continue;
     if (fs::is_directory(status)) {
       collector.add_folder(path);
     } else {

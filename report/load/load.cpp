@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "report/load/benchmarks.h"
 #include "report/load/import.h"
 #include "report/load/lean_threads.h"
 #include "report/load/merger.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
+#include "report/model/source_text.h"
 #include "report/saved/saved.h"
 #include "report/text/numbers.h"
 #include "runtime/format/notice.h"
@@ -23,6 +25,12 @@ using model::Profile;
 void place(Profile& part, std::uint64_t start_ns, TimeRange range) {
   part.duration_ns += start_ns;
   for (model::Process& process : part.processes) process.start_ns += start_ns;
+  for (model::HarnessResult& result : part.harness_results) result.end_ns += start_ns;
+  // The counts are those of the whole run.
+  if (range != TimeRange()) part.iteration_counts.clear();
+  for (model::SourceFile& file : part.files) {
+    if (file.modified_ns == 0) file.modified_ns = model::compiled_version(file.path, 0, part.started_unix_ns);
+  }
   for (model::HeapPoint& point : part.heap_over_time) point.time_ns += start_ns;
   for (model::Sample& sample : part.samples) sample.time_ns += start_ns;
   std::erase_if(part.samples, [&](const model::Sample& sample) { return !range.contains(sample.time_ns); });
@@ -38,8 +46,10 @@ std::string why_no_sample(const Profile& profile) {
     return "its file had no room for any.\n  Free some disk space, or raise the limit on file size, and record again.";
   }
   if (trust.paused_ns > 0) {
-    return fmt::format("recording was paused for {} of its CPU time.\n  Unset PROFRT_PAUSED, or call profrt_resume.",
-                       text::duration(trust.paused_ns));
+    return fmt::format(
+        "recording was paused for {} of its CPU time.\n  Unset PROFRT_PAUSED, or have the program resume the "
+        "recording.",
+        text::duration(trust.paused_ns));
   }
   if (is_heap(profile.metric)) {
     const std::string_view not_hooked = text_of(format::Notice::malloc_not_hooked);
@@ -83,15 +93,21 @@ Profile load(const Inputs& inputs, const Options& options) {
 
   Profile profile;
   Merger merger(profile, options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
-  Namer namer(merger.builder(), options.symbols, options.on_progress);
+  keep::Store store;
+  Namer namer(merger.builder(), store, options.symbols, options.on_progress);
+  TimingLoader timings(store, options.libtest_output);
   for (const recording::Process& process : inputs.recorded) {
     try {
       const recording::ReadOptions read{.cpu_ns_shown_elsewhere = cpu_ns_in_earlier_images(process, inputs.recorded)};
-      merger.add(import_recording(process, *start++, read, options, namer, merger.builder()));
+      const std::uint64_t start_ns = *start++;
+      Profile part = import_recording(process, start_ns, read, options, namer, merger.builder());
+      timings.add(process, start_ns, profile, part);
+      merger.add(std::move(part));
     } catch (const recording::ReadError& problem) {
       problems.emplace_back(problem.what());
     }
   }
+  const std::optional<std::string> not_kept = store.save();
   for (Profile& part : saved_parts) {
     place(part, *start++, options.range);
     adopt_tables(merger.builder(), part);
@@ -111,7 +127,28 @@ Profile load(const Inputs& inputs, const Options& options) {
   }
   for (const std::string& warning : problems) warn(profile, warning);
   for (const std::string& warning : namer.warnings()) warn(profile, warning);
+  if (not_kept) warn(profile, *not_kept);
   return profile;
+}
+
+std::vector<std::string> keep_names(const Inputs& inputs, const Options& options) {
+  std::vector<std::string> warnings = inputs.problems;
+  Profile tables;
+  model::Builder builder(tables);
+  keep::Store store;
+  Namer namer(builder, store, options.symbols, options.on_progress);
+  TimingLoader timings(store, options.libtest_output);
+  for (const recording::Process& process : inputs.recorded) {
+    try {
+      static_cast<void>(namer.name(recording::read_recording(process.file, {}, [](const recording::Sample&) {})));
+      Profile unused;
+      timings.add(process, 0, tables, unused);
+    } catch (const recording::ReadError& problem) {
+      warnings.emplace_back(problem.what());
+    }
+  }
+  if (const std::optional<std::string> not_kept = store.save()) warnings.push_back(*not_kept);
+  return warnings;
 }
 
 }  // namespace profrt::load

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "report/load/inputs.h"
@@ -24,11 +26,16 @@ struct Options {
   bool timeline = true;  ///< If not, all samples fall into one slice, which is faster.
   /// What to read of a heap profile, beside allocated bytes. Each takes another pass over the file.
   std::vector<model::Metric> heap_metrics;
+  std::optional<std::filesystem::path> libtest_output;  ///< What libtest printed in this run.
   OnProgress on_progress = [](const std::string&) {};
 };
 
 /// Reads, names and merges, keeping every frame. A heap profile's samples are of several metrics.
+/// Names are kept for later reports: see keep::Store.
 /// Throws model::Failure if the inputs hold no sample or are of several modes.
 [[nodiscard]] model::Profile load(const Inputs& inputs, const Options& options);
+
+/// Only keeps the names of recordings, which may be empty or of several modes. Returns warnings.
+[[nodiscard]] std::vector<std::string> keep_names(const Inputs& inputs, const Options& options);
 
 }  // namespace profrt::load

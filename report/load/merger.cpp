@@ -57,6 +57,7 @@ void Merger::add(model::Profile part) {
   }
   profile.started_unix_ns = std::min(profile.started_unix_ns, part.started_unix_ns);
   profile.duration_ns = std::max(profile.duration_ns, part.duration_ns);
+  if (part.language != symbolize::Language::c_or_unknown) profile.language = part.language;
   add_trust(profile.trust, part.trust);
   for (const std::string& warning : part.warnings) warn(profile, warning);
   for (const std::string& filter : part.filters) {
@@ -70,6 +71,12 @@ void Merger::add(model::Profile part) {
     thread.process += profile.processes.size();
     profile.threads.push_back(thread);
   }
+  const auto append = [&](auto& table, auto& entries) {
+    for (auto& entry : entries) entry.process += profile.processes.size();
+    table.insert(table.end(), entries.begin(), entries.end());
+  };
+  append(profile.harness_results, part.harness_results);
+  append(profile.iteration_counts, part.iteration_counts);
   profile.processes.insert(profile.processes.end(), part.processes.begin(), part.processes.end());
 
   std::uint64_t live = 0;

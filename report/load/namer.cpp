@@ -14,78 +14,130 @@ namespace profrt::load {
 
 using model::Id;
 using recording::FrameKind;
+using symbolize::Language;
 
-Namer::Chain Namer::intern(const symbolize::InlineChain& frames, const symbolize::ModuleIdentity& module) {
+Namer::Code& Namer::code_of(const recording::Process& process, const std::string& key,
+                            const symbolize::ModuleIdentity& module) {
+  const auto known = codes_.find({process.run_id, key});
+  if (known != codes_.end()) return known->second;
+  Code code{module, NameKeeper(store_.of(process), key, settings_), process.started_unix_ns};
+  return codes_.emplace(std::pair(process.run_id, key), std::move(code)).first->second;
+}
+
+Id Namer::intern_file(Code& code, const std::string& path, Language language) {
+  if (path.empty()) return model::none;
+  const auto [known, is_new] = code.files.try_emplace(path);
+  // Lake leaves a binary alone when an edit only moves its lines.
+  const std::uint64_t built_unix_ns = language == Language::lean ? 0 : code.built_unix_ns;
+  if (is_new) known->second = builder_.file(code.keeper.source(path, built_unix_ns, code.started_unix_ns));
+  return known->second;
+}
+
+Namer::Chain Namer::intern(Code& code, const symbolize::InlineChain& frames) {
   Chain chain;
   for (const symbolize::SourceFrame& frame : frames) {
-    const Id function = builder_.function({.name = frame.name,
-                                           .full_name = frame.full_name,
-                                           .file = builder_.file(frame.home_file()),
-                                           .line = frame.function_line,
-                                           .module = module.path.empty() ? model::none : builder_.module(module.path),
-                                           .origin = origin_of(frame, module),
-                                           .nameless = frame.nameless});
-    chain.push_back(builder_.frame({function, builder_.file(frame.file), frame.line, frame.inlined}));
+    const Id file = intern_file(code, frame.file, frame.language);
+    Id home = intern_file(code, frame.home_file(), frame.language);
+    // One function can have code from several files.
+    if (frame.function_file.empty() && !frame.inlined)
+      home = code.homes.try_emplace(frame.full_name, home).first->second;
+    const model::Origin origin = origin_of(frame, code.module);
+    const Id function =
+        builder_.function({.name = frame.name,
+                           .full_name = frame.full_name,
+                           .file = home,
+                           .line = frame.function_line,
+                           .module = code.module.path.empty() ? model::none : builder_.module(code.module.path),
+                           .origin = origin,
+                           .nameless = frame.nameless});
+    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined}));
+
+    if (origin != model::Origin::user) continue;
+    if (file != model::none && frame.line != 0) code.keeper.want_line(frame.file, frame.line);
+    if (!frame.function_file.empty() && frame.function_line != 0)
+      code.keeper.want_line(frame.function_file, frame.function_line);
+    if (frame.language == Language::rust || frame.language == Language::lean)
+      builder_.profile().language = frame.language;
   }
   return chain;
 }
 
-const Namer::KnownModule& Namer::resolve(const symbolize::ModuleIdentity& module,
-                                         std::vector<std::uint64_t> addresses) {
-  const auto [first, last] = modules_.equal_range(module.path);
-  auto entry = std::find_if(first, last, [&](const auto& other) { return other.second.identity == module; });
-  if (entry == last) entry = modules_.emplace(module.path, KnownModule{module, {}});
-  KnownModule& known = entry->second;
+void Namer::keep_lines(Code& code) {
+  for (model::SourceFile& changed : code.keeper.keep_lines()) builder_.file(std::move(changed));
+}
 
-  std::erase_if(addresses, [&](std::uint64_t address) { return known.chains.contains(address); });
-  if (addresses.empty()) return known;
+void Namer::intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Naming& naming) {
+  code.built_unix_ns = naming.built_unix_ns;
+  for (std::size_t i = 0; i < addresses.size(); ++i) code.chains[addresses[i]] = intern(code, naming.chains[i]);
+  keep_lines(code);
+}
+
+const Namer::Code& Namer::name_native(const recording::Process& process, const symbolize::ModuleIdentity& module,
+                                      std::vector<std::uint64_t> addresses) {
+  Code& code = code_of(process, key_of(module), module);
+  std::erase_if(addresses, [&](std::uint64_t address) { return code.chains.contains(address); });
+  if (addresses.empty()) return code;
   on_progress_(fmt::format("naming {} in {}", text::counted(addresses.size(), "frame"), text::base_name(module.path)));
-  const std::vector<symbolize::InlineChain> chains = symbolizer_.resolve(module, addresses);
-  for (std::size_t i = 0; i < addresses.size(); ++i) known.chains[addresses[i]] = intern(chains[i], module);
-  return known;
+  symbolize::Naming naming = symbolizer_.name(module, addresses);
+  // The profile has its own copy of the vDSO.
+  if (module.image.empty()) naming = code.keeper.choose(addresses, std::move(naming));
+  symbolizer_.add_warnings(module, naming);
+  intern(code, addresses, naming);
+  return code;
+}
+
+const Namer::Code& Namer::name_generated(const recording::Process& process, std::vector<std::uint64_t> addresses) {
+  Code& code = code_of(process, fmt::format("generated {} {}", process.key.pid, process.started_unix_ns), {});
+  std::erase_if(addresses, [&](std::uint64_t address) { return code.chains.contains(address); });
+  if (addresses.empty()) return code;
+  const symbolize::Naming naming =
+      code.keeper.choose(addresses, symbolize::name_generated(process.key.pid, process.started_unix_ns, addresses));
+  symbolizer_.add_warnings_of_generated_code(naming);
+  intern(code, addresses, naming);
+  return code;
 }
 
 std::vector<Namer::Chain> Namer::name(const recording::Recording& recording) {
   std::vector<std::vector<std::uint64_t>> native(recording.modules.size());
-  std::vector<std::uint64_t> generated;
+  std::vector<std::uint64_t> generated_addresses;
   for (const recording::Frame& frame : recording.frames) {
     if (frame.kind == FrameKind::native) native[frame.module].push_back(frame.address);
-    if (frame.kind == FrameKind::generated) generated.push_back(frame.address);
+    if (frame.kind == FrameKind::generated) generated_addresses.push_back(frame.address);
   }
 
-  std::vector<const KnownModule*> modules;
+  const recording::Process& process = recording.process;
+  std::vector<const Code*> modules;
   modules.reserve(native.size());
   for (std::size_t i = 0; i < native.size(); ++i)
-    modules.push_back(&resolve(recording.modules[i], std::move(native[i])));
-  std::vector<symbolize::InlineChain> generated_chains;
-  if (!generated.empty()) {
-    generated_chains =
-        symbolizer_.resolve_generated(recording.process.key.pid, recording.process.started_unix_ns, generated);
-  }
+    modules.push_back(&name_native(process, recording.modules[i], std::move(native[i])));
+  const Code* generated =
+      generated_addresses.empty() ? nullptr : &name_generated(process, std::move(generated_addresses));
+  symbolize::ModuleIdentity interpreter;
+  interpreter.path = model::lean_interpreter_module;
+  Code& interpreted = code_of(process, interpreter.path, interpreter);
+  Code& named = code_of(process, "named", {});
 
   std::vector<Chain> chains;
-  auto next_generated = generated_chains.begin();
   for (const recording::Frame& frame : recording.frames) {
     if (frame.kind == FrameKind::native) {
       chains.push_back(modules[frame.module]->chains.at(frame.address));
     } else if (frame.kind == FrameKind::generated) {
-      chains.push_back(intern(*next_generated++, {}));
+      chains.push_back(generated->chains.at(frame.address));
     } else if (frame.kind == FrameKind::named && frame.file == format::lean_interpreter_file) {
       const auto [name, full_name, language] = symbolize::demangle(frame.name, symbolize::Origin::lean_code);
-      symbolize::ModuleIdentity interpreter;
-      interpreter.path = model::lean_interpreter_module;
-      chains.push_back(intern({{.name = name, .full_name = full_name, .file = {}, .language = language}}, interpreter));
+      chains.push_back(intern(interpreted, {{.name = name, .full_name = full_name, .file = {}, .language = language}}));
     } else if (frame.kind == FrameKind::named) {
-      chains.push_back(intern({{.name = frame.name,
-                                .full_name = frame.name,
-                                .file = frame.file,
-                                .line = frame.line,
-                                .function_line = frame.line}},
-                              {}));
+      chains.push_back(intern(named, {{.name = frame.name,
+                                       .full_name = frame.name,
+                                       .file = frame.file,
+                                       .line = frame.line,
+                                       .function_file = frame.file,
+                                       .function_line = frame.line}}));
     } else {
       chains.push_back({builder_.marker(frame.name)});
     }
   }
+  keep_lines(named);
   return chains;
 }
 

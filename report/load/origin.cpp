@@ -33,7 +33,7 @@ bool is_library_name(const symbolize::SourceFrame& frame) {
   // A Rust method belongs to its type, as in `<app::Point as core::fmt::Debug>::fmt`; `<[T]>` and `<u8>` are built in.
   static const RE2 rust(R"(^[<&*]*(mut |const |dyn )?((core|std|alloc|test|hashbrown|criterion)::|[^:]*(>| as )))");
   static const RE2 lean(R"(^(Lean|Std|Lake|Init|IO|List|Array|String|Nat|Int|ByteArray|Option|Task)[. ])");
-  static const RE2 native(R"(^(std::|benchmark::|_[_A-Z]|_int_|_dl_)|@plt$)");
+  static const RE2 native(R"(^(std::|benchmark::|_[_A-Z]|_int_|_dl_|mp[nzqf]_|gmp_|uv_)|@plt$)");
   if (frame.language == Language::rust) return RE2::PartialMatch(frame.name, rust);
   return RE2::PartialMatch(frame.name, frame.language == Language::lean ? lean : native);
 }
@@ -45,8 +45,9 @@ Origin origin_of(const symbolize::SourceFrame& frame, const symbolize::ModuleIde
                              R"(|/lib(stdc\+\+|c\+\+|gmp|m)\.so[^/]*$)");
   if (is_runtime(frame, std::string(text::base_name(module.path)))) return Origin::runtime;
   if (!module.is_main_program && RE2::PartialMatch(module.path, installed)) return Origin::library;
-  const std::string& file = frame.home_file();
-  const bool library = file.empty() ? is_library_name(frame) : is_library_source(file);
+  // A symbol table can give the name of a function's file, but not its folder.
+  const bool has_source = !frame.file.empty() || frame.function_line != 0;
+  const bool library = has_source ? is_library_source(frame.home_file()) : is_library_name(frame);
   return library ? Origin::library : Origin::user;
 }
 

@@ -7,8 +7,13 @@
 namespace profrt::model {
 namespace {
 
-Id copy_frame(Builder& target, const Profile& source, Frame frame) {
-  const auto copy_file = [&](Id file) { return file == none ? none : target.file(source.files[file]); };
+/// `files` has the copy of each of the source's files, or `none` where none is made yet.
+Id copy_frame(Builder& target, const Profile& source, Frame frame, std::vector<Id>& files) {
+  const auto copy_file = [&](Id file) {
+    if (file == none) return none;
+    if (files[file] == none) files[file] = target.file(source.files[file]);
+    return files[file];
+  };
   Function function = source.functions[frame.function];
   function.file = copy_file(function.file);
   if (function.module != none) function.module = target.module(source.modules[function.module].path);
@@ -33,8 +38,12 @@ std::vector<Id> mark_used(const std::vector<Node>& tree, const Profile& profile,
 
 }  // namespace
 
-Id Builder::file(std::string_view path) {
-  return path.empty() ? none : files_.intern(profile_.files, text::printable(path));
+Id Builder::file(SourceFile file) {
+  if (file.path.empty()) return none;
+  const Id id = files_.intern(profile_.files, {text::printable(file.path), file.modified_ns});
+  profile_.files[id].kept_lines.merge(file.kept_lines);
+  profile_.files[id].checksums.merge(file.checksums);
+  return id;
 }
 
 Id Builder::module(std::string_view path) {
@@ -68,12 +77,13 @@ void warn(Profile& profile, std::string_view warning) {
 }
 
 void adopt_tables(Builder& target, Profile& source) {
+  std::vector<Id> files(source.files.size(), none);
   std::vector<Id> frames(source.frames.size(), none);
   std::vector<Id> stacks = mark_used(source.stacks, source, &Sample::stack);
   for (Id id = 0; id < stacks.size(); ++id) {
     if (stacks[id] == none) continue;
     const auto [parent, frame] = source.stacks[id];
-    if (frames[frame] == none) frames[frame] = copy_frame(target, source, source.frames[frame]);
+    if (frames[frame] == none) frames[frame] = copy_frame(target, source, source.frames[frame], files);
     stacks[id] = target.stack(parent == none ? none : stacks[parent], frames[frame]);
   }
 

@@ -18,8 +18,8 @@ class Builder {
  public:
   explicit Builder(Profile& profile) : profile_(profile) {}
 
-  /// `none` for an empty path.
-  Id file(std::string_view path);
+  /// `none` for an empty path. What `file` knows of its lines is added to the entry.
+  Id file(SourceFile file);
   Id module(std::string_view path);
   Id function(Function function);
   Id frame(const Frame& frame) { return frames_.intern(profile_.frames, frame); }
@@ -34,19 +34,25 @@ class Builder {
  private:
   struct Identity {
     static std::uint64_t hash(const std::string& text) { return std::hash<std::string>()(text); }
+    static std::uint64_t hash(const SourceFile& file) { return hash(file.path); }
     static std::uint64_t hash(const Module& module) { return hash(module.path); }
-    static std::uint64_t hash(const Function& function) { return mix(hash(function.full_name), function.module); }
+    static std::uint64_t hash(const Function& function) {
+      return mix(mix(hash(function.full_name), function.module), function.file);
+    }
     static std::uint64_t hash(const Region& region) { return mix(hash(region.name), region.parent); }
-    static bool equal(const std::string& a, const std::string& b) { return a == b; }
+    static bool equal(const SourceFile& a, const SourceFile& b) {
+      return a.modified_ns == b.modified_ns && a.path == b.path;
+    }
     static bool equal(const Module& a, const Module& b) { return a.path == b.path; }
     static bool equal(const Function& a, const Function& b) {
-      return a.module == b.module && a.line == b.line && a.full_name == b.full_name && a.name == b.name;
+      return a.module == b.module && a.file == b.file && a.line == b.line && a.full_name == b.full_name &&
+             a.name == b.name;
     }
     static bool equal(const Region& a, const Region& b) { return a.parent == b.parent && a.name == b.name; }
   };
 
   Profile& profile_;
-  Interner<std::string, Identity> files_;
+  Interner<SourceFile, Identity> files_;
   Interner<Module, Identity> modules_;
   Interner<Function, Identity> functions_;
   Interner<Region, Identity> regions_;

@@ -120,6 +120,8 @@ std::vector<std::string> summary_lines(const Profile& profile) {
     lines.push_back(
         fmt::format("Base: {}; {}. {}", format_weight(total_weight(profile.base->samples), unit_of(profile.metric)),
                     text::counted(profile.base->trust.samples, "sample"), quality_line(profile.base->trust)));
+    if (!profile.base->benchmarks.empty())
+      lines.emplace_back("Each benchmark is scaled to the same number of iterations on both sides");
   }
   return lines;
 }

@@ -6,9 +6,12 @@
 // quotes or markup. Tables may have entries that no sample refers to.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "symbolize/language.h"
 
 namespace profrt::model {
 
@@ -25,6 +28,17 @@ enum class Origin : std::uint8_t {
   library,
   runtime,  ///< The C library, the loader, and a language's allocator, reference counts and scheduler.
   marker,   ///< No code: `[incomplete: REASON]`, `[frames omitted]`, `[unsampled]` and `[waiting]`.
+};
+
+/// One version of a source file. A profile of two builds can have a path twice. SourceText gives the lines.
+struct SourceFile {
+  /// For `modified_ns`: the file had already been written again when the profile was first read.
+  static constexpr std::uint64_t overwritten = UINT64_MAX;
+
+  std::string path;
+  std::uint64_t modified_ns = 0;  ///< Of the version that was compiled; 0 if there was no such file to look at.
+  std::map<std::uint32_t, std::string> kept_lines = {};   ///< Where that version is no longer on disk.
+  std::map<std::uint32_t, std::uint16_t> checksums = {};  ///< Of sampled lines: a saved profile has no text.
 };
 
 struct Module {
@@ -129,15 +143,46 @@ struct HeapTotals {
   std::uint64_t peak_bytes = 0;
 };
 
+/// What a benchmark harness measured, before it is matched with samples.
+struct HarnessResult {
+  enum class Kind : std::uint8_t { libtest, criterion, region };
+
+  Kind kind = Kind::region;
+  std::string name;              ///< The harness's for the benchmark, or the region's.
+  Id process = 0;                ///< For libtest, whose output names none, the first of the run.
+  std::uint64_t end_ns = 0;      ///< criterion: when it had finished with this benchmark.
+  double iteration_ns = 0;       ///< libtest and criterion: the elapsed time of one iteration.
+  std::uint64_t iterations = 0;  ///< A region: how many ran in it.
+};
+
+/// How many iterations a process's samples of a benchmark stand for, before any filter.
+struct IterationCount {
+  Id process = 0;
+  std::string benchmark;
+  double iterations = 0;    ///< 0 if they are not known.
+  std::string advice = {};  ///< How to have them counted, if they are not.
+};
+
+/// A benchmark that both sides of a comparison ran, after their weights were scaled to the same work.
+struct ComparedBenchmark {
+  std::string name;
+  double iterations = 0;
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
+};
+
 /// The profile that --diff compares against. It shares the other's tables, where a function of both has one entry.
 struct Base {
   std::vector<Sample> samples;  ///< Only `stack`, `waiting`, `weight` and `count` mean anything.
   Trust trust;
+  std::vector<ComparedBenchmark> benchmarks = {};
 };
 
 struct Profile {
   Metric metric = Metric::cpu_time;
-  std::vector<std::string> files;  ///< Paths of source files.
+  /// What advice speaks of: `rust`, `lean`, or `c_or_unknown` for all others.
+  symbolize::Language language = symbolize::Language::c_or_unknown;
+  std::vector<SourceFile> files;
   std::vector<Module> modules;
   std::vector<Function> functions;
   std::vector<Frame> frames;
@@ -154,6 +199,9 @@ struct Profile {
   std::vector<HeapPoint> heap_over_time;  ///< Summed over the processes, in time order.
   HeapTotals heap;
 
+  std::vector<HarnessResult> harness_results;
+  std::vector<IterationCount> iteration_counts;
+
   Trust trust;
   std::vector<std::string> filters;  ///< In words, such as "--focus parse". Empty if nothing was left out.
   std::vector<std::string> warnings;
@@ -165,7 +213,6 @@ struct Profile {
 
 inline constexpr const char* unsampled_name = "[unsampled]";
 inline constexpr const char* waiting_name = "[waiting]";
-inline constexpr const char* incomplete_prefix = "[incomplete";
 
 [[nodiscard]] constexpr Unit unit_of(Metric metric) {
   if (metric == Metric::cpu_time || metric == Metric::wall_time) return Unit::nanoseconds;

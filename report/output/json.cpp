@@ -19,7 +19,7 @@ constexpr int version = 1;
 
 Json index(Id id) { return id == none ? Json() : Json(id); }
 Json line(std::uint32_t number) { return number == 0 ? Json() : Json(number); }
-Json file(const Profile& profile, Id id) { return id == none ? Json() : Json(profile.files[id]); }
+Json file(const Profile& profile, Id id) { return id == none ? Json() : Json(profile.files[id].path); }
 
 /// Writes a member that is an array, an entry at a time: the whole document may not fit in memory as a tree.
 template <typename Entry, typename Convert>
@@ -136,6 +136,12 @@ void write_json(const Profile& profile, std::ostream& out) {
     });
   }
   if (profile.base) {
+    write_array(out, "benchmarks", profile.base->benchmarks, [](const model::ComparedBenchmark& benchmark, Id) {
+      return Json{{"name", benchmark.name},
+                  {"iterations", benchmark.iterations},
+                  {"per_iteration", static_cast<double>(benchmark.after) / benchmark.iterations},
+                  {"base_per_iteration", static_cast<double>(benchmark.before) / benchmark.iterations}};
+    });
     write_array(out, "base_samples", profile.base->samples, [](const model::Sample& sample, Id) {
       return fmt::format(R"({{"stack":{},"weight":{},"count":{}}})", sample.stack, sample.weight, sample.count);
     });

@@ -100,7 +100,7 @@ Row function_row(const model::Profile& profile, model::Id function, std::vector<
   const model::Function& named = profile.functions[function];
   Row row{.figures = std::move(figures), .name = named.name};
   if (named.file != model::none) {
-    row.detail = text::base_name(profile.files[named.file]);
+    row.detail = text::base_name(profile.files[named.file].path);
     if (named.line != 0) row.detail += fmt::format(":{}", named.line);
   } else if (named.module != model::none && !named.nameless) {
     row.detail = profile.modules[named.module].name;

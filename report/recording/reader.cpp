@@ -104,6 +104,8 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
         return tables.read_thread_name(fields);
       case RecordKind::region:
         return tables.read_region(fields);
+      case RecordKind::iterations:
+        return tables.read_iterations(fields);
       case RecordKind::function:
         return tables.read_function(fields);
       case RecordKind::generated_code:

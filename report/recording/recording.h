@@ -50,7 +50,7 @@ struct Process {
 
 enum class FrameKind : std::uint8_t {
   native,      ///< `module` and `address`, ready for Symbolizer::resolve.
-  generated,   ///< Code in no module: `address`, ready for Symbolizer::resolve_generated.
+  generated,   ///< Code in no module: `address`, ready for symbolize::name_generated.
   named,       ///< Named by the program: an interpreter's function, or generated code. `name`, `file` and `line`.
   incomplete,  ///< Outermost frame of a stack that did not reach its thread's entry. `name` is "[incomplete: REASON]".
   elided,      ///< Stands for the middle of a stack past the depth limit. `name` is "[frames omitted]".
@@ -79,6 +79,8 @@ struct StackNode {
 struct Region {
   std::uint32_t parent = none;
   std::string name;
+  std::uint64_t entries = 0;     ///< Counted only for a `bench:` region.
+  std::uint64_t iterations = 0;  ///< What the program declared in it.
 };
 
 /// A thread under the last name that it had. Where the file gives no number, each name starts another entry.

@@ -4,6 +4,8 @@
 
 #include <tuple>
 
+#include <algorithm>
+
 #include "report/recording/reader.h"
 
 namespace profrt::recording {
@@ -97,6 +99,13 @@ void Tables::read_region(Fields fields) {
   const std::string_view name = fields.text();
   if (id != 0 && regions_.emplace(id, recording_.regions.size()).second)
     recording_.regions.push_back({parent, std::string(name)});
+}
+
+void Tables::read_iterations(Fields fields) {
+  Region& counted = recording_.regions[defined(regions_, fields.id())];
+  // Threads can write their totals out of order.
+  counted.entries = std::max(counted.entries, fields.number());
+  counted.iterations = std::max(counted.iterations, fields.number());
 }
 
 void Tables::read_function(Fields fields) {

@@ -24,6 +24,7 @@ class Tables {
 
   void read_module(Fields fields);
   void read_module_functions(Fields fields);
+  void read_iterations(Fields fields);
   void read_thread_name(Fields fields);
   void read_region(Fields fields);
   void read_function(Fields fields);

@@ -1,6 +1,7 @@
 #pragma once
 
 // The order of a saved profile's fields, for both writing and reading. Changing it needs a new version.
+// Sections may be added at the end: a reader takes those that the file has, and ignores what follows the last it knows.
 
 #include <cstdint>
 #include <string_view>
@@ -17,7 +18,13 @@ inline constexpr std::uint8_t version = 1;
 template <typename Record, typename Visit>
 void visit_fields(Record& r, Visit& visit) {
   using Plain = std::remove_const_t<Record>;
-  if constexpr (std::is_same_v<Plain, model::Module>) {
+  if constexpr (std::is_same_v<Plain, model::SourceFile>) {
+    visit(r.path);
+  } else if constexpr (std::is_same_v<Plain, model::HarnessResult>) {
+    visit(r.kind, r.name, r.process, r.end_ns);
+  } else if constexpr (std::is_same_v<Plain, model::IterationCount>) {
+    visit(r.process, r.benchmark, r.iterations, r.advice);
+  } else if constexpr (std::is_same_v<Plain, model::Module>) {
     visit(r.name, r.path);
   } else if constexpr (std::is_same_v<Plain, model::Function>) {
     visit(r.name, r.full_name, r.file, r.line, r.module, r.origin, r.nameless);
@@ -42,6 +49,13 @@ void visit_fields(Record& r, Visit& visit) {
     visit(r.metric, r.started_unix_ns, r.duration_ns, r.slice_ns, r.trust, r.filters, r.warnings, r.files, r.modules,
           r.functions, r.frames, r.stacks, r.processes, r.threads, r.regions, r.samples, r.heap_over_time);
   }
+}
+
+/// The section that follows the profile's fields. `profile` may be const.
+template <typename Profile, typename Visit>
+void visit_comparison_section(Profile& profile, Visit& visit) {
+  visit(profile.language, profile.harness_results, profile.iteration_counts);
+  for (auto& file : profile.files) visit(file.modified_ns, file.checksums);
 }
 
 }  // namespace profrt::saved

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <fstream>
 #include <limits>
 #include <protozero/exception.hpp>
@@ -34,6 +36,8 @@ class Decoder {
     (get(fields), ...);
   }
 
+  [[nodiscard]] bool has_more() const { return at_ != end_; }
+
  private:
   std::uint64_t number(std::uint64_t largest) {
     try {
@@ -53,6 +57,23 @@ class Decoder {
 
   void get(model::Metric& metric) { metric = model::Metric(number(std::uint8_t(model::Metric::peak_bytes))); }
   void get(model::Origin& origin) { origin = model::Origin(number(std::uint8_t(model::Origin::marker))); }
+
+  void get(symbolize::Language& language) { language = symbolize::Language(number(UINT8_MAX)); }
+  void get(model::HarnessResult::Kind& kind) { kind = model::HarnessResult::Kind(number(UINT8_MAX)); }
+
+  void get(double& value) {
+    value = std::bit_cast<double>(number(UINT64_MAX));
+    require(std::isfinite(value) && value >= 0);
+  }
+
+  template <typename Key, typename Value>
+  void get(std::map<Key, Value>& table) {
+    for (std::size_t left = length(); left > 0; --left) {
+      Key key{};
+      get(key);
+      get(table[key]);
+    }
+  }
 
   void get(std::string& text) {
     const std::size_t size = length();
@@ -114,6 +135,8 @@ void check_references(const model::Profile& profile) {
     require(absent_or_below(profile.stacks[id].parent, id) && profile.stacks[id].frame < profile.frames.size());
   }
   for (Id id = 0; id < profile.regions.size(); ++id) require(absent_or_below(profile.regions[id].parent, id));
+  for (const auto& result : profile.harness_results) require(result.process < profile.processes.size());
+  for (const model::IterationCount& count : profile.iteration_counts) require(count.process < profile.processes.size());
   for (const model::Thread& thread : profile.threads) require(thread.process < profile.processes.size());
   for (const model::Sample& sample : profile.samples) {
     require(sample.stack < profile.stacks.size() && sample.thread < profile.threads.size() &&
@@ -148,6 +171,7 @@ model::Profile read(const std::filesystem::path& file) {
     model::Profile profile;
     Decoder decode(bytes);
     decode(profile);
+    if (decode.has_more()) visit_comparison_section(profile, decode);
     check_references(profile);
     return profile;
   } catch (const Damaged&) {

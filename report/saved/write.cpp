@@ -1,5 +1,6 @@
 #include <zlib.h>
 
+#include <bit>
 #include <new>
 #include <ostream>
 #include <protozero/varint.hpp>
@@ -25,6 +26,14 @@ class Encoder {
     bytes += text;
   }
 
+  void put(double number) { put(std::bit_cast<std::uint64_t>(number)); }
+
+  template <typename Key, typename Value>
+  void put(const std::map<Key, Value>& table) {
+    put(table.size());
+    for (const auto& [key, value] : table) (*this)(key, value);
+  }
+
   template <typename Entry>
   void put(const std::vector<Entry>& table) {
     put(table.size());
@@ -46,6 +55,7 @@ class Encoder {
 void write(const model::Profile& profile, std::ostream& out) {
   Encoder encoder;
   encoder(profile);
+  visit_comparison_section(profile, encoder);
   uLongf size = compressBound(encoder.bytes.size());
   std::string packed(size, '\0');
   if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(encoder.bytes.data()),

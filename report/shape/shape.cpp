@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <tuple>
 #include <unordered_map>
 
 #include "report/model/builder.h"
 #include "report/model/rewriter.h"
 #include "report/model/slicer.h"
+#include "report/shape/namesakes.h"
 
 namespace profrt::shape {
 namespace {
@@ -16,19 +15,6 @@ namespace {
 using model::Id;
 using model::none;
 using model::Profile;
-
-/// Instances of one template or generic share a short name and a declaration, and are one function to the reader.
-void merge_namesakes(Profile& profile, bool by_name) {
-  std::map<std::tuple<std::string_view, std::string_view, std::uint32_t>, Id> firsts;
-  std::vector<Id> merged;
-  for (const model::Function& function : profile.functions) {
-    const bool placed = !by_name && function.module != none;
-    const std::string_view module = placed ? std::string_view(profile.modules[function.module].name) : "";
-    merged.push_back(
-        firsts.try_emplace({function.name, module, placed ? function.line : 0}, merged.size()).first->second);
-  }
-  for (model::Frame& frame : profile.frames) frame.function = merged[frame.function];
-}
 
 void mark_waits(Profile& profile) {
   model::Builder builder(profile);
@@ -84,8 +70,10 @@ void shape(Profile& profile, const Options& options) {
     label_nameless(profile);
   }
   if (options.just_my_code) charge_to_user(profile, options.keep_roots);
-  merge_namesakes(profile, options.by_name);
+  merge_instances(profile);
   if (!options.full) fold_recursion(profile);
+  // Only now, since a call from one namesake to another is no recursion.
+  if (options.by_name) merge_by_name(profile);
   if (profile.metric == model::Metric::wall_time) mark_waits(profile);
   compact(profile);
 }

@@ -12,7 +12,7 @@ struct Options {
   bool full = false;          ///< Every frame as recorded, under its whole name.
   bool keep_roots = false;    ///< A filter chose them, so they are not hidden.
   bool just_my_code = false;  ///< See charge_to_user.
-  bool by_name = false;       ///< Functions of one name are one, wherever they are.
+  bool by_name = false;       ///< For a format that has only names: see merge_by_name.
 };
 
 /// Applies the steps below and marks waits.

@@ -5,7 +5,7 @@ import { formatShare } from "../util/format.js";
 /** @import { LineCost } from "../data/statistics.js" */
 /** @import { Store } from "../data/store.js" */
 
-/** As many as report/export/source_excerpts.cpp puts in the page. */
+/** As many as report/model/source_text.h puts in the page. */
 const LINES_BEFORE = 8;
 const LINES_AFTER = 12;
 
@@ -45,7 +45,7 @@ function fileListing(store, func, costs) {
     for (let line = first; line <= anchor + LINES_AFTER; line++) if (line in lines) numbers.add(line);
   }
 
-  const problem = !(costs[0].line in lines) ? "not found" : changed ? "changed since the run" : "";
+  const problem = describeSource(costs[0].line in lines, changed);
   const heading = ["Self", "Total", ""].map((title) => element("span", {}, title));
   const place = element("span", { title: path }, problem ? element("b", {}, `${problem}: `) : "");
   place.append(problem ? path : baseName(path));
@@ -68,6 +68,16 @@ function fileListing(store, func, costs) {
 }
 
 /**
+ * @param {boolean} hasText
+ * @param {boolean} changed
+ * @returns {string} Empty if the text is that of the file on disk.
+ */
+function describeSource(hasText, changed) {
+  if (!changed) return hasText ? "" : "not found";
+  return hasText ? "as it ran; changed since the run" : "changed since the run or its build, so not shown";
+}
+
+/**
  * @param {Store} store
  * @param {number} func
  * @returns {string}
@@ -77,5 +87,6 @@ function whyNoLines(store, func) {
     return "This is not a function. It stands for time or frames that could not be recorded.";
   }
   if (store.byFunction().total.weight[func] === 0) return "This function has no samples here.";
-  return "No line numbers are known for this function. Build it with debug information to see them.";
+  if (store.profile.functions.origin[func] !== Origin.user) return "No line numbers are known for this library function.";
+  return "No line numbers are known for this function. They come from debug information, or in Lean from .ilean files.";
 }

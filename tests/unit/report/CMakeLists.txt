@@ -3,8 +3,10 @@ find_package(nlohmann_json REQUIRED)
 profrt_unit_test(
   report_test
   SOURCES bench_test.cpp
+          compare_test.cpp
           filter_test.cpp
           intern_test.cpp
+          keep_test.cpp
           merge_test.cpp
           output_test.cpp
           saved_test.cpp

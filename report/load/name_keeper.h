@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/keep/store.h"
+#include "report/model/profile.h"
+#include "symbolize/symbolizer.h"
+
+namespace profrt::load {
+
+/// Chooses between the names that a module's files give today and those that were kept, and keeps the better.
+///
+/// Of two that are as good the kept one wins, since it was read nearer to the run: Lean's lines come from files that a
+/// build replaces even when the binary stays.
+class NameKeeper {
+ public:
+  /// `key` stands for the module's content. `settings` is as in keep::Module.
+  NameKeeper(keep::Store::Entry& entry, const std::string& key, std::string settings)
+      : entry_(entry), kept_(entry.run.modules[key]), settings_(std::move(settings)) {}
+
+  /// `today` has a chain for each address. The result's warnings are those of the names that it holds.
+  [[nodiscard]] symbolize::Naming choose(std::span<const std::uint64_t> addresses, symbolize::Naming today);
+
+  /// The version of a source file that the module was built from, with no lines.
+  [[nodiscard]] model::SourceFile source(const std::string& path, std::uint64_t built_unix_ns,
+                                         std::uint64_t started_unix_ns);
+
+  /// Notes a line whose text is worth keeping, in a file that `source` was asked for.
+  void want_line(const std::string& path, std::uint32_t line) { wanted_[path].push_back(line); }
+
+  /// Keeps the text around the wanted lines. Returns what is kept of those files that have changed since.
+  [[nodiscard]] std::vector<model::SourceFile> keep_lines();
+
+ private:
+  keep::Store::Entry& entry_;
+  keep::Module& kept_;
+  std::string settings_;
+  std::map<std::string, std::vector<std::uint32_t>> wanted_;
+};
+
+/// Equal for two modules of one run if they are the same code under the same path.
+[[nodiscard]] std::string key_of(const symbolize::ModuleIdentity& module);
+
+[[nodiscard]] std::string settings_of(const symbolize::Options& options);
+
+}  // namespace profrt::load

@@ -1,0 +1,29 @@
+#include "report/model/arguments.h"
+
+#include <set>
+
+#include "report/text/printable.h"
+
+namespace profrt::model {
+
+void remove_arguments(Profile& profile) {
+  std::set<std::string_view> files;
+  for (const Module& module : profile.modules) files.insert(module.name);
+  for (Process& process : profile.processes) {
+    // A server that sets its title, as nginx does, has its whole command line in its first argument. So a name is taken
+    // as it is only if it is that of a file that ran.
+    const std::string_view command = process.command;
+    if (!files.contains(process.name)) process.name = text::base_name(command.substr(0, command.find(' ')));
+    process.command = process.name;
+  }
+  // A pattern that picks a process is a part of its command line.
+  for (std::string& filter : profile.filters) {
+    constexpr std::string_view option = "--process ";
+    if (!filter.starts_with(option)) continue;
+    const std::string pattern = filter.substr(option.size());
+    const bool is_pid = pattern.find_first_not_of("0123456789") == std::string::npos;
+    if (!is_pid && !files.contains(pattern)) filter = "--process …";
+  }
+}
+
+}  // namespace profrt::model
