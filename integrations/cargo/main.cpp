@@ -1,9 +1,11 @@
 #include <utility>
 
+#include "integrations/cargo/bench_output.h"
 #include "integrations/cargo/cargo_line.h"
 #include "integrations/cargo/configuration.h"
 #include "integrations/cargo/rustc_wrapper.h"
 #include "integrations/launch/options.h"
+#include "integrations/launch/output_tap.h"
 
 namespace profrt::cargo {
 namespace {
@@ -17,13 +19,17 @@ struct Options {
 };
 
 void show(const launch::ProfiledRun& profiled, const std::vector<std::filesystem::path>& profiles, bool is_bench,
-          const Options& options, const launch::Installation& installation) {
+          const BenchOutput& printed, const Options& options, const launch::Installation& installation) {
+  const bool is_kept = printed.has_times() &&
+                       launch::ProfiledRun::keep_names(installation, profiles, {"--bench-output", printed.path()});
+  if (options.no_report && !is_kept) launch::ProfiledRun::keep_names(installation, profiles);
   Words report_options = is_bench ? Words{"--bench"} : Words{};
   if (!options.no_report && !launch::ProfiledRun::report(installation, profiles, report_options) && is_bench) {
     launch::note("reporting on the whole run instead, set-up and harness included.");
     report_options.clear();
     launch::ProfiledRun::report(installation, profiles);
   }
+  profiled.suggest_comparing(profiles, report_options);
   profiled.announce(profiles, report_options);
 }
 
@@ -36,6 +42,11 @@ const char* why_no_profile(const std::string& subcommand) {
   return "cargo ran no executable that it had built. Doctests are not profiled.";
 }
 
+launch::Ending run_benchmarks(const launch::Command& command, BenchOutput& printed) {
+  const launch::OutputTap tap([&](std::string_view bytes) { printed.add(bytes); });
+  return launch::run_with_output(command, tap.descriptor());
+}
+
 int profile(const CargoLine& line, const Options& options) {
   const auto installation = launch::Installation::of_this_command();
   launch::Command command{
@@ -46,10 +57,12 @@ int profile(const CargoLine& line, const Options& options) {
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
 
-  const launch::Ending ending = launch::run(command);
+  const bool is_bench = line.subcommand == "bench";
+  BenchOutput printed;
+  const launch::Ending ending = is_bench ? run_benchmarks(command, printed) : launch::run(command);
 
   if (const auto profiles = profiled.profiles(); !profiles.empty()) {
-    show(profiled, profiles, line.subcommand == "bench", options, installation);
+    show(profiled, profiles, is_bench, printed, options, installation);
   } else if (ending.succeeded()) {
     launch::note(fmt::format("there is no profile: {}", why_no_profile(line.subcommand)));
   }

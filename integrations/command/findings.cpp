@@ -4,11 +4,14 @@
 
 #include <cstring>
 
-#include "integrations/command/provenance.h"
 #include "integrations/launch/words.h"
+#include "symbolize/provenance.h"
 
 namespace profrt::command {
 namespace {
+
+using symbolize::Provenance;
+using symbolize::provenance_of;
 
 using symbolize::BinaryFacts;
 using symbolize::Language;

@@ -10,11 +10,14 @@
 #include <cstring>
 #include <fstream>
 
-#include "integrations/command/provenance.h"
 #include "integrations/launch/process.h"
+#include "symbolize/provenance.h"
 
 namespace profrt::command {
 namespace {
+
+using symbolize::Provenance;
+using symbolize::provenance_of;
 
 enum class Kind : std::uint8_t { other, elf32, static_elf };
 

@@ -6,8 +6,8 @@
 namespace profrt::command {
 
 int record(const RecordOptions& options) {
-  launch::Command command{options.command,
-                          launch::preload_variables(launch::Installation::of_this_command(), options.run)};
+  const auto installation = launch::Installation::of_this_command();
+  launch::Command command{options.command, launch::preload_variables(installation, options.run)};
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
 
@@ -17,6 +17,7 @@ int record(const RecordOptions& options) {
   if (profiles.empty()) {
     launch::note("there is no profile: " + why_no_profile(options.command.front()));
   } else {
+    launch::ProfiledRun::keep_names(installation, profiles);
     profiled.announce(profiles);
   }
   return ending.imitate();

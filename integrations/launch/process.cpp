@@ -65,12 +65,6 @@ void start(const Command& command, SignalRelay& relay, int output = STDOUT_FILEN
   relay.add(child);
 }
 
-Ending run_with_output(const Command& command, int output, int errors = STDERR_FILENO) {
-  SignalRelay relay;
-  start(command, relay, output, errors);
-  return {relay.wait_for_one()};
-}
-
 /// Takes what a child writes, however much that is.
 class Spool {
  public:
@@ -100,6 +94,12 @@ int Ending::imitate() const {
   sigprocmask(SIG_UNBLOCK, &only, nullptr);
   std::raise(number);
   return 128 + number;
+}
+
+Ending run_with_output(const Command& command, int output, int errors) {
+  SignalRelay relay;
+  start(command, relay, output, errors);
+  return {relay.wait_for_one()};
 }
 
 Ending run(const Command& command) { return run_with_output(command, STDOUT_FILENO); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <map>
@@ -32,6 +33,9 @@ struct Ending {
 /// and once each, the signals that are sent here or to the group. Throws Failure, with the shell's status of 126 or
 /// 127, if it cannot start.
 Ending run(const Command& command);
+
+/// As `run`, with `output` for its stdout and `errors` for its stderr.
+Ending run_with_output(const Command& command, int output, int errors = STDERR_FILENO);
 
 struct Captured {
   Ending ending;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <limits>
 #include <random>
@@ -103,6 +104,35 @@ void ProfiledRun::announce(const std::vector<fs::path>& profiles, const Words& r
                                 ? fmt::format("the profile is {}; to read it", profiles.front().string())
                                 : fmt::format("{} profiles are in {}; to read them", profiles.size(), folder_.string());
   note(fmt::format("{}, run: {}{}", where, assignment, shell_line(command)));
+}
+
+void ProfiledRun::suggest_comparing(const std::vector<fs::path>& profiles, const Words& report_options) const {
+  // A file is PROGRAM.PID.profrt.
+  const auto is_comparable = [&](const fs::path& earlier) {
+    return earlier.stem().stem() == profiles.front().stem().stem();
+  };
+  if (std::ranges::none_of(earlier_profiles_, is_comparable)) return;
+  Words command = {"profrt-report"};
+  append(command, report_options);
+  append(command, {"--diff", as_argument(folder_)});
+  const std::string assignment =
+      folder_ == default_folder() ? "" : fmt::format("PROFRT_OUT={} ", shell_line({folder_.string()}));
+  note(fmt::format("{}{} compares it with the run before.", assignment, shell_line(command)));
+}
+
+bool ProfiledRun::keep_names(const Installation& installation, const std::vector<fs::path>& profiles,
+                             const Words& report_options) {
+  // A build can leave more profiles than one command line holds.
+  constexpr std::size_t most_at_once = 2000;
+  for (std::size_t first = 0; first < profiles.size(); first += most_at_once) {
+    // Nobody waits for a download here: a server's files are still there after a rebuild.
+    Command command{{installation.require("bin/profrt-report").string(), "--keep-names"}, {{"DEBUGINFOD_URLS", ""}}};
+    append(command.words, report_options);
+    for (std::size_t i = first; i < std::min(first + most_at_once, profiles.size()); ++i)
+      command.words.push_back(as_argument(profiles[i]));
+    if (!run(command).succeeded()) return false;
+  }
+  return true;
 }
 
 bool ProfiledRun::report(const Installation& installation, const std::vector<fs::path>& profiles,

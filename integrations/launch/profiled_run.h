@@ -32,6 +32,13 @@ class ProfiledRun {
   /// Says in one line where the profiles are and how to read them. There must be some.
   void announce(const std::vector<std::filesystem::path>& profiles, const Words& report_options = {}) const;
 
+  /// Says how to compare with the run before, if the folder has one of the same program.
+  void suggest_comparing(const std::vector<std::filesystem::path>& profiles, const Words& report_options = {}) const;
+
+  /// Has profrt-report keep the profiles' names for after a rebuild, as `report` does too. Says whether it could.
+  static bool keep_names(const Installation& installation, const std::vector<std::filesystem::path>& profiles,
+                         const Words& report_options = {});
+
   /// Has profrt-report print the profiles, and says whether it could.
   static bool report(const Installation& installation, const std::vector<std::filesystem::path>& profiles,
                      const Words& report_options = {});
