@@ -77,7 +77,7 @@ def profiling(folder: str = "out", mode: str = "cpu", **more: Word) -> dict[str,
 
 
 def size_of(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.iterdir())
+    return sum(file.stat().st_size for file in folder.iterdir() if file.is_file())
 
 
 def rotated(names: Iterable[str], steps: int) -> list[str]:

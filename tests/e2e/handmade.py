@@ -106,7 +106,15 @@ class Handmade:
 
     def export(self, tree, format, *arguments):
         output = tree.folder / f"out.{format}"
-        tree.report("--format", format, "-o", output, *arguments, self.save(tree.folder / "handmade.profrtz"))
+        tree.report(
+            "--format",
+            format,
+            "-o",
+            output,
+            "--with-arguments",
+            *arguments,
+            self.save(tree.folder / "handmade.profrtz"),
+        )
         return output
 
 

@@ -83,7 +83,9 @@ def open_to_all(prefix):
     """A tree whose scratch folder any user can reach and write, unlike pytest's."""
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o777)
-        yield Tree(prefix, Path(folder))
+        tree = Tree(prefix, Path(folder))
+        tree.cache = tree.folder / "cache"
+        yield tree
 
 
 def profiles(tree):

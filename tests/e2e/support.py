@@ -65,10 +65,12 @@ class Tree:
     def __init__(self, prefix, folder):
         self.prefix = prefix
         self.folder = folder
+        self.cache = folder.with_name(f"{folder.name}-cache")
         self.link_flags = ["-L", prefix / "lib", "-lprofrt"]
 
     def environment(self, extra=None):
         env = {name: value for name, value in os.environ.items() if not name.startswith(("PROFRT", "DEBUGINFOD"))}
+        env["XDG_CACHE_HOME"] = str(self.cache)
         env.update({name: str(value) for name, value in (extra or {}).items()})
         env["PATH"] = f"{self.prefix / 'bin'}:{env['PATH']}"
         return env
@@ -103,6 +105,11 @@ class Tree:
 
     def report(self, *arguments, **options):
         return self.run("profrt-report", *arguments, **options)
+
+    def forget_names(self):
+        """Removes the names that reports have kept."""
+        for folder in [self.cache / "profrt/names", *self.folder.glob("*/.names")]:
+            shutil.rmtree(folder)
 
     def folded(self, *arguments, **options):
         return Folded(self.report("--format", "folded", *arguments, **options).stdout)

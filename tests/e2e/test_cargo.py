@@ -199,7 +199,7 @@ def test_a_stripped_workspace_has_names_and_its_build_script_is_left_out(tree, c
         },
     )
     cargo("profrt", "run", "-p", "tool", "-o", "../out", cwd=tree.folder / "engine")
-    assert [path.name.split(".")[0] for path in (tree.folder / "out").iterdir()] == ["tool"]
+    assert [path.name.split(".")[0] for path in (tree.folder / "out").glob("*.profrt")] == ["tool"]
     assert tree.folded("out").share(lambda frames: {"engine::inlined", "engine::work"} <= set(frames)) > 0.4
 
 

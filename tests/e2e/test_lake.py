@@ -70,7 +70,7 @@ def test_one_command_reports_with_the_users_c_flags_and_again_after_an_edit(tree
     assert "Demo.churn" in result.stdout and "/.lake/build/profrt/demo" in result.stdout
     assert project.folded().whole_share() >= 0.98
     assert lakefile.read_text() == settings
-    assert len(list((project.folder / "profrt-out").iterdir())) == 1
+    assert len(list((project.folder / "profrt-out").glob("*.profrt"))) == 1
 
     write_files(project.folder, {"Demo/Basic.lean": LIBRARY.replace("churn", "spin")})
     assert "compiling 1 file " in lake_exe(project, "--no-report", "demo").stderr

@@ -64,6 +64,8 @@ def test_the_vdso_a_stripped_libc_and_generated_code_have_names(tree):
     assert folded.share_under("__vdso_clock_gettime") > 0.1
     assert leaf_share(folded, "memmove") > 0.2
     assert leaf_share(folded, "JS:count down") > 0.2
+    assert leaf_share(tree.folded(), "JS:count down") > 0.2
+    tree.forget_names()
     assert str(perf_map) in tree.report().stderr
 
 

@@ -58,6 +58,8 @@ class Scene:
         called, warnings = self.report("--debug-dir", "kept")
         assert called == {"old_code"}
         assert "exported functions" not in warnings
+        assert self.report()[0] == {"old_code"}
+        self.tree.forget_names()
 
 
 @pytest.mark.parametrize("kind", KINDS)

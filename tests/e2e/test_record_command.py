@@ -43,7 +43,7 @@ def test_an_unlinked_program_is_profiled_and_one_line_says_how_to_read_it(tree, 
 
 def test_a_linked_program_is_sampled_once(tree):
     record(tree, tree.build(SPIN), "200")
-    assert len(list((tree.folder / "profrt-out").iterdir())) == 1
+    assert len(list((tree.folder / "profrt-out").glob("*.profrt"))) == 1
     assert 300_000 < tree.folded().total < 550_000
 
 

@@ -2,13 +2,12 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
-from support import CACHE, ROOT, need
+from criterion import criterion_options
+from support import ROOT, need
 
 PROGRAMS = ROOT / "tests/programs/report"
-DEBIAN_CRATES = Path("/usr/share/cargo/registry")
 
 
 def check_iterations(tree, benchmarks):
@@ -47,8 +46,7 @@ def test_libtest_without_debug_information_says_which_flag_is_missing(tree):
 
 
 def test_criterion(tree):
-    if not list(DEBIAN_CRATES.glob("criterion-0*")):
-        pytest.skip("librust-criterion-dev is not installed")
+    options = criterion_options("target")
     for file in ["criterion.rs", "work.rs"]:
         shutil.copy(PROGRAMS / file, tree.folder)
     (tree.folder / "Cargo.toml").write_text(
@@ -58,11 +56,8 @@ def test_criterion(tree):
         # Building the harness's own code unoptimized takes a fraction of the time.
         'profile.release = { debug = "limited", package."*".opt-level = 0 }\n'
     )
-    sources = ['source.crates-io.replace-with="debian"', f'source.debian.directory="{DEBIAN_CRATES}"']
-    target = CACHE / "criterion-target"
-    options = [f"--config={source}" for source in sources]
-    tree.run(need("cargo"), "rustc", "--release", "--offline", "--target-dir", target, *options, "--", *tree.link_flags)
-    tree.profile(target / "release/cases", "--bench", "--profile-time", 1, env={"CRITERION_HOME": tree.folder})
+    tree.run(need("cargo"), "rustc", "--release", "--offline", *options, "--", *tree.link_flags)
+    tree.profile(options[1] / "release/cases", "--bench", "--profile-time", 1, env={"CRITERION_HOME": tree.folder})
     check_iterations(tree, {"plain", "batched", "one at a time", "by reference"})
 
 

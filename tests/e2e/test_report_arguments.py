@@ -1,0 +1,50 @@
+"""A command line can hold a password, so what is written for sharing names only the program."""
+
+import gzip
+import json
+import zlib
+
+import pytest
+
+SECRET = "hunter2x"
+EXTENSIONS = ["txt", "tree", "json", "html", "svg", "speedscope.json", "firefox.json", "profrtz", "pb.gz", "folded"]
+
+
+@pytest.fixture(scope="module")
+def server(module_tree):
+    program = module_tree.build("tests/programs/report/retitled.c")
+    module_tree.profile(program, f"--password={SECRET}", f"postgres://me:{SECRET}@db")
+    return module_tree
+
+
+def written(tree, extension, *options):
+    tree.report("-o", f"out.{extension}", *options)
+    data = (tree.folder / f"out.{extension}").read_bytes()
+    if extension == "profrtz":
+        return zlib.decompress(data[9:])
+    return gzip.decompress(data) if extension == "pb.gz" else data
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_a_file_has_arguments_only_on_request(server, extension):
+    assert SECRET.encode() not in written(server, extension, "--process", SECRET)
+    if extension not in ("folded", "pb.gz"):
+        assert SECRET.encode() in written(server, extension, "--with-arguments")
+
+
+def test_the_program_is_still_named(server):
+    processes = json.loads(server.report("--format", "json").stdout)["processes"]
+    assert [(process["name"], process["command"]) for process in processes] == [("retitled", "retitled")] * 2
+
+
+def test_text_has_them_until_it_is_sent_to_a_file(server):
+    assert SECRET in server.report().stdout
+    server.run("sh", "-c", "profrt-report --by process > redirected")
+    text = (server.folder / "redirected").read_text()
+    assert "retitled" in text and SECRET not in text
+
+
+def test_a_saved_profile_that_has_them_does_not_pass_them_on(server):
+    server.report("-o", "whole.profrtz", "--with-arguments")
+    assert SECRET in server.report("whole.profrtz").stdout
+    assert SECRET.encode() not in written(server, "html", "whole.profrtz")
