@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Set-up shared by demo, test and lint, which source this file. Each step does nothing when there is nothing to do.
+# Set-up shared by the other scripts, which source this file. Each step does nothing when there is nothing to do.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
@@ -74,7 +74,7 @@ install_packages() {
   apt_get install -y --no-install-recommends "${wanted[@]}"
 }
 
-# install_from_conda NAME PACKAGE FILE: puts PACKAGE in $cache/NAME, unless FILE is there. Fails if it cannot be had.
+# install_from_conda NAME 'PACKAGE...' FILE: puts them in $cache/NAME, unless FILE is there. Fails if they cannot be had.
 install_from_conda() {
   [[ -e $cache/$1/$3 ]] && return
   if ! have micromamba; then
@@ -82,7 +82,13 @@ install_from_conda() {
     return 1
   fi
   say "Installing conda-forge's $2 into $cache/$1"
-  micromamba create -q -y -p "$cache/$1" --override-channels -c conda-forge "$2" >&2
+  local packages
+  read -ra packages <<<"$2"
+  # Not -q, which would hide why it failed.
+  if ! micromamba create -y -p "$cache/$1" --override-channels -c conda-forge "${packages[@]}" >&2; then
+    rm -rf "${cache:?}/$1"
+    return 1
+  fi
 }
 
 # Installs the viewer's linters and the browser driver of its tests into node_modules.
