@@ -63,6 +63,24 @@ TEST_CASE("kinds of record and fields that a later release adds are passed over 
   CHECK(contents.recording.warnings.empty());
 }
 
+TEST_CASE("a thread is known by its number, under its last name") {
+  Sketch sketch;
+  sketch.add(RecordKind::thread, {1U, 100U, 0U, "parent", 7U}).add(RecordKind::thread, {2U, 100U, 0U, "renamed", 7U});
+  sketch.add(RecordKind::thread_name, {7U, "worker"});
+  INFO("a later thread has the same tid and name");
+  sketch.add(RecordKind::thread, {3U, 100U, 0U, "worker", 8U}).add(RecordKind::thread_name, {9U, "never sampled"});
+  const std::vector<recording::Thread> threads = read_all(sketch).recording.threads;
+  REQUIRE(threads.size() == 2);
+  CHECK(threads[0].name == "worker");
+  CHECK(threads[1].name == "worker");
+}
+
+TEST_CASE("with no number, each name of a tid is a thread") {
+  Sketch sketch;
+  sketch.add(RecordKind::thread, {1U, 100U, 0U, "old"}).add(RecordKind::thread, {1U, 100U, 0U, "new"});
+  CHECK(read_all(sketch).recording.threads.size() == 2);
+}
+
 TEST_CASE("a record that a killed writer left unfinished is no damage") {
   Sketch sketch;
   sketch.add(RecordKind::unfinished, {"half of a sample"});
