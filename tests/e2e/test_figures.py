@@ -36,6 +36,8 @@ def test_user_code_system_calls_faults_and_short_and_long_threads_get_their_true
     assert shares == pytest.approx({part: seconds / total for part, seconds in truth.items()}, abs=0.03)
 
 
+# Its thousand threads would starve any test beside it.
+@pytest.mark.timed
 def test_short_threads_that_all_start_before_any_ends_get_their_time(tree):
     program = build_program(tree, "crowd")
     unprofiled = float(tree.run(program, 400).stdout)

@@ -15,6 +15,9 @@ BRIEF = PACES["auto"]
 # These leave the runtime without a clock for some threads, which it says.
 MAY_GET_A_NOTICE = {"own_seccomp"}
 
+# Hundreds of threads at once would starve any test beside them, and on a busy machine they run between ticks.
+HOSTS = [pytest.param(name, marks=pytest.mark.timed if name == "small_threads" else []) for name in SOURCES]
+
 ACROSS_LINKING = ["cancellation", "c11_threads", "exceptions", "exec_child", "fork_storm", "long_jumps"]
 ACROSS_LINKING += [
     "inherited_signal_state",
@@ -42,18 +45,14 @@ def assert_hot(tree, name):
     assert folded.share_under(f"^hot_{name}") >= 0.3, sorted(folded.stacks, key=lambda stack: -stack[1])[:5]
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", HOSTS)
 def test_a_host_is_correct_with_profiling_off(tree, host, name):
     run_unharmed(tree, name, host(name), WORK_SECONDS=0.02)
     assert not (tree.folder / "profrt-out").exists()
 
 
-def on_clock(name, clock):
-    # On a busy machine, threads that live for less than a tick take their turns between ticks.
-    return pytest.param(name, clock, marks=pytest.mark.timed if (name, clock) == ("small_threads", "posix") else [])
-
-
-@pytest.mark.parametrize(("name", "clock"), [on_clock(name, clock) for name in SOURCES for clock in CLOCKS])
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize("name", HOSTS)
 def test_a_host_is_unharmed_and_its_work_is_in_the_cpu_profile(tree, host, name, clock):
     run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_CLOCK=clock, **PACES[clock])
     assert_hot(tree, name)
@@ -65,7 +64,7 @@ def test_no_host_hangs_or_crashes_in_a_soak(tree, mode):
     tree.run(ROOT / "scripts/soak", "--mode", mode, "--count", 2, env={"PROFRT_PREFIX": tree.prefix}, timeout=3000)
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", HOSTS)
 def test_a_host_is_unharmed_and_its_work_is_in_the_wall_clock_profile(tree, host, name):
     run_unharmed(tree, name, host(name), PROFRT="wall", EXTRA_THREADS=1, **BRIEF)
     # Waiting threads count too, so the work's share says nothing. Its amount does: each works for most of its time.
@@ -73,7 +72,7 @@ def test_a_host_is_unharmed_and_its_work_is_in_the_wall_clock_profile(tree, host
     assert folded.share_under(f"^hot_{name}") * folded.total / 1e6 >= BRIEF["WORK_SECONDS"] / 4
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", HOSTS)
 def test_a_host_is_unharmed_by_recording_every_allocation(tree, host, name):
     command = host(name, *HEAP, variant="heap")
     run_unharmed(tree, name, command, PROFRT="heap", PROFRT_HEAP_BYTES=1, WORK_SECONDS=0.05)
