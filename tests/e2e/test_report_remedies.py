@@ -5,7 +5,9 @@ from support import lean_env, need
 IN_LIBC = """#include <string.h>
 #include <time.h>
 static char bytes[1 << 20];
-int main(void) { while (clock() < 80000) { memset(bytes, 1, sizeof bytes); __asm__ volatile("" ::"r"(bytes) : "memory"); } }
+int main(void) {
+  while (clock() < 80000) { memset(bytes, 1, sizeof bytes); __asm__ volatile("" ::"r"(bytes) : "memory"); }
+}
 """
 
 
