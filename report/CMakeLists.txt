@@ -46,6 +46,7 @@ add_library(
   keep/kept_run.cpp
   keep/store.cpp
   load/benchmarks.cpp
+  load/declarations.cpp
   load/harness_results.cpp
   load/import.cpp
   load/inputs.cpp

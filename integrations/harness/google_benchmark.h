@@ -11,7 +11,6 @@
 #include <profrt.h>
 
 #include <cstddef>
-#include <functional>
 #include <string>
 
 namespace profrt {
@@ -24,6 +23,37 @@ void library_resume(benchmark::State*) __asm__("_ZN9benchmark5State12ResumeTimin
 
 /// Hides the target from the compiler, which would take it for the inline body of the same name.
 inline void call(void (*volatile in_library)(benchmark::State*), benchmark::State* state) { in_library(state); }
+
+template <typename Arguments>
+std::string joined(const Arguments& arguments) {
+  std::string text;
+  for (const auto argument : arguments) text.append(1, '/').append(std::to_string(argument));
+  return text;
+}
+
+/// Numbers the benchmarks as they run, since a State does not say whose it is. Several can share a function, as with
+/// BENCHMARK_CAPTURE. The harness runs each with more and more iterations, from 1, so a drop starts another.
+struct CurrentBenchmark {
+  unsigned number = 0;
+  std::size_t iterations = 0;
+  std::string identity;
+
+  /// For the first thread, before the barrier at which the harness starts all of them.
+  void note_run(std::size_t planned, const std::string& arguments) {
+    constexpr int depth = 16;
+    void* callers[depth];
+    const auto size = static_cast<std::size_t>(profrt_backtrace(callers, depth)) * sizeof(void*);
+    const std::string now = arguments + std::string(reinterpret_cast<const char*>(callers), size);
+    if (planned == 1 || planned < iterations || now != identity) ++number;
+    iterations = planned;
+    identity = now;
+  }
+};
+
+inline CurrentBenchmark& current_benchmark() {
+  static CurrentBenchmark of_this_process;
+  return of_this_process;
+}
 
 struct Measurement {
   std::string region;
@@ -40,17 +70,12 @@ struct Measurement {
   }
 
   /// The report puts the benchmark function's name before its arguments, as in `BM_sort/1024`. Iterations are counted
-  /// by region, so each benchmark needs its own: a hash of the callers tells them apart.
+  /// by region, so each benchmark's has its number.
   template <typename Arguments>
-  void prepare(const Arguments& arguments) {
+  void start(const Arguments& arguments) {
     stop();
-    region = "bench:";
-    for (const auto argument : arguments) region.append(1, '/').append(std::to_string(argument));
-    constexpr int depth = 16;
-    void* callers[depth];
-    const auto size = static_cast<std::size_t>(profrt_backtrace(callers, depth)) * sizeof(void*);
-    const std::string bytes(reinterpret_cast<const char*>(callers), size);
-    region.append(1, '#').append(std::to_string(static_cast<unsigned>(std::hash<std::string>()(bytes))));
+    region = "bench:" + joined(arguments) + '#' + std::to_string(current_benchmark().number);
+    resume();
   }
 
   void count(std::size_t iterations) {
@@ -71,9 +96,12 @@ inline Measurement& measurement() {
 #define PROFRT_WRAPPER extern inline __attribute__((always_inline, gnu_inline))
 
 PROFRT_WRAPPER void benchmark::State::StartKeepRunning() {
-  profrt::google_benchmark::measurement().prepare(range_);
+  if (thread_index() == 0) {
+    profrt::google_benchmark::current_benchmark().note_run(static_cast<std::size_t>(max_iterations),
+                                                           profrt::google_benchmark::joined(range_));
+  }
   profrt::google_benchmark::call(profrt::google_benchmark::library_start, this);
-  profrt::google_benchmark::measurement().resume();
+  profrt::google_benchmark::measurement().start(range_);
 }
 
 PROFRT_WRAPPER void benchmark::State::FinishKeepRunning() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/cli/progress.h"
+#include "report/filter/bench.h"
 #include "report/filter/iterations.h"
 #include "report/model/arguments.h"
 #include "report/model/builder.h"
@@ -47,7 +48,10 @@ void select(Profile& profile, const Request& request) {
     throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.",
                               text::duration(profile.duration_ns)));
   }
-  if (request.format->name == "saved" || (request.base && request.selection.bench)) filter::count_iterations(profile);
+  const bool is_saved = request.format->name == "saved";
+  if (is_saved || (request.base && request.selection.bench)) filter::count_iterations(profile);
+  if (!request.selection.bench && (!is_saved || !request.selection.regions.empty()))
+    filter::drop_benchmark_numbers(profile);
   filter::select(profile, request.selection);
 }
 

@@ -1,6 +1,11 @@
 #include "report/filter/attribution.h"
 
+#include <fmt/format.h>
+#include <re2/re2.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <set>
 
 #include "report/model/rewriter.h"
 #include "runtime/format/benchmark.h"
@@ -47,6 +52,11 @@ std::vector<Position> find_positions(const Profile& profile, model::SourceText& 
 
 }  // namespace
 
+std::string_view without_number(std::string_view region) {
+  static const RE2 numbered(fmt::format(R"({}(/-?\d+)*#\d+)", benchmark_region_prefix));
+  return RE2::FullMatch({region.data(), region.size()}, numbered) ? region.substr(0, region.rfind('#')) : region;
+}
+
 Attribution::Attribution(const Profile& profile)
     : profile_(profile), sources_(profile), positions_(find_positions(profile, sources_)) {
   for (Id id = 0; id < profile.regions.size(); ++id) {
@@ -55,6 +65,32 @@ Attribution::Attribution(const Profile& profile)
     marks_.push_back(region.name.starts_with(benchmark_region_prefix) ? id : outer);
   }
   place_criterion_results();
+  number_namesakes();
+}
+
+// Numbers are those of one process, so they are ranked there. In a benchmark's own name the rank stands for them, as it
+// does not change when a benchmark is added before it.
+void Attribution::number_namesakes() {
+  const auto is_numbered = [](const model::Region& region) { return without_number(region.name) != region.name; };
+  if (std::ranges::none_of(profile_.regions, is_numbered)) return;
+  std::map<std::pair<Id, std::string>, std::map<std::uint64_t, std::set<Benchmark*>>> namesakes;
+  std::set<const Benchmark*> seen;
+  for (const model::Sample& sample : profile_.samples) {
+    Benchmark* const found = find(sample);
+    if (found == nullptr || found->mark == none || !seen.insert(found).second) continue;
+    const std::string& region = profile_.regions[found->mark].name;
+    const std::uint64_t number = std::strtoull(region.c_str() + region.rfind('#') + 1, nullptr, 10);
+    if (is_numbered(profile_.regions[found->mark]))
+      namesakes[{profile_.threads[sample.thread].process, found->name}][number].insert(found);
+  }
+  for (const auto& [key, by_number] : namesakes) {
+    if (by_number.size() == 1) continue;
+    int rank = 0;
+    for (const auto& [number, benchmarks] : by_number) {
+      ++rank;
+      for (Benchmark* each : benchmarks) each->name = fmt::format("{} #{}", key.second, rank);
+    }
+  }
 }
 
 Id Attribution::entry_function(const Position& position) const {
@@ -93,19 +129,18 @@ Id Attribution::criterion_result(const model::Sample& sample) const {
   return (next == results->second.end() ? std::prev(next) : next)->second;
 }
 
-const Benchmark* Attribution::benchmark(const model::Sample& sample) {
+Benchmark* Attribution::find(const model::Sample& sample) {
   const Position& at = position(sample);
   const Id mark = sample.region == none ? none : marks_[sample.region];
   if (at.loop == none ? mark == none : at.timed != Timed::yes) return nullptr;
 
   const Id entry = at.entry == none ? at.loop : at.entry;
   const Id result = at.loop == none || mark != none ? none : criterion_result(sample);
-  const auto [known, is_new] = benchmarks_.try_emplace({entry, mark, result});
+  const auto [known, is_new] = benchmarks_.try_emplace({profile_.threads[sample.thread].process, entry, mark, result});
   if (!is_new) return &known->second;
 
-  std::string name = mark == none ? "" : profile_.regions[mark].name.substr(benchmark_region_prefix.size());
-  // Google Benchmark's regions have only the arguments, and a number that tells the benchmarks apart.
-  if (name.starts_with('/') || name.starts_with('#')) name.resize(std::min(name.size(), name.rfind('#')));
+  std::string name;
+  if (mark != none) name = without_number(profile_.regions[mark].name).substr(benchmark_region_prefix.size());
   if (result != none) {
     name = profile_.harness_results[result].name;
   } else if (entry != none && (name.empty() || name.starts_with('/'))) {

@@ -2,11 +2,11 @@
 
 // Which benchmark, if any, a sample measured.
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "report/filter/harness.h"
@@ -33,6 +33,9 @@ struct Benchmark {
   model::Id result = model::none;  ///< criterion's, in Profile::harness_results.
 };
 
+/// A region's name without the number that profrt/google_benchmark.h gives each benchmark: `bench:/1024#3`.
+[[nodiscard]] std::string_view without_number(std::string_view region);
+
 /// The profile's stacks must stay as they are while this is used.
 class Attribution {
  public:
@@ -41,9 +44,11 @@ class Attribution {
   [[nodiscard]] const Position& position(const model::Sample& sample) const { return positions_[sample.stack]; }
 
   /// Null for a sample outside all measured iterations. The pointer lasts as long as this object.
-  [[nodiscard]] const Benchmark* benchmark(const model::Sample& sample);
+  [[nodiscard]] const Benchmark* benchmark(const model::Sample& sample) { return find(sample); }
 
  private:
+  [[nodiscard]] Benchmark* find(const model::Sample& sample);
+  void number_namesakes();
   [[nodiscard]] model::Id entry_function(const Position& position) const;
   void place_criterion_results();
   [[nodiscard]] model::Id criterion_result(const model::Sample& sample) const;
@@ -54,7 +59,7 @@ class Attribution {
   std::vector<model::Id> marks_;  ///< For each region, the `bench:` region that holds it.
   /// By process and entry function: criterion's results, by the time of their end.
   std::map<std::pair<model::Id, model::Id>, std::map<std::uint64_t, model::Id>> results_;
-  std::map<std::tuple<model::Id, model::Id, model::Id>, Benchmark> benchmarks_;  ///< By entry, mark and result.
+  std::map<std::array<model::Id, 4>, Benchmark> benchmarks_;  ///< By process, entry, mark and result.
 };
 
 }  // namespace profrt::filter

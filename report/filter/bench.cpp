@@ -112,4 +112,8 @@ void keep_benchmarks(Profile& profile) {
   profile.filters.emplace_back("--bench");
 }
 
+void drop_benchmark_numbers(Profile& profile) {
+  for (model::Region& region : profile.regions) region.name.resize(without_number(region.name).size());
+}
+
 }  // namespace profrt::filter

@@ -8,4 +8,7 @@ namespace profrt::filter {
 /// Throws model::Failure, saying how to make them visible, if there is none.
 void keep_benchmarks(model::Profile& profile);
 
+/// For a report that is not about benchmarks: takes their numbers off the names of regions.
+void drop_benchmark_numbers(model::Profile& profile);
+
 }  // namespace profrt::filter

@@ -69,7 +69,10 @@ class Counter {
   explicit Counter(const Profile& profile)
       : results_(profile.harness_results), is_heap_(is_heap(profile.metric)), is_used_(results_.size()) {
     for (const HarnessResult& result : results_) {
-      if (result.kind == HarnessResult::Kind::region) counts_[{result.process, result.name}] += result.iterations;
+      if (result.iterations == 0) continue;
+      Count& count = counts_[{result.process, result.name}];
+      count.iterations += result.iterations;
+      count.is_declared = result.kind == HarnessResult::Kind::declared;
     }
   }
 
@@ -79,8 +82,9 @@ class Counter {
     if (!tally.is_unmarked) {
       for (const std::string& region : tally.regions) {
         const auto count = counts_.find({process, region});
-        if (count == counts_.end()) return 0;
-        total += static_cast<double>(count->second);
+        // Google Benchmark enters a region for any number of iterations.
+        if (count == counts_.end() || (tally.harness == Harness::google && !count->second.is_declared)) return 0;
+        total += static_cast<double>(count->second.iterations);
       }
       return total;
     }
@@ -95,6 +99,11 @@ class Counter {
   }
 
  private:
+  struct Count {
+    std::uint64_t iterations = 0;
+    bool is_declared = false;
+  };
+
   Id take_libtest_result(Id process, const std::string& name) {
     Id found = none;
     for (Id id = 0; id < results_.size(); ++id) {
@@ -110,7 +119,7 @@ class Counter {
   const std::vector<HarnessResult>& results_;
   bool is_heap_;
   std::vector<bool> is_used_;
-  std::map<std::pair<Id, std::string>, std::uint64_t> counts_;
+  std::map<std::pair<Id, std::string>, Count> counts_;
 };
 
 /// For each region, the outermost that holds it: after keep_benchmarks, a benchmark.
@@ -128,7 +137,7 @@ class Side {
   struct Entry {
     double iterations = 0;
     std::string advice;  ///< Not empty if the iterations are not known.
-    double scale = 1;
+    double scale = 0;
   };
 
   explicit Side(Profile& profile) : profile_(profile), roots_(outermost_regions(profile)) {
@@ -201,29 +210,34 @@ std::vector<model::ComparedBenchmark> scale_to_same_work(Profile& profile, Profi
   Side after(profile);
   Side before(base);
   std::vector<model::ComparedBenchmark> compared;
-  std::map<std::string, std::vector<std::string>> left_out;  // By advice.
+  std::map<std::string, std::vector<std::string>> left_out;  // By reason.
+  const auto leave_out = [&](const std::string& name, const std::string& advice) {
+    left_out[advice.empty() ? "only one side has a benchmark of that name.\n  Run the same benchmarks on both."
+                            : "the cost of one iteration is not known on both sides.\n  " + advice]
+        .push_back(name);
+  };
+  for (auto& [name, old] : before.entries) {
+    if (!after.entries.contains(name)) leave_out(name, old.advice);
+  }
   for (auto& [name, now] : after.entries) {
     const auto found = before.entries.find(name);
-    if (found == before.entries.end()) continue;
-    Side::Entry& old = found->second;
-    if (!now.advice.empty() || !old.advice.empty()) {
-      left_out[now.advice.empty() ? old.advice : now.advice].push_back(name);
-      now.scale = old.scale = 0;
+    if (found == before.entries.end() || !now.advice.empty() || !found->second.advice.empty()) {
+      leave_out(name, found == before.entries.end() || !now.advice.empty() ? now.advice : found->second.advice);
       continue;
     }
     // Scaling down shrinks the sampling error too, so the margin for noise stays wide enough.
+    Side::Entry& old = found->second;
     const double iterations = std::min(now.iterations, old.iterations);
     now.scale = iterations / now.iterations;
     old.scale = iterations / old.iterations;
     compared.push_back({name, iterations});
   }
-  for (const auto& [advice, names] : left_out) {
-    const std::string message =
-        fmt::format("--diff cannot compare {}: the cost of one iteration is not known on both sides.\n  {}",
-                    fmt::join(names, ", "), advice);
-    if (compared.empty()) throw model::Failure(message);
-    warn(profile, message);
-  }
+  std::vector<std::string> messages;
+  messages.reserve(left_out.size());
+  for (const auto& [reason, names] : left_out)
+    messages.push_back(fmt::format("--diff cannot compare {}: {}", fmt::join(names, ", "), reason));
+  if (compared.empty() && !messages.empty()) throw model::Failure(fmt::format("{}", fmt::join(messages, "\n  ")));
+  for (const std::string& message : messages) warn(profile, message);
   after.scale();
   before.scale();
   return compared;

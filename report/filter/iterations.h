@@ -13,7 +13,7 @@ namespace profrt::filter {
 void count_iterations(model::Profile& profile);
 
 /// Scales the side that ran more iterations of a benchmark down to the other's number. Both have been through
-/// keep_benchmarks. A benchmark of both whose iterations are not known is left out, with a warning.
+/// keep_benchmarks. A benchmark that one side lacks, or whose iterations are not known, is left out, with a warning.
 /// Throws model::Failure, with the way out, if that leaves nothing to compare.
 [[nodiscard]] std::vector<model::ComparedBenchmark> scale_to_same_work(model::Profile& profile, model::Profile& base);
 

@@ -115,6 +115,15 @@ void translate(std::vector<model::Sample>& samples, const recording::Recording& 
   }
 }
 
+/// A server that sets its title, as nginx does, has its whole command line in its first argument. So where that has a
+/// space, the name is that of the file.
+std::string_view name_of(std::string_view program, const recording::Recording& recording) {
+  const auto main = std::ranges::find_if(recording.modules, &symbolize::ModuleIdentity::is_main_program);
+  if (program.find(' ') == std::string_view::npos || main == recording.modules.end()) return text::base_name(program);
+  std::error_code error;
+  return text::base_name(std::filesystem::exists(program, error) ? program : std::string_view(main->path));
+}
+
 void describe_process(const recording::Recording& recording, std::uint64_t start_ns, model::Profile& part) {
   const recording::Process& process = recording.process;
   const std::string program = process.command.empty() ? process.file.stem().string() : process.command.front();
@@ -126,7 +135,7 @@ void describe_process(const recording::Recording& recording, std::uint64_t start
     part.duration_ns = std::max(part.duration_ns, start_ns + time_ns);
   }
   part.processes.push_back({.pid = process.key.pid,
-                            .name = text::printable(text::base_name(program)),
+                            .name = text::printable(name_of(program, recording)),
                             .command = text::printable(command),
                             .start_ns = start_ns,
                             .duration_ns = part.duration_ns - start_ns});
@@ -134,10 +143,13 @@ void describe_process(const recording::Recording& recording, std::uint64_t start
 }
 
 void add_iterations(const recording::Recording& recording, model::Profile& part) {
+  using Kind = model::HarnessResult::Kind;
   for (const recording::Region& region : recording.regions) {
     const std::uint64_t iterations = region.iterations != 0 ? region.iterations : region.entries;
     if (iterations != 0)
-      part.harness_results.push_back({.name = text::printable(region.name), .iterations = iterations});
+      part.harness_results.push_back({.kind = region.iterations != 0 ? Kind::declared : Kind::entries,
+                                      .name = text::printable(region.name),
+                                      .iterations = iterations});
   }
 }
 

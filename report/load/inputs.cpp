@@ -111,8 +111,13 @@ std::string_view program_of(const recording::Process& process) {
 bool is_same_program(const recording::Process& a, const recording::Process& b) {
   static const RE2 hash("-[0-9a-f]{16}$");
   std::array names{std::string(program_of(a)), std::string(program_of(b))};
-  for (std::string& name : names) RE2::Replace(&name, hash, "");
+  for (std::string& name : names) RE2::Replace(&name, hash, "-HASH");
   return a.mode == b.mode && names[0] == names[1];
+}
+
+bool has_same_arguments(const recording::Process& a, const recording::Process& b) {
+  return a.command.size() == b.command.size() &&
+         (a.command.empty() || std::equal(a.command.begin() + 1, a.command.end(), b.command.begin() + 1));
 }
 
 }  // namespace
@@ -136,13 +141,23 @@ Inputs find_base(const fs::path& path, const Inputs& current, bool is_named) {
   const Process& first = *std::ranges::min_element(current.recorded, {}, &Process::started_unix_ns);
   std::vector<Process> rest = std::move(base.recorded);
   std::erase_if(rest, is_shown);
+  std::vector<Process> with_other_arguments;
   while (!rest.empty()) {
     base.recorded = recording::newest_run(rest);
     const Process& leader = base.recorded.front();
-    if (leader.started_unix_ns < first.started_unix_ns && is_same_program(leader, first)) return base;
+    if (leader.started_unix_ns < first.started_unix_ns && is_same_program(leader, first)) {
+      if (has_same_arguments(leader, first)) return base;
+      if (with_other_arguments.empty()) with_other_arguments = base.recorded;
+    }
     std::set<fs::path> passed;
     for (const Process& process : base.recorded) passed.insert(process.file);
     std::erase_if(rest, [&](const Process& process) { return passed.contains(process.file); });
+  }
+  if (!with_other_arguments.empty()) {
+    base.recorded = std::move(with_other_arguments);
+    base.problems.push_back(fmt::format("no earlier run had the same arguments, so the base is {}, which had others.",
+                                        base.recorded.front().file.string()));
+    return base;
   }
   throw Failure(fmt::format(
       "{} holds no earlier run of {} in the same mode.\n  Run it again, or give --diff the profile to compare with.",

@@ -21,7 +21,8 @@ struct Inputs {
 [[nodiscard]] Inputs find_inputs(std::span<const std::filesystem::path> paths);
 
 /// The files of the base that `current` is compared with. Where `path` is the folder that holds `current`, they are the
-/// last earlier run of the same program in the same mode. `is_named` says that the user chose `current` by its paths.
+/// last earlier run of the same program in the same mode, and if there is one with the same arguments. `is_named` says
+/// that the user chose `current` by its paths.
 [[nodiscard]] Inputs find_base(const std::filesystem::path& path, const Inputs& current, bool is_named);
 
 }  // namespace profrt::load

@@ -28,6 +28,14 @@ class NameKeeper {
   [[nodiscard]] model::SourceFile source(const std::string& path, std::uint64_t built_unix_ns,
                                          std::uint64_t started_unix_ns);
 
+  [[nodiscard]] bool knows_source(const std::string& path) const { return kept_.sources.contains(path); }
+
+  /// Notes that the file is another version, whatever its dates say.
+  void distrust(const std::string& path) {
+    kept_.sources[path].modified_ns = model::SourceFile::overwritten;
+    entry_.is_changed = true;
+  }
+
   /// Notes a line whose text is worth keeping, in a file that `source` was asked for.
   void want_line(const std::string& path, std::uint32_t line) { wanted_[path].push_back(line); }
 

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "report/load/declarations.h"
 #include "report/load/origin.h"
 #include "report/text/numbers.h"
 #include "report/text/printable.h"
+#include "report/text/source_files.h"
 #include "runtime/format/layout.h"
 #include "symbolize/demangle.h"
 
@@ -62,12 +65,26 @@ Namer::Chain Namer::intern(Code& code, const symbolize::InlineChain& frames) {
   return chain;
 }
 
+void Namer::look_for_edits(Code& code, const symbolize::Naming& naming) {
+  text::SourceFiles disk;
+  std::set<std::pair<std::string_view, std::uint32_t>> seen;
+  for (const symbolize::InlineChain& chain : naming.chains) {
+    for (const symbolize::SourceFrame& frame : chain) {
+      if (frame.function_line == 0 || !seen.insert({frame.function_file, frame.function_line}).second) continue;
+      if (code.keeper.knows_source(frame.function_file) || origin_of(frame, code.module) != model::Origin::user)
+        continue;
+      if (has_moved(frame, disk.lines(frame.function_file))) code.keeper.distrust(frame.function_file);
+    }
+  }
+}
+
 void Namer::keep_lines(Code& code) {
   for (model::SourceFile& changed : code.keeper.keep_lines()) builder_.file(std::move(changed));
 }
 
 void Namer::intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Naming& naming) {
   code.built_unix_ns = naming.built_unix_ns;
+  look_for_edits(code, naming);
   for (std::size_t i = 0; i < addresses.size(); ++i) code.chains[addresses[i]] = intern(code, naming.chains[i]);
   keep_lines(code);
 }

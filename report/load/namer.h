@@ -55,6 +55,7 @@ class Namer {
   void intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Naming& naming);
   Chain intern(Code& code, const symbolize::InlineChain& frames);
   model::Id intern_file(Code& code, const std::string& path, symbolize::Language language);
+  static void look_for_edits(Code& code, const symbolize::Naming& naming);
   void keep_lines(Code& code);
 
   model::Builder& builder_;

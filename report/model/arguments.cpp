@@ -10,10 +10,10 @@ void remove_arguments(Profile& profile) {
   std::set<std::string_view> files;
   for (const Module& module : profile.modules) files.insert(module.name);
   for (Process& process : profile.processes) {
-    // A server that sets its title, as nginx does, has its whole command line in its first argument. So a name is taken
-    // as it is only if it is that of a file that ran.
+    // A profile that was saved by release 0.1.0 can have the end of a server's title for a name.
     const std::string_view command = process.command;
-    if (!files.contains(process.name)) process.name = text::base_name(command.substr(0, command.find(' ')));
+    if (process.name.find_first_of(" =:@") != std::string::npos && !files.contains(process.name))
+      process.name = text::base_name(command.substr(0, command.find(' ')));
     process.command = process.name;
   }
   // A pattern that picks a process is a part of its command line.

@@ -145,14 +145,14 @@ struct HeapTotals {
 
 /// What a benchmark harness measured, before it is matched with samples.
 struct HarnessResult {
-  enum class Kind : std::uint8_t { libtest, criterion, region };
+  enum class Kind : std::uint8_t { libtest, criterion, declared, entries };
 
-  Kind kind = Kind::region;
+  Kind kind = Kind::declared;
   std::string name;              ///< The harness's for the benchmark, or the region's.
   Id process = 0;                ///< For libtest, whose output names none, the first of the run.
   std::uint64_t end_ns = 0;      ///< criterion: when it had finished with this benchmark.
   double iteration_ns = 0;       ///< libtest and criterion: the elapsed time of one iteration.
-  std::uint64_t iterations = 0;  ///< A region: how many ran in it.
+  std::uint64_t iterations = 0;  ///< Of a region: how many the program declared, or else its entries.
 };
 
 /// How many iterations a process's samples of a benchmark stand for, before any filter.

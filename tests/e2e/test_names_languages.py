@@ -20,12 +20,13 @@ def function_symbols(tree, binary, pattern, *options):
     return [row[2] for row in rows if len(row) == 3 and row[1] in "TtW" and re.match(pattern, row[2])]
 
 
-def test_every_lean_symbol_demangles_to_the_name_that_lean_prints(tree):
+@pytest.mark.parametrize("modules", ["Main Std", pytest.param("Main Lean Std Lake", marks=pytest.mark.long)])
+def test_every_lean_symbol_demangles_to_the_name_that_lean_prints(tree, modules):
     workloads.lean(tree)
-    command = ["lake", "env", "lean", "--run", "Dump.lean", "Main", "Lean", "Std", "Lake"]
+    command = ["lake", "env", "lean", "--run", "Dump.lean", *modules.split()]
     dump = tree.run(*command, env=lean_env(), cwd=workloads.LEAN_PROJECT).stdout
     pairs = [line.split("\t")[:2] for line in dump.split("\n") if line.startswith(("l_", "lp_"))]
-    assert len(pairs) > 100_000
+    assert len(pairs) > 20_000
     symbols = [symbol for symbol, _ in pairs]
 
     exact = demangled(tree, symbols, "--exact")

@@ -37,6 +37,13 @@ def test_the_program_is_still_named(server):
     assert [(process["name"], process["command"]) for process in processes] == [("retitled", "retitled")] * 2
 
 
+def test_a_program_keeps_its_name_through_a_link_in_a_folder_with_a_space(server, tree):
+    (tree.folder / "my tools").mkdir()
+    (tree.folder / "my tools/prog").symlink_to(server.folder / "retitled")
+    tree.profile(tree.folder / "my tools/prog")
+    assert json.loads(tree.report("--format", "json").stdout)["processes"][0]["name"] == "prog"
+
+
 def test_text_has_them_until_it_is_sent_to_a_file(server):
     assert SECRET in server.report().stdout
     server.run("sh", "-c", "profrt-report --by process > redirected")

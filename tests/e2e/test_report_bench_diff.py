@@ -47,6 +47,7 @@ def costs(tree, base):
 def test_google_benchmark(tree):
     truth = record_both(tree, "-DGOOGLE", "-lbenchmark")
     assert costs(tree, "profrt-out") == costs(tree, "before.profrtz") == truth
+    assert [region["name"] for region in json.loads(tree.report("--format", "json").stdout)["regions"]] == ["bench:"]
 
 
 def test_regions_count_their_entries_or_what_the_program_declares(tree):
@@ -100,7 +101,9 @@ def test_libtest(tree):
     printed = tree.profile(program, "--bench", "inner").stdout
     assert "--bench-output" in tree.report("--bench", "--diff", "profrt-out", status=1).stderr
     (tree.folder / "printed.txt").write_text(printed)
-    assert list(ratios(tree, "profrt-out", "--bench-output", "printed.txt")[0]) == ["cases::inner::growing"]
+    result = tree.report("--bench", "--diff", "profrt-out", "--bench-output", "printed.txt")
+    assert re.search(r"for one iteration\n.* cases::inner::growing\n\n", result.stdout)
+    assert "cannot compare cases::growing: only one side" in result.stderr
     assert "has no line such as" in tree.report("--bench-output", "Cargo.toml", status=1).stderr
 
 

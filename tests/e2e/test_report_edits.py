@@ -135,7 +135,14 @@ def put_back_an_older_file(project, program):
     os.utime(project.folder / "app.c", (1e9, 1e9))
 
 
-@pytest.mark.parametrize("edit", [edit_after_the_run, edit_before_the_run, put_back_an_older_file])
+def copy_the_binary_after_the_edit(project, program):
+    (project.folder / "app.c").write_text(MOVED)
+    project.profile(shutil.copy(program, project.folder / "copy"))
+
+
+@pytest.mark.parametrize(
+    "edit", [edit_after_the_run, edit_before_the_run, put_back_an_older_file, copy_the_binary_after_the_edit]
+)
 def test_the_text_of_another_version_is_never_shown(project, edit):
     edit(project, project.compile(PROGRAM))
     project.report("-o", "saved.profrtz")
@@ -184,10 +191,17 @@ def test_the_run_before_is_that_of_the_same_program_and_mode(project):
     project.report("--keep-names")
     project.profile(project.compile(PROGRAM))
     project.profile(program, env={"PROFRT": "wall"})
+    project.profile(shutil.copy(program, project.folder / "app-0123456789abcdef"))
+    project.profile(program, "an argument")
+    assert "which had others" in project.report("--diff", "profrt-out").stderr
     project.profile(shutil.copy(program, project.folder / "other"))
     assert "no earlier run of other" in project.report("--diff", "profrt-out", status=1).stderr
     project.profile(program)
-    assert functions(project, "--diff", "profrt-out")["growing"]["base"]["total"] == pytest.approx(60e6, rel=0.35)
+    second = sorted((project.folder / "profrt-out").glob("*.profrt"), key=lambda file: file.stat().st_mtime_ns)[1]
+    assert (
+        functions(project, "--diff", "profrt-out")["growing"]["base"]["total"]
+        == functions(project, second)["growing"]["total"]
+    )
 
 
 def assert_compared_by_name(tree, name, cwd):

@@ -42,25 +42,15 @@ constexpr long growing_ns = steady_ns * WORK;
 }  // namespace
 
 #ifdef GOOGLE
-Work steady{"BM_steady", steady_ns};
-Work growing{"BM_growing", growing_ns};
+Work steady{"BM_shared #1", steady_ns};
+Work growing{"BM_shared #2", growing_ns};
 Work paused{"BM_paused", growing_ns};
 
-__attribute__((noinline)) void shared_loop(benchmark::State& state, Work& work) {
-  for (auto _ : state) work.run();
+__attribute__((noinline)) void BM_shared(benchmark::State& state, Work* work) {
+  for (auto _ : state) work->run();
 }
-
-void BM_steady(benchmark::State& state) {
-  shared_loop(state, steady);
-  benchmark::ClobberMemory();
-}
-BENCHMARK(BM_steady)->MinTime(0.15);
-
-void BM_growing(benchmark::State& state) {
-  shared_loop(state, growing);
-  benchmark::ClobberMemory();
-}
-BENCHMARK(BM_growing)->MinTime(0.15);
+BENCHMARK_CAPTURE(BM_shared, steady, &steady)->MinTime(0.15);
+BENCHMARK_CAPTURE(BM_shared, growing, &growing)->MinTime(0.15);
 
 void BM_paused(benchmark::State& state) {
   while (state.KeepRunning()) {

@@ -4,6 +4,7 @@
 
 #include "report/filter/bench.h"
 #include "report/filter/iterations.h"
+#include "report/load/declarations.h"
 #include "report/load/harness_results.h"
 #include "report/model/builder.h"
 #include "report/shape/namesakes.h"
@@ -104,6 +105,41 @@ TEST_CASE("a benchmark with no known cost is never compared by its total") {
 
   base = libtest_run({});
   CHECK(has(failure_of([&] { static_cast<void>(filter::scale_to_same_work(profile, base)); }), "cargo profrt bench"));
+}
+
+TEST_CASE("benchmarks whose names differ are not compared by their totals either") {
+  const auto run = [](const char* region, Kind kind, const char* stack) {
+    Profile profile = sketch({{stack, 1000, region}});
+    profile.harness_results = {{.kind = kind, .name = region, .iterations = 5}};
+    filter::count_iterations(profile);
+    filter::keep_benchmarks(profile);
+    return profile;
+  };
+  const auto failure = [](Profile profile, Profile base) {
+    return failure_of([&] { static_cast<void>(filter::scale_to_same_work(profile, base)); });
+  };
+  CHECK(failure(run("bench:a", Kind::entries, "main"), run("bench:a", Kind::entries, "main")).empty());
+  CHECK(has(failure(run("bench:a", Kind::entries, "main"), run("bench:b", Kind::entries, "main")), "only one side"));
+  const char* google = "Run in libbenchmark.so.1;BM_a";
+  CHECK(has(failure(run("bench:#1", Kind::declared, google), run("bench:", Kind::entries, google)), "not known"));
+}
+
+TEST_CASE("a function has moved only if the text defines it somewhere else") {
+  using symbolize::Language;
+  const auto moved = [](const char* name, std::uint32_t line, Language language,
+                        const std::vector<std::string>& lines) {
+    return load::has_moved({.name = name, .function_line = line, .language = language}, lines);
+  };
+  const std::vector<std::string> cpp{"// new", "GETTER(size)", "template <typename T>",
+                                     "int Mesh::area(T unit) const {", "}"};
+  CHECK(moved("geo::Mesh::area<int>", 1, Language::cpp, cpp));
+  CHECK(moved("geo::Mesh::area", 9, Language::cpp, cpp));
+  for (const std::uint32_t line : {2, 3, 4}) CHECK(!moved("geo::Mesh::area", line, Language::cpp, cpp));
+  CHECK(!moved("TestBody", 1, Language::cpp, cpp));
+  const std::vector<std::string> rust{"use std::fmt;", "  Debug,", "fn fmt() {}", "fn run() {}"};
+  CHECK(moved("app::run", 1, Language::rust, rust));
+  CHECK(!moved("app::run", 4, Language::rust, rust));
+  CHECK(!moved("<app::Point as core::fmt::Debug>::fmt", 2, Language::rust, rust));
 }
 
 }  // namespace

@@ -35,5 +35,7 @@ profrt_shapes(shapes_by_lld -fomit-frame-pointer lld)
 
 profrt_unit_test(single_step_test SOURCES single_step_test.cpp LIBRARIES profrt_test_walks)
 profrt_unit_test(recovery_test SOURCES recovery_test.cpp LIBRARIES profrt_test_walks ${PROFRT_GMP} SQLite::SQLite3 ZLIB::ZLIB)
+# The longest test starts first.
+set_tests_properties(recovery_test PROPERTIES COST 100)
 profrt_unit_test(unwind_test SOURCES coroutine_test.cpp instruction_test.cpp junk_test.cpp module_table_test.cpp
                  recursion_test.cpp reuse_test.cpp rules_test.cpp LIBRARIES profrt_test_walks)
