@@ -37,6 +37,19 @@ std::string_view first_word(std::string_view text) {
   return text.substr(0, space);
 }
 
+/// Whether a flag's value ends inside a C string.
+bool has_open_string(std::string_view flag) {
+  bool is_open = false;
+  for (std::size_t i = flag.find('='); i < flag.size(); ++i) {
+    if (flag[i] == '\\' || (!is_open && flag.substr(i).starts_with("'\"'"))) {
+      ++i;
+    } else if (flag[i] == '"') {
+      is_open = !is_open;
+    }
+  }
+  return is_open;
+}
+
 /// As the `b` of `-DX=a b` does.
 bool continues(std::string_view previous, std::string_view word) {
   if (word.find_first_of("-@/") == 0 || word.starts_with("./") || is_there(word)) return false;
@@ -49,7 +62,8 @@ launch::Words split_logged_command(std::string_view line) {
   launch::Words words;
   for (std::size_t start = 0; (start = line.find_first_not_of(' ', start)) != npos;) {
     const std::string_view word = first_word(line.substr(start));
-    if (!words.empty() && continues(words.back(), word)) {
+    const bool is_in_string = !words.empty() && has_open_string(words.back()) && line.find('"', start) != npos;
+    if (is_in_string || (!words.empty() && continues(words.back(), word))) {
       const std::size_t gap = line.find_last_not_of(' ', start - 1) + 1;
       words.back() += line.substr(gap, start - gap + word.size());
     } else {

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "integrations/launch/files.h"
@@ -45,9 +46,9 @@ void take_own_name() {
   if (line.size() > name.size()) std::ranges::copy(name, line.begin());
 }
 
-/// Linux holds its list of tasks while it signals a group, and a change of group waits for that list. So after this
-/// call, a signal that one member has seen has reached them all.
-void let_group_signals_land() { setpgid(0, getpgrp()); }
+/// Linux holds its list of tasks while it signals a group, and setpgid waits for that list even to find that there is
+/// no such process. So after this call, a signal that one member has seen has reached them all.
+void let_group_signals_land() { setpgid(std::numeric_limits<pid_t>::max(), 0); }
 
 /// `si_signo` is 0 if none came.
 siginfo_t take(const sigset_t& signals, const timespec& patience) {

@@ -78,7 +78,7 @@ class Tally {
   std::vector<std::uint64_t> weights_;  ///< By stack.
 };
 
-/// By number and tid, and with no number by name too. A heap profile is read once for each metric.
+/// By number, tid and name. A heap profile is read once for each metric.
 using KnownThreads = std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Id>;
 
 /// Makes samples that refer to a recording's tables refer to the builder's, and to the part's threads.
@@ -102,8 +102,7 @@ void translate(std::vector<model::Sample>& samples, const recording::Recording& 
   std::vector<Id> threads;
   for (const recording::Thread& thread : recording.threads) {
     const std::string name = text::printable(thread.name);
-    const auto [entry, is_new] =
-        known_threads.try_emplace({thread.number, thread.tid, thread.number == 0 ? name : ""}, part.threads.size());
+    const auto [entry, is_new] = known_threads.try_emplace({thread.number, thread.tid, name}, part.threads.size());
     if (is_new) part.threads.push_back({0, thread.tid, name});
     threads.push_back(entry->second);
   }

@@ -83,7 +83,7 @@ struct Region {
   std::uint64_t iterations = 0;  ///< What the program declared in it.
 };
 
-/// A thread under the last name that it had. Where the file gives no number, each name starts another entry.
+/// A thread under one name. Renaming it starts another entry, unless the name so far was the one that it inherited.
 struct Thread {
   std::uint32_t tid = 0;  ///< 0 holds the time that belongs to no known thread.
   std::string name;

@@ -21,7 +21,8 @@ void SampleDecoder::read_thread(Fields fields) {
   const std::uint32_t tid = fields.id();
   stream.origin = fields.id();
   const std::string_view name = fields.text();
-  stream.thread = tables_.thread(tid, name, static_cast<std::uint32_t>(fields.number_or_zero(UINT32_MAX)));
+  const auto number = static_cast<std::uint32_t>(fields.number_or_zero(UINT32_MAX));
+  stream.thread = tables_.thread(tid, name, number, fields.number_or_zero() != 0);
 }
 
 std::uint32_t SampleDecoder::thread_of(std::uint32_t stream) {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "report/recording/reader.h"
 
@@ -89,8 +89,11 @@ void Tables::read_module_functions(Fields fields) {
 }
 
 void Tables::read_thread_name(Fields fields) {
-  const auto known = threads_by_number_.find(fields.id());
-  if (known != threads_by_number_.end()) recording_.threads[known->second].name = fields.text();
+  const std::uint32_t number = fields.id();
+  const auto first = first_entries_.find(number);
+  if (first == first_entries_.end() || !first->second.awaits_name) return;
+  const Thread& entry = recording_.threads[first->second.index];
+  if (const std::string_view name = fields.text(); name != entry.name) std::ignore = thread(entry.tid, name, number);
 }
 
 void Tables::read_region(Fields fields) {
@@ -189,12 +192,16 @@ std::uint32_t Tables::region(std::uint32_t id) {
   return found != regions_.end() ? found->second : none;
 }
 
-std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name, std::uint32_t number) {
+std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name, std::uint32_t number, bool is_inherited) {
   const auto next = static_cast<std::uint32_t>(recording_.threads.size());
-  const std::uint32_t index = number != 0 ? threads_by_number_.try_emplace(number, next).first->second
-                                          : threads_.try_emplace({tid, std::string(name)}, next).first->second;
-  if (index == next) recording_.threads.push_back({tid, {}, number});
-  recording_.threads[index].name = name;
+  FirstEntry& first = first_entries_.try_emplace(number, FirstEntry{next, is_inherited && number != 0}).first->second;
+  std::uint32_t index = first.index;
+  if (!is_inherited) {
+    const bool names_first = std::exchange(first.awaits_name, false);
+    if (names_first) recording_.threads[index].name = name;
+    index = threads_.try_emplace({number, tid, std::string(name)}, names_first ? index : next).first->second;
+  }
+  if (index == next) recording_.threads.push_back({tid, std::string(name), number});
   return index;
 }
 

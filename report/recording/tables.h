@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 
 #include "report/intern/tree_interner.h"
@@ -45,7 +46,8 @@ class Tables {
 
   /// `none` for region 0, and for one that the file does not define.
   [[nodiscard]] std::uint32_t region(std::uint32_t id);
-  [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name, std::uint32_t number = 0);
+  [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name, std::uint32_t number = 0,
+                                     bool is_inherited = false);
   [[nodiscard]] std::uint32_t no_thread() { return thread(0, "[no thread]"); }
   /// The thread of a stream that the file does not define.
   [[nodiscard]] std::uint32_t lost_thread() {
@@ -60,6 +62,11 @@ class Tables {
   struct Function {
     Frame frame;
     std::uint32_t index = none;
+  };
+  /// Of a thread. It takes the first name that the thread is given.
+  struct FirstEntry {
+    std::uint32_t index;
+    bool awaits_name;
   };
   struct NamedCode {
     std::uint64_t end;
@@ -81,8 +88,9 @@ class Tables {
   std::map<std::string, std::uint32_t> special_frames_;
   intern::TreeInterner<StackNode, &StackNode::frame> stacks_;
   std::unordered_map<std::uint32_t, std::uint32_t> regions_;
-  std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> threads_;  ///< Those with no number.
-  std::unordered_map<std::uint32_t, std::uint32_t> threads_by_number_;
+  /// By number, tid and name.
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, std::uint32_t> threads_;
+  std::unordered_map<std::uint32_t, FirstEntry> first_entries_;  ///< By number.
 };
 
 }  // namespace profrt::recording

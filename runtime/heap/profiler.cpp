@@ -1,7 +1,5 @@
 #include "runtime/heap/profiler.h"
 
-#include <sys/prctl.h>
-
 #include <utility>
 
 #include "runtime/sys/backoff.h"
@@ -97,7 +95,7 @@ void Profiler::on_allocation(sampler::Sampler& sampler, sampler::Thread* thread,
     thread->samples.stack().take(sampler.sources(), *thread->context, caller);
     if (should_read_name(extras->samples++, mean_bytes)) {
       const sampler::ThreadName before = thread->label.name;
-      arch::syscall(SYS_prctl, PR_GET_NAME, thread->label.name.data());
+      thread->label.read_name();
       is_renamed = before != thread->label.name;
     }
   }
@@ -107,7 +105,7 @@ void Profiler::on_allocation(sampler::Sampler& sampler, sampler::Thread* thread,
     if (extras != nullptr) {
       if (is_renamed || extras->path.recording != recording_ || extras->stream == Sites::no_room) {
         extras->stream = sites_.stream_of(recorder, thread->label);
-        thread->is_listed.store(sites_.has_own_stream(thread->label), std::memory_order_relaxed);
+        if (sites_.has_own_stream(thread->label)) thread->is_listed.store(true, std::memory_order_relaxed);
       }
       const std::uint32_t node = sites_.node_of(sampler.sources(), thread->samples.stack(), skipped, extras->path);
       site = sites_.figures_of(recorder, node, extras->stream, thread->regions.current.load(std::memory_order_relaxed));

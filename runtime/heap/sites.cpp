@@ -12,6 +12,10 @@ constexpr std::uint32_t most_nodes = 16 << 20;
 /// No code address has this bit.
 constexpr std::uint64_t not_code = std::uint64_t{1} << 61;
 
+std::uint64_t hash_of_name(const sampler::ThreadLabel& thread) noexcept {
+  return format::hash_bytes(thread.name.data(), thread.name.size(), thread.has_inherited_name() ? 1 : 0) | 1;
+}
+
 }  // namespace
 
 std::uint32_t Sites::add_node(sampler::Recorder& recorder, Key key, HeapFrameType type, std::uint32_t which,
@@ -86,15 +90,13 @@ std::uint32_t Sites::node_of(sampler::StackSources sources, const sampler::Stack
   return node;
 }
 
+bool Sites::has_own_stream(const sampler::ThreadLabel& thread) noexcept {
+  return streams_.find({hash_of_name(thread), thread.number}) != nullptr;
+}
+
 std::uint32_t Sites::stream_of(sampler::Recorder& recorder, const sampler::ThreadLabel& thread) noexcept {
-  const Key own{1, thread.number};
-  if (const Numbered* known = streams_.find(own); known != nullptr && known->id != 0) {
-    recorder.log_thread_name(thread);
-    return known->id;
-  }
-  const bool is_told_apart = stream_count_ < threads_told_apart;
-  Numbered* const entry = streams_.find_or_add(
-      is_told_apart ? own : Key{format::hash_bytes(thread.name.data(), thread.name.size(), 0) | 1, 0});
+  const bool is_told_apart = stream_count_ < threads_told_apart || has_own_stream(thread);
+  Numbered* const entry = streams_.find_or_add({hash_of_name(thread), is_told_apart ? thread.number : 0});
   if (entry == nullptr) return no_room;
   if (entry->id == 0) {
     const std::uint32_t stream = recorder.new_stream();

@@ -30,9 +30,7 @@ class Sites {
   /// share one.
   [[nodiscard]] std::uint32_t stream_of(sampler::Recorder& recorder, const sampler::ThreadLabel& thread) noexcept;
 
-  [[nodiscard]] bool has_own_stream(const sampler::ThreadLabel& thread) noexcept {
-    return streams_.find({1, thread.number}) != nullptr;
-  }
+  [[nodiscard]] bool has_own_stream(const sampler::ThreadLabel& thread) noexcept;
 
   /// Node 0 is for an allocation whose stack could not be taken. Null if there is no room.
   [[nodiscard]] format::HeapFigures* figures_of(sampler::Recorder& recorder, std::uint32_t node, std::uint32_t stream,

@@ -1,10 +1,13 @@
 #include "runtime/modules/module_file.h"
 
+#include <linux/magic.h>
 #include <sys/auxv.h>
+#include <sys/statfs.h>
 
 #include <cstring>
 
 #include "runtime/format/fingerprint.h"
+#include "runtime/modules/sandbox.h"
 #include "runtime/sys/file.h"
 #include "runtime/sys/loader.h"
 #include "runtime/sys/proc.h"
@@ -32,31 +35,45 @@ bool is_regular(const char* path) noexcept {
   return status && S_ISREG(status->st_mode);
 }
 
-/// Such a name may stand for another of the host's files by now, and means nothing to any other process.
-bool is_descriptor(std::string_view name) noexcept {
-  return name.starts_with("/proc/") || name.starts_with("/dev/fd/");
+/// Leaves `path` empty unless a mapping has just that range.
+void read_mapping_link(sys::AddressRange range, sys::Path& path) noexcept {
+  sys::Text<64> link;
+  ((link << "/proc/self/map_files/").append_hex(range.low) << "-").append_hex(range.high);
+  path.clear();
+  if (!may_be_sandboxed) sys::read_link(link.c_str(), path);
 }
 
-/// The path of the file that is mapped at `address`, as it is now or was last. Empty without /proc.
-void find_mapped_path(std::uintptr_t address, sys::Path& path) noexcept {
-  path.clear();
-  sys::for_each_mapping("/proc/self/maps", [&](const sys::Mapping& mapping) {
-    if (!mapping.range.contains(address)) return mapping.range.high <= address;
-    // The list does not tell a newline from its escape, but the link does.
-    if (mapping.place.find('\\') != std::string_view::npos) {
-      sys::Text<64> link;
-      ((link << "/proc/self/map_files/").append_hex(mapping.range.low) << "-").append_hex(mapping.range.high);
-      sys::read_link(link.c_str(), path);
-    }
-    if (path.view().empty()) path << mapping.place;
+/// The first segment is nearly always a mapping of its own. Unlike the list, its link is as quick however many there
+/// are.
+void read_first_mapping_link(const sys::ElfImage& image, sys::Path& path) noexcept {
+  const Elf64_Phdr* const first = image.find_segment(PT_LOAD);
+  if (first == nullptr) return path.clear();
+  const sys::AddressRange range = image.range_of(*first);
+  read_mapping_link(
+      {sys::round_down(range.low, arch::page_size), sys::round_down(range.high + arch::page_size - 1, arch::page_size)},
+      path);
+}
+
+[[gnu::noinline]] bool is_mapped_from(const sys::ElfImage& image, std::string_view real_path) noexcept {
+  sys::Path mapped;
+  read_first_mapping_link(image, mapped);
+  return !real_path.empty() && mapped.view() == real_path && !real_path.ends_with(sys::deleted_suffix);
+}
+
+/// Overlayfs copies a file when it is first changed, and the copy has the same inode number but a later birth.
+bool may_be_copied_up(const sys::File& file, std::uint64_t since_unix_ns) noexcept {
+  struct statfs system{};
+  if (arch::syscall(SYS_fstatfs, file.descriptor(), &system) == 0 && system.f_type != OVERLAYFS_SUPER_MAGIC)
     return false;
-  });
-  if (path.view().ends_with(sys::deleted_suffix) && !is_regular(path.c_str()))
-    path.remove_suffix(sys::deleted_suffix.size());
+  struct statx status{};
+  arch::syscall(SYS_statx, file.descriptor(), "", AT_EMPTY_PATH, STATX_BTIME, &status);
+  return (status.stx_mask & STATX_BTIME) == 0 ||
+         sys::to_ns({status.stx_btime.tv_sec, status.stx_btime.tv_nsec}) > since_unix_ns;
 }
 
 /// Whether `file` is the one that is mapped at `address`. No value if /proc does not tell.
 std::optional<bool> is_mapped_at(const sys::File& file, std::uintptr_t address) noexcept {
+  if (may_be_sandboxed) return std::nullopt;
   void* const page = sys::map_or_null(arch::page_size, PROT_READ, MAP_PRIVATE, file.descriptor());
   std::optional<sys::FileId> loaded;
   std::optional<sys::FileId> opened;
@@ -103,32 +120,42 @@ std::uint64_t loaded_fingerprint_of(const sys::ElfImage& image, const sys::File*
 }
 
 /// Two builds can differ in their symbols alone, so with no build id it is for the kernel to say which is loaded.
-bool is_loaded_file(const sys::File& file, const struct stat& status, const Module& module,
+bool is_loaded_file(const sys::File& file, const struct stat& status, std::string_view real_path, const Module& module,
                     std::uint64_t known_loaded_unix_ns) noexcept {
   const sys::ElfImage& image = module.code.elf;
   if (const sys::Bytes id = image.build_id(); !id.empty()) return has_build_id(file, image, id);
   if (!is_file_of(file, image)) return false;
+  // Age alone is not enough: a link or a folder on the way to an old file may have been switched.
+  const bool is_untouched = sys::to_ns(status.st_ctim) <= known_loaded_unix_ns;
+  if (is_untouched && is_mapped_from(image, real_path)) return true;
   const std::optional<bool> is_mapped = is_mapped_at(file, module.extent.low);
   if (is_mapped == false) return false;
   // On overlayfs a write leaves the mapping with the old bytes, and the file with the same inode.
   const std::uint64_t modified_ns = sys::to_ns(status.st_mtim);
   const bool is_newer = modified_ns > known_loaded_unix_ns && modified_ns <= sys::read_clock(CLOCK_REALTIME);
-  if (is_newer && module.code.permanent) return false;
+  if (is_newer && module.code.permanent && (!is_mapped || may_be_copied_up(file, known_loaded_unix_ns))) return false;
   // Comparing is the last resort, since a breakpoint changes the code in memory.
-  const bool is_untouched = sys::to_ns(status.st_ctim) <= known_loaded_unix_ns;
   return (is_mapped && is_untouched) || loaded_fingerprint_of(image, &file) == loaded_fingerprint_of(image);
 }
 
-/// Fills in `found` if `path` leads to the file that was loaded. Opens nothing but a regular file.
+/// Fills in `found` if `path` leads to the file that was loaded. Outside a sandbox it opens only a regular file.
 bool try_path(const char* path, const Module& module, std::uint64_t known_loaded_unix_ns, bool wants_identity,
               ModuleFile& found) noexcept {
-  if (!is_regular(path)) return false;
+  const bool is_sandboxed = may_be_sandboxed;
+  // The report checks a build id for itself.
+  const bool has_id = !module.code.elf.build_id().empty();
+  if (is_sandboxed && has_id) return true;
+  if (!is_sandboxed && !is_regular(path)) return false;
   const sys::File file(path);
-  const auto status = file.is_open() ? sys::status_of(file.descriptor()) : sys::status_of(path);
+  const auto status = file.is_open() || is_sandboxed ? sys::status_of(file.descriptor()) : sys::status_of(path);
   if (!status) return false;
-  // The host may be out of descriptors. The report checks a build id for itself.
-  const bool is_left_to_report = !file.is_open() && !module.code.elf.build_id().empty();
-  if (!is_left_to_report && !is_loaded_file(file, *status, module, known_loaded_unix_ns)) {
+  sys::Text<64> link;
+  if (file.is_open() && !is_sandboxed)
+    sys::read_link((link << "/proc/self/fd/" << file.descriptor()).c_str(), found.real_path);
+  // The host may be out of descriptors.
+  const bool is_left_to_report = !file.is_open() && has_id;
+  if (!is_left_to_report && !is_loaded_file(file, *status, found.real_path.view(), module, known_loaded_unix_ns)) {
+    found.real_path.clear();
     if (wants_identity && found.identity.replacement_fingerprint == 0)
       found.identity.replacement_fingerprint = fingerprint_of(file);
     return false;
@@ -137,8 +164,6 @@ bool try_path(const char* path, const Module& module, std::uint64_t known_loaded
   found.modified_ns = sys::to_ns(status->st_mtim);
   if (wants_identity)
     found.identity = {static_cast<std::uint64_t>(status->st_size), found.modified_ns, fingerprint_of(file)};
-  sys::Text<64> link;
-  if (file.is_open()) sys::read_link((link << "/proc/self/fd/" << file.descriptor()).c_str(), found.real_path);
   return true;
 }
 
@@ -166,6 +191,27 @@ sys::AddressRange find_eh_frame(const sys::File& file, const sys::ElfImage& imag
 
 }  // namespace
 
+/// A descriptor's name may stand for another of the host's files by now, and means nothing to any other process.
+bool is_fixed_name(std::string_view name) noexcept {
+  return name.starts_with('/') && !name.starts_with("/proc/") && !name.starts_with("/dev/fd/");
+}
+
+void find_mapped_path(const sys::ElfImage& image, sys::Path& path) noexcept {
+  const std::uintptr_t address = image.extent().low;
+  read_first_mapping_link(image, path);
+  if (path.view().empty()) {
+    sys::for_each_mapping("/proc/self/maps", [&](const sys::Mapping& mapping) {
+      if (!mapping.range.contains(address)) return mapping.range.high <= address;
+      // The list does not tell a newline from its escape, but the link does.
+      if (mapping.place.find('\\') != std::string_view::npos) read_mapping_link(mapping.range, path);
+      if (path.view().empty()) path << mapping.place;
+      return false;
+    });
+  }
+  if (path.view().ends_with(sys::deleted_suffix) && (may_be_sandboxed || !is_regular(path.c_str())))
+    path.remove_suffix(sys::deleted_suffix.size());
+}
+
 void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexcept {
   path.clear();
   if (module.kind == Module::Kind::vdso) {
@@ -176,8 +222,8 @@ void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexce
   const std::string_view name = is_main ? path_given_to_exec() : table.name_at(module.extent.low);
   // A relative name was meant for the folder that was current then. The program may have been run through a link, a
   // script or the loader.
-  if (is_main || !name.starts_with('/') || is_descriptor(name)) {
-    find_mapped_path(module.extent.low, path);
+  if (is_main || !is_fixed_name(name)) {
+    find_mapped_path(module.code.elf, path);
     if (!path.view().empty()) return;
   }
   char folder[4096] = {};
@@ -196,8 +242,8 @@ void find_file(ModuleTable& table, const Module& module, std::uint64_t known_loa
 
   // It may have been moved, or a link to it switched.
   sys::Path mapped;
-  find_mapped_path(module.extent.low, mapped);
-  file.is_gone = mapped.view() == file.path.view() || !leads_to_it(mapped.c_str());
+  if (!may_be_sandboxed) find_mapped_path(module.code.elf, mapped);
+  file.is_gone = mapped.view().empty() || mapped.view() == file.path.view() || !leads_to_it(mapped.c_str());
   if (!file.is_gone || !wants_identity) return;
   if (module.kind == Module::Kind::main_program && leads_to_it(own_executable)) return file.real_path.clear();
   file.identity.loaded_fingerprint = loaded_fingerprint_of(module.code.elf);

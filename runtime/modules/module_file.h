@@ -13,6 +13,12 @@ namespace profrt::modules {
 /// Makes `path` the module's absolute path, as far as that can be found out.
 void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexcept;
 
+/// The path of the file that is mapped as `image`, as it is now or was last. Empty without /proc.
+void find_mapped_path(const sys::ElfImage& image, sys::Path& path) noexcept;
+
+/// Whether the loader's name for a library means the same file whatever folders and descriptors the host has open.
+[[nodiscard]] bool is_fixed_name(std::string_view name) noexcept;
+
 /// What a module with no build id is recognized by; see symbolize::ModuleIdentity.
 struct FileIdentity {
   std::uint64_t size = 0;

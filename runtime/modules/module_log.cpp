@@ -1,9 +1,12 @@
 #include "runtime/modules/module_log.h"
 
 #include <algorithm>
+#include <cerrno>
 
 #include "runtime/modules/loaded_functions.h"
+#include "runtime/modules/sandbox.h"
 #include "runtime/sys/roomy_stack.h"
+#include "runtime/sys/time.h"
 #include "runtime/sys/try_lock.h"
 
 namespace profrt::modules {
@@ -11,7 +14,7 @@ namespace {
 
 using format::RecordKind;
 
-constexpr std::uint64_t round_ns = 250'000'000;
+constexpr std::uint64_t sweep_interval_ns = 250'000'000;
 /// Enough for another thread to describe a module.
 constexpr std::uint64_t patience_ns = 20'000'000;
 constexpr std::uint64_t most_function_bytes = 16 << 20;
@@ -40,7 +43,7 @@ void ModuleLog::begin(log::ProfileFile& file, ModuleTable& table, std::uint64_t 
   file_ = &file;
   table_ = &table;
   started_unix_ns_ = started_unix_ns;
-  first_round_ = ++round_;
+  ++file_number_;
   function_bytes_left_ = static_cast<std::int64_t>(std::min(most_function_bytes, file.capacity() / 8));
   if (entries_ == nullptr) entries_ = static_cast<Entries*>(sys::allocate(sizeof(Entries)));
   for (std::uint16_t id = 1; id <= highest_id_; ++id) entries_->by_id[id].module = nullptr;
@@ -56,23 +59,17 @@ void ModuleLog::after_fork() noexcept {
   }
 }
 
-void ModuleLog::pass_time(std::uint64_t now_ns) noexcept {
-  if (now_ns < next_round_ns_.load(std::memory_order_relaxed)) return;
-  if (next_round_ns_.exchange(now_ns + round_ns) != 0) ++round_;
-}
-
 bool ModuleLog::log_slowly(const Module& module) noexcept {
   const std::uint16_t id = module.code.id;
   const sys::SignalsBlocked blocked;
   const sys::TryLock lock(is_busy_);
   Entry* const entry = lock && entries_ != nullptr ? &entries_->by_id[id] : nullptr;
-  if (!is_logged(id) || (entry != nullptr && entry->module == nullptr)) {
-    if (!sys::on_roomy_stack([&] { return describe(module, entry); })) return false;
-  } else if (entry != nullptr) {
-    entry->is_unloaded = false;
-    look_again(*entry, false);
-  }
-  seen_in_[id].store(round_.load(), std::memory_order_release);
+  const bool is_written = written_in_[id].load(std::memory_order_acquire) == file_number_;
+  const bool wants_record = entry != nullptr ? entry->module == nullptr : !is_written;
+  if (wants_record && !sys::on_roomy_stack([&] { return describe(module, entry); })) return false;
+  written_in_[id].store(file_number_, std::memory_order_release);
+  // Without the lock it has no entry yet, and a later sample makes one.
+  if (lock) logged_in_[id].store(file_number_, std::memory_order_release);
   return true;
 }
 
@@ -104,7 +101,7 @@ bool ModuleLog::log_slowly(const Module& module) noexcept {
   if (entry == nullptr) return true;
   const sys::Path& path = file.real_path.view().empty() ? file.path : file.real_path;
   const char* const kept_path = file.is_gone || is_vdso ? nullptr : keep_path(path.view());
-  *entry = {&module, file.identity, file.id, file.modified_ns, kept_path, file.is_gone, false};
+  *entry = {&module, file.identity, file.id, file.modified_ns, kept_path, file.is_gone};
   highest_id_ = std::max(highest_id_, module.code.id);
   return true;
 }
@@ -119,13 +116,15 @@ const char* ModuleLog::keep_path(std::string_view path) noexcept {
 
 /// A file that is written to in place counts as still there: the memory then shows its new bytes too.
 void ModuleLog::look_again(Entry& entry, bool is_last_chance) noexcept {
-  if (entry.path == nullptr) return;
+  if (entry.path == nullptr || may_be_sandboxed) return;
   const Module& module = *entry.module;
-  const std::optional<struct stat> status = sys::status_of(entry.path);
+  // These are the calls with which an exit trims the profile, so a filter that came unseen has to allow them anyway.
+  const sys::File file(entry.path, O_PATH);
+  if (file.error() == EMFILE || file.error() == ENFILE) return;
+  const std::optional<struct stat> status = file.is_open() ? sys::status_of(file.descriptor()) : std::nullopt;
   const bool is_there = status && sys::id_of(*status) == entry.file;
   if (is_there && !is_last_chance) return;
-  entry.is_unloaded = !table_->is_loaded(module);
-  if (entry.is_unloaded) return;
+  if (!table_->is_loaded(module)) return;
   if (is_there &&
       (sys::to_ns(status->st_mtim) != entry.modified_ns || LoadedFunctions(module.code).count() > few_functions)) {
     return;
@@ -134,32 +133,43 @@ void ModuleLog::look_again(Entry& entry, bool is_last_chance) noexcept {
   entry.path = nullptr;
 }
 
-void ModuleLog::review() noexcept { review_each(true, 0); }
+bool ModuleLog::may_be_unloading() const noexcept {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  return unloading_.load() != 0;
+}
 
-const Module* ModuleLog::review_before_unloading(std::uintptr_t closed) noexcept { return review_each(false, closed); }
+void ModuleLog::review() noexcept {
+  const sys::SignalsBlocked blocked;
+  const sys::TryLock lock(is_busy_, patience_ns);
+  if (!lock) return;
+  const bool may_vanish = may_be_unloading();
+  for (std::uint16_t id = 1; id <= highest_id_; ++id) {
+    Entry& entry = entries_->by_id[id];
+    if (entry.module != nullptr && (entry.module->code.permanent || !may_vanish)) look_again(entry, false);
+  }
+}
 
-const Module* ModuleLog::review_each(bool includes_permanent, std::uintptr_t closed) noexcept {
+const Module* ModuleLog::review_before_unloading(std::uintptr_t closed) noexcept {
   const sys::SignalsBlocked blocked;
   const sys::TryLock lock(is_busy_, patience_ns);
   if (!lock) return nullptr;
-  const Module* closed_and_gone = nullptr;
-  std::atomic_thread_fence(std::memory_order_seq_cst);
-  const bool may_vanish = unloading_.load() != 0;
+  const bool sweeps = sys::monotonic_ns() >= next_sweep_ns_ && !may_be_unloading();
+  const Module* untraceable = nullptr;
   for (std::uint16_t id = 1; id <= highest_id_; ++id) {
     Entry& entry = entries_->by_id[id];
-    if (entry.module == nullptr) continue;
+    if (entry.module == nullptr || entry.module->code.permanent) continue;
     const Module& module = *entry.module;
-    // The caller of dlclose still holds the library that it names.
-    const bool is_closed = !module.code.permanent && module.extent.contains(closed);
-    if (is_closed || (module.code.permanent ? includes_permanent : !may_vanish && !entry.is_unloaded))
-      look_again(entry, is_closed);
-    if (is_closed && entry.was_gone && table_->is_loaded(module)) closed_and_gone = &module;
+    // The caller of dlclose still holds the library that it names. Others may have had its address before it.
+    const bool is_closed = module.extent.contains(closed) && table_->is_loaded(module);
+    if (is_closed || sweeps) look_again(entry, is_closed);
+    if (is_closed && (entry.was_gone || !table_->is_traceable(module))) untraceable = &module;
   }
-  return closed_and_gone;
+  if (sweeps) next_sweep_ns_ = sys::monotonic_ns() + sweep_interval_ns;
+  return untraceable;
 }
 
 void ModuleLog::write_functions(const Module& module) noexcept {
-  if (functions_in_[module.code.id].exchange(first_round_) == first_round_) return;
+  if (functions_in_[module.code.id].exchange(file_number_) == file_number_) return;
   const LoadedFunctions functions(module.code);
   std::int64_t own_bytes_left = most_function_bytes_of_one_module;
   for (std::size_t first = 0; first < functions.count(); first += functions_in_a_record) {

@@ -9,8 +9,9 @@
 
 namespace profrt::modules {
 
-/// Writes a recording's modules. It goes on looking at each one's file, and once that is gone adds the functions that
-/// the module's memory names. Zeroed memory is an empty log. All of it is signal-safe, and needs the file to be open.
+/// Writes a recording's modules. It looks at each one's file again at dlclose and exit, and if that is gone adds the
+/// functions that the module's memory names. Zeroed memory is an empty log. All of it is signal-safe, and needs the
+/// file to be open.
 ///
 /// Protocol: one thread at a time changes the entries, and one that finds another at it does without. A module's memory
 /// is read only while it is on the sampled stack, or no dlclose is under way; a dlclose waits for a reader to finish.
@@ -34,18 +35,16 @@ class ModuleLog {
   void after_fork() noexcept;
 
   /// Writes the record of a module on the sampled stack if the file lacks it, and returns whether the file has it.
-  [[nodiscard]] bool log(const Module& module) noexcept {
-    return seen_in_[module.code.id].load(std::memory_order_acquire) == round_.load(std::memory_order_relaxed) ||
-           log_slowly(module);
+  [[nodiscard]] bool log(const Module& module) noexcept { return has(module) || log_slowly(module); }
+  [[nodiscard]] bool has(const Module& module) const noexcept {
+    return logged_in_[module.code.id].load(std::memory_order_acquire) == file_number_;
   }
 
-  /// Now and then, has the next `log` of each module look at its file again.
-  void pass_time(std::uint64_t now_ns) noexcept;
   /// Looks at the file of each module in the log, for the last time before an exit.
   void review() noexcept;
-  /// The same for those that dlclose may unload. `closed` is an address in the library that it was asked to, whose
-  /// functions are kept if they are few: temporary libraries are often deleted next.
-  /// Returns that library if its file was already gone when it was first sampled.
+  /// The same for the library at `closed`, whose functions are kept if they are few: temporary libraries are often
+  /// deleted next. Now and then also for the others that dlclose may unload.
+  /// Returns that library if its file cannot tell it from the next one at its address.
   [[nodiscard]] const Module* review_before_unloading(std::uintptr_t closed) noexcept;
 
  private:
@@ -57,7 +56,6 @@ class ModuleLog {
     std::uint64_t modified_ns;
     const char* path;  ///< Where to look for `file`. Null if there is no more need, or no room.
     bool was_gone;
-    bool is_unloaded;
   };
   struct Entries {
     std::array<Entry, ModuleTable::capacity + 1> by_id;
@@ -67,29 +65,28 @@ class ModuleLog {
   [[nodiscard]] bool log_slowly(const Module& module) noexcept;
   [[nodiscard]] bool describe(const Module& module, Entry* entry) noexcept;
   [[nodiscard]] const char* keep_path(std::string_view path) noexcept;
-  const Module* review_each(bool includes_permanent, std::uintptr_t closed) noexcept;
+  [[nodiscard]] bool may_be_unloading() const noexcept;
   void look_again(Entry& entry, bool is_last_chance) noexcept;
   void write_functions(const Module& module) noexcept;
-  [[nodiscard]] bool is_logged(std::uint16_t id) const noexcept {
-    return seen_in_[id].load(std::memory_order_acquire) >= first_round_;
-  }
 
   log::ProfileFile* file_ = nullptr;
   ModuleTable* table_ = nullptr;
   std::uint64_t started_unix_ns_ = 0;
-  std::uint32_t first_round_ = 0;  ///< Of this file.
-  std::atomic<std::uint32_t> round_{0};
-  std::atomic<std::uint64_t> next_round_ns_{0};
+  std::uint32_t file_number_ = 0;
   std::atomic<std::int64_t> function_bytes_left_{0};
   std::atomic<std::uint32_t> unloading_{0};
 
-  std::atomic<bool> is_busy_{false};  ///< Guards the next three.
+  std::atomic<bool> is_busy_{false};  ///< Guards the next four.
   Entries* entries_ = nullptr;
   std::size_t paths_used_ = 0;
   std::uint16_t highest_id_ = 0;
+  std::uint64_t next_sweep_ns_ = 0;
 
-  std::array<std::atomic<std::uint32_t>, ModuleTable::capacity + 1> seen_in_{};       ///< Rounds.
-  std::array<std::atomic<std::uint32_t>, ModuleTable::capacity + 1> functions_in_{};  ///< First rounds.
+  /// For each module, the number of the latest file that has:
+  using FileNumbers = std::array<std::atomic<std::uint32_t>, ModuleTable::capacity + 1>;
+  FileNumbers written_in_{};    ///< Its record.
+  FileNumbers logged_in_{};     ///< Its record and its entry.
+  FileNumbers functions_in_{};  ///< Its functions.
 };
 
 }  // namespace profrt::modules

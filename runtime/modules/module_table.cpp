@@ -3,8 +3,11 @@
 #include <cstring>
 
 #include "runtime/format/hash.h"
+#include "runtime/modules/module_file.h"
+#include "runtime/modules/sandbox.h"
 #include "runtime/sys/file.h"
 #include "runtime/sys/loader.h"
+#include "runtime/sys/roomy_stack.h"
 #include "runtime/sys/time.h"
 
 namespace profrt::modules {
@@ -51,10 +54,26 @@ std::uint64_t signature_of(const sys::ElfImage& image, const link_map* object) n
   return hash;
 }
 
-/// Changes with the file that the library's name leads to. Never 0.
-std::uint64_t file_stamp_of(const link_map& object) noexcept {
-  const auto status = object.l_name != nullptr ? sys::status_of(object.l_name) : std::nullopt;
-  if (!status) return 1;
+constexpr std::uint64_t no_file_stamp = 2;
+
+[[gnu::noinline]] bool find_mapped_status(const sys::ElfImage& image, const char* name,
+                                          std::optional<struct stat>& status) noexcept {
+  sys::Path path;
+  find_mapped_path(image, path);
+  status = sys::status_of(path.view().empty() ? name : path.c_str());
+  return true;
+}
+
+/// Changes with the file that the library was loaded from. Never 0.
+std::uint64_t file_stamp_of(const sys::ElfImage& image, const link_map& object) noexcept {
+  if (object.l_name == nullptr || may_be_sandboxed) return no_file_stamp;
+  std::optional<struct stat> status;
+  if (is_fixed_name(object.l_name)) {
+    status = sys::status_of(object.l_name);
+  } else {
+    (void)sys::on_roomy_stack([&] { return find_mapped_status(image, object.l_name, status); });
+  }
+  if (!status) return no_file_stamp;
   const std::uint64_t facts[] = {status->st_dev, status->st_ino, sys::to_ns(status->st_mtim)};
   return format::hash_bytes(facts, sizeof facts, 0) | 1;
 }
@@ -94,7 +113,7 @@ bool ModuleTable::is_superseded(std::uint16_t id, const Located& located) noexce
   if (origin.file_stamp == 0) return false;
   const std::uint32_t unloadings = unloadings_.load(std::memory_order_relaxed);
   if (!origin.is_superseded && origin.unloadings_seen != unloadings) {
-    if (file_stamp_of(*located.object) != origin.file_stamp) origin.is_superseded = true;
+    if (file_stamp_of(located.image, *located.object) != origin.file_stamp) origin.is_superseded = true;
     origin.unloadings_seen = unloadings;
   }
   return origin.is_superseded;
@@ -104,6 +123,10 @@ void ModuleTable::note_unloading(const Module* untraceable) noexcept {
   ++unloadings_;
   if (untraceable != nullptr && !sys::is_readable(untraceable->extent.low))
     origins_[untraceable->code.id - 1].is_superseded = true;
+}
+
+bool ModuleTable::is_traceable(const Module& module) const noexcept {
+  return origins_[module.code.id - 1].file_stamp != no_file_stamp;
 }
 
 bool ModuleTable::is_loaded(const Module& module) noexcept {
@@ -132,7 +155,7 @@ const Module* ModuleTable::intern(const Located& located, Indexer index) noexcep
       module.signature = signature;
       if (!module.code.permanent && located.image.build_id().empty()) {
         origins_[number].unloadings_seen = unloadings_.load();
-        origins_[number].file_stamp = file_stamp_of(*located.object);
+        origins_[number].file_stamp = file_stamp_of(located.image, *located.object);
       }
       index(module);
     }

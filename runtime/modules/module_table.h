@@ -46,6 +46,9 @@ class ModuleTable {
   /// Where the name did not lead to the old one's file, that cannot be checked: give it as `untraceable`.
   void note_unloading(const Module* untraceable) noexcept;
 
+  /// Whether a new file in place of the module's would be noticed.
+  [[nodiscard]] bool is_traceable(const Module& module) const noexcept;
+
   [[nodiscard]] bool is_full() const noexcept { return count_.load(std::memory_order_relaxed) >= capacity; }
 
   /// Reads the loader's list, as on glibc before 2.35, even where there is a faster way.

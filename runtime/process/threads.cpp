@@ -113,6 +113,8 @@ int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*r
   if (thread != nullptr) {
     thread->start_routine = routine;
     thread->start_argument = argument;
+    // By the time that the new thread runs, it may have been given its own.
+    thread->label.inherited_name = sampler::own_thread_name();
     thread->label.origin = static_cast<std::uint32_t>(format::hash_bytes(&routine, sizeof routine, 0) % 16383 + 1);
   }
   // The new thread inherits the real mask, and learns from it what the host believes.

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "runtime/modules/sandbox.h"
 #include "runtime/process/libc.h"
 #include "runtime/process/state.h"
 
@@ -86,6 +87,7 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int prctl(int option, long 
                                                                long fifth) noexcept {
   using namespace profrt::process;
   if (option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS) before_capabilities_change();
+  if (option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS) profrt::modules::may_be_sandboxed = true;
   static constinit NextFunction<int(int, long, long, long, long)> next;
   if (const auto call = next.get("prctl", nullptr, nullptr)) return call(option, second, third, fourth, fifth);
   return libc::with_errno(profrt::arch::syscall(SYS_prctl, option, second, third, fourth, fifth));

@@ -69,6 +69,9 @@ class Ledger {
     return since_tick_ns <= 2 * tick_interval_ ? std::optional(last_tick_.exact + since_tick_ns) : std::nullopt;
   }
 
+  /// Keeps time that the runtime took from going to the program's next stack.
+  void leave_out(std::uint64_t ns) noexcept { charged_ += static_cast<std::int64_t>(ns); }
+
   /// The time since the last charge.
   [[nodiscard]] std::uint64_t close(std::uint64_t cpu_ns) noexcept { return take(owed(cpu_ns)); }
 

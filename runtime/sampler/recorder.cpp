@@ -217,6 +217,7 @@ bool Recorder::log_thread(std::uint32_t stream, const ThreadLabel& thread) noexc
                         out.number(thread.origin);
                         out.text(thread.name.data());
                         out.number(thread.number);
+                        out.number(thread.has_inherited_name() ? 1 : 0);
                       })
               .empty();
 }
@@ -256,7 +257,6 @@ void Recorder::checkpoint(std::uint64_t now_ns, bool is_urgent) noexcept {
   const std::uint64_t cpu_ns = sys::process_cpu_ns();
   if (cpu_ns > cpu_ns_left_out_) file_.raise(Total::cpu_ns, cpu_ns - cpu_ns_left_out_);
   if (is_urgent) modules_.review();
-  modules_.pass_time(now_ns);
   if (code_->modules.is_full()) notice(format::Notice::too_many_modules);
 }
 

@@ -3,6 +3,8 @@
 #include <ranges>
 #include <utility>
 
+#include "runtime/sys/time.h"
+
 namespace profrt::sampler {
 namespace {
 
@@ -14,9 +16,17 @@ void put(log::Encoder& out, Token token, std::uint64_t operand) noexcept {
   out.number(operand << 2 | static_cast<std::uint8_t>(token));
 }
 
+bool log_module(Recorder& recorder, const modules::Module& module, std::uint64_t& describing_ns) noexcept {
+  if (recorder.modules().has(module)) return true;
+  const std::uint64_t start_ns = sys::thread_cpu_ns();
+  const bool is_logged = recorder.log_module(module);
+  describing_ns += sys::thread_cpu_ns() - start_ns;
+  return is_logged;
+}
+
 /// Writes frames outermost first, and any module that the file lacks. False if there was no room for one.
-bool encode_native(log::Encoder& out, StackSources sources, std::span<const CodeAddress> frames,
-                   bool may_be_junk) noexcept {
+bool encode_native(log::Encoder& out, StackSources sources, std::span<const CodeAddress> frames, bool may_be_junk,
+                   std::uint64_t& describing_ns) noexcept {
   bool has_modules = true;
   const modules::Module* module = nullptr;
   std::uintptr_t previous = 0;
@@ -29,7 +39,7 @@ bool encode_native(log::Encoder& out, StackSources sources, std::span<const Code
     if (module == nullptr || !module->extent.contains(pc.inside())) {
       const modules::Module* next = sources.code.find(pc.inside(), may_be_junk);
       if (next != module) {
-        has_modules &= next == nullptr || sources.recorder.log_module(*next);
+        has_modules &= next == nullptr || log_module(sources.recorder, *next, describing_ns);
         put(out, Token::module, next != nullptr ? next->code.id : 0);
         previous = next != nullptr ? next->code.elf.bias : 0;
         module = next;
@@ -110,8 +120,8 @@ void SampleStream::write(StackSources sources, const ThreadLabel& thread, const 
     out.number(static_cast<std::uint8_t>(stack_.end()));
     out.number(unfolded_kept);
     out.number(stack_.native().unfolded_depth() - unfolded_kept);
-    is_whole &=
-        encode_native(out, sources, native.first(native.size() - native_kept), stack_.end() != format::WalkEnd::root);
+    is_whole &= encode_native(out, sources, native.first(native.size() - native_kept),
+                              stack_.end() != format::WalkEnd::root, describing_ns_);
     if (!has_interpreted) return is_whole;
     out.number(interpreted_kept);
     out.number(interpreted.size() - interpreted_kept);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "runtime/sampler/stack_capture.h"
 #include "runtime/sampler/thread_label.h"
@@ -29,6 +30,9 @@ class SampleStream {
   void write(StackSources sources, const ThreadLabel& thread, const SampleFields& fields) noexcept;
   void forget() noexcept { file_has_stack_ = false; }
 
+  /// The CPU time that `write` has spent on describing modules since the last call.
+  [[nodiscard]] std::uint64_t take_describing_ns() noexcept { return std::exchange(describing_ns_, 0); }
+
  private:
   [[nodiscard]] bool announce(Recorder& recorder, const ThreadLabel& thread) noexcept;
   [[nodiscard]] bool may_keep_frames(const Recorder& recorder) noexcept;
@@ -40,6 +44,7 @@ class SampleStream {
   bool file_has_stack_ = false;
   std::uint64_t samples_since_whole_stack_ = 0;
   std::uint64_t generated_code_version_ = 0;
+  std::uint64_t describing_ns_ = 0;
   StackCapture stack_;
 };
 

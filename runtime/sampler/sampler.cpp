@@ -1,9 +1,8 @@
 #include "runtime/sampler/sampler.h"
 
-#include <sys/prctl.h>
-
 #include <utility>
 
+#include "runtime/modules/sandbox.h"
 #include "runtime/sys/proc.h"
 #include "runtime/sys/time.h"
 
@@ -34,7 +33,10 @@ std::uint64_t random_below(std::uint64_t limit) noexcept {
   return format::hash_bytes(&now, sizeof now, arch::thread_pointer()) % limit;
 }
 
-void read_name(Thread& thread) noexcept { arch::syscall(SYS_prctl, PR_GET_NAME, thread.label.name.data()); }
+/// Whether the profile may know the thread only by the name that it inherited, and its own is safe to ask for.
+bool wants_last_name(const Thread& thread) noexcept {
+  return thread.label.origin != 0 && thread.is_listed.load(std::memory_order_relaxed) && !modules::may_be_sandboxed;
+}
 
 }  // namespace
 
@@ -62,7 +64,7 @@ void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
     thread.period_ns = nominal_ns * 955 / 1000 + random_below(nominal_ns / 40);
     thread.last_tick_ns = thread.idle_signals_ns = 0;
     thread.ledger.open(read_cpu(), thread.period_ns, tick_interval_ns(thread));
-    read_name(thread);
+    thread.label.read_name();
   }
   start_clocks(thread, signal);
 }
@@ -125,9 +127,9 @@ void Sampler::settle(Thread& thread) noexcept {
   const Recorder::Use use(recorder, false);
   if (!use) return;
   threads.visit_running([&](const Thread& each) {
-    if (!each.is_listed.load(std::memory_order_relaxed)) return;
+    if (!wants_last_name(each)) return;
     if (&each == &thread) {
-      read_name(thread);
+      thread.label.read_name();
       recorder.log_thread_name(thread.label);
     } else if (const std::optional<ThreadName> name = sys::thread_name(each.label.tid)) {
       recorder.log_thread_name({.number = each.label.number, .name = *name});
@@ -156,8 +158,8 @@ void Sampler::retire(Thread& thread) noexcept {
   count.store(static_cast<std::uint8_t>(std::min<int>(in_a_row, short_lives_that_make_churn)),
               std::memory_order_relaxed);
   account_for_rest(thread);
-  if (const Recorder::Use use{recorder, false}; use && thread.is_listed.load(std::memory_order_relaxed)) {
-    read_name(thread);
+  if (const Recorder::Use use{recorder, false}; use && wants_last_name(thread)) {
+    thread.label.read_name();
     recorder.log_thread_name(thread.label);
   }
 }
@@ -172,6 +174,7 @@ void Sampler::after_fork(Thread* thread) noexcept {
   thread->clock_signal = 0;
   thread->label.tid = sys::thread_id();
   thread->label.origin = 0;
+  thread->label.inherited_name = {};
   thread->preempted_ns = 0;
   thread->budget = {};
 }
@@ -186,7 +189,7 @@ void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_
   if (!is_perf) thread.last_tick_ns = thread.budget.is_strained() ? 0 : now_ns;
   const Charge charge =
       is_perf ? thread.ledger.on_perf(cpu.exact) : thread.ledger.on_tick(cpu, thread.perf.is_running());
-  if (!is_perf || !thread.ticks.is_running()) read_name(thread);
+  if (!is_perf || !thread.ticks.is_running()) thread.label.read_name();
   const bool is_time_for_perf =
       thread.wants_perf_at_next_signal && thread.clock_signal != 0 && is_perf == thread.perf.is_running();
   if (is_time_for_perf) thread.perf.stop();
@@ -210,7 +213,7 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
   if (file.trouble() == Notice::size_cap_reached) return recorder.drop_sample();
 
   // The name that it had at its start is its parent's.
-  if (is_perf && !thread.samples.can_repeat(recorder)) read_name(thread);
+  if (is_perf && !thread.samples.can_repeat(recorder)) thread.label.read_name();
   thread.is_listed.store(true, std::memory_order_relaxed);
   SampleFields fields{0, now_ns, charge.stack_ns, thread.regions.current.load(std::memory_order_relaxed)};
   if (charge.unsampled_ns != 0)
@@ -240,7 +243,10 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
     cost_ns = std::min(cost_ns, std::max(sys::thread_cpu_ns(), cpu_ns + plausible_handler_ns) - cpu_ns);
     thread.last_tick_ns = 0;
   }
-  if ((fields.flags & SampleFlag::repeated) == 0) thread.budget.spend(cpu_ns, sp, cost_ns);
+  const std::uint64_t describing_ns = thread.samples.take_describing_ns();
+  thread.ledger.leave_out(describing_ns);
+  if ((fields.flags & SampleFlag::repeated) == 0)
+    thread.budget.spend(cpu_ns + describing_ns, sp, cost_ns - std::min(cost_ns, describing_ns));
   file.add(Total::overhead_ns, cost_ns + std::exchange(thread.idle_signals_ns, 0));
 }
 

@@ -133,7 +133,7 @@ void Watcher::look_at(sampler::Sampler& sampler, sampler::Thread& thread, std::u
   // Writing looks at the stack's libraries too.
   is_walking_.store(true);
   watch.label = {thread.label.number, thread.label.tid, thread.label.origin,
-                 sys::thread_name(thread.label.tid).value_or(thread.label.name)};
+                 sys::thread_name(thread.label.tid).value_or(thread.label.name), thread.label.inherited_name};
   thread.is_listed.store(true, std::memory_order_relaxed);
   watch.is_in_known_wait =
       state == ThreadState::asleep && objections_.load() == 0 && walk(sampler, thread, watch, registers);

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 
 import pytest
 from support import OWN_NAMES, Folded, need
@@ -99,10 +98,49 @@ def test_a_deleted_library_keeps_its_exported_names(tree, built, kind, steps):
     assert scene.report("--debug-dir", "kept")[0] == {"old_code"}
 
 
-def test_a_deletion_is_noticed_before_the_program_is_killed(tree, built):
+@BOTH_KINDS
+@pytest.mark.parametrize("ending", [(), ("unload",)])
+def test_a_sandboxed_host_survives_and_has_names(tree, built, kind, ending):
+    scene = Scene(tree, built, kind)
+    scene.play("load", "./lib.so", "sandbox", *RUN, "sleep", 300, *RUN, *ending)
+    assert scene.report()[0] == {"old_code"}
+
+
+def test_neither_sampling_nor_exit_asks_about_a_path(tree, built):
     scene = Scene(tree, built)
-    scene.play("load", scene.library, *RUN, "delete", "lib.so", "sleep", 300, *RUN, "die", status=-signal.SIGKILL)
-    scene.expect_only_exports()
+    scene.play("load", scene.library, *RUN, "raw-sandbox", "sleep", 300, *RUN)
+    assert scene.report()[0] == {"old_code"}
+
+
+def test_dlclose_looks_at_other_libraries_only_now_and_then(tree, built):
+    scene = Scene(tree, built, "id")
+    calls = 300
+    steps = ["load", scene.library, *RUN, *["close-nothing"] * calls]
+    tree.profile(need("strace"), "-o", "trace", "-P", scene.library, "-e", "trace=%file", scene.host, *steps)
+    assert 0 < (tree.folder / "trace").read_text().count("lib.so") < calls / 2
+
+
+def test_the_list_of_mappings_is_not_read_for_an_old_library(tree, built):
+    scene = Scene(tree, built)
+    tree.profile(need("strace"), "-o", "trace", "-e", "trace=%file", scene.host, "load", "./lib.so", *RUN)
+    calls = (tree.folder / "trace").read_text().split("./lib.so", 2)[2]
+    assert str(scene.library) in calls and "/proc/self/maps" not in calls
+
+
+def test_one_relative_name_in_two_folders_is_two_modules(tree, built):
+    scene = Scene(tree, built, library="a/lib.so")
+    (tree.folder / "b").mkdir()
+    shutil.copy(tree.folder / "new", tree.folder / "b/lib.so")
+    turn = ("load", "./lib.so", "chdir", "..", *RUN, "unload")
+    scene.play("chdir", "a", *turn, "chdir", "b", *turn)
+    assert scene.report()[0] == {"old_code", "new_code"}
+
+
+def test_a_linked_library_that_is_touched_keeps_its_names(tree, built):
+    scene = Scene(tree, built)
+    steps = ["load", scene.library, "sleep", 20, "touch", "lib.so", *RUN]
+    scene.play(*steps, env={"LD_PRELOAD": scene.library})
+    assert scene.report()[0] == {"old_code"}
 
 
 def test_a_function_that_is_not_exported_is_one_frame(tree, built):

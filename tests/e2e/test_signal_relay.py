@@ -11,6 +11,7 @@ from pathlib import Path
 from signal import SIGCONT, SIGHUP, SIGINT, SIGPWR, SIGRTMAX, SIGRTMIN, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1
 
 import pytest
+from support import need
 from toolchains import SPIN
 
 HEARD = [SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGPWR, SIGRTMIN]
@@ -65,8 +66,8 @@ class Job:
 def start(tree, listener):
     processes = []
 
-    def start(env=None, heard=HEARD, **options):
-        command = ["profrt", "record", "--", listener, *(str(int(number)) for number in [*heard, LAST])]
+    def start(env=None, heard=HEARD, wrapper=(), **options):
+        command = [*wrapper, "profrt", "record", "--", listener, *(str(int(number)) for number in [*heard, LAST])]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
         options = options or {"preexec_fn": os.setpgrp}
         processes.append(subprocess.Popen(command, env=tree.environment(env), cwd=tree.folder, **pipes, **options))
@@ -84,6 +85,19 @@ def test_a_signal_to_the_group_arrives_once(start, number):
     with job.launcher_held_up():
         os.killpg(job.launcher, number)
         assert job.hears() == [number, 0]
+    job.assert_hears_no_more()
+
+
+def test_a_signal_to_a_group_from_outside_the_pid_namespace_arrives_once(tree, start):
+    wrapper = [need("unshare"), "--map-root-user", "--pid", "--kill-child", "--mount-proc"]
+    if tree.run(*wrapper, "true", status=None).returncode != 0:
+        pytest.skip("a PID namespace cannot be made")
+    job = start(wrapper=wrapper)
+    group = job.launcher
+    job.launcher = int(Path(f"/proc/{group}/task/{group}/children").read_text())
+    with job.launcher_held_up():
+        os.killpg(group, SIGINT)
+        assert job.hears() == [SIGINT, 0]
     job.assert_hears_no_more()
 
 

@@ -3,12 +3,16 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,6 +47,21 @@ static int go_on_in_child(void) {
   exit(wait(&status) < 0 || status != 0);
 }
 
+/* Makes it fatal to ask about a path. Unless `is_announced`, libc's prctl is not involved. */
+static int enter_sandbox(int is_announced) {
+  struct sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_newfstatat, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_readlinkat, 1, 0),
+      BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+      BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
+  };
+  const struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+  return (is_announced ? prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+                       : syscall(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)) == 0 &&
+         syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0;
+}
+
 /* Returns how many words the step took, or 0 if it failed. */
 static int take_step(char** words) {
   const char* const step = words[0];
@@ -52,10 +71,13 @@ static int take_step(char** words) {
   if (strcmp(step, "rename") == 0) return 3 * (rename(words[1], words[2]) == 0);
   if (strcmp(step, "overwrite") == 0) return 3 * copy(words[1], open(words[2], O_WRONLY));
   if (strcmp(step, "delete") == 0) return 2 * (unlink(words[1]) == 0);
+  if (strcmp(step, "touch") == 0) return 2 * (utimensat(AT_FDCWD, words[1], NULL, 0) == 0);
+  if (strcmp(step, "sandbox") == 0) return enter_sandbox(1);
+  if (strcmp(step, "raw-sandbox") == 0) return enter_sandbox(0);
+  if (strcmp(step, "close-nothing") == 0) return dlclose(dlopen(NULL, RTLD_NOW)) == 0;
   if (strcmp(step, "chdir") == 0) return 2 * (chdir(words[1]) == 0);
   if (strcmp(step, "fork") == 0) return go_on_in_child();
   if (strcmp(step, "sleep") == 0) return 2 * (usleep(1000 * atoi(words[1])) == 0);
-  if (strcmp(step, "die") == 0) raise(SIGKILL);
   if (strcmp(step, "run") == 0) {
     ((void (*)(int))dlsym(library, "plugin_work"))(atoi(words[1]));
     return 2;

@@ -31,6 +31,15 @@ static void* name_self_last(void* name) {
   return NULL;
 }
 
+static void* name_each_task(void* last_name) {
+  pthread_setname_np(pthread_self(), "query");
+  work();
+  pthread_setname_np(pthread_self(), "merge");
+  work();
+  pthread_setname_np(pthread_self(), last_name);
+  return NULL;
+}
+
 static void* wait_for_name(void* unused) {
   work();
   sem_post(&has_worked);
@@ -53,10 +62,11 @@ int main(void) {
   pthread_join(start(name_self_midway, "midway"), NULL);
   pthread_join(start(name_self_midway, "midway"), NULL);
   pthread_join(start(name_self_last, "last"), NULL);
+  pthread_join(start(name_each_task, "idle"), NULL);
   const pthread_t child = start(wait_for_name, "by-parent");
   sem_post(&may_go_on);
   pthread_join(child, NULL);
   start(wait_for_name, "left-waiting");
-  name_self_last("first");
+  name_self_midway("first");
   return 0;
 }

@@ -103,6 +103,13 @@ TEST_CASE_FIXTURE(Project, "an output is unexplained if its command is missing, 
   CHECK(recipe({{"cc", "-c", "-o", object, path("gone.c")}, link}).unexplained == Outputs{object});
 }
 
+TEST_CASE("a C string in a logged flag stays whole") {
+  for (const char* flag : {R"(-DX="a -b")", R"(-DX="a \" -b  /c @d")", R"(-DX='"')", R"(-DX="a")"}) {
+    const Words words = {"cc", flag, "-O2", R"(-DY="y")"};
+    CHECK(split_logged_command(fmt::format(R"(cc {} -O2 -DY="y")", flag)) == words);
+  }
+}
+
 TEST_CASE("a response file keeps quotes and backslashes in its words") {
   const Words words = {"a b", "say \"x\"", "back\\slash"};
   CHECK(parse_response_file(format_response_file(words)) == words);

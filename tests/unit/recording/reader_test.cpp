@@ -63,16 +63,24 @@ TEST_CASE("kinds of record and fields that a later release adds are passed over 
   CHECK(contents.recording.warnings.empty());
 }
 
-TEST_CASE("a thread is known by its number, under its last name") {
+TEST_CASE("a thread's inherited name gives way to its first own, and later names are entries of their own") {
   Sketch sketch;
-  sketch.add(RecordKind::thread, {1U, 100U, 0U, "parent", 7U}).add(RecordKind::thread, {2U, 100U, 0U, "renamed", 7U});
-  sketch.add(RecordKind::thread_name, {7U, "worker"});
-  INFO("a later thread has the same tid and name");
-  sketch.add(RecordKind::thread, {3U, 100U, 0U, "worker", 8U}).add(RecordKind::thread_name, {9U, "never sampled"});
-  const std::vector<recording::Thread> threads = read_all(sketch).recording.threads;
-  REQUIRE(threads.size() == 2);
-  CHECK(threads[0].name == "worker");
-  CHECK(threads[1].name == "worker");
+  const auto add = [&](unsigned stream, const char* name, unsigned number, bool is_inherited) {
+    sketch.add(RecordKind::thread, {stream, 100U, 0U, name, number, is_inherited ? 1U : 0U});
+  };
+  add(1, "parent", 7, true);
+  add(1, "query", 7, false);
+  add(2, "parent", 7, true);  // Another stream may lag.
+  add(2, "query", 7, false);
+  add(1, "merge", 7, false);
+  sketch.add(RecordKind::thread_name, {7U, "idle"});
+  add(3, "parent", 8, true);
+  sketch.add(RecordKind::thread_name, {8U, "query"}).add(RecordKind::thread_name, {9U, "never sampled"});
+  add(4, "program", 1, false);
+  add(4, "renamed", 1, false);
+  std::string names;
+  for (const recording::Thread& thread : read_all(sketch).recording.threads) names += thread.name + " ";
+  CHECK(names == "query merge query program renamed ");
 }
 
 TEST_CASE("with no number, each name of a tid is a thread") {
