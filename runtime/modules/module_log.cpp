@@ -77,6 +77,7 @@ bool ModuleLog::log_slowly(const Module& module) noexcept {
   const bool is_vdso = module.kind == Module::Kind::vdso;
   const sys::Bytes build_id = module.code.elf.build_id();
   const bool is_known = entry != nullptr && entry->identity.fingerprint != 0;
+  look_for_new_filter();
   ModuleFile file;
   find_file(*table_, module, started_unix_ns_, build_id.empty() && !is_known, file);
   if (is_known) file.identity = entry->identity;

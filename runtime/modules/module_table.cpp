@@ -66,6 +66,7 @@ constexpr std::uint64_t no_file_stamp = 2;
 
 /// Changes with the file that the library was loaded from. Never 0.
 std::uint64_t file_stamp_of(const sys::ElfImage& image, const link_map& object) noexcept {
+  look_for_new_filter();
   if (object.l_name == nullptr || may_be_sandboxed) return no_file_stamp;
   std::optional<struct stat> status;
   if (is_fixed_name(object.l_name)) {

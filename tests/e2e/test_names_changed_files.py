@@ -108,7 +108,8 @@ def test_a_sandboxed_host_survives_and_has_names(tree, built, kind, ending):
 
 def test_neither_sampling_nor_exit_asks_about_a_path(tree, built):
     scene = Scene(tree, built)
-    scene.play("load", scene.library, *RUN, "raw-sandbox", "sleep", 300, *RUN)
+    # Under an earlier filter a new one goes unseen, so the loader must not have its first sample after it.
+    scene.play("load", scene.library, "run-loader", *RUN, "raw-sandbox", "sleep", 300, *RUN)
     assert scene.report()[0] == {"old_code"}
 
 

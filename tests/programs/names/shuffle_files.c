@@ -62,6 +62,14 @@ static int enter_sandbox(int is_announced) {
          syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0;
 }
 
+/* Spends tens of milliseconds in the dynamic loader. */
+static int run_loader(void) {
+  for (int turn = 0; turn < 300000; ++turn) {
+    if (dlsym(library, "plugin_work") == NULL) return 0;
+  }
+  return 1;
+}
+
 /* Returns how many words the step took, or 0 if it failed. */
 static int take_step(char** words) {
   const char* const step = words[0];
@@ -75,6 +83,7 @@ static int take_step(char** words) {
   if (strcmp(step, "sandbox") == 0) return enter_sandbox(1);
   if (strcmp(step, "raw-sandbox") == 0) return enter_sandbox(0);
   if (strcmp(step, "close-nothing") == 0) return dlclose(dlopen(NULL, RTLD_NOW)) == 0;
+  if (strcmp(step, "run-loader") == 0) return run_loader();
   if (strcmp(step, "chdir") == 0) return 2 * (chdir(words[1]) == 0);
   if (strcmp(step, "fork") == 0) return go_on_in_child();
   if (strcmp(step, "sleep") == 0) return 2 * (usleep(1000 * atoi(words[1])) == 0);
