@@ -87,6 +87,7 @@ function whyNoLines(store, func) {
     return "This is not a function. It stands for time or frames that could not be recorded.";
   }
   if (store.byFunction().total.weight[func] === 0) return "This function has no samples here.";
-  if (store.profile.functions.origin[func] !== Origin.user) return "No line numbers are known for this library function.";
+  if (store.profile.functions.origin[func] !== Origin.user)
+    return "No line numbers are known for this library function.";
   return "No line numbers are known for this function. They come from debug information, or in Lean from .ilean files.";
 }
