@@ -20,6 +20,9 @@ constexpr std::size_t largest_landmark = 1024;
 /// be a block that never reached the disk.
 constexpr std::size_t longest_harmless_zeros = 128;
 
+/// Enough for a file that is being written, and few enough to keep reading a damaged one linear.
+constexpr unsigned most_rereads = 256;
+
 [[noreturn]] void refuse(const std::filesystem::path& path, std::string_view why) {
   throw ReadError(fmt::format("{} {}", path.string(), why));
 }
@@ -105,6 +108,7 @@ std::optional<Record> RecordFile::next() {
   // What a writer had claimed but not finished when it was killed, or the file was read, is no damage.
   std::uint64_t unfinished_until = 0;
   std::uint64_t zeros = 0;
+  const std::uint64_t start = position_;
   for (std::string_view bytes; !(bytes = bytes_at(position_, sizeof(RecordHeader))).empty();) {
     RecordHeader header{};
     std::memcpy(&header, bytes.data(), sizeof header);
@@ -119,6 +123,14 @@ std::optional<Record> RecordFile::next() {
     if (!is_lost_ && position_ >= unfinished_until && (is_unfinished || is_cut_off))
       unfinished_until = position_ + header.size();
     if (header.size_and_kind != 0 && position_ >= unfinished_until) {
+      // A read can be overtaken by a writer: it sees no header yet, and then the fields that were written after one.
+      if (!is_lost_ && zeros <= longest_harmless_zeros && reread_at_ != start && rereads_ < most_rereads) {
+        ++rereads_;
+        window_.clear();
+        position_ = reread_at_ = start;
+        unfinished_until = zeros = 0;
+        continue;
+      }
       is_lost_ = true;
       damaged_bytes_ += RecordHeader::alignment;
     } else if (position_ >= unfinished_until && position_ < total(format::Total::used_bytes)) {

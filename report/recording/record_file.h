@@ -46,6 +46,8 @@ class RecordFile {
   std::string window_;
   std::uint64_t window_start_ = 0;
 
+  std::uint64_t reread_at_ = 0;
+  unsigned rereads_ = 0;
   bool is_lost_ = false;
   std::uint64_t missing_bytes_ = 0;
   std::uint64_t damaged_bytes_ = 0;

@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include <fstream>
 #include <map>
 #include <thread>
 #include <utility>
@@ -89,6 +90,23 @@ TEST_CASE("a file can be read at any moment while it is written") {
     CHECK(now >= std::exchange(before, now));
   }
   CHECK(writer.read_back()[0] == 300'000);
+}
+
+TEST_CASE("a record that was finished in the middle of a read is read again, and is no damage") {
+  Writer writer;
+  for (std::uint64_t number = 0; number < 3; ++number) REQUIRE(writer.append(0, number));
+  constexpr std::size_t second = sizeof(format::FileHeader) + 12;
+  std::fstream file(writer.file.path().c_str(), std::ios::in | std::ios::out | std::ios::binary);
+  const auto write_header = [&](const std::string& bytes) { file.seekp(second).write(bytes.data(), 8).flush(); };
+  const std::string header = bytes_of(writer.file.path().c_str()).substr(second, 8);
+
+  write_header(std::string(4, '\0') + header.substr(4));
+  recording::RecordFile reader(writer.file.path().c_str());
+  CHECK(reader.next());
+  write_header(header);
+  CHECK(reader.next());
+  CHECK(reader.next());
+  CHECK(reader.damaged_bytes() == 0);
 }
 
 TEST_CASE("a trimmed file ends with its last record, and still takes more") {
