@@ -15,8 +15,14 @@ BRIEF = PACES["auto"]
 # These leave the runtime without a clock for some threads, which it says.
 MAY_GET_A_NOTICE = {"own_seccomp"}
 
-# Hundreds of threads at once would starve any test beside them, and on a busy machine they run between ticks.
-HOSTS = [pytest.param(name, marks=pytest.mark.timed if name == "small_threads" else []) for name in SOURCES]
+
+def cases(*names):
+    """Hundreds of threads at once would starve any test beside them, and on a busy machine brief ones miss ticks."""
+    needs_quiet = {"small_threads", "thread_churn"}
+    return [pytest.param(name, marks=pytest.mark.timed if name in needs_quiet else []) for name in names]
+
+
+HOSTS = cases(*SOURCES)
 
 ACROSS_LINKING = ["cancellation", "c11_threads", "exceptions", "exec_child", "fork_storm", "long_jumps"]
 ACROSS_LINKING += [
@@ -80,13 +86,13 @@ def test_a_host_is_unharmed_by_recording_every_allocation(tree, host, name):
     assert profiles(tree) != [] if name == "exec_child" else tree.folded(*OWN_NAMES).total > 0
 
 
-@pytest.mark.parametrize("name", ACROSS_LINKING)
+@pytest.mark.parametrize("name", cases(*ACROSS_LINKING))
 def test_a_static_host_is_unharmed_and_profiled(tree, host, name):
     run_unharmed(tree, name, host(name, "-static", variant="static"), PROFRT=1, **BRIEF)
     assert_hot(tree, name)
 
 
-@pytest.mark.parametrize("name", [*ACROSS_LINKING, "change_folder", "constructor_threads", "daemonize", "spawn"])
+@pytest.mark.parametrize("name", cases(*ACROSS_LINKING, "change_folder", "constructor_threads", "daemonize", "spawn"))
 def test_a_host_that_was_not_linked_is_unharmed_and_profiled_by_profrt_record(tree, host, name):
     command = ["profrt", "record", "--", *host(name, variant="unlinked", link=False)]
     assert run_to_the_end(tree, command, BRIEF).harm(name) is None

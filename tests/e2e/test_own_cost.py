@@ -9,6 +9,7 @@ from hosts import CLOCKS, build_host
 HOT = "hot_thread_churn"
 
 
+@pytest.mark.timed
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_no_stack_has_a_frame_of_the_runtime_where_threads_start_through_its_hook(tree, clock):
     tree.profile(*build_host(tree, "thread_churn"), env={"PROFRT_CLOCK": clock})

@@ -12,7 +12,8 @@ static void* worker(void* token) {
 int main(void) {
   enum { BATCH = 4 };
   pthread_t thread[BATCH];
-  while (process_seconds() < WORK_SECONDS) {
+  // Only the kernel's tick sees such threads, and it takes this long for enough of those.
+  while (process_seconds() < WORK_SECONDS + 0.3) {
     for (long i = 0; i < BATCH; i++) thread[i] = start_thread(worker, (void*)i);
     for (long i = 0; i < BATCH; i++) {
       void* token;
