@@ -17,7 +17,6 @@ using protozero::tag_and_type;
 using symbolize::SourceFrame;
 
 // Stored files depend on these numbers. Add fields, and never change the meaning of one.
-// NOLINTBEGIN(performance-enum-size): protozero takes tags of this type.
 enum class RunField : protozero::pbf_tag_type { string = 1, module = 2, timing = 3 };
 enum class ModuleField : protozero::pbf_tag_type {
   key = 1,
@@ -29,7 +28,6 @@ enum class ModuleField : protozero::pbf_tag_type {
   line = 7,
 };
 enum class TimingField : protozero::pbf_tag_type { name = 1, iteration_ns = 2, pid = 3, end_unix_ns = 4 };
-// NOLINTEND(performance-enum-size)
 
 constexpr auto bytes_type = protozero::pbf_wire_type::length_delimited;
 constexpr auto number_type = protozero::pbf_wire_type::varint;

@@ -74,7 +74,7 @@ TEST_CASE("kept names read back as they were, and damage to them is never a cras
   CHECK(encode(read.value_or(keep::Run())) == bytes);
   CHECK(read.value_or(keep::Run()).timings == run.timings);
 
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat.
+  std::mt19937 random(1);
   int refused = 0;
   for (int round = 0; round < 5000; ++round) {
     std::string damaged = bytes;
