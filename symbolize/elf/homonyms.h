@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
-#include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "symbolize/elf/symbol_table.h"
 
@@ -16,9 +18,11 @@ class Homonyms {
   [[nodiscard]] std::string_view file_of(const Symbol& symbol) const;
 
  private:
-  [[nodiscard]] std::string_view home_of(const Symbol& symbol) const;
+  /// All that have the name of `symbol`, but for clone suffixes.
+  [[nodiscard]] std::vector<const Symbol*> namesakes_of(const Symbol& symbol) const;
 
-  std::unordered_multimap<std::string_view, const Symbol*> by_function_;  ///< By name without clone suffixes.
+  std::vector<std::pair<std::size_t, const Symbol*>>
+      by_stem_;  ///< Sorted by a hash that a function shares with its clones.
 };
 
 }  // namespace profrt::symbolize
