@@ -99,7 +99,10 @@ int ProfileFile::map(int descriptor, std::uint64_t lead) noexcept {
   arch::syscall(SYS_madvise, base_, capacity_, MADV_DONTDUMP);
   if (!back(std::min(file_size_, arch::page_size))) return ENOSPC;
 
-  *reinterpret_cast<format::FileHeader*>(base_) = {format::magic, format::version, sizeof(format::FileHeader), {}};
+  // A reader takes 0 bytes used for a damaged counter, and would then read into records that are being written.
+  static_assert(static_cast<std::size_t>(format::Total::used_bytes) == 0);
+  *reinterpret_cast<format::FileHeader*>(base_) = {
+      format::magic, format::version, sizeof(format::FileHeader), {format::Counter::pack(sizeof(format::FileHeader))}};
   tail_.store(sizeof(format::FileHeader));
   return 0;
 }

@@ -109,6 +109,13 @@ TEST_CASE("a record that was finished in the middle of a read is read again, and
   CHECK(reader.damaged_bytes() == 0);
 }
 
+TEST_CASE("a reader that opens a file with no record yet leaves out those that come later") {
+  Writer writer;
+  recording::RecordFile reader(writer.file.path().c_str());
+  REQUIRE(writer.append(0, 0));
+  CHECK(!reader.next());
+}
+
 TEST_CASE("a trimmed file ends with its last record, and still takes more") {
   Writer writer;
   CHECK(writer.append(0, 0));
