@@ -11,7 +11,8 @@ import pytest
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
+    parser.addoption("--slow", action="store_true", help="run only the tests that are marked slow")
+    parser.addoption("--long", action="store_true", help="run all tests, also those that are marked slow or long")
 
 
 def is_marked(item, marker):
@@ -19,9 +20,12 @@ def is_marked(item, marker):
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("long"):
-        config.hook.pytest_deselected(items=[item for item in items if is_marked(item, "long")])
-        items[:] = [item for item in items if not is_marked(item, "long")]
+    def is_wanted(item):
+        in_group = not is_marked(item, "long") and is_marked(item, "slow") == config.getoption("slow")
+        return in_group or config.getoption("long")
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
     # Timed tests come last and together, so that few of them wait for a slow build to end.
     with_timed_tests = {item.path for item in items if is_marked(item, "timed")}
     items.sort(key=lambda item: (item.path in with_timed_tests, item.path, is_marked(item, "timed")))

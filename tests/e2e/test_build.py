@@ -12,7 +12,7 @@ from toolchains import write_files
 
 @pytest.fixture(scope="module")
 def packaged_lib(module_tree):
-    """The runtime's libraries, built as a distribution would build them. scripts/test-newest checks the same in CI."""
+    """The runtime's libraries, built as a distribution would build them."""
     lines = (ROOT / "tests/programs/build/packaging.flags").read_text().splitlines()
     flags = " ".join(line for line in lines if not line.startswith("#"))
     env = {"CC": need("gcc"), "CXX": need("g++"), "CFLAGS": flags, "CXXFLAGS": flags, "ASMFLAGS": flags}
@@ -25,18 +25,18 @@ def packaged_lib(module_tree):
     return module_tree.folder / "prefix/lib"
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_packaged_runtime_needs_only_glibc_2_17(tree, packaged_lib):
     assert_needs_only_glibc_2_17(tree, packaged_lib)
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_packaged_runtime_profiles_a_program_that_links_it(tree, packaged_lib):
     tree.profile(tree.build(ORDERS, "-L", packaged_lib, "-lprofrt", link=False))
     assert_orders_profile(tree.folded())
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_packaged_runtime_profiles_a_program_that_preloads_it(tree, packaged_lib):
     tree.profile(tree.build(ORDERS, link=False), env={"LD_PRELOAD": packaged_lib / "libprofrt-preload.so"})
     assert_orders_profile(tree.folded())

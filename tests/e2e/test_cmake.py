@@ -53,6 +53,7 @@ def test_an_unknown_preset_is_an_error_that_lists_the_presets(tree):
     assert "minimal, recommended, exact" in " ".join(configure(tree, lines, status=1).stderr.split())
 
 
+@pytest.mark.slow
 def test_fetch_content_builds_the_runtime_alone_with_no_other_package(tree):
     lines = f"""include(FetchContent)
         FetchContent_Declare(profrt GIT_REPOSITORY "{git_url(tree)}" GIT_TAG main)

@@ -42,11 +42,13 @@ def seed_from_section(tree, section):
         tree.run(need("objcopy"), "-O", "binary", "-j", section, library, f"corpus/{source}")
 
 
+@pytest.mark.slow
 def test_no_file_harms_the_reader(tree, fuzz):
     shutil.copytree(ROOT / "tests/profiles", tree.folder / "corpus", ignore=shutil.ignore_patterns("*.md"))
     assert fuzz(tree, "reader", (ROOT / "report/recording").glob("*.cpp"), 10_000, "-lfmt") > 1000
 
 
+@pytest.mark.slow
 def test_no_unwind_table_harms_its_decoder(tree, fuzz):
     seed_from_section(tree, ".eh_frame")
     parts = ["call_site", "cfi", "eh_frame", "inference", "rule_lookup", "stack_effects"]

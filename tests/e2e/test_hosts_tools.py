@@ -64,6 +64,7 @@ def lean_overflow(module_tree):
 
 
 @pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.slow
 def test_lean_still_says_that_its_stack_overflowed(tree, lean_overflow, clock):
     result = tree.profile(lean_overflow, env={"PROFRT_CLOCK": clock}, status=-signal.SIGABRT)
     assert "Stack overflow detected" in result.stderr and "recording to" in result.stderr

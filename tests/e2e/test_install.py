@@ -13,6 +13,8 @@ from matrix import long
 from support import ROOT, Tree, need
 from toolchains import SPIN, assert_spin_profile, git_url
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["borrowed", long("compiled")])
 def fresh(request, module_tree):

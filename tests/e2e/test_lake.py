@@ -108,6 +108,7 @@ def test_an_unknown_name_gets_lakes_error_and_no_report(project):
     assert result.stdout == "" and re.search("error: .*absent", result.stderr)
 
 
+@pytest.mark.slow
 def test_a_copied_project_is_rebuilt_from_its_own_files(copy):
     assert_exact_preset_applies(copy)
     sources = copy.run("readelf", "--string-dump=.debug_line_str", ".lake/build/profrt-exact/demo").stdout
@@ -192,6 +193,7 @@ def main (arguments : List String) : IO Unit := do
     assert_lines()
 
 
+@pytest.mark.slow
 def test_the_package_from_a_git_url_gives_a_module_regions_and_pausing(tree):
     lakefile = f"""name = "app"
         [[require]]
@@ -238,6 +240,7 @@ def test_the_package_has_the_same_code_for_a_lean_without_modules():
     assert re.sub(r"(?m)^(module|public section)\n\n|, expose", "", module) == plain
 
 
+@pytest.mark.slow
 def test_the_example_has_the_regions_that_it_suggests_with_the_package_as_an_older_lean_sees_it(tree):
     for part in ("examples/lean", "integrations/lean"):
         shutil.copytree(ROOT / part, tree.folder / part, ignore=shutil.ignore_patterns(".lake"))

@@ -74,6 +74,7 @@ def test_waits_and_allocations_have_interpreted_frames_too(tree, mode, stack):
     assert tree.folded().weight(lambda frames: re.search(stack, ";".join(frames))) > 20_000
 
 
+@pytest.mark.slow
 def test_eval_tactics_and_nested_interpreters_show(tree):
     record(tree, PROGRAMS / "Tactic.lean")
     folded = tree.folded()
@@ -82,6 +83,7 @@ def test_eval_tactics_and_nested_interpreters_show(tree):
     assert share_of_calls(folded, "inner", r"nested.*;outer;.*elabCommand.*elabEval.*;inner;burn") > 0.95
 
 
+@pytest.mark.slow
 def test_an_interpreter_that_is_linked_into_a_program_is_read_too(tree):
     project = Tree(tree.prefix, tree.folder / "host")
     project.folder.mkdir()

@@ -21,6 +21,7 @@ def function_symbols(tree, binary, pattern, *options):
 
 
 @pytest.mark.parametrize("modules", ["Main Std", pytest.param("Main Lean Std Lake", marks=pytest.mark.long)])
+@pytest.mark.slow
 def test_every_lean_symbol_demangles_to_the_name_that_lean_prints(tree, modules):
     workloads.lean(tree)
     command = ["lake", "env", "lean", "--run", "Dump.lean", *modules.split()]

@@ -34,17 +34,21 @@ def profile_libtest(tree, *flags):
     tree.profile("./libtest", "--bench")
 
 
-@pytest.mark.parametrize(("debug", "path"), [("limited", "libtest::"), ("line-tables-only", "")])
+@pytest.mark.parametrize(
+    ("debug", "path"), [("limited", "libtest::"), pytest.param("line-tables-only", "", marks=pytest.mark.slow)]
+)
 def test_libtest(tree, debug, path):
     profile_libtest(tree, f"-Cdebuginfo={debug}")
     check_iterations(tree, {f"{path}first", f"{path}second"})
 
 
+@pytest.mark.slow
 def test_libtest_without_debug_information_says_which_flag_is_missing(tree):
     profile_libtest(tree, "-Cstrip=debuginfo")
     assert 'debug = "limited"' in tree.report("--bench", status=1).stderr
 
 
+@pytest.mark.slow
 def test_criterion(tree):
     options = criterion_options("target")
     for file in ["criterion.rs", "work.rs"]:

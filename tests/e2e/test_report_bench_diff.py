@@ -107,6 +107,7 @@ def test_libtest(tree):
     assert "has no line such as" in tree.report("--bench-output", "Cargo.toml", status=1).stderr
 
 
+@pytest.mark.slow
 def test_criterion(tree):
     source = """
         use criterion::{criterion_group, criterion_main, BenchmarkId, Criterion};

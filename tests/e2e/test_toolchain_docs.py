@@ -14,7 +14,13 @@ MARK = "=== next block ==="
 
 
 @pytest.mark.parametrize(
-    ("page", "hot_function"), [("c-and-cpp", "collatz"), ("rust", "collatz"), ("lean", "collatz"), ("command", "main")]
+    ("page", "hot_function"),
+    [
+        ("c-and-cpp", "collatz"),
+        ("rust", "collatz"),
+        pytest.param("lean", "collatz", marks=pytest.mark.slow),
+        ("command", "main"),
+    ],
 )
 def test_every_command_works_and_every_report_names_the_hot_function(tree, page, hot_function):
     env = {"CMAKE_PREFIX_PATH": tree.prefix, "PKG_CONFIG_PATH": tree.prefix / "lib/pkgconfig", "PREFIX": tree.prefix}

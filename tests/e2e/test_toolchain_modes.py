@@ -64,6 +64,7 @@ def test_the_crates_allocator_counts_each_block_once(tree, flags):
     assert [bytes_under(tree, name, "live-bytes") for name in ("app::keeps", "app::frees")] == [4_000_000, 0]
 
 
+@pytest.mark.slow
 def test_lake_exe_gives_a_heap_profile(tree):
     for part in ("examples/lean", "integrations/lean"):
         shutil.copytree(ROOT / part, tree.folder / part, ignore=shutil.ignore_patterns(".lake"))
