@@ -26,7 +26,7 @@ std::uint64_t taken = 0;
   const sampler::StackSources sources{code, no_lean, recorder};
   stream->stack().take(sources, context, here.uc_mcontext);
   constexpr std::uint64_t period_ns = 1'000'000;
-  stream->write(sources, {.number = 1, .tid = sys::thread_id(), .name = {"main"}},
+  stream->write(sources, {.number = 1, .tid = os::thread_id(), .name = {"main"}},
                 {0, recorder.started_ns() + ++taken * period_ns, period_ns, 0});
 }
 

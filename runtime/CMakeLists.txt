@@ -13,74 +13,24 @@ function(profrt_runtime_objects target)
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
 endfunction()
 
-file(GLOB module_sources CONFIGURE_DEPENDS modules/*.cpp)
+function(profrt_sources_in result)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE code)
+  list(TRANSFORM ARGN APPEND "/*.S" OUTPUT_VARIABLE assembly)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${code} ${assembly})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
 
-# The parts with no global state and no hooks, which the unit tests link too.
-profrt_runtime_objects(
-  profrt_parts
-  arch/instruction.cpp
-  arch/stack_switch.S
-  heap/byte_sampling.cpp
-  log/console.cpp
-  log/name_table.cpp
-  log/profile_file.cpp
-  ${module_sources}
-  sampler/clocks.cpp
-  sampler/code_map.cpp
-  sampler/interpreted_stack.cpp
-  sampler/pushed_frames.cpp
-  sampler/recorder.cpp
-  sampler/sample_stream.cpp
-  sampler/stack_capture.cpp
-  sys/elf_image.cpp
-  sys/loader.cpp
-  sys/time.cpp
-  unwind/call_site.cpp
-  unwind/cfi.cpp
-  unwind/eh_frame.cpp
-  unwind/gap.cpp
-  unwind/inference.cpp
-  unwind/libunwind.cpp
-  unwind/lost_frame_pointer.cpp
-  unwind/plain_walk.cpp
-  unwind/recursion.cpp
-  unwind/rule_lookup.cpp
-  unwind/stack_effects.cpp
-  unwind/walker.cpp)
-include(lean/sources.cmake)
+# The parts with no hooks, which the unit tests link too.
+profrt_sources_in(parts arch lean libc log modules os sampler signals unwind heap wall)
+set(hooks heap/hooks.cpp heap/operator_hooks.cpp)
+list(REMOVE_ITEM parts arch/entry.S ${hooks})
+profrt_runtime_objects(profrt_parts ${parts})
 
-profrt_runtime_objects(
-  profrt_process
-  arch/entry.S
-  heap/live_heap.cpp
-  heap/profiler.cpp
-  heap/sites.cpp
-  process/api.cpp
-  process/backtrace.cpp
-  process/copies.cpp
-  process/environment.cpp
-  process/exec_hooks.cpp
-  process/exit_hooks.cpp
-  process/heap_mode.cpp
-  process/libc.cpp
-  process/lifecycle.cpp
-  process/limit_hooks.cpp
-  process/signal_handlers.cpp
-  process/signal_hooks.cpp
-  process/state.cpp
-  process/threads.cpp
-  process/wall_mode.cpp
-  sampler/sampler.cpp
-  sampler/thread.cpp
-  signals/router.cpp
-  signals/thread_stack.cpp
-  sys/memory_functions.cpp
-  wall/sleeper.cpp
-  wall/watcher.cpp)
+profrt_sources_in(process process)
+profrt_runtime_objects(profrt_process arch/entry.S base/memory_functions.cpp ${process})
 
 # -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
-profrt_runtime_objects(profrt_heap_hooks heap/hooks.cpp heap/operator_hooks.cpp sys/elf_image.cpp sys/loader.cpp
-                       sys/memory_functions.cpp)
+profrt_runtime_objects(profrt_heap_hooks ${hooks} os/elf_image.cpp libc/glibc/loader.cpp base/memory_functions.cpp)
 
 # Every host carries this code, so all is compiled for size but what runs for each frame, sample or allocation.
 set_source_files_properties(
@@ -94,7 +44,7 @@ set_source_files_properties(
   PROPERTIES COMPILE_OPTIONS -O2)
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(
-  sys/memory_functions.cpp
+  base/memory_functions.cpp
   PROPERTIES COMPILE_OPTIONS "-O2;-ffreestanding")
 
 include(link/libraries.cmake)

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <set>
 
+#include "format/benchmark.h"
 #include "report/model/rewriter.h"
-#include "runtime/format/benchmark.h"
 
 namespace profrt::filter {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "format/diagnostic.h"
 #include "report/load/benchmarks.h"
 #include "report/load/import.h"
 #include "report/load/lean_threads.h"
@@ -13,7 +14,6 @@
 #include "report/model/source_text.h"
 #include "report/saved/saved.h"
 #include "report/text/numbers.h"
-#include "runtime/format/notice.h"
 
 namespace profrt::load {
 namespace {
@@ -52,7 +52,7 @@ std::string why_no_sample(const Profile& profile) {
         text::duration(trust.paused_ns));
   }
   if (is_heap(profile.metric)) {
-    const std::string_view not_hooked = text_of(format::Notice::malloc_not_hooked);
+    const std::string_view not_hooked = text_of(format::Diagnostic::malloc_not_hooked);
     if (std::ranges::count(profile.warnings, not_hooked) > 0) return std::string(not_hooked);
     return "it allocated too little.\n  Set PROFRT_HEAP_BYTES=1 to record every allocation.";
   }

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "format/layout.h"
 #include "report/load/declarations.h"
 #include "report/load/origin.h"
 #include "report/text/numbers.h"
 #include "report/text/printable.h"
 #include "report/text/source_files.h"
-#include "runtime/format/layout.h"
 #include "symbolize/demangle.h"
 
 namespace profrt::load {

@@ -43,7 +43,7 @@ void HeapDecoder::read_frame(Fields fields) {
 }
 
 std::optional<Sample> HeapDecoder::read_site(const Record& record) {
-  format::HeapFigures figures{};
+  format::HeapCounters figures{};
   const std::uint64_t end = (record.offset + record.content.size()) / 8 * 8 - record.offset;
   std::memcpy(&figures, record.content.data() + end - sizeof figures, sizeof figures);
 

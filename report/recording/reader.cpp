@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "format/diagnostic.h"
 #include "report/recording/heap.h"
 #include "report/recording/record_file.h"
 #include "report/recording/weights.h"
-#include "runtime/format/notice.h"
 
 namespace profrt::recording {
 namespace {
@@ -48,9 +48,9 @@ void add_warnings(const RecordFile& file, bool has_lost_records, Recording& reco
         "file].\n  Copy the file again, or record again.",
         path));
   }
-  for (unsigned number = 0; number < static_cast<unsigned>(format::Notice::count); ++number) {
-    if ((file.total(Total::notices) >> number & 1) != 0)
-      recording.warnings.emplace_back(text_of(static_cast<format::Notice>(number)));
+  for (unsigned number = 0; number < static_cast<unsigned>(format::Diagnostic::count); ++number) {
+    if ((file.total(Total::diagnostics) >> number & 1) != 0)
+      recording.warnings.emplace_back(text_of(static_cast<format::Diagnostic>(number)));
   }
 }
 
@@ -66,7 +66,7 @@ Process read_process(const std::filesystem::path& path) {
                   : (flags & format::used_posix_clock) != 0 ? Clock::posix
                                                             : Clock::none;
   process.duration_ns = file.total(Total::duration_ns);
-  const std::uint64_t watcher_ns = file.total(Total::watcher_cpu_ns);
+  const std::uint64_t watcher_ns = file.total(Total::own_thread_cpu_ns);
   process.cpu_ns = std::max(file.total(Total::cpu_ns), watcher_ns) - watcher_ns;
   process.paused_ns = file.total(Total::paused_ns);
   process.overhead_ns = file.total(Total::overhead_ns) + watcher_ns;

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/format/layout.h"
+#include "format/layout.h"
 
 namespace profrt::recording {
 

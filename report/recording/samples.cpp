@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "runtime/format/layout.h"
+#include "format/layout.h"
 
 namespace profrt::recording {
 namespace {

@@ -7,10 +7,10 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "format/walk_end.h"
 #include "report/intern/tree_interner.h"
 #include "report/recording/fields.h"
 #include "report/recording/recording.h"
-#include "runtime/format/walk_end.h"
 
 namespace profrt::recording {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::heap {
 
@@ -48,7 +48,7 @@ class HashTable {
   }
 
   void clear() noexcept {
-    sys::release(entries_, capacity_ * sizeof(Entry));
+    os::release(entries_, capacity_ * sizeof(Entry));
     *this = {};
   }
 
@@ -70,7 +70,7 @@ class HashTable {
     larger.capacity_ = capacity_ != 0 ? 2 * capacity_ : 1024;
     larger.shift_ = 64 - __builtin_ctzll(larger.capacity_);
     larger.count_ = count_;
-    larger.entries_ = static_cast<Entry*>(sys::allocate(larger.capacity_ * sizeof(Entry)));
+    larger.entries_ = static_cast<Entry*>(os::allocate(larger.capacity_ * sizeof(Entry)));
     if (larger.entries_ == nullptr) return false;
     for (std::size_t i = 0; i < capacity_; ++i) {
       if (entries_[i].first != 0) larger.place_of({entries_[i].first, entries_[i].second}) = entries_[i];

@@ -7,7 +7,7 @@
 
 #include "runtime/heap/hook_notes.h"
 #include "runtime/heap/operator_hooks.h"
-#include "runtime/sys/loader.h"
+#include "runtime/libc/loader.h"
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -44,7 +44,7 @@ struct Next;
 template <typename Name, typename Result, typename... Arguments>
 struct Next<Name, Result(Arguments...)> {
   static Result find_and_call(Arguments... arguments) {
-    auto* found = reinterpret_cast<Result (*)(Arguments...)>(sys::find_next_symbol(Name::symbol));
+    auto* found = reinterpret_cast<Result (*)(Arguments...)>(libc::find_next_symbol(Name::symbol));
     function.store(found != nullptr ? found : Name::fallback, std::memory_order_relaxed);
     return call(arguments...);
   }

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "runtime/sys/time.h"
+#include "runtime/os/time.h"
 
 namespace profrt::heap {
 namespace {
@@ -25,7 +25,7 @@ Key key_of(const void* block) noexcept { return {reinterpret_cast<std::uintptr_t
 }  // namespace
 
 /// A new peak costs no pass over the sites: each notes what it had at the last peak just before it next changes.
-void LiveHeap::change(sampler::Recorder& recorder, format::HeapFigures& site, std::uint64_t bytes) noexcept {
+void LiveHeap::change(sampler::Recorder& recorder, format::HeapCounters& site, std::uint64_t bytes) noexcept {
   if (value_of(site.peak_number) != peak_number_) {
     set(site.bytes_at_peak, site.live_bytes);
     set(site.peak_number, peak_number_);
@@ -50,7 +50,7 @@ void LiveHeap::change(sampler::Recorder& recorder, format::HeapFigures& site, st
 
 void LiveHeap::consider_logging_level(sampler::Recorder& recorder) noexcept {
   bytes_until_look_ = 32 << 10;
-  const std::uint64_t now_ns = sys::monotonic_ns();
+  const std::uint64_t now_ns = os::monotonic_ns();
   if (live_bytes_ == highest_unlogged_bytes_ || highest_unlogged_ns_ == 0) highest_unlogged_ns_ = now_ns;
   if (now_ns >= next_level_ns_) return log_level(recorder, now_ns);
   last_look_ns_ = now_ns;
@@ -93,7 +93,7 @@ bool LiveHeap::restore(sampler::Recorder& recorder, const Block& block) noexcept
   return true;
 }
 
-bool LiveHeap::allocate(sampler::Recorder& recorder, const void* block, format::HeapFigures& site,
+bool LiveHeap::allocate(sampler::Recorder& recorder, const void* block, format::HeapCounters& site,
                         Estimate estimate) noexcept {
   add(site.samples, 1);
   add(site.allocated_bytes, estimate.bytes);

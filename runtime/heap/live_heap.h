@@ -16,11 +16,11 @@ class LiveHeap {
     std::uint64_t first;  ///< Its address.
     std::uint32_t second;
     std::uint64_t bytes;
-    format::HeapFigures* site;
+    format::HeapCounters* site;
   };
 
   /// Counts an allocation. False if there is no memory to remember it.
-  [[nodiscard]] bool allocate(sampler::Recorder& recorder, const void* block, format::HeapFigures& site,
+  [[nodiscard]] bool allocate(sampler::Recorder& recorder, const void* block, format::HeapCounters& site,
                               Estimate estimate) noexcept;
   /// Returns the block as it was; its `site` is null if it was not sampled.
   Block free(sampler::Recorder& recorder, const void* block) noexcept;
@@ -34,7 +34,7 @@ class LiveHeap {
   LiveFilter filter;
 
  private:
-  void change(sampler::Recorder& recorder, format::HeapFigures& site, std::uint64_t bytes) noexcept;
+  void change(sampler::Recorder& recorder, format::HeapCounters& site, std::uint64_t bytes) noexcept;
   void consider_logging_level(sampler::Recorder& recorder) noexcept;
 
   HashTable<Block> blocks_;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "runtime/heap/hook_notes.h"
-#include "runtime/sys/loader.h"
+#include "runtime/libc/loader.h"
 
 namespace profrt::heap {
 namespace {
@@ -50,17 +50,17 @@ constexpr auto hooks = []<std::size_t... Index>(std::index_sequence<Index...>) {
   return std::array<Operator, sizeof...(Index)>{hook<Index>...};
 }(std::make_index_sequence<operator_names.size()>());
 
-void overwrite(const sys::ElfImage& image, std::uintptr_t slot, Operator value) noexcept {
+void overwrite(const os::ElfImage& image, std::uintptr_t slot, Operator value) noexcept {
   const Elf64_Phdr* relro = image.find_segment(PT_GNU_RELRO);
-  const std::uintptr_t page = sys::round_down(slot, arch::page_size);
-  const bool is_protected = relro != nullptr && page >= sys::round_down(image.range_of(*relro).low, arch::page_size) &&
-                            page < sys::round_down(image.range_of(*relro).high, arch::page_size);
-  if (is_protected && arch::syscall(SYS_mprotect, page, arch::page_size, PROT_READ | PROT_WRITE) != 0) return;
+  const std::uintptr_t page = os::round_down(slot, arch::page_size);
+  const bool is_protected = relro != nullptr && page >= os::round_down(image.range_of(*relro).low, arch::page_size) &&
+                            page < os::round_down(image.range_of(*relro).high, arch::page_size);
+  if (is_protected && os::syscall(SYS_mprotect, page, arch::page_size, PROT_READ | PROT_WRITE) != 0) return;
   __atomic_store_n(reinterpret_cast<Operator*>(slot), value, __ATOMIC_RELEASE);
-  if (is_protected) arch::syscall(SYS_mprotect, page, arch::page_size, PROT_READ);
+  if (is_protected) os::syscall(SYS_mprotect, page, arch::page_size, PROT_READ);
 }
 
-void redirect(const link_map& object, const sys::ElfImage& image) noexcept {
+void redirect(const link_map& object, const os::ElfImage& image) noexcept {
   std::array<std::uintptr_t, DT_JMPREL + 1> entries{};
   for (const Elf64_Dyn* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag >= 0 && entry->d_tag <= DT_JMPREL) entries[entry->d_tag] = entry->d_un.d_val;
@@ -86,21 +86,21 @@ void redirect(const link_map& object, const sys::ElfImage& image) noexcept {
 
 template <typename Visit>
 void for_each_image(Visit visit) noexcept {
-  for (const link_map* object = sys::first_object(); object != nullptr; object = object->l_next) {
-    if (const std::optional<sys::ElfImage> image = sys::image_of(*object)) visit(*object, *image);
+  for (const link_map* object = libc::first_object(); object != nullptr; object = object->l_next) {
+    if (const std::optional<os::ElfImage> image = libc::image_of(*object)) visit(*object, *image);
   }
 }
 
 }  // namespace
 
 void hook_allocators_operators() noexcept {
-  const auto next_malloc = reinterpret_cast<std::uintptr_t>(sys::find_next_symbol("malloc"));
+  const auto next_malloc = reinterpret_cast<std::uintptr_t>(libc::find_next_symbol("malloc"));
   bool has_operators = false;
-  for_each_image([&](const link_map& object, const sys::ElfImage& image) {
+  for_each_image([&](const link_map& object, const os::ElfImage& image) {
     if (!image.extent().contains(next_malloc)) return;
     for (std::size_t index = 0; index < originals.size(); ++index) {
-      void* const own = sys::find_symbol_in(object, operator_names[index]);
-      if (own == nullptr || own != sys::find_symbol(operator_names[index])) continue;
+      void* const own = libc::find_symbol_in(object, operator_names[index]);
+      if (own == nullptr || own != libc::find_symbol(operator_names[index])) continue;
       originals[index] = reinterpret_cast<Operator>(own);
       has_operators = true;
     }

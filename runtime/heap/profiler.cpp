@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "runtime/sys/backoff.h"
-#include "runtime/sys/time.h"
+#include "runtime/os/backoff.h"
+#include "runtime/os/time.h"
 
 namespace profrt::heap {
 namespace {
@@ -36,7 +36,7 @@ class Profiler::Lock {
 
  private:
   [[gnu::noinline]] void wait() noexcept {
-    sys::Backoff backoff;
+    os::Backoff backoff;
     for (int spins = 0; flag_.load(std::memory_order_relaxed) || flag_.exchange(true, std::memory_order_acquire);
          ++spins) {
       __builtin_ia32_pause();
@@ -48,12 +48,12 @@ class Profiler::Lock {
 };
 
 Profiler* Profiler::create() noexcept {
-  void* const pages = sys::allocate(sizeof(Profiler));
-  if (pages != nullptr) arch::syscall(SYS_madvise, pages, sizeof(Profiler), wipe_on_fork);
+  void* const pages = os::allocate(sizeof(Profiler));
+  if (pages != nullptr) os::syscall(SYS_madvise, pages, sizeof(Profiler), wipe_on_fork);
   return static_cast<Profiler*>(pages);
 }
 
-void Profiler::after_fork() noexcept { arch::syscall(SYS_madvise, this, sizeof *this, MADV_DONTNEED); }
+void Profiler::after_fork() noexcept { os::syscall(SYS_madvise, this, sizeof *this, MADV_DONTNEED); }
 
 /// Needs the lock, which from here on stands in for a Recorder::Use: see `quiesce`.
 bool Profiler::is_ready(sampler::Sampler& sampler) noexcept {
@@ -80,7 +80,7 @@ void Profiler::on_allocation(sampler::Sampler& sampler, sampler::Thread* thread,
   const std::uint64_t mean_bytes = recorder.settings().heap_sample_bytes;
   if (countdown.recording != recorder.number()) [[unlikely]] {
     countdown.recording = recorder.number();
-    countdown.random = sys::monotonic_ns() * 0x2545f4914f6cdd1d ^ reinterpret_cast<std::uintptr_t>(&countdown);
+    countdown.random = os::monotonic_ns() * 0x2545f4914f6cdd1d ^ reinterpret_cast<std::uintptr_t>(&countdown);
     draw_distance(countdown, mean_bytes);
     if (!countdown.take(size)) return;
   }
@@ -101,7 +101,7 @@ void Profiler::on_allocation(sampler::Sampler& sampler, sampler::Thread* thread,
   }
 
   if (const Lock lock{is_locked_}; is_ready(sampler)) {
-    format::HeapFigures* site = nullptr;
+    format::HeapCounters* site = nullptr;
     if (extras != nullptr) {
       if (is_renamed || extras->path.recording != recording_ || extras->stream == Sites::no_room) {
         extras->stream = sites_.stream_of(recorder, thread->label);
@@ -115,7 +115,7 @@ void Profiler::on_allocation(sampler::Sampler& sampler, sampler::Thread* thread,
       site = unsampled_site_;
     }
     if (site == nullptr || !live_.allocate(recorder, block, *site, share))
-      recorder.notice(format::Notice::heap_table_full);
+      recorder.notice(format::Diagnostic::heap_table_full);
   }
   state.is_inside = false;
 }
@@ -145,7 +145,7 @@ void Profiler::on_failed_realloc(sampler::Sampler& sampler, ThreadState& state, 
 }
 
 void Profiler::wind_up(sampler::Sampler& sampler, ThreadState& state) noexcept {
-  if_recording(sampler, state, [&] { live_.log_level(sampler.recorder, sys::monotonic_ns()); });
+  if_recording(sampler, state, [&] { live_.log_level(sampler.recorder, os::monotonic_ns()); });
 }
 
 void Profiler::quiesce(ThreadState& state) noexcept {

@@ -50,7 +50,7 @@ class Profiler {
 
   std::atomic<bool> is_locked_{false};
   std::uint32_t recording_ = 0;  ///< The one that the tables are for.
-  format::HeapFigures* unsampled_site_ = nullptr;
+  format::HeapCounters* unsampled_site_ = nullptr;
   Sites sites_;
   LiveHeap live_;
 };

@@ -1,6 +1,6 @@
 #include "runtime/heap/sites.h"
 
-#include "runtime/sys/time.h"
+#include "runtime/os/time.h"
 
 namespace profrt::heap {
 namespace {
@@ -108,14 +108,14 @@ std::uint32_t Sites::stream_of(sampler::Recorder& recorder, const sampler::Threa
   return entry->id;
 }
 
-format::HeapFigures* Sites::figures_of(sampler::Recorder& recorder, std::uint32_t node, std::uint32_t stream,
-                                       std::uint32_t region) noexcept {
+format::HeapCounters* Sites::figures_of(sampler::Recorder& recorder, std::uint32_t node, std::uint32_t stream,
+                                        std::uint32_t region) noexcept {
   const Key key{not_code | std::uint64_t{region} << 32 | node, stream};
   if (const Site* known = sites_.find(key)) [[likely]]
     return known->figures;
   if (node == no_room || stream == no_room || !recorder.log_region(region)) return nullptr;
 
-  const std::uint64_t time_us = (sys::monotonic_ns() - recorder.started_ns()) / 1000;
+  const std::uint64_t time_us = (os::monotonic_ns() - recorder.started_ns()) / 1000;
   const std::span<std::uint8_t> content = recorder.file().append(format::RecordKind::heap_site, [&](log::Encoder& out) {
     out.number(node);
     out.number(stream);
@@ -124,8 +124,8 @@ format::HeapFigures* Sites::figures_of(sampler::Recorder& recorder, std::uint32_
   });
   Site* const site = content.empty() ? nullptr : sites_.find_or_add(key);
   if (site == nullptr) return nullptr;
-  const std::uintptr_t end = sys::round_down(reinterpret_cast<std::uintptr_t>(content.data() + content.size()), 8);
-  return site->figures = reinterpret_cast<format::HeapFigures*>(end) - 1;
+  const std::uintptr_t end = os::round_down(reinterpret_cast<std::uintptr_t>(content.data() + content.size()), 8);
+  return site->figures = reinterpret_cast<format::HeapCounters*>(end) - 1;
 }
 
 void Sites::clear() noexcept {

@@ -33,8 +33,8 @@ class Sites {
   [[nodiscard]] bool has_own_stream(const sampler::ThreadLabel& thread) noexcept;
 
   /// Node 0 is for an allocation whose stack could not be taken. Null if there is no room.
-  [[nodiscard]] format::HeapFigures* figures_of(sampler::Recorder& recorder, std::uint32_t node, std::uint32_t stream,
-                                                std::uint32_t region) noexcept;
+  [[nodiscard]] format::HeapCounters* figures_of(sampler::Recorder& recorder, std::uint32_t node, std::uint32_t stream,
+                                                 std::uint32_t region) noexcept;
 
   void clear() noexcept;
 
@@ -47,7 +47,7 @@ class Sites {
   struct Site {
     std::uint64_t first;
     std::uint32_t second;
-    format::HeapFigures* figures;
+    format::HeapCounters* figures;
   };
 
   [[nodiscard]] std::uint32_t code_node(sampler::StackSources sources, std::uint32_t parent, unwind::CodeAddress pc,

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "runtime/sys/loader.h"
+#include "runtime/libc/loader.h"
 
 namespace profrt::lean {
 namespace {
@@ -43,7 +43,7 @@ enum class Role : std::uint8_t { none, runs_interpreted, calls_compiled };
 /// One sample's reading.
 class Reader {
  public:
-  Reader(Owner owner, const unwind::Trace& trace, sys::AddressRange stack, const Landmarks& landmarks, NameIds& names,
+  Reader(Owner owner, const unwind::Trace& trace, os::AddressRange stack, const Landmarks& landmarks, NameIds& names,
          FrameSink sink) noexcept
       : pcs_(trace.frames()),
         sps_(trace.stack_pointers()),
@@ -54,7 +54,7 @@ class Reader {
         heap_(owner) {}
 
   /// Gives the sink the frames of every interpreter. Their number, or nothing if the two stacks do not agree.
-  std::optional<std::size_t> read(sys::AddressRange neighbourhood) noexcept {
+  std::optional<std::size_t> read(os::AddressRange neighbourhood) noexcept {
     std::size_t total = 0;
     std::size_t count = 0;
     std::size_t innermost = 0;
@@ -78,7 +78,7 @@ class Reader {
     std::uint32_t id;
   };
 
-  [[nodiscard, gnu::always_inline]] bool is_in(const sys::AddressRange& code, std::size_t index) const noexcept {
+  [[nodiscard, gnu::always_inline]] bool is_in(const os::AddressRange& code, std::size_t index) const noexcept {
     const std::uintptr_t address = pcs_[index].bits & ~unwind::RuleCache::exact_key;
     return address >= code.low && address < code.high;
   }
@@ -92,7 +92,7 @@ class Reader {
 
   /// Rules out the frames of which deep recursion is made.
   [[nodiscard, gnu::always_inline]] bool may_hold_interpreter(std::size_t index,
-                                                              const sys::AddressRange& neighbourhood) const noexcept {
+                                                              const os::AddressRange& neighbourhood) const noexcept {
     return !is_in(landmarks_.call, index) && !is_in(landmarks_.eval_body, index + 1) && is_in(neighbourhood, index);
   }
 
@@ -105,8 +105,8 @@ class Reader {
     const std::size_t fewest_bytes = std::max<std::size_t>(count - 1, 1) * sizeof(Call);
     const std::size_t spare_bytes = (count + 1) * sizeof(Call) - fewest_bytes;
     for (std::uintptr_t place = low; place + sizeof(Stacks) <= low + size; place += sizeof(std::uintptr_t)) {
-      const auto calls = sys::peek<Vector>(place + offsetof(Stacks, calls));
-      if (calls.end - calls.begin - fewest_bytes <= spare_bytes && is_live(sys::peek<Stacks>(place))) return calls;
+      const auto calls = os::peek<Vector>(place + offsetof(Stacks, calls));
+      if (calls.end - calls.begin - fewest_bytes <= spare_bytes && is_live(os::peek<Stacks>(place))) return calls;
     }
     return std::nullopt;
   }
@@ -165,17 +165,17 @@ class Reader {
 }  // namespace
 
 void Interpreter::find() noexcept {
-  const auto entry = reinterpret_cast<std::uintptr_t>(sys::find_symbol("lean_eval_const"));
+  const auto entry = reinterpret_cast<std::uintptr_t>(libc::find_symbol("lean_eval_const"));
   if (entry > reach_of_code) neighbourhood_ = {entry - reach_of_code, entry + reach_of_code};
 }
 
-Reading Interpreter::read(Owner owner, const unwind::Trace& trace, sys::AddressRange stack,
-                          unwind::CodeFinder find_code, FrameSink sink) noexcept {
+Reading Interpreter::read(Owner owner, const unwind::Trace& trace, os::AddressRange stack, unwind::CodeFinder find_code,
+                          FrameSink sink) noexcept {
   const std::span<const unwind::CodeAddress> pcs = trace.frames();
   const auto near = std::ranges::find_if(pcs, [&](auto pc) { return neighbourhood_.contains(pc.inside()); });
   if (near == pcs.end()) return Reading::done;
   if (!landmarks_.has_run()) {
-    const sys::CodeImage* image = find_code(near->inside(), trace.end() != format::WalkEnd::root);
+    const os::CodeImage* image = find_code(near->inside(), trace.end() != format::WalkEnd::root);
     if (image == nullptr || !image->elf.extent().contains(neighbourhood_.low + reach_of_code)) return Reading::done;
     landmarks_.run(*image, near->inside(), neighbourhood_);
   }

@@ -24,7 +24,7 @@
 
 #include "runtime/lean/landmarks.h"
 #include "runtime/lean/names.h"
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 #include "runtime/unwind/trace.h"
 
 namespace profrt::lean {
@@ -53,7 +53,7 @@ class Interpreter {
   [[nodiscard]] bool is_present() const noexcept { return !neighbourhood_.empty(); }
 
   /// `trace` is the owner's native stack, and `stack` is known to be readable. Signal-safe.
-  [[nodiscard]] Reading read(Owner owner, const unwind::Trace& trace, sys::AddressRange stack,
+  [[nodiscard]] Reading read(Owner owner, const unwind::Trace& trace, os::AddressRange stack,
                              unwind::CodeFinder find_code, FrameSink sink) noexcept;
 
  private:
@@ -61,7 +61,7 @@ class Interpreter {
   [[nodiscard]] Reading judge_failure() noexcept;
 
   /// Holds all of the interpreter's code, and some that is not.
-  sys::AddressRange neighbourhood_;
+  os::AddressRange neighbourhood_;
   std::atomic<bool> has_read_frames_{false};
   std::atomic<std::uint32_t> failures_{0};
   LandmarkSearch landmarks_;

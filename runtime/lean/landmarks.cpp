@@ -15,19 +15,19 @@ constexpr std::size_t load_size = 7;
 
 /// What `lea REGISTER, [rip + OFFSET]` at `place` would load; 0 if the bytes there are anything else.
 std::uintptr_t loaded_address(std::uintptr_t place) noexcept {
-  if ((sys::peek<std::uint32_t>(place) & 0xc7'ff'fb) != 0x05'8d'48) return 0;
-  return place + load_size + sys::peek<std::int32_t>(place + 3);
+  if ((os::peek<std::uint32_t>(place) & 0xc7'ff'fb) != 0x05'8d'48) return 0;
+  return place + load_size + os::peek<std::int32_t>(place + 3);
 }
 
-bool is_message(const sys::ElfImage& image, std::uintptr_t address, std::string_view message) noexcept {
+bool is_message(const os::ElfImage& image, std::uintptr_t address, std::string_view message) noexcept {
   return image.segment_around(address, PF_R).contains(address + 1, message.size()) &&
          std::string_view(reinterpret_cast<const char*>(address + 1), message.size()) == message;
 }
 
 }  // namespace
 
-void LandmarkSearch::run(const sys::CodeImage& image, std::uintptr_t address, sys::AddressRange where) noexcept {
-  const sys::AddressRange code = image.elf.segment_around(address, PF_R | PF_X);
+void LandmarkSearch::run(const os::CodeImage& image, std::uintptr_t address, os::AddressRange where) noexcept {
+  const os::AddressRange code = image.elf.segment_around(address, PF_R | PF_X);
   const std::uintptr_t end = std::min(code.high, where.high);
   for (std::uintptr_t place = std::max(code.low, where.low); place + load_size <= end; ++place) {
     const std::uintptr_t loaded = loaded_address(place);

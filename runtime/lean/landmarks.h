@@ -5,15 +5,15 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 #include "runtime/unwind/environment.h"
 
 namespace profrt::lean {
 
 /// The code of two methods of `lean::ir::interpreter`.
 struct Landmarks {
-  sys::AddressRange eval_body;  ///< Runs one call of an interpreted function.
-  sys::AddressRange call;       ///< Calls a function, interpreted or compiled.
+  os::AddressRange eval_body;  ///< Runs one call of an interpreted function.
+  os::AddressRange call;       ///< Calls a function, interpreted or compiled.
 };
 
 /// Finds them with no symbols: each is the function that refers to a certain error message. Zeroed memory is a search
@@ -23,7 +23,7 @@ class LandmarkSearch {
   [[nodiscard]] bool has_run() const noexcept { return has_run_.load(std::memory_order_acquire); }
 
   /// Searches as much of `where` as lies in the segment of code around `address`.
-  void run(const sys::CodeImage& image, std::uintptr_t address, sys::AddressRange where) noexcept;
+  void run(const os::CodeImage& image, std::uintptr_t address, os::AddressRange where) noexcept;
 
   /// Nothing if they were not found.
   [[nodiscard]] std::optional<Landmarks> result() const noexcept;

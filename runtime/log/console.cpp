@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
-#include "runtime/sys/memory.h"
-#include "runtime/sys/signal_set.h"
+#include "runtime/os/memory.h"
+#include "runtime/os/signal_set.h"
 
 namespace profrt::log {
 namespace {
@@ -13,23 +13,23 @@ constexpr int stderr_descriptor = 2;
 }  // namespace
 
 void Console::open() noexcept {
-  stderr_ = sys::id_of(stderr_descriptor);
+  stderr_ = os::id_of(stderr_descriptor);
   if (shared_topics_ != nullptr) return;
   shared_topics_ = static_cast<std::atomic<std::uint64_t>*>(
-      sys::map_or_null(arch::page_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1));
+      os::map_or_null(arch::page_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1));
 }
 
 void Console::say(std::string_view message) const noexcept {
   pollfd room{stderr_descriptor, POLLOUT, 0};
-  if (!stderr_ || sys::id_of(stderr_descriptor) != stderr_ || arch::syscall(SYS_poll, &room, 1, 0) == 0) return;
-  sys::Text<sizeof(Message) + 16> line;
-  (line << "profrt: ").append_printable(sys::first(message, sizeof(Message))) << "\n";
+  if (!stderr_ || os::id_of(stderr_descriptor) != stderr_ || os::syscall(SYS_poll, &room, 1, 0) == 0) return;
+  base::Text<sizeof(Message) + 16> line;
+  (line << "profrt: ").append_printable(base::first(message, sizeof(Message))) << "\n";
 
-  const sys::SignalsBlocked blocked;
-  const sys::SignalSet pending_before = sys::pending_signals();
-  const long result = arch::syscall(SYS_write, stderr_descriptor, line.c_str(), line.view().size());
-  if (result == -EPIPE) sys::take_pending(sys::set_of(SIGPIPE) & ~pending_before);
-  if (result == -EFBIG) sys::take_pending(sys::set_of(SIGXFSZ) & ~pending_before);
+  const os::SignalsBlocked blocked;
+  const os::SignalSet pending_before = os::pending_signals();
+  const long result = os::syscall(SYS_write, stderr_descriptor, line.c_str(), line.view().size());
+  if (result == -EPIPE) os::take_pending(os::set_of(SIGPIPE) & ~pending_before);
+  if (result == -EFBIG) os::take_pending(os::set_of(SIGXFSZ) & ~pending_before);
 }
 
 void Console::say_once(unsigned topic, std::string_view message) noexcept {

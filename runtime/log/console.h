@@ -5,12 +5,12 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/sys/file.h"
-#include "runtime/sys/text.h"
+#include "runtime/base/text.h"
+#include "runtime/os/file.h"
 
 namespace profrt::log {
 
-using Message = sys::Text<1024>;
+using Message = base::Text<1024>;
 
 /// The runtime's few lines on stderr. They never block, raise a signal, or land in a file that the host has since given
 /// descriptor 2. All of it is signal-safe.
@@ -26,7 +26,7 @@ class Console {
   void say_once(unsigned topic, std::string_view message) noexcept;
 
  private:
-  std::optional<sys::FileId> stderr_;
+  std::optional<os::FileId> stderr_;
   std::atomic<std::uint64_t> own_topics_{0};
   std::atomic<std::uint64_t>* shared_topics_ = nullptr;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/format/hash.h"
+#include "format/hash.h"
 
 namespace profrt::log {
 

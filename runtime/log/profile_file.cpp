@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "runtime/sys/memory.h"
-#include "runtime/sys/proc.h"
-#include "runtime/sys/signal_set.h"
-#include "runtime/sys/try_lock.h"
+#include "runtime/os/memory.h"
+#include "runtime/os/proc.h"
+#include "runtime/os/signal_set.h"
+#include "runtime/os/try_lock.h"
 
 namespace profrt::log {
 namespace {
 
-using format::Notice;
+using format::Diagnostic;
 using format::RecordHeader;
 
 constexpr std::uint64_t one_trim = std::uint64_t{1} << 48;
@@ -23,7 +23,7 @@ constexpr std::uint64_t retry_interval_ns = 100'000'000;
 
 std::uint64_t limit_of(int resource) noexcept {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  arch::syscall(SYS_getrlimit, resource, &limit);
+  os::syscall(SYS_getrlimit, resource, &limit);
   return limit.rlim_cur;
 }
 
@@ -36,20 +36,20 @@ std::uint64_t largest_mapping() noexcept { return limit_of(RLIMIT_AS) / 64; }
 
 bool is_others_link(const char* path) noexcept {
   struct stat status{};
-  return arch::syscall(SYS_lstat, path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != 0 &&
-         status.st_uid != arch::syscall(SYS_geteuid);
+  return os::syscall(SYS_lstat, path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != 0 &&
+         status.st_uid != os::syscall(SYS_geteuid);
 }
 
 /// Stops, and returns false, at another user's link that is the folder itself or lies where anyone could plant it.
 bool make_folders(std::string_view folder) noexcept {
-  sys::Path path;
+  base::Path path;
   bool is_open_to_all = false;
   for (std::string_view rest = folder; !rest.empty();) {
-    path << sys::take_field(rest, '/');
+    path << base::take_field(rest, '/');
     if ((is_open_to_all || rest.empty() || rest == ".") && is_others_link(path.c_str())) return false;
-    arch::syscall(SYS_mkdir, (path << "/").c_str(), 0777);
+    os::syscall(SYS_mkdir, (path << "/").c_str(), 0777);
     struct stat status{};
-    is_open_to_all = arch::syscall(SYS_stat, path.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0;
+    is_open_to_all = os::syscall(SYS_stat, path.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0;
   }
   return true;
 }
@@ -62,22 +62,22 @@ int ProfileFile::create(std::string_view folder, std::string_view program, std::
   path_ << folder;
   if (path_.overflowed()) return ENAMETOOLONG;
   if (!make_folders(folder)) return ELOOP;
-  capacity_ = sys::round_down(std::min(max_bytes, largest_mapping()), arch::page_size);
+  capacity_ = os::round_down(std::min(max_bytes, largest_mapping()), arch::page_size);
 
   for (std::uint64_t attempt = 1; attempt < 100'000; ++attempt) {
     path_.clear();
-    path_ << folder << "/" << program << "." << sys::process_id();
+    path_ << folder << "/" << program << "." << os::process_id();
     if (attempt > 1) path_ << "-" << attempt;
     path_ << ".profrt";
     if (path_.overflowed()) return ENAMETOOLONG;
-    const sys::File file(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, 0644);
+    const os::File file(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, 0644);
     if (file.error() == EEXIST) continue;
     if (!file.is_open()) return file.error();
 
     const int error = map(file.descriptor(), lead);
     if (error != 0) {
       close();
-      arch::syscall(SYS_unlink, path_.c_str());
+      os::syscall(SYS_unlink, path_.c_str());
     }
     return error;
   }
@@ -85,30 +85,30 @@ int ProfileFile::create(std::string_view folder, std::string_view program, std::
 }
 
 int ProfileFile::map(int descriptor, std::uint64_t lead) noexcept {
-  id_ = sys::id_of(descriptor).value_or(sys::FileId{});
+  id_ = os::id_of(descriptor).value_or(os::FileId{});
   // Passing the limit would raise SIGXFSZ.
-  file_size_ = sys::round_down(std::min({lead, capacity_, limit_of(RLIMIT_FSIZE)}), RecordHeader::alignment);
+  file_size_ = os::round_down(std::min({lead, capacity_, limit_of(RLIMIT_FSIZE)}), RecordHeader::alignment);
   if (file_size_ < 4 * sizeof(format::FileHeader)) return EFBIG;
-  if (const long result = arch::syscall(SYS_ftruncate, descriptor, file_size_); result != 0)
+  if (const long result = os::syscall(SYS_ftruncate, descriptor, file_size_); result != 0)
     return static_cast<int>(-result);
-  const long address = arch::syscall(SYS_mmap, nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  const long address = os::syscall(SYS_mmap, nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
   if (address < 0) return static_cast<int>(-address);
   base_ = reinterpret_cast<std::uint8_t*>(address);
   // Reading ahead would fill megabytes of the page cache with the sparse part's zeros.
-  arch::syscall(SYS_madvise, base_, capacity_, MADV_RANDOM);
-  arch::syscall(SYS_madvise, base_, capacity_, MADV_DONTDUMP);
+  os::syscall(SYS_madvise, base_, capacity_, MADV_RANDOM);
+  os::syscall(SYS_madvise, base_, capacity_, MADV_DONTDUMP);
   if (!back(std::min(file_size_, arch::page_size))) return ENOSPC;
 
   // A reader takes 0 bytes used for a damaged counter, and would then read into records that are being written.
   static_assert(static_cast<std::size_t>(format::Total::used_bytes) == 0);
   *reinterpret_cast<format::FileHeader*>(base_) = {
-      format::magic, format::version, sizeof(format::FileHeader), {format::Counter::pack(sizeof(format::FileHeader))}};
+      format::magic, 1, sizeof(format::FileHeader), {format::Counter::pack(sizeof(format::FileHeader))}};
   tail_.store(sizeof(format::FileHeader));
   return 0;
 }
 
 void ProfileFile::close() noexcept {
-  sys::release(base_, capacity_);
+  os::release(base_, capacity_);
   base_ = nullptr;
   tail_ = backed_ = 0;
   trouble_ = 0;
@@ -118,7 +118,7 @@ void ProfileFile::close() noexcept {
 
 std::span<std::uint8_t> ProfileFile::claim(std::size_t field_bytes, format::RecordKind kind) noexcept {
   const std::size_t size =
-      sys::round_up(sizeof(RecordHeader) + field_bytes, RecordHeader::alignment) + format::changing_bytes(kind);
+      os::round_up(sizeof(RecordHeader) + field_bytes, RecordHeader::alignment) + format::changing_bytes(kind);
   if (size > RecordHeader::largest_record) return {};
   for (;;) {
     std::uint64_t tail = tail_.load();
@@ -145,32 +145,32 @@ std::span<std::uint8_t> ProfileFile::commit(std::span<std::uint8_t> content, for
 }
 
 bool ProfileFile::grow(std::uint64_t needed) noexcept {
-  if (needed > capacity_) return fail(Notice::size_cap_reached);
-  const sys::SignalsBlocked blocked;
-  const sys::TryLock lock(resizing_, is_holder_stuck_ ? 0 : patience_ns);
+  if (needed > capacity_) return fail(Diagnostic::size_cap_reached);
+  const os::SignalsBlocked blocked;
+  const os::TryLock lock(resizing_, is_holder_stuck_ ? 0 : patience_ns);
   is_holder_stuck_ = !lock;
   if (!lock) return false;
   const std::uint64_t backed = backed_.load();
   if (needed <= backed) return true;
-  if (retry_after_ns_ != 0 && sys::monotonic_ns() < retry_after_ns_) return false;
+  if (retry_after_ns_ != 0 && os::monotonic_ns() < retry_after_ns_) return false;
 
   // Stay well ahead: the host may later lose the right to open the file, or run out of descriptors.
   if (needed > (trimmed_ ? file_size_ : file_size_ / 2)) {
-    const std::uint64_t wanted = trimmed_ ? needed : sys::round_up(4 * needed, arch::page_size);
+    const std::uint64_t wanted = trimmed_ ? needed : os::round_up(4 * needed, arch::page_size);
     const std::uint64_t size =
-        sys::round_down(std::min({wanted, capacity_, limit_of(RLIMIT_FSIZE)}), RecordHeader::alignment);
+        os::round_down(std::min({wanted, capacity_, limit_of(RLIMIT_FSIZE)}), RecordHeader::alignment);
     const bool is_out_of_reach = size > file_size_ && !resize(size);
-    if (needed > file_size_) return fail(is_out_of_reach ? Notice::file_out_of_reach : Notice::file_size_limit);
+    if (needed > file_size_) return fail(is_out_of_reach ? Diagnostic::file_out_of_reach : Diagnostic::file_size_limit);
   }
   const std::uint64_t step = std::min(backed, largest_backing_step);
-  if (!back(std::min(file_size_, sys::round_up(needed + step, arch::page_size))) && backed_.load() < needed) {
-    return fail(Notice::disk_full);
+  if (!back(std::min(file_size_, os::round_up(needed + step, arch::page_size))) && backed_.load() < needed) {
+    return fail(Diagnostic::disk_full);
   }
 
   // The kernel keeps what was written; the process need not keep it resident.
-  const std::uint64_t finished = sys::round_down(tail_.load() % one_trim, largest_backing_step);
+  const std::uint64_t finished = os::round_down(tail_.load() % one_trim, largest_backing_step);
   if (finished > released_) {
-    arch::syscall(SYS_madvise, base_ + released_, finished - released_, MADV_DONTNEED);
+    os::syscall(SYS_madvise, base_ + released_, finished - released_, MADV_DONTNEED);
     released_ = finished;
   }
   return true;
@@ -180,34 +180,34 @@ bool ProfileFile::grow(std::uint64_t needed) noexcept {
 /// SIGBUS. It needs no descriptor, and works on every kernel and file system.
 bool ProfileFile::back(std::uint64_t end) noexcept {
   for (std::uint64_t start = backed_.load(); start < end;) {
-    if (arch::syscall(SYS_getcpu, base_ + start, nullptr, nullptr) == -EFAULT) return false;
+    if (os::syscall(SYS_getcpu, base_ + start, nullptr, nullptr) == -EFAULT) return false;
     *reinterpret_cast<volatile std::uint32_t*>(base_ + start) = 0;
-    start = std::min(end, sys::round_down(start + arch::page_size, arch::page_size));
+    start = std::min(end, os::round_down(start + arch::page_size, arch::page_size));
     backed_.store(start);
   }
   return true;
 }
 
 bool ProfileFile::resize(std::uint64_t size) noexcept {
-  const sys::File file(path_.c_str(), O_RDWR | O_NOFOLLOW);
-  if (sys::id_of(file.descriptor()) != id_ || arch::syscall(SYS_ftruncate, file.descriptor(), size) != 0) return false;
+  const os::File file(path_.c_str(), O_RDWR | O_NOFOLLOW);
+  if (os::id_of(file.descriptor()) != id_ || os::syscall(SYS_ftruncate, file.descriptor(), size) != 0) return false;
   file_size_ = size;
   return true;
 }
 
 void ProfileFile::fit_address_space() noexcept {
-  const sys::SignalsBlocked blocked;
-  const sys::TryLock lock(resizing_, patience_ns);
-  const std::uint64_t capacity = sys::round_up(std::max(largest_mapping(), backed_.load()), arch::page_size);
+  const os::SignalsBlocked blocked;
+  const os::TryLock lock(resizing_, patience_ns);
+  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed_.load()), arch::page_size);
   if (!lock || capacity >= capacity_) return;
-  sys::release(base_ + capacity, capacity_ - capacity);
+  os::release(base_ + capacity, capacity_ - capacity);
   capacity_ = capacity;
   file_size_ = std::min(file_size_, capacity);
 }
 
 void ProfileFile::trim() noexcept {
-  const sys::SignalsBlocked blocked;
-  const sys::TryLock lock(resizing_, patience_ns);
+  const os::SignalsBlocked blocked;
+  const os::TryLock lock(resizing_, patience_ns);
   if (!lock) return;
   const std::uint64_t backed = backed_.exchange(0);
   const std::uint64_t tail = tail_.fetch_add(one_trim) % one_trim;
@@ -215,15 +215,15 @@ void ProfileFile::trim() noexcept {
   backed_.store(trimmed_ ? tail : backed);
 }
 
-bool ProfileFile::fail(Notice notice) noexcept {
+bool ProfileFile::fail(Diagnostic notice) noexcept {
   trouble_.store(static_cast<std::uint8_t>(notice) + 1, std::memory_order_relaxed);
-  if (notice != Notice::size_cap_reached) retry_after_ns_ = sys::monotonic_ns() + retry_interval_ns;
+  if (notice != Diagnostic::size_cap_reached) retry_after_ns_ = os::monotonic_ns() + retry_interval_ns;
   return false;
 }
 
-std::optional<Notice> ProfileFile::trouble() const noexcept {
+std::optional<Diagnostic> ProfileFile::trouble() const noexcept {
   const std::uint8_t trouble = trouble_.load(std::memory_order_relaxed);
-  return trouble != 0 ? std::optional(static_cast<Notice>(trouble - 1)) : std::nullopt;
+  return trouble != 0 ? std::optional(static_cast<Diagnostic>(trouble - 1)) : std::nullopt;
 }
 
 template <typename Change>

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <type_traits>
 
-#include "runtime/format/layout.h"
-#include "runtime/format/notice.h"
+#include "format/diagnostic.h"
+#include "format/layout.h"
+#include "runtime/base/text.h"
 #include "runtime/log/encoder.h"
-#include "runtime/sys/file.h"
-#include "runtime/sys/text.h"
+#include "runtime/os/file.h"
 
 namespace profrt::log {
 
@@ -68,8 +68,8 @@ class ProfileFile {
   void trim() noexcept;
 
   [[nodiscard]] std::uint64_t capacity() const noexcept { return capacity_; }
-  [[nodiscard]] const sys::Path& path() const noexcept { return path_; }
-  [[nodiscard]] std::optional<format::Notice> trouble() const noexcept;
+  [[nodiscard]] const base::Path& path() const noexcept { return path_; }
+  [[nodiscard]] std::optional<format::Diagnostic> trouble() const noexcept;
 
  private:
   [[nodiscard]] int map(int descriptor, std::uint64_t lead) noexcept;
@@ -78,7 +78,7 @@ class ProfileFile {
   [[nodiscard]] bool grow(std::uint64_t needed) noexcept;
   [[nodiscard]] bool back(std::uint64_t end) noexcept;
   [[nodiscard]] bool resize(std::uint64_t size) noexcept;
-  bool fail(format::Notice notice) noexcept;
+  bool fail(format::Diagnostic notice) noexcept;
   template <typename Change>
   void update(format::Total total, Change change) noexcept;
 
@@ -86,7 +86,7 @@ class ProfileFile {
   std::uint64_t capacity_ = 0;
   std::atomic<std::uint64_t> tail_{0};
   std::atomic<std::uint64_t> backed_{0};
-  std::atomic<std::uint8_t> trouble_{0};  ///< A Notice plus one.
+  std::atomic<std::uint8_t> trouble_{0};  ///< A Diagnostic plus one.
   /// A wait for `resizing_` was in vain, so samples are dropped at once instead of each holding up the host.
   std::atomic<bool> is_holder_stuck_{false};
 
@@ -95,8 +95,8 @@ class ProfileFile {
   std::uint64_t released_ = 0;
   std::uint64_t retry_after_ns_ = 0;
   bool trimmed_ = false;
-  sys::FileId id_;
-  sys::Path path_;
+  os::FileId id_;
+  base::Path path_;
 };
 
 }  // namespace profrt::log

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/sys/text.h"
+#include "runtime/base/text.h"
 
 namespace profrt::modules {
 namespace {
@@ -13,23 +13,23 @@ constexpr std::size_t longest_name = 16384;
 
 /// Empty unless the whole table is in one segment, and readable: the host may have changed the pages' protection.
 template <typename T>
-std::span<const T> table_at(const sys::ElfImage& image, std::uintptr_t address, std::size_t count) noexcept {
+std::span<const T> table_at(const os::ElfImage& image, std::uintptr_t address, std::size_t count) noexcept {
   count = std::min(count, largest_table / sizeof(T));
   const std::size_t size = count * sizeof(T);
   if (address % alignof(T) != 0 || !image.segment_around(address, PF_R).contains(address, size) ||
-      !sys::is_readable(address, size)) {
+      !os::is_readable(address, size)) {
     return {};
   }
   return {reinterpret_cast<const T*>(address), count};
 }
 
-std::uint32_t word_at(const sys::ElfImage& image, std::uintptr_t address, std::uint32_t otherwise) noexcept {
+std::uint32_t word_at(const os::ElfImage& image, std::uintptr_t address, std::uint32_t otherwise) noexcept {
   const auto word = table_at<std::uint32_t>(image, address, 1);
   return word.empty() ? otherwise : word.front();
 }
 
 /// The last symbol ends the chain of the highest bucket.
-std::size_t count_by_gnu_hash(const sys::ElfImage& image, std::uintptr_t table) noexcept {
+std::size_t count_by_gnu_hash(const os::ElfImage& image, std::uintptr_t table) noexcept {
   constexpr std::size_t longest_chain = 4096;
   const auto header = table_at<std::uint32_t>(image, table, 4);
   if (header.empty()) return 0;
@@ -46,10 +46,10 @@ std::size_t count_by_gnu_hash(const sys::ElfImage& image, std::uintptr_t table) 
 
 }  // namespace
 
-LoadedFunctions::LoadedFunctions(const sys::CodeImage& code) noexcept : code_(code) {
-  const sys::ElfImage& image = code.elf;
-  index_ = table_at<sys::CodeImage::IndexEntry>(image, reinterpret_cast<std::uintptr_t>(code.index.data()),
-                                                code.index.size());
+LoadedFunctions::LoadedFunctions(const os::CodeImage& code) noexcept : code_(code) {
+  const os::ElfImage& image = code.elf;
+  index_ = table_at<os::CodeImage::IndexEntry>(image, reinterpret_cast<std::uintptr_t>(code.index.data()),
+                                               code.index.size());
   const Elf64_Phdr* const segment = image.find_segment(PT_DYNAMIC);
   if (segment == nullptr) return;
   const auto dynamic = table_at<Elf64_Dyn>(image, image.range_of(*segment).low, segment->p_memsz / sizeof(Elf64_Dyn));
@@ -85,10 +85,10 @@ std::optional<LoadedFunctions::Function> LoadedFunctions::at(std::size_t index) 
   const auto type = ELF64_ST_TYPE(symbol.st_info);
   if (symbol.st_shndx == SHN_UNDEF || symbol.st_size == 0 || (type != STT_FUNC && type != STT_GNU_IFUNC))
     return std::nullopt;
-  const std::string_view text = sys::first(sys::skip(names_, symbol.st_name), longest_name + 1);
+  const std::string_view text = base::first(base::skip(names_, symbol.st_name), longest_name + 1);
   const std::size_t length = text.find('\0');
   if (length == 0 || length == std::string_view::npos) return std::nullopt;
-  return Function{symbol.st_value, symbol.st_size, symbol.st_info, sys::first(text, length)};
+  return Function{symbol.st_value, symbol.st_size, symbol.st_info, base::first(text, length)};
 }
 
 }  // namespace profrt::modules

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 
 namespace profrt::modules {
 
@@ -21,17 +21,17 @@ class LoadedFunctions {
     std::string_view name;
   };
 
-  explicit LoadedFunctions(const sys::CodeImage& code) noexcept;
+  explicit LoadedFunctions(const os::CodeImage& code) noexcept;
 
   [[nodiscard]] std::size_t count() const noexcept { return symbols_.size() + index_.size(); }
   /// Nothing if that entry is not a function of this module.
   [[nodiscard]] std::optional<Function> at(std::size_t index) const noexcept;
 
  private:
-  const sys::CodeImage& code_;
+  const os::CodeImage& code_;
   std::span<const Elf64_Sym> symbols_;
   std::string_view names_;
-  std::span<const sys::CodeImage::IndexEntry> index_;
+  std::span<const os::CodeImage::IndexEntry> index_;
 };
 
 }  // namespace profrt::modules

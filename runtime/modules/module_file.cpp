@@ -6,12 +6,12 @@
 
 #include <cstring>
 
-#include "runtime/format/fingerprint.h"
+#include "format/fingerprint.h"
+#include "runtime/libc/loader.h"
 #include "runtime/modules/sandbox.h"
-#include "runtime/sys/file.h"
-#include "runtime/sys/loader.h"
-#include "runtime/sys/proc.h"
-#include "runtime/sys/time.h"
+#include "runtime/os/file.h"
+#include "runtime/os/proc.h"
+#include "runtime/os/time.h"
 
 namespace profrt::modules {
 namespace {
@@ -19,79 +19,78 @@ namespace {
 constexpr const char* own_executable = "/proc/self/exe";
 
 const char* path_given_to_exec() noexcept {
-  const auto* path = reinterpret_cast<const char*>(sys::auxiliary_value(AT_EXECFN));
+  const auto* path = reinterpret_cast<const char*>(libc::auxiliary_value(AT_EXECFN));
   return path != nullptr ? path : "";
 }
 
 /// Whether the file starts with the headers that the image has in memory.
-bool is_file_of(const sys::File& file, const sys::ElfImage& image) noexcept {
+bool is_file_of(const os::File& file, const os::ElfImage& image) noexcept {
   char on_disk[sizeof(Elf64_Ehdr) + 8 * sizeof(Elf64_Phdr)];
   return file.read_at(0, on_disk, sizeof on_disk) &&
          std::memcmp(on_disk, reinterpret_cast<const void*>(image.extent().low), sizeof on_disk) == 0;
 }
 
 bool is_regular(const char* path) noexcept {
-  const auto status = sys::status_of(path);
+  const auto status = os::status_of(path);
   return status && S_ISREG(status->st_mode);
 }
 
 /// Leaves `path` empty unless a mapping has just that range.
-void read_mapping_link(sys::AddressRange range, sys::Path& path) noexcept {
-  sys::Text<64> link;
+void read_mapping_link(os::AddressRange range, base::Path& path) noexcept {
+  base::Text<64> link;
   ((link << "/proc/self/map_files/").append_hex(range.low) << "-").append_hex(range.high);
   path.clear();
-  if (!may_be_sandboxed) sys::read_link(link.c_str(), path);
+  if (!may_be_sandboxed) os::read_link(link.c_str(), path);
 }
 
 /// The first segment is nearly always a mapping of its own. Unlike the list, its link is as quick however many there
 /// are.
-void read_first_mapping_link(const sys::ElfImage& image, sys::Path& path) noexcept {
+void read_first_mapping_link(const os::ElfImage& image, base::Path& path) noexcept {
   const Elf64_Phdr* const first = image.find_segment(PT_LOAD);
   if (first == nullptr) return path.clear();
-  const sys::AddressRange range = image.range_of(*first);
+  const os::AddressRange range = image.range_of(*first);
   read_mapping_link(
-      {sys::round_down(range.low, arch::page_size), sys::round_down(range.high + arch::page_size - 1, arch::page_size)},
+      {os::round_down(range.low, arch::page_size), os::round_down(range.high + arch::page_size - 1, arch::page_size)},
       path);
 }
 
-[[gnu::noinline]] bool is_mapped_from(const sys::ElfImage& image, std::string_view real_path) noexcept {
-  sys::Path mapped;
+[[gnu::noinline]] bool is_mapped_from(const os::ElfImage& image, std::string_view real_path) noexcept {
+  base::Path mapped;
   read_first_mapping_link(image, mapped);
-  return !real_path.empty() && mapped.view() == real_path && !real_path.ends_with(sys::deleted_suffix);
+  return !real_path.empty() && mapped.view() == real_path && !real_path.ends_with(os::deleted_suffix);
 }
 
 /// Overlayfs copies a file when it is first changed, and the copy has the same inode number but a later birth.
-bool may_be_copied_up(const sys::File& file, std::uint64_t since_unix_ns) noexcept {
+bool may_be_copied_up(const os::File& file, std::uint64_t since_unix_ns) noexcept {
   struct statfs system{};
-  if (arch::syscall(SYS_fstatfs, file.descriptor(), &system) == 0 && system.f_type != OVERLAYFS_SUPER_MAGIC)
-    return false;
+  if (os::syscall(SYS_fstatfs, file.descriptor(), &system) == 0 && system.f_type != OVERLAYFS_SUPER_MAGIC) return false;
   struct statx status{};
-  arch::syscall(SYS_statx, file.descriptor(), "", AT_EMPTY_PATH, STATX_BTIME, &status);
+  os::syscall(SYS_statx, file.descriptor(), "", AT_EMPTY_PATH, STATX_BTIME, &status);
   return (status.stx_mask & STATX_BTIME) == 0 ||
-         sys::to_ns({status.stx_btime.tv_sec, status.stx_btime.tv_nsec}) > since_unix_ns;
+         os::to_ns({status.stx_btime.tv_sec, status.stx_btime.tv_nsec}) > since_unix_ns;
 }
 
 /// Whether `file` is the one that is mapped at `address`. No value if /proc does not tell.
-std::optional<bool> is_mapped_at(const sys::File& file, std::uintptr_t address) noexcept {
+std::optional<bool> is_mapped_at(const os::File& file, std::uintptr_t address) noexcept {
   if (may_be_sandboxed) return std::nullopt;
-  void* const page = sys::map_or_null(arch::page_size, PROT_READ, MAP_PRIVATE, file.descriptor());
-  std::optional<sys::FileId> loaded;
-  std::optional<sys::FileId> opened;
-  sys::for_each_mapping("/proc/self/maps", [&](const sys::Mapping& mapping) {
+  void* const page = os::map_or_null(arch::page_size, PROT_READ, MAP_PRIVATE, file.descriptor());
+  std::optional<os::FileId> loaded;
+  std::optional<os::FileId> opened;
+  os::for_each_mapping("/proc/self/maps", [&](const os::Mapping& mapping) {
     if (mapping.range.contains(address)) loaded = mapping.file;
     if (mapping.range.contains(reinterpret_cast<std::uintptr_t>(page))) opened = mapping.file;
     return !loaded || !opened;
   });
-  sys::release(page, arch::page_size);
+  os::release(page, arch::page_size);
   return loaded && opened ? std::optional(*loaded == *opened) : std::nullopt;
 }
 
-bool has_build_id(const sys::File& file, const sys::ElfImage& image, sys::Bytes id) noexcept {
+bool has_build_id(const os::File& file, const os::ElfImage& image, os::Bytes id) noexcept {
   const auto address = reinterpret_cast<std::uintptr_t>(id.data());
   std::uint8_t on_disk[64];
   const std::size_t size = std::min(id.size(), sizeof on_disk);
   for (const Elf64_Phdr& segment : image.segments) {
-    const sys::AddressRange range = image.range_of(segment);
+    const os::AddressRange range = image.range_of(segment);
     if (segment.p_type != PT_LOAD || !range.contains(address)) continue;
     return file.read_at(segment.p_offset + (address - range.low), on_disk, size) &&
            std::memcmp(on_disk, id.data(), size) == 0;
@@ -99,8 +98,8 @@ bool has_build_id(const sys::File& file, const sys::ElfImage& image, sys::Bytes 
   return false;
 }
 
-std::uint64_t fingerprint_of(const sys::File& file) noexcept {
-  const auto status = sys::status_of(file.descriptor());
+std::uint64_t fingerprint_of(const os::File& file) noexcept {
+  const auto status = os::status_of(file.descriptor());
   const auto read = [&](std::uint64_t offset, void* buffer, std::size_t count) {
     return file.read_at(offset, buffer, count);
   };
@@ -108,11 +107,11 @@ std::uint64_t fingerprint_of(const sys::File& file) noexcept {
 }
 
 /// Of the image's constant segments as `file` has them, or with no file as they are in memory.
-std::uint64_t loaded_fingerprint_of(const sys::ElfImage& image, const sys::File* file = nullptr) noexcept {
+std::uint64_t loaded_fingerprint_of(const os::ElfImage& image, const os::File* file = nullptr) noexcept {
   const auto read = [&](const Elf64_Phdr& segment, std::uint64_t offset, void* buffer, std::size_t count) {
     if (file != nullptr) return file->read_at(segment.p_offset + offset, buffer, count);
     const std::uintptr_t address = image.range_of(segment).low + offset;
-    if (!sys::is_readable(address, count)) return false;
+    if (!os::is_readable(address, count)) return false;
     std::memcpy(buffer, reinterpret_cast<const void*>(address), count);
     return true;
   };
@@ -120,19 +119,19 @@ std::uint64_t loaded_fingerprint_of(const sys::ElfImage& image, const sys::File*
 }
 
 /// Two builds can differ in their symbols alone, so with no build id it is for the kernel to say which is loaded.
-bool is_loaded_file(const sys::File& file, const struct stat& status, std::string_view real_path, const Module& module,
+bool is_loaded_file(const os::File& file, const struct stat& status, std::string_view real_path, const Module& module,
                     std::uint64_t known_loaded_unix_ns) noexcept {
-  const sys::ElfImage& image = module.code.elf;
-  if (const sys::Bytes id = image.build_id(); !id.empty()) return has_build_id(file, image, id);
+  const os::ElfImage& image = module.code.elf;
+  if (const os::Bytes id = image.build_id(); !id.empty()) return has_build_id(file, image, id);
   if (!is_file_of(file, image)) return false;
   // Age alone is not enough: a link or a folder on the way to an old file may have been switched.
-  const bool is_untouched = sys::to_ns(status.st_ctim) <= known_loaded_unix_ns;
+  const bool is_untouched = os::to_ns(status.st_ctim) <= known_loaded_unix_ns;
   if (is_untouched && is_mapped_from(image, real_path)) return true;
   const std::optional<bool> is_mapped = is_mapped_at(file, module.extent.low);
   if (is_mapped == false) return false;
   // On overlayfs a write leaves the mapping with the old bytes, and the file with the same inode.
-  const std::uint64_t modified_ns = sys::to_ns(status.st_mtim);
-  const bool is_newer = modified_ns > known_loaded_unix_ns && modified_ns <= sys::read_clock(CLOCK_REALTIME);
+  const std::uint64_t modified_ns = os::to_ns(status.st_mtim);
+  const bool is_newer = modified_ns > known_loaded_unix_ns && modified_ns <= os::read_clock(CLOCK_REALTIME);
   if (is_newer && module.code.permanent && (!is_mapped || may_be_copied_up(file, known_loaded_unix_ns))) return false;
   // Comparing is the last resort, since a breakpoint changes the code in memory.
   return (is_mapped && is_untouched) || loaded_fingerprint_of(image, &file) == loaded_fingerprint_of(image);
@@ -146,12 +145,12 @@ bool try_path(const char* path, const Module& module, std::uint64_t known_loaded
   const bool has_id = !module.code.elf.build_id().empty();
   if (is_sandboxed && has_id) return true;
   if (!is_sandboxed && !is_regular(path)) return false;
-  const sys::File file(path);
-  const auto status = file.is_open() || is_sandboxed ? sys::status_of(file.descriptor()) : sys::status_of(path);
+  const os::File file(path);
+  const auto status = file.is_open() || is_sandboxed ? os::status_of(file.descriptor()) : os::status_of(path);
   if (!status) return false;
-  sys::Text<64> link;
+  base::Text<64> link;
   if (file.is_open() && !is_sandboxed)
-    sys::read_link((link << "/proc/self/fd/" << file.descriptor()).c_str(), found.real_path);
+    os::read_link((link << "/proc/self/fd/" << file.descriptor()).c_str(), found.real_path);
   // The host may be out of descriptors.
   const bool is_left_to_report = !file.is_open() && has_id;
   if (!is_left_to_report && !is_loaded_file(file, *status, found.real_path.view(), module, known_loaded_unix_ns)) {
@@ -160,15 +159,15 @@ bool try_path(const char* path, const Module& module, std::uint64_t known_loaded
       found.identity.replacement_fingerprint = fingerprint_of(file);
     return false;
   }
-  found.id = sys::id_of(*status);
-  found.modified_ns = sys::to_ns(status->st_mtim);
+  found.id = os::id_of(*status);
+  found.modified_ns = os::to_ns(status->st_mtim);
   if (wants_identity)
     found.identity = {static_cast<std::uint64_t>(status->st_size), found.modified_ns, fingerprint_of(file)};
   return true;
 }
 
-sys::AddressRange find_eh_frame(const sys::File& file, const sys::ElfImage& image) noexcept {
-  const auto header = sys::peek<Elf64_Ehdr>(image.extent().low);
+os::AddressRange find_eh_frame(const os::File& file, const os::ElfImage& image) noexcept {
+  const auto header = os::peek<Elf64_Ehdr>(image.extent().low);
   const auto read_section = [&](unsigned index, Elf64_Shdr& section) {
     return file.read_at(header.e_shoff + index * sizeof section, &section, sizeof section);
   };
@@ -196,11 +195,11 @@ bool is_fixed_name(std::string_view name) noexcept {
   return name.starts_with('/') && !name.starts_with("/proc/") && !name.starts_with("/dev/fd/");
 }
 
-void find_mapped_path(const sys::ElfImage& image, sys::Path& path) noexcept {
+void find_mapped_path(const os::ElfImage& image, base::Path& path) noexcept {
   const std::uintptr_t address = image.extent().low;
   read_first_mapping_link(image, path);
   if (path.view().empty()) {
-    sys::for_each_mapping("/proc/self/maps", [&](const sys::Mapping& mapping) {
+    os::for_each_mapping("/proc/self/maps", [&](const os::Mapping& mapping) {
       if (!mapping.range.contains(address)) return mapping.range.high <= address;
       // The list does not tell a newline from its escape, but the link does.
       if (mapping.place.find('\\') != std::string_view::npos) read_mapping_link(mapping.range, path);
@@ -208,11 +207,11 @@ void find_mapped_path(const sys::ElfImage& image, sys::Path& path) noexcept {
       return false;
     });
   }
-  if (path.view().ends_with(sys::deleted_suffix) && (may_be_sandboxed || !is_regular(path.c_str())))
-    path.remove_suffix(sys::deleted_suffix.size());
+  if (path.view().ends_with(os::deleted_suffix) && (may_be_sandboxed || !is_regular(path.c_str())))
+    path.remove_suffix(os::deleted_suffix.size());
 }
 
-void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexcept {
+void find_path(ModuleTable& table, const Module& module, base::Path& path) noexcept {
   path.clear();
   if (module.kind == Module::Kind::vdso) {
     path << "[vdso]";
@@ -227,7 +226,7 @@ void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexce
     if (!path.view().empty()) return;
   }
   char folder[4096] = {};
-  if (!name.starts_with('/') && arch::syscall(SYS_getcwd, folder, sizeof folder) > 0) path << folder << "/";
+  if (!name.starts_with('/') && os::syscall(SYS_getcwd, folder, sizeof folder) > 0) path << folder << "/";
   path << name;
 }
 
@@ -241,7 +240,7 @@ void find_file(ModuleTable& table, const Module& module, std::uint64_t known_loa
   if (!file.is_gone) return;
 
   // It may have been moved, or a link to it switched.
-  sys::Path mapped;
+  base::Path mapped;
   if (!may_be_sandboxed) find_mapped_path(module.code.elf, mapped);
   file.is_gone = mapped.view().empty() || mapped.view() == file.path.view() || !leads_to_it(mapped.c_str());
   if (!file.is_gone || !wants_identity) return;
@@ -249,9 +248,9 @@ void find_file(ModuleTable& table, const Module& module, std::uint64_t known_loa
   file.identity.loaded_fingerprint = loaded_fingerprint_of(module.code.elf);
 }
 
-sys::AddressRange find_main_eh_frame(const sys::ElfImage& image) noexcept {
-  const sys::AddressRange section = find_eh_frame(sys::File(own_executable), image);
-  return section.empty() ? find_eh_frame(sys::File(path_given_to_exec()), image) : section;
+os::AddressRange find_main_eh_frame(const os::ElfImage& image) noexcept {
+  const os::AddressRange section = find_eh_frame(os::File(own_executable), image);
+  return section.empty() ? find_eh_frame(os::File(path_given_to_exec()), image) : section;
 }
 
 }  // namespace profrt::modules

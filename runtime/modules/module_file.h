@@ -4,17 +4,17 @@
 
 #include <cstdint>
 
+#include "runtime/base/text.h"
 #include "runtime/modules/module_table.h"
-#include "runtime/sys/file.h"
-#include "runtime/sys/text.h"
+#include "runtime/os/file.h"
 
 namespace profrt::modules {
 
 /// Makes `path` the module's absolute path, as far as that can be found out.
-void find_path(ModuleTable& table, const Module& module, sys::Path& path) noexcept;
+void find_path(ModuleTable& table, const Module& module, base::Path& path) noexcept;
 
 /// The path of the file that is mapped as `image`, as it is now or was last. Empty without /proc.
-void find_mapped_path(const sys::ElfImage& image, sys::Path& path) noexcept;
+void find_mapped_path(const os::ElfImage& image, base::Path& path) noexcept;
 
 /// Whether the loader's name for a library means the same file whatever folders and descriptors the host has open.
 [[nodiscard]] bool is_fixed_name(std::string_view name) noexcept;
@@ -29,10 +29,10 @@ struct FileIdentity {
 };
 
 struct ModuleFile {
-  sys::Path path;
-  sys::Path real_path;  ///< With links followed. Empty if it is not known.
-  bool is_gone = true;  ///< Neither path leads to the file that was loaded.
-  sys::FileId id;       ///< Unless it is gone, like the next.
+  base::Path path;
+  base::Path real_path;  ///< With links followed. Empty if it is not known.
+  bool is_gone = true;   ///< Neither path leads to the file that was loaded.
+  os::FileId id;         ///< Unless it is gone, like the next.
   std::uint64_t modified_ns = 0;
   FileIdentity identity;
 };
@@ -43,6 +43,6 @@ void find_file(ModuleTable& table, const Module& module, std::uint64_t known_loa
                ModuleFile& file) noexcept;
 
 /// Where the main program's .eh_frame is in memory, which only its section table says if it has no .eh_frame_hdr.
-[[nodiscard]] sys::AddressRange find_main_eh_frame(const sys::ElfImage& image) noexcept;
+[[nodiscard]] os::AddressRange find_main_eh_frame(const os::ElfImage& image) noexcept;
 
 }  // namespace profrt::modules

@@ -5,9 +5,9 @@
 
 #include "runtime/modules/loaded_functions.h"
 #include "runtime/modules/sandbox.h"
-#include "runtime/sys/roomy_stack.h"
-#include "runtime/sys/time.h"
-#include "runtime/sys/try_lock.h"
+#include "runtime/os/roomy_stack.h"
+#include "runtime/os/time.h"
+#include "runtime/os/try_lock.h"
 
 namespace profrt::modules {
 namespace {
@@ -23,10 +23,10 @@ constexpr std::size_t functions_in_a_record = 32;
 constexpr std::size_t few_functions = 1024;
 
 /// The vDSO is mapped whole, section table and all.
-sys::Bytes whole_image(const Module& vdso) noexcept {
-  const auto header = sys::peek<Elf64_Ehdr>(vdso.extent.low);
+os::Bytes whole_image(const Module& vdso) noexcept {
+  const auto header = os::peek<Elf64_Ehdr>(vdso.extent.low);
   std::size_t size = header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize;
-  if (size < vdso.extent.high - vdso.extent.low || !sys::is_readable(vdso.extent.low, size))
+  if (size < vdso.extent.high - vdso.extent.low || !os::is_readable(vdso.extent.low, size))
     size = vdso.extent.high - vdso.extent.low;
   return {reinterpret_cast<const std::uint8_t*>(vdso.extent.low), size};
 }
@@ -36,7 +36,7 @@ sys::Bytes whole_image(const Module& vdso) noexcept {
 ModuleLog::Unloading::Unloading(ModuleLog& log) noexcept : log_(log) {
   ++log.unloading_;
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  for (sys::Backoff backoff; log.is_busy_.load() && backoff.slept_ns() < 100 * patience_ns;) backoff.sleep();
+  for (os::Backoff backoff; log.is_busy_.load() && backoff.slept_ns() < 100 * patience_ns;) backoff.sleep();
 }
 
 void ModuleLog::begin(log::ProfileFile& file, ModuleTable& table, std::uint64_t started_unix_ns) noexcept {
@@ -45,7 +45,7 @@ void ModuleLog::begin(log::ProfileFile& file, ModuleTable& table, std::uint64_t 
   started_unix_ns_ = started_unix_ns;
   ++file_number_;
   function_bytes_left_ = static_cast<std::int64_t>(std::min(most_function_bytes, file.capacity() / 8));
-  if (entries_ == nullptr) entries_ = static_cast<Entries*>(sys::allocate(sizeof(Entries)));
+  if (entries_ == nullptr) entries_ = static_cast<Entries*>(os::allocate(sizeof(Entries)));
   for (std::uint16_t id = 1; id <= highest_id_; ++id) entries_->by_id[id].module = nullptr;
   paths_used_ = 0;
 }
@@ -53,7 +53,7 @@ void ModuleLog::begin(log::ProfileFile& file, ModuleTable& table, std::uint64_t 
 void ModuleLog::after_fork() noexcept {
   // An entry may have been in the middle of a change.
   if (is_busy_.exchange(false)) {
-    sys::release(entries_, sizeof(Entries));
+    os::release(entries_, sizeof(Entries));
     entries_ = nullptr;
     highest_id_ = 0;
   }
@@ -61,12 +61,12 @@ void ModuleLog::after_fork() noexcept {
 
 bool ModuleLog::log_slowly(const Module& module) noexcept {
   const std::uint16_t id = module.code.id;
-  const sys::SignalsBlocked blocked;
-  const sys::TryLock lock(is_busy_);
+  const os::SignalsBlocked blocked;
+  const os::TryLock lock(is_busy_);
   Entry* const entry = lock && entries_ != nullptr ? &entries_->by_id[id] : nullptr;
   const bool is_written = written_in_[id].load(std::memory_order_acquire) == file_number_;
   const bool wants_record = entry != nullptr ? entry->module == nullptr : !is_written;
-  if (wants_record && !sys::on_roomy_stack([&] { return describe(module, entry); })) return false;
+  if (wants_record && !os::on_roomy_stack([&] { return describe(module, entry); })) return false;
   written_in_[id].store(file_number_, std::memory_order_release);
   // Without the lock it has no entry yet, and a later sample makes one.
   if (lock) logged_in_[id].store(file_number_, std::memory_order_release);
@@ -75,13 +75,13 @@ bool ModuleLog::log_slowly(const Module& module) noexcept {
 
 [[gnu::noinline]] bool ModuleLog::describe(const Module& module, Entry* entry) noexcept {
   const bool is_vdso = module.kind == Module::Kind::vdso;
-  const sys::Bytes build_id = module.code.elf.build_id();
+  const os::Bytes build_id = module.code.elf.build_id();
   const bool is_known = entry != nullptr && entry->identity.fingerprint != 0;
   look_for_new_filter();
   ModuleFile file;
   find_file(*table_, module, started_unix_ns_, build_id.empty() && !is_known, file);
   if (is_known) file.identity = entry->identity;
-  const sys::Bytes image = is_vdso ? whole_image(module) : sys::Bytes();
+  const os::Bytes image = is_vdso ? whole_image(module) : os::Bytes();
 
   const auto encode = [&](log::Encoder& out) {
     out.number(module.code.id);
@@ -100,7 +100,7 @@ bool ModuleLog::log_slowly(const Module& module) noexcept {
   if (file_->append(RecordKind::module, encode).empty()) return false;
   if (file.is_gone) write_functions(module);
   if (entry == nullptr) return true;
-  const sys::Path& path = file.real_path.view().empty() ? file.path : file.real_path;
+  const base::Path& path = file.real_path.view().empty() ? file.path : file.real_path;
   const char* const kept_path = file.is_gone || is_vdso ? nullptr : keep_path(path.view());
   *entry = {&module, file.identity, file.id, file.modified_ns, kept_path, file.is_gone};
   highest_id_ = std::max(highest_id_, module.code.id);
@@ -120,14 +120,14 @@ void ModuleLog::look_again(Entry& entry, bool is_last_chance) noexcept {
   if (entry.path == nullptr || may_be_sandboxed) return;
   const Module& module = *entry.module;
   // These are the calls with which an exit trims the profile, so a filter that came unseen has to allow them anyway.
-  const sys::File file(entry.path, O_PATH);
+  const os::File file(entry.path, O_PATH);
   if (file.error() == EMFILE || file.error() == ENFILE) return;
-  const std::optional<struct stat> status = file.is_open() ? sys::status_of(file.descriptor()) : std::nullopt;
-  const bool is_there = status && sys::id_of(*status) == entry.file;
+  const std::optional<struct stat> status = file.is_open() ? os::status_of(file.descriptor()) : std::nullopt;
+  const bool is_there = status && os::id_of(*status) == entry.file;
   if (is_there && !is_last_chance) return;
   if (!table_->is_loaded(module)) return;
   if (is_there &&
-      (sys::to_ns(status->st_mtim) != entry.modified_ns || LoadedFunctions(module.code).count() > few_functions)) {
+      (os::to_ns(status->st_mtim) != entry.modified_ns || LoadedFunctions(module.code).count() > few_functions)) {
     return;
   }
   write_functions(module);
@@ -140,8 +140,8 @@ bool ModuleLog::may_be_unloading() const noexcept {
 }
 
 void ModuleLog::review() noexcept {
-  const sys::SignalsBlocked blocked;
-  const sys::TryLock lock(is_busy_, patience_ns);
+  const os::SignalsBlocked blocked;
+  const os::TryLock lock(is_busy_, patience_ns);
   if (!lock) return;
   const bool may_vanish = may_be_unloading();
   for (std::uint16_t id = 1; id <= highest_id_; ++id) {
@@ -151,10 +151,10 @@ void ModuleLog::review() noexcept {
 }
 
 const Module* ModuleLog::review_before_unloading(std::uintptr_t closed) noexcept {
-  const sys::SignalsBlocked blocked;
-  const sys::TryLock lock(is_busy_, patience_ns);
+  const os::SignalsBlocked blocked;
+  const os::TryLock lock(is_busy_, patience_ns);
   if (!lock) return nullptr;
-  const bool sweeps = sys::monotonic_ns() >= next_sweep_ns_ && !may_be_unloading();
+  const bool sweeps = os::monotonic_ns() >= next_sweep_ns_ && !may_be_unloading();
   const Module* untraceable = nullptr;
   for (std::uint16_t id = 1; id <= highest_id_; ++id) {
     Entry& entry = entries_->by_id[id];
@@ -165,7 +165,7 @@ const Module* ModuleLog::review_before_unloading(std::uintptr_t closed) noexcept
     if (is_closed || sweeps) look_again(entry, is_closed);
     if (is_closed && (entry.was_gone || !table_->is_traceable(module))) untraceable = &module;
   }
-  if (sweeps) next_sweep_ns_ = sys::monotonic_ns() + sweep_interval_ns;
+  if (sweeps) next_sweep_ns_ = os::monotonic_ns() + sweep_interval_ns;
   return untraceable;
 }
 

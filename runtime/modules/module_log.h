@@ -52,7 +52,7 @@ class ModuleLog {
   struct Entry {
     const Module* module;  ///< Null until it is described in this file.
     FileIdentity identity;
-    sys::FileId file;
+    os::FileId file;
     std::uint64_t modified_ns;
     const char* path;  ///< Where to look for `file`. Null if there is no more need, or no room.
     bool was_gone;

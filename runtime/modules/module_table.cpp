@@ -2,13 +2,13 @@
 
 #include <cstring>
 
-#include "runtime/format/hash.h"
+#include "format/hash.h"
+#include "runtime/libc/loader.h"
 #include "runtime/modules/module_file.h"
 #include "runtime/modules/sandbox.h"
-#include "runtime/sys/file.h"
-#include "runtime/sys/loader.h"
-#include "runtime/sys/roomy_stack.h"
-#include "runtime/sys/time.h"
+#include "runtime/os/file.h"
+#include "runtime/os/roomy_stack.h"
+#include "runtime/os/time.h"
 
 namespace profrt::modules {
 namespace {
@@ -24,24 +24,24 @@ struct FoundObject {
 };
 
 bool can_read(const link_map* object) noexcept {
-  return object != nullptr && sys::is_readable(reinterpret_cast<std::uintptr_t>(object), sizeof *object);
+  return object != nullptr && os::is_readable(reinterpret_cast<std::uintptr_t>(object), sizeof *object);
 }
 
 /// Another thread may be changing the list, so no link is followed unchecked.
 const link_map* search_loader_list(std::uintptr_t address) noexcept {
   const link_map* nearest = nullptr;
   int links_left = 1 << 16;
-  for (const link_map* object = sys::first_object(); can_read(object) && links_left-- > 0; object = object->l_next) {
+  for (const link_map* object = libc::first_object(); can_read(object) && links_left-- > 0; object = object->l_next) {
     if (object->l_addr <= address && (nearest == nullptr || object->l_addr > nearest->l_addr)) nearest = object;
   }
   return nearest;
 }
 
-std::uint64_t signature_of(const sys::ElfImage& image, const link_map* object) noexcept {
+std::uint64_t signature_of(const os::ElfImage& image, const link_map* object) noexcept {
   std::uint64_t hash = image.bias;
   const auto add = [&](const void* data, std::size_t size) { hash = format::hash_bytes(data, size, hash); };
   if (object != nullptr && object->l_name != nullptr) add(object->l_name, std::strlen(object->l_name));
-  if (const sys::Bytes id = image.build_id(); !id.empty()) {
+  if (const os::Bytes id = image.build_id(); !id.empty()) {
     add(id.data(), id.size());
     return hash;
   }
@@ -56,26 +56,26 @@ std::uint64_t signature_of(const sys::ElfImage& image, const link_map* object) n
 
 constexpr std::uint64_t no_file_stamp = 2;
 
-[[gnu::noinline]] bool find_mapped_status(const sys::ElfImage& image, const char* name,
+[[gnu::noinline]] bool find_mapped_status(const os::ElfImage& image, const char* name,
                                           std::optional<struct stat>& status) noexcept {
-  sys::Path path;
+  base::Path path;
   find_mapped_path(image, path);
-  status = sys::status_of(path.view().empty() ? name : path.c_str());
+  status = os::status_of(path.view().empty() ? name : path.c_str());
   return true;
 }
 
 /// Changes with the file that the library was loaded from. Never 0.
-std::uint64_t file_stamp_of(const sys::ElfImage& image, const link_map& object) noexcept {
+std::uint64_t file_stamp_of(const os::ElfImage& image, const link_map& object) noexcept {
   look_for_new_filter();
   if (object.l_name == nullptr || may_be_sandboxed) return no_file_stamp;
   std::optional<struct stat> status;
   if (is_fixed_name(object.l_name)) {
-    status = sys::status_of(object.l_name);
+    status = os::status_of(object.l_name);
   } else {
-    (void)sys::on_roomy_stack([&] { return find_mapped_status(image, object.l_name, status); });
+    (void)os::on_roomy_stack([&] { return find_mapped_status(image, object.l_name, status); });
   }
   if (!status) return no_file_stamp;
-  const std::uint64_t facts[] = {status->st_dev, status->st_ino, sys::to_ns(status->st_mtim)};
+  const std::uint64_t facts[] = {status->st_dev, status->st_ino, os::to_ns(status->st_mtim)};
   return format::hash_bytes(facts, sizeof facts, 0) | 1;
 }
 
@@ -83,28 +83,28 @@ std::uint64_t file_stamp_of(const sys::ElfImage& image, const link_map& object) 
 
 std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, bool may_be_junk) noexcept {
   if (!has_looked_for_find_object_.load(std::memory_order_acquire)) {
-    find_object_.store(sys::find_initial_symbol("_dl_find_object"), std::memory_order_relaxed);
+    find_object_.store(libc::find_initial_symbol("_dl_find_object"), std::memory_order_relaxed);
     has_looked_for_find_object_.store(true, std::memory_order_release);
   }
   // The main program's segments need not be contiguous, which the loader's answer does not allow for.
-  const sys::ElfImage program = sys::main_image();
+  const os::ElfImage program = libc::main_image();
   if (program.extent().contains(address)) return Located{program, nullptr, Module::Kind::main_program};
-  const std::optional<sys::ElfImage> vdso = sys::vdso_image();
+  const std::optional<os::ElfImage> vdso = libc::vdso_image();
   if (vdso && vdso->extent().contains(address)) return Located{*vdso, nullptr, Module::Kind::vdso};
 
   const link_map* object = nullptr;
-  std::optional<sys::ElfImage> image;
+  std::optional<os::ElfImage> image;
   using FindObject = int (*)(std::uintptr_t, FoundObject*);
   if (const auto find_object = reinterpret_cast<FindObject>(find_object_.load(std::memory_order_relaxed))) {
     FoundObject found;
     // dlclose unmaps a library before it takes it off this list.
-    if (find_object(address, &found) != 0 || (may_be_junk && !sys::is_readable(found.map_start))) return std::nullopt;
+    if (find_object(address, &found) != 0 || (may_be_junk && !os::is_readable(found.map_start))) return std::nullopt;
     object = found.object;
-    image = sys::ElfImage::at(found.map_start);
-    if (!image) image = sys::image_of(*object);
+    image = os::ElfImage::at(found.map_start);
+    if (!image) image = libc::image_of(*object);
   } else {
     object = search_loader_list(address);
-    if (object != nullptr) image = sys::image_of(*object);
+    if (object != nullptr) image = libc::image_of(*object);
   }
   return image && image->extent().contains(address) ? std::optional(Located{*image, object}) : std::nullopt;
 }
@@ -122,7 +122,7 @@ bool ModuleTable::is_superseded(std::uint16_t id, const Located& located) noexce
 
 void ModuleTable::note_unloading(const Module* untraceable) noexcept {
   ++unloadings_;
-  if (untraceable != nullptr && !sys::is_readable(untraceable->extent.low))
+  if (untraceable != nullptr && !os::is_readable(untraceable->extent.low))
     origins_[untraceable->code.id - 1].is_superseded = true;
 }
 
@@ -131,7 +131,7 @@ bool ModuleTable::is_traceable(const Module& module) const noexcept {
 }
 
 bool ModuleTable::is_loaded(const Module& module) noexcept {
-  if (module.code.permanent) return sys::is_readable(module.extent.low);
+  if (module.code.permanent) return os::is_readable(module.extent.low);
   const std::optional<Located> located = locate(module.extent.low, true);
   return located && signature_of(located->image, located->object) == module.signature &&
          !is_superseded(module.code.id, *located);
@@ -150,7 +150,7 @@ const Module* ModuleTable::intern(const Located& located, Indexer index) noexcep
       Module& module = modules_[number];
       module.code.elf = located.image;
       module.code.id = new_id;
-      module.code.permanent = located.kind != Module::Kind::library || sys::is_initial_object(located.object);
+      module.code.permanent = located.kind != Module::Kind::library || libc::is_initial_object(located.object);
       module.extent = located.image.extent();
       module.kind = located.kind;
       module.signature = signature;

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 
 namespace profrt::modules {
 
@@ -15,8 +15,8 @@ namespace profrt::modules {
 struct Module {
   enum class Kind : std::uint8_t { library, main_program, vdso };
 
-  sys::CodeImage code;
-  sys::AddressRange extent;
+  os::CodeImage code;
+  os::AddressRange extent;
   Kind kind = Kind::library;
   std::uint64_t signature = 0;  ///< Differs between libraries that are loaded at the same address in turn.
 };
@@ -56,7 +56,7 @@ class ModuleTable {
 
  private:
   struct Located {
-    sys::ElfImage image;
+    os::ElfImage image;
     const link_map* object = nullptr;
     Module::Kind kind = Module::Kind::library;
   };

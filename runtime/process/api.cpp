@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "runtime/format/benchmark.h"
+#include "format/benchmark.h"
 #include "runtime/process/copies.h"
 #include "runtime/process/heap_mode.h"
 #include "runtime/process/lifecycle.h"
@@ -56,7 +56,7 @@ void region_begin(const char* name) noexcept {
       ++regions.depth;
       return;
     }
-    recorder.notice(format::Notice::too_many_names);
+    recorder.notice(format::Diagnostic::too_many_names);
   }
   ++regions.left_out;
 }
@@ -92,9 +92,9 @@ void fiber_switch(profrt_fiber* fiber) noexcept {
 void name_code(const void* start, std::size_t size, const char* name) noexcept {
   sampler::Recorder& recorder = state.sampler.recorder;
   if (!recorder.is_on() || !state.sampler.router.is_own_process()) return;
-  const sys::AddressRange code{reinterpret_cast<std::uintptr_t>(start), reinterpret_cast<std::uintptr_t>(start) + size};
+  const os::AddressRange code{reinterpret_cast<std::uintptr_t>(start), reinterpret_cast<std::uintptr_t>(start) + size};
   const std::uint32_t id = sampler::intern_function(recorder.names()->functions, name_of(name), {}, 0);
-  if (id == 0) return recorder.notice(format::Notice::too_many_names);
+  if (id == 0) return recorder.notice(format::Diagnostic::too_many_names);
   if (const sampler::Recorder::Use use{recorder, false}) recorder.log_generated_code(code, id);
   recorder.names()->generated.add(code, id);
 }

@@ -26,7 +26,7 @@ constinit std::atomic<std::size_t> next_slot{0};
     BacktraceSlot& slot = slots[next_slot.fetch_add(1, std::memory_order_relaxed) % slots.size()];
     if (slot.is_taken.exchange(true, std::memory_order_acquire)) continue;
     if (slot.trace == nullptr) {
-      if (void* memory = sys::allocate(sizeof(unwind::Trace))) slot.trace = new (memory) unwind::Trace;
+      if (void* memory = os::allocate(sizeof(unwind::Trace))) slot.trace = new (memory) unwind::Trace;
     }
     if (slot.trace != nullptr) return this_thread.backtrace_slot = &slot;
     slot.is_taken.store(false, std::memory_order_release);
@@ -40,7 +40,7 @@ constinit std::atomic<std::size_t> next_slot{0};
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < frames.size() / 2; ++i) {
     const Pair addresses =
-        sys::peek<Pair>(reinterpret_cast<std::uintptr_t>(&frames[2 * i])) & ~unwind::RuleCache::exact_key;
+        os::peek<Pair>(reinterpret_cast<std::uintptr_t>(&frames[2 * i])) & ~unwind::RuleCache::exact_key;
     __builtin_memcpy(&out[2 * i], &addresses, sizeof addresses);
   }
   if (!frames.empty()) out[frames.size() - 1] = reinterpret_cast<void*>(frames.back().address());
@@ -57,7 +57,7 @@ extern "C" int profrt_backtrace_from(void** frames, int capacity, const arch::Ca
   }
 
   const std::size_t most = std::min(static_cast<std::size_t>(capacity), unwind::whole_depth_limit);
-  const sys::AddressRange stack = this_thread.context.stack_around(caller.caller_sp());
+  const os::AddressRange stack = this_thread.context.stack_around(caller.caller_sp());
   unwind::walk(*slot->trace, state.sampler.code.environment(), stack, caller, most);
   const std::size_t count = std::min(slot->trace->frames().size(), most);
   copy_out(slot->trace->frames().first(count), frames);

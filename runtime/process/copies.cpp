@@ -1,6 +1,6 @@
 #include "runtime/process/copies.h"
 
-#include "runtime/sys/loader.h"
+#include "runtime/libc/loader.h"
 
 asm(R"(
     .pushsection .note.profrt, "a", @note
@@ -22,7 +22,7 @@ constexpr std::uint32_t copy_note_type = 1;
 
 template <typename Visit>
 void for_each_copy(Visit visit) noexcept {
-  sys::for_each_noted(copy_note_type, [&](std::uintptr_t address) { visit(*reinterpret_cast<Copy*>(address)); });
+  libc::for_each_noted(copy_note_type, [&](std::uintptr_t address) { visit(*reinterpret_cast<Copy*>(address)); });
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <csignal>
 #include <initializer_list>
 
-#include "runtime/sys/loader.h"
-#include "runtime/sys/proc.h"
+#include "runtime/libc/loader.h"
+#include "runtime/os/proc.h"
 
 extern "C" [[gnu::visibility("default")]] char** __environ;
 
@@ -15,8 +15,8 @@ namespace {
 
 std::string_view trim(std::string_view text) noexcept {
   constexpr std::string_view spaces = " \t\r\n";
-  text = sys::skip(text, text.find_first_not_of(spaces));
-  return sys::first(text, text.find_last_not_of(spaces) + 1);
+  text = base::skip(text, text.find_first_not_of(spaces));
+  return base::first(text, text.find_last_not_of(spaces) + 1);
 }
 
 /// `words` are in lower case.
@@ -41,11 +41,11 @@ class Reader {
 
   std::uint64_t number(std::string_view name, std::uint64_t largest, std::uint64_t usual) noexcept {
     const std::string_view value = trim(variable(name));
-    const std::uint64_t number = sys::parse_number(value).value_or(0);
+    const std::uint64_t number = base::parse_number(value).value_or(0);
     if (number >= 1 && number <= largest) return number;
     if (value.empty()) return usual;
-    sys::Text<64> accepted;
-    sys::Text<64> consequence;
+    base::Text<64> accepted;
+    base::Text<64> consequence;
     complain(console_, name, value, (accepted << "a whole number from 1 to " << largest).view(),
              (consequence << "Using " << usual).view());
     return usual;
@@ -73,7 +73,7 @@ class Reader {
 
   std::uint64_t run_id() noexcept {
     const std::string_view value = trim(variable("PROFRT_RUN"));
-    const std::optional<std::uint64_t> id = sys::parse_number(value, 16);
+    const std::optional<std::uint64_t> id = base::parse_number(value, 16);
     if (!id && !value.empty())
       complain(console_, "PROFRT_RUN", value, "up to 16 hexadecimal digits", "Starting a new run");
     return id.value_or(0);
@@ -85,11 +85,11 @@ class Reader {
 
 /// Whether a process was started with profiling on, and with the same PROFRT_OUT as this one.
 bool shares_our_variables(std::uint32_t pid) noexcept {
-  sys::Text<64> path;
+  base::Text<64> path;
   bool is_on = false;
   bool has_same_folder = trim(variable("PROFRT_OUT")).empty();
-  sys::File((path << "/proc/" << pid << "/environ").c_str()).for_each_field('\0', [&](std::string_view value) {
-    const std::string_view name = sys::take_field(value, '=');
+  os::File((path << "/proc/" << pid << "/environ").c_str()).for_each_field('\0', [&](std::string_view value) {
+    const std::string_view name = base::take_field(value, '=');
     if (name == "PROFRT") is_on = !means_off(value);
     if (name == "PROFRT_OUT") has_same_folder = trim(value) == trim(variable("PROFRT_OUT"));
     return true;
@@ -99,30 +99,30 @@ bool shares_our_variables(std::uint32_t pid) noexcept {
 
 /// The folder of a profiled parent, which may have started somewhere else. We may not add to a child's environment, but
 /// the child can see the parent's profile among its mappings.
-bool find_folder_of_parent(sys::Path& folder) noexcept {
-  std::uint32_t pid = arch::syscall(SYS_getppid);
+bool find_folder_of_parent(base::Path& folder) noexcept {
+  std::uint32_t pid = os::syscall(SYS_getppid);
   for (int generation = 0; generation < 4 && folder.view().empty() && shares_our_variables(pid); ++generation) {
-    sys::Text<64> maps;
-    sys::for_each_mapped_file((maps << "/proc/" << pid << "/maps").c_str(),
-                              [&](sys::AddressRange, std::string_view path) {
-                                if (path.ends_with(".profrt")) folder << sys::first(path, path.rfind('/'));
-                                return folder.view().empty();
-                              });
-    pid = sys::process_status(pid).value_or(sys::ProcessStatus{}).parent;
+    base::Text<64> maps;
+    os::for_each_mapped_file((maps << "/proc/" << pid << "/maps").c_str(),
+                             [&](os::AddressRange, std::string_view path) {
+                               if (path.ends_with(".profrt")) folder << base::first(path, path.rfind('/'));
+                               return folder.view().empty();
+                             });
+    pid = os::process_status(pid).value_or(os::ProcessStatus{}).parent;
   }
   return !folder.view().empty();
 }
 
-void make_absolute(std::string_view folder, sys::Path& path) noexcept {
+void make_absolute(std::string_view folder, base::Path& path) noexcept {
   char current[4096] = {};
-  if (!folder.starts_with('/') && arch::syscall(SYS_getcwd, current, sizeof current) > 0)
+  if (!folder.starts_with('/') && os::syscall(SYS_getcwd, current, sizeof current) > 0)
     path << current << (current[1] != '\0' ? "/" : "");
   while (folder.size() > 1 && folder.ends_with('/')) folder.remove_suffix(1);
   path << folder;
 }
 
 [[gnu::noinline]] bool is_elsewhere_now(std::string_view named, std::string_view folder, bool parent_stays) noexcept {
-  sys::Path path;
+  base::Path path;
   make_absolute(named, path);
   if (path.view() == folder) return false;
   path.clear();
@@ -135,7 +135,7 @@ std::string_view variable(std::string_view name) noexcept {
   for (char** entry = __environ; entry != nullptr && *entry != nullptr; ++entry) {
     if (**entry != name[0]) continue;
     std::string_view value = *entry;
-    if (sys::take_field(value, '=') == name) return sys::auxiliary_value(AT_SECURE) == 0 ? value : std::string_view();
+    if (base::take_field(value, '=') == name) return libc::auxiliary_value(AT_SECURE) == 0 ? value : std::string_view();
   }
   return {};
 }
@@ -152,7 +152,7 @@ std::optional<format::Mode> parse_mode(std::string_view value) noexcept {
 void complain(log::Console& console, std::string_view name, std::string_view value, std::string_view accepted,
               std::string_view consequence) noexcept {
   log::Message message;
-  message << name << " must be " << accepted << ", not \"" << sys::first(value, 80) << "\". " << consequence << ".";
+  message << name << " must be " << accepted << ", not \"" << base::first(value, 80) << "\". " << consequence << ".";
   console.say(message.view());
 }
 
@@ -161,7 +161,7 @@ bool would_lose_folder(char* const environment[], std::string_view folder, bool 
   std::string_view named;
   for (char* const* entry = environment; entry != nullptr && *entry != nullptr; ++entry) {
     std::string_view value = *entry;
-    const std::string_view name = sys::take_field(value, '=');
+    const std::string_view name = base::take_field(value, '=');
     if (name == "PROFRT") is_on = !means_off(value);
     if (name == "PROFRT_OUT") named = trim(value);
   }

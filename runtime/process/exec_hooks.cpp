@@ -10,8 +10,8 @@
 #include <cstdarg>
 #include <new>
 
+#include "runtime/libc/functions.h"
 #include "runtime/process/environment.h"
-#include "runtime/process/libc.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/threads.h"
 
@@ -32,7 +32,7 @@ struct Exec {
     if (lookup == Lookup::path) return libc::execve(path, arguments, environment);
     // libc's execvpe searches with its own execve, so this hook runs once.
     if (lookup == Lookup::search) return libc::execvpe(path, arguments, environment);
-    return libc::with_errno(arch::syscall(SYS_execveat, folder, path, arguments, environment, flags));
+    return libc::with_errno(os::syscall(SYS_execveat, folder, path, arguments, environment, flags));
   }
 };
 
@@ -40,20 +40,20 @@ int with_hosts_signals(const Exec& exec, char* const environment[]) noexcept {
   sampler::Sampler& sampler = state.sampler;
   if (!sampler.router.has_started()) return exec(environment);
   sampler::Thread* const thread = this_thread.thread;
-  sys::SignalSet real_mask = 0;
+  os::SignalSet real_mask = 0;
   {
-    sys::SignalsBlocked blocked;
+    os::SignalsBlocked blocked;
     if (thread != nullptr && sampler.router.is_own_process()) sampler.stop_clocks(*thread);
     real_mask = blocked.mask;
   }
   // A last sample has been let in by now, so none is left pending for the new image.
   wind_up();
-  if (thread != nullptr) sys::change_mask(SIG_SETMASK, sampler.router.hosts_mask(thread->mask, real_mask));
+  if (thread != nullptr) os::change_mask(SIG_SETMASK, sampler.router.hosts_mask(thread->mask, real_mask));
   sampler.router.before_exec();
 
   const int result = exec(environment);
   sampler.router.after_failed_exec();
-  sys::change_mask(SIG_SETMASK, real_mask);
+  os::change_mask(SIG_SETMASK, real_mask);
   update_this_thread();
   return result;
 }
@@ -63,14 +63,14 @@ template <typename Spawn>
 int spawn_with_hosts_signals(Spawn spawn) noexcept {
   signals::Router& router = state.sampler.router;
   if (!router.has_started()) return spawn();
-  const sys::SignalSet real = sys::current_mask();
+  const os::SignalSet real = os::current_mask();
   const sampler::Thread* const thread = this_thread.thread;
-  const sys::SignalSet hidden = thread != nullptr ? router.hosts_mask(thread->mask, real) & ~real : 0;
-  sys::change_mask(SIG_BLOCK, hidden);
+  const os::SignalSet hidden = thread != nullptr ? router.hosts_mask(thread->mask, real) & ~real : 0;
+  os::change_mask(SIG_BLOCK, hidden);
   router.before_exec();
   const int error = spawn();
   router.after_failed_exec();
-  sys::change_mask(SIG_UNBLOCK, hidden);
+  os::change_mask(SIG_UNBLOCK, hidden);
   return error;
 }
 
@@ -79,9 +79,9 @@ int spawn_with_hosts_signals(Spawn spawn) noexcept {
 [[gnu::noinline]] int exec_with_folder(char* const environment[], const Exec& exec) noexcept {
   sampler::Recorder& recorder = state.sampler.recorder;
   // A daemon's parents are gone, or soon will be, so only a file under its own pid can tie the new image to this run.
-  const bool is_daemon = recorder.is_forked() && arch::syscall(SYS_getsid, 0) != state.first_session;
+  const bool is_daemon = recorder.is_forked() && os::syscall(SYS_getsid, 0) != state.first_session;
   if (is_daemon) {
-    const sys::SignalsBlocked blocked;
+    const os::SignalsBlocked blocked;
     const sampler::Recorder::Use makes_file(recorder);
   }
   const std::string_view folder = recorder.settings().folder.view();
@@ -90,7 +90,7 @@ int spawn_with_hosts_signals(Spawn spawn) noexcept {
   std::size_t count = 0;
   while (environment[count] != nullptr) ++count;
   auto** amended = static_cast<char**>(alloca((count + 2) * sizeof(char*)));
-  auto* entry = new (alloca(sizeof(sys::Text<4200>))) sys::Text<4200>;
+  auto* entry = new (alloca(sizeof(base::Text<4200>))) base::Text<4200>;
   constexpr std::string_view prefix = "PROFRT_OUT=";
   char** end = std::remove_copy_if(environment, environment + count, amended,
                                    [&](std::string_view other) { return other.starts_with(prefix); });
@@ -135,6 +135,7 @@ int with_array(const char* first, va_list& rest, Call exec) noexcept {
 }  // namespace
 }  // namespace profrt::process
 
+using namespace profrt;
 using namespace profrt::process;
 
 #pragma GCC visibility push(default)

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "runtime/process/libc.h"
+#include "runtime/libc/functions.h"
 #include "runtime/process/lifecycle.h"
 
 #pragma GCC visibility push(default)
@@ -11,9 +11,9 @@ extern "C" {
 [[gnu::weak]] void _exit(int status) {
   using namespace profrt;
   process::note_exit();
-  static constinit process::NextFunction<void(int)> next;
+  static constinit libc::NextFunction<void(int)> next;
   if (void (*const exit)(int) = next.get("_exit", nullptr, nullptr)) exit(status);
-  for (;;) arch::syscall(SYS_exit_group, status);
+  for (;;) os::syscall(SYS_exit_group, status);
 }
 
 [[gnu::weak]] void _Exit(int status) noexcept { _exit(status); }

@@ -1,8 +1,8 @@
 #include "runtime/process/heap_mode.h"
 
 #include "runtime/arch/stack_switch.h"
+#include "runtime/libc/loader.h"
 #include "runtime/process/threads.h"
-#include "runtime/sys/loader.h"
 
 /// In arch/entry.S. It calls profrt_hook_allocated_from.
 extern "C" [[gnu::visibility("hidden")]] void profrt_hook_allocated(const void* block, std::size_t size) noexcept;
@@ -16,7 +16,7 @@ constexpr std::uintptr_t stack_needed = 16 << 10;
 [[gnu::noinline]] void adopt_allocating_thread() noexcept {
   if (this_thread.has_ended || this_thread.heap.is_inside || !state.sampler.router.is_own_process()) return;
   this_thread.heap.is_inside = true;
-  sys::SignalsBlocked blocked;
+  os::SignalsBlocked blocked;
   adopt_this_thread(blocked.mask, nullptr);
   this_thread.heap.is_inside = false;
 }
@@ -37,7 +37,7 @@ void record(heap::Countdown& countdown, const void* block, std::size_t size, con
   if (thread == nullptr || this_thread.context.bounds.reach(deepest).contains(deepest, stack_needed) ||
       thread->own_stack().contains(sp)) [[likely]]
     return work();
-  const sys::SignalsBlocked blocked;
+  const os::SignalsBlocked blocked;
   arch::call_on_stack(thread->own_stack().high, work);
 }
 
@@ -50,9 +50,9 @@ void on_failed_realloc(const void* block) noexcept {
 /// The hooks that the program's calls of malloc reach first.
 heap::HooksLink* find_hooks() noexcept {
   heap::HooksLink* found = nullptr;
-  sys::for_each_noted(heap::hooks_note_type, [&](std::uintptr_t address) {
+  libc::for_each_noted(heap::hooks_note_type, [&](std::uintptr_t address) {
     auto* const hooks = reinterpret_cast<heap::HooksLink*>(address);
-    if (reinterpret_cast<void*>(hooks->own_malloc) == sys::find_symbol("malloc")) found = hooks;
+    if (reinterpret_cast<void*>(hooks->own_malloc) == libc::find_symbol("malloc")) found = hooks;
   });
   return found;
 }
@@ -68,15 +68,15 @@ std::string_view start_heap_mode() noexcept {
   sampler::Recorder& recorder = state.sampler.recorder;
   if (state.heap_profiler == nullptr) state.heap_profiler = heap::Profiler::create();
   if (state.heap_profiler == nullptr) {
-    recorder.notice(format::Notice::heap_table_full);
+    recorder.notice(format::Diagnostic::heap_table_full);
     return {};
   }
   state.is_heap_mode = true;
 
   heap::HooksLink* const hooks = state.heap_hooks = find_hooks();
   if (hooks == nullptr) {
-    recorder.notice(format::Notice::malloc_not_hooked, !recorder.settings().quiet);
-    return format::text_of(format::Notice::malloc_not_hooked);
+    recorder.notice(format::Diagnostic::malloc_not_hooked, !recorder.settings().quiet);
+    return format::text_of(format::Diagnostic::malloc_not_hooked);
   }
   hooks->allocated = profrt_hook_allocated;
   hooks->freed = on_free;

@@ -6,15 +6,15 @@
 #include <cerrno>
 #include <utility>
 
+#include "runtime/libc/launcher_time.h"
+#include "runtime/libc/loader.h"
+#include "runtime/os/try_lock.h"
 #include "runtime/process/copies.h"
 #include "runtime/process/environment.h"
 #include "runtime/process/heap_mode.h"
-#include "runtime/process/launcher_time.h"
 #include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
 #include "runtime/process/wall_mode.h"
-#include "runtime/sys/loader.h"
-#include "runtime/sys/try_lock.h"
 
 extern "C" [[gnu::visibility("default")]] int __cxa_atexit(void (*)(void*), void*, void*) noexcept;
 
@@ -27,9 +27,9 @@ enum class Occasion : std::uint8_t { program_start, later };
 
 /// A library that holds the handlers must not be unloaded.
 void pin_own_library() noexcept {
-  const link_map* own = sys::own_object();
-  if (own == nullptr || sys::is_initial_object(own)) return;
-  if (const auto open = reinterpret_cast<decltype(&dlopen)>(sys::find_symbol("dlopen"))) {
+  const link_map* own = libc::own_object();
+  if (own == nullptr || libc::is_initial_object(own)) return;
+  if (const auto open = reinterpret_cast<decltype(&dlopen)>(libc::find_symbol("dlopen"))) {
     open(own->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   }
 }
@@ -38,7 +38,7 @@ void pin_own_library() noexcept {
 void prepare(const Settings& settings) noexcept {
   if (std::exchange(state.is_prepared, true)) return;
   sampler::Sampler& sampler = state.sampler;
-  state.first_session = arch::syscall(SYS_getsid, 0);
+  state.first_session = os::syscall(SYS_getsid, 0);
   pin_own_library();
   watch_threads_and_forks();
   sampler.code.libunwind.load();
@@ -79,7 +79,7 @@ void announce(bool is_where_the_report_looks, std::string_view caveat) noexcept 
 bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexcept {
   sampler::Sampler& sampler = state.sampler;
   sampler::Recorder& recorder = sampler.recorder;
-  const sys::TryLock lock(state.is_starting_or_stopping, sys::ns_per_second);
+  const os::TryLock lock(state.is_starting_or_stopping, os::ns_per_second);
   if (!lock || recorder.is_on()) return false;
 
   const int saved_errno = errno;
@@ -87,15 +87,15 @@ bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexce
   settings.mode = mode;
   read_settings(settings, folder, recorder.console());
   if (sampler.code.initial_sp == 0) {
-    const auto* stack_end = static_cast<const std::uintptr_t*>(sys::find_symbol("__libc_stack_end"));
+    const auto* stack_end = static_cast<const std::uintptr_t*>(libc::find_symbol("__libc_stack_end"));
     sampler.code.initial_sp = stack_end != nullptr ? *stack_end : 0;
   }
-  const auto launcher_ns = occasion == Occasion::program_start ? std::optional(launcher_cpu_ns()) : std::nullopt;
+  const auto launcher_ns = occasion == Occasion::program_start ? std::optional(libc::launcher_cpu_ns()) : std::nullopt;
   if (!recorder.begin(settings, sampler.code, launcher_ns)) return false;
   if (settings.starts_paused || occasion == Occasion::later) sampler.is_paused = settings.starts_paused;
   prepare(settings);
   {
-    sys::SignalsBlocked blocked;
+    os::SignalsBlocked blocked;
     adopt_this_thread(blocked.mask, nullptr);
   }
   if (mode != format::Mode::heap) invite_other_threads();
@@ -103,7 +103,7 @@ bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexce
   const std::string_view caveat = mode == format::Mode::heap ? start_heap_mode() : std::string_view();
   if (!settings.quiet) announce(folder.empty() && variable("PROFRT_OUT").empty(), caveat);
   if (settings.starts_paused && launcher_ns)
-    recorder.file().add(format::Total::paused_ns, sys::process_cpu_ns() - *launcher_ns);
+    recorder.file().add(format::Total::paused_ns, os::process_cpu_ns() - *launcher_ns);
   errno = saved_errno;
   return true;
 }
@@ -113,8 +113,8 @@ bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexce
 void make_overdue_file() noexcept {
   sampler::Recorder& recorder = state.sampler.recorder;
   if (!recorder.is_on() || !recorder.is_forked() || state.is_heap_mode || state.sampler.is_paused) return;
-  if (sys::process_cpu_ns() <= std::max(recorder.tick_ns(), sys::ns_per_second / recorder.settings().hz)) return;
-  const sys::SignalsBlocked blocked;
+  if (os::process_cpu_ns() <= std::max(recorder.tick_ns(), os::ns_per_second / recorder.settings().hz)) return;
+  const os::SignalsBlocked blocked;
   const sampler::Recorder::Use makes_file(recorder);
 }
 
@@ -144,7 +144,7 @@ void start_from_environment_once() noexcept {
 
 int start_from_code(const char* mode_name, const char* folder) noexcept {
   // Whoever runs a set-uid program would choose where it writes, by choosing the current folder.
-  if (sys::auxiliary_value(AT_SECURE) != 0 && (folder == nullptr || *folder != '/')) return -1;
+  if (libc::auxiliary_value(AT_SECURE) != 0 && (folder == nullptr || *folder != '/')) return -1;
   log::Console& console = state.sampler.recorder.console();
   console.open();
   const std::optional<format::Mode> mode =
@@ -154,7 +154,7 @@ int start_from_code(const char* mode_name, const char* folder) noexcept {
 }
 
 void stop() noexcept {
-  const sys::TryLock lock(state.is_starting_or_stopping, sys::ns_per_second);
+  const os::TryLock lock(state.is_starting_or_stopping, os::ns_per_second);
   if (!lock || !state.sampler.recorder.is_on() || !state.sampler.router.is_own_process()) return;
   stop_watcher();
   wind_up();
@@ -177,12 +177,12 @@ void note_exit() noexcept {
 void wind_up() noexcept {
   sampler::Sampler& sampler = state.sampler;
   if (!sampler.router.is_own_process()) return;
-  const sys::SignalsBlocked blocked;
+  const os::SignalsBlocked blocked;
   if (this_thread.thread != nullptr) sampler.settle(*this_thread.thread);
   if (state.is_heap_mode) state.heap_profiler->wind_up(sampler, this_thread.heap);
   if (state.has_watcher_thread) wall::Watcher::flush(sampler);
   if (const sampler::Recorder::Use use{sampler.recorder, false}) {
-    sampler.recorder.checkpoint(sys::monotonic_ns(), true);
+    sampler.recorder.checkpoint(os::monotonic_ns(), true);
     sampler.recorder.file().trim();
   }
 }

@@ -2,14 +2,14 @@
 
 #include <sys/resource.h>
 
-#include "runtime/process/libc.h"
+#include "runtime/libc/functions.h"
 #include "runtime/process/state.h"
 
 namespace profrt::process {
 namespace {
 
 int change_limit(pid_t process, int resource, const void* wanted, void* before) noexcept {
-  const long result = arch::syscall(SYS_prlimit64, process, resource, wanted, before);
+  const long result = os::syscall(SYS_prlimit64, process, resource, wanted, before);
   sampler::Sampler& sampler = state.sampler;
   if (resource == RLIMIT_AS && wanted != nullptr && sampler.recorder.is_on() && sampler.router.is_own_process()) {
     if (const sampler::Recorder::Use use{sampler.recorder, false}) sampler.recorder.file().fit_address_space();

@@ -48,7 +48,7 @@ bool handle(Thread& thread, int signal, arch::SignalFrame frame) noexcept {
     if (thread.clock_signal == signal) sampler.silence_clocks(thread);
     signals::Router::resend(signal, *frame.info);
   }
-  sampler.update_clocks(thread, sys::bits(frame.context->uc_sigmask));
+  sampler.update_clocks(thread, os::bits(frame.context->uc_sigmask));
   return !is_ours && !is_parked;
 }
 
@@ -56,13 +56,13 @@ void on_claimed_signal(int signal, siginfo_t* info, void* context) noexcept {
   const arch::SignalFrame frame{info, static_cast<ucontext_t*>(context)};
   if (is_invitation(*info)) {
     sampler::TickClock::stop_sender(*info);
-    return adopt_this_thread(sys::bits(frame.context->uc_sigmask), &frame.context->uc_stack);
+    return adopt_this_thread(os::bits(frame.context->uc_sigmask), &frame.context->uc_stack);
   }
 
   Thread* const thread = this_thread.thread;
   bool is_hosts = !is_sample(thread, signal, *info);
   if (thread != nullptr) {
-    const sys::AddressRange own = thread->own_stack();
+    const os::AddressRange own = thread->own_stack();
     const std::uintptr_t sp = arch::stack_pointer();
     // The host can have put its own alternate stack in place of ours with a raw system call.
     if (!own.contains(sp)) {

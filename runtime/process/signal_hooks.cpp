@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "runtime/process/libc.h"
+#include "runtime/libc/functions.h"
 #include "runtime/process/threads.h"
 
 namespace profrt::process {
@@ -37,19 +37,19 @@ sighandler_t set_handler(int signal, sighandler_t handler, int flags, Signal* ne
       return next(signal, handler);
     return next(signal, handler) == SIG_ERR ? SIG_ERR : before.sa_handler;
   }
-  if (handler == SIG_ERR || signal < 1 || signal > sys::last_signal) {
+  if (handler == SIG_ERR || signal < 1 || signal > os::last_signal) {
     errno = EINVAL;
     return SIG_ERR;
   }
   struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = flags;
-  if ((flags & SA_NODEFER) == 0) sys::bits(action.sa_mask) = sys::set_of(signal);
+  if ((flags & SA_NODEFER) == 0) os::bits(action.sa_mask) = os::set_of(signal);
   return change_action(signal, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
 }
 
 sighandler_t set_lasting_handler(int signal, sighandler_t handler) noexcept {
-  static constinit NextFunction<Signal> next;
+  static constinit profrt::libc::NextFunction<Signal> next;
   return set_handler(signal, handler, SA_RESTART, next.get("signal", nullptr, nullptr));
 }
 
@@ -61,19 +61,19 @@ sighandler_t set_one_shot_handler(int signal, sighandler_t handler) noexcept {
 int change_short_mask(int how, int signals) noexcept {
   sigset_t wanted{};
   sigset_t before{};
-  sys::bits(wanted) = static_cast<unsigned>(signals);
+  os::bits(wanted) = static_cast<unsigned>(signals);
   change_mask(how, &wanted, &before);
-  return static_cast<int>(sys::bits(before));
+  return static_cast<int>(os::bits(before));
 }
 
 /// Returns whether it was blocked, or -1 with errno set.
 int change_one_in_mask(int how, int signal) noexcept {
-  if (signal < 1 || signal > sys::last_signal || signal == 32 || signal == 33) return libc::with_errno(-EINVAL);
+  if (signal < 1 || signal > os::last_signal || signal == 32 || signal == 33) return libc::with_errno(-EINVAL);
   sigset_t wanted{};
   sigset_t before{};
-  sys::bits(wanted) = sys::set_of(signal);
+  os::bits(wanted) = os::set_of(signal);
   change_mask(how, &wanted, &before);
-  return (sys::bits(before) & sys::set_of(signal)) != 0 ? 1 : 0;
+  return (os::bits(before) & os::set_of(signal)) != 0 ? 1 : 0;
 }
 
 /// As sigset.
@@ -88,6 +88,7 @@ sighandler_t set_or_hold(int signal, sighandler_t handler) noexcept {
 }  // namespace
 }  // namespace profrt::process
 
+using namespace profrt;
 using namespace profrt::process;
 
 // Those that programs are known to define for themselves are weak.

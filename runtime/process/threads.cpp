@@ -1,7 +1,7 @@
 #include "runtime/process/threads.h"
 
+#include "runtime/libc/functions.h"
 #include "runtime/process/heap_mode.h"
-#include "runtime/process/libc.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/wall_mode.h"
 
@@ -23,7 +23,7 @@ void on_thread_exit(void* value) noexcept {
   sampler::Sampler& sampler = state.sampler;
   // After a raw fork, the clocks and the file are the parent's.
   if (!sampler.router.is_own_process()) return;
-  sys::SignalsBlocked blocked;
+  os::SignalsBlocked blocked;
   sampler.retire(thread);
   if (state.has_watcher_thread) wall::Watcher::flush(sampler, &thread);
   blocked.mask = sampler.router.hosts_mask(thread.mask, blocked.mask);
@@ -31,19 +31,19 @@ void on_thread_exit(void* value) noexcept {
   this_thread.has_ended = true;
   sampler.threads.release(thread, thread.signal_stack.uninstall());
   // A thread that waits with libc's own signals blocked would hold up setuid.
-  sys::change_mask(SIG_SETMASK, blocked.mask);
+  os::change_mask(SIG_SETMASK, blocked.mask);
   // libc ends the process when its last thread ends, and counts ours.
   if (sampler.threads.count() == 0) stop_watcher();
 }
 
-void attach(Thread& thread, sys::SignalSet& mask, stack_t* restored) noexcept {
+void attach(Thread& thread, os::SignalSet& mask, stack_t* restored) noexcept {
   sampler::Sampler& sampler = state.sampler;
-  thread.label.tid = sys::thread_id();
+  thread.label.tid = os::thread_id();
   thread.context = &this_thread.context;
   if (!thread.context->bounds.has_top()) thread.context->find_top(sampler.code.initial_sp);
   thread.signal_stack.install(thread.own_stack(), restored);
   // So far the real mask is the whole truth.
-  thread.mask.believe(mask & signals::witness, sys::all_signals & ~mask);
+  thread.mask.believe(mask & signals::witness, os::all_signals & ~mask);
   this_thread.thread = &thread;
   // A thread whose end we cannot learn of keeps its memory; its timer just falls silent.
   if (restored == nullptr || state.thread_key < keys_without_allocation)
@@ -54,12 +54,12 @@ void attach(Thread& thread, sys::SignalSet& mask, stack_t* restored) noexcept {
 
 Thread* acquire_thread() noexcept {
   Thread* thread = state.sampler.threads.acquire();
-  if (thread == nullptr) state.sampler.recorder.notice(format::Notice::too_many_threads);
+  if (thread == nullptr) state.sampler.recorder.notice(format::Diagnostic::too_many_threads);
   return thread;
 }
 
 [[gnu::noinline]] void attach_new_thread(Thread& thread) noexcept {
-  sys::SignalsBlocked blocked;
+  os::SignalsBlocked blocked;
   // An invitation may have come first.
   if (this_thread.thread != nullptr) return state.sampler.threads.release(thread);
   attach(thread, blocked.mask, nullptr);
@@ -75,7 +75,7 @@ void* run_thread(void* argument) {
 }
 
 void after_fork_in_child() noexcept {
-  sys::SignalsBlocked blocked;
+  os::SignalsBlocked blocked;
   state.is_starting_or_stopping = false;
   state.sampler.after_fork(this_thread.thread);
   if (this_thread.thread != nullptr) {
@@ -89,13 +89,13 @@ void after_fork_in_child() noexcept {
 
 /// An invitation would stay pending, for the thread to find.
 bool really_blocks(std::uint32_t tid, int signal) noexcept {
-  sys::Text<64> path;
+  base::Text<64> path;
   bool blocks = true;
-  sys::File((path << "/proc/self/task/" << tid << "/status").c_str()).for_each_field('\n', [&](std::string_view line) {
-    if (sys::take_field(line, '\t') != "SigBlk:") return true;
-    const sys::SignalSet mask = sys::parse_number(line, 16).value_or(0);
+  os::File((path << "/proc/self/task/" << tid << "/status").c_str()).for_each_field('\n', [&](std::string_view line) {
+    if (base::take_field(line, '\t') != "SigBlk:") return true;
+    const os::SignalSet mask = base::parse_number(line, 16).value_or(0);
     // Only libc and we block signal 32, for a moment, as a thread starts.
-    blocks = (mask & sys::set_of(signal)) != 0 && (mask & sys::set_of(32)) == 0;
+    blocks = (mask & os::set_of(signal)) != 0 && (mask & os::set_of(32)) == 0;
     return false;
   });
   return blocks;
@@ -118,13 +118,13 @@ int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*r
     thread->label.origin = static_cast<std::uint32_t>(format::hash_bytes(&routine, sizeof routine, 0) % 16383 + 1);
   }
   // The new thread inherits the real mask, and learns from it what the host believes.
-  const sys::SignalSet real = sys::current_mask();
-  const sys::SignalSet hidden =
+  const os::SignalSet real = os::current_mask();
+  const os::SignalSet hidden =
       this_thread.thread != nullptr ? sampler.router.hosts_mask(this_thread.thread->mask, real) & ~real : 0;
-  if (hidden != 0) sys::change_mask(SIG_BLOCK, hidden);
+  if (hidden != 0) os::change_mask(SIG_BLOCK, hidden);
   const int error = thread != nullptr ? libc::pthread_create(handle, attributes, run_thread, thread)
                                       : libc::pthread_create(handle, attributes, routine, argument);
-  if (hidden != 0) sys::change_mask(SIG_UNBLOCK, hidden);
+  if (hidden != 0) os::change_mask(SIG_UNBLOCK, hidden);
   if (error != 0 && thread != nullptr) sampler.threads.release(*thread);
   return error;
 }
@@ -136,7 +136,7 @@ void watch_threads_and_forks() noexcept {
   __register_atfork(nullptr, nullptr, after_fork_in_child, nullptr);
 }
 
-void adopt_this_thread(sys::SignalSet& mask, stack_t* restored) noexcept {
+void adopt_this_thread(os::SignalSet& mask, stack_t* restored) noexcept {
   if (this_thread.thread != nullptr) return state.sampler.update_clocks(*this_thread.thread, mask);
   if (this_thread.has_ended || !state.sampler.recorder.is_on()) return;
   if (Thread* thread = acquire_thread()) attach(*thread, mask, restored);
@@ -144,9 +144,9 @@ void adopt_this_thread(sys::SignalSet& mask, stack_t* restored) noexcept {
 
 void invite_other_threads() noexcept {
   const int signal = state.sampler.router.sampling_signal();
-  const std::uint32_t own = sys::thread_id();
+  const std::uint32_t own = os::thread_id();
   if (!state.sampler.permissions.allows_ticks()) return;
-  sys::for_each_thread([&](std::uint32_t tid) {
+  os::for_each_thread([&](std::uint32_t tid) {
     if (tid != own && !really_blocks(tid, signal))
       (void)sampler::TickClock().start(tid, signal, &state.thread_key, 1, 0);
   });
@@ -159,7 +159,7 @@ bool is_invitation(const siginfo_t& info) noexcept {
 void update_this_thread() noexcept {
   Thread* const thread = this_thread.thread;
   if (thread == nullptr || state.sampler.is_up_to_date(*thread) || !state.sampler.router.is_own_process()) return;
-  sys::SignalsBlocked blocked;
+  os::SignalsBlocked blocked;
   state.sampler.update_clocks(*thread, blocked.mask);
 }
 

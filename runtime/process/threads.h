@@ -13,7 +13,7 @@ void watch_threads_and_forks() noexcept;
 
 /// Samples the calling thread from now on, if there is room for it. Needs signals blocked; `mask` is the one that it
 /// will go on with. In a signal handler, `restored` is the alternate stack that sigreturn will install. Signal-safe.
-void adopt_this_thread(sys::SignalSet& mask, stack_t* restored) noexcept;
+void adopt_this_thread(os::SignalSet& mask, stack_t* restored) noexcept;
 
 /// Has every other thread adopt itself, or restart its clocks, the next time that a tick finds it running.
 void invite_other_threads() noexcept;

@@ -4,8 +4,8 @@
 
 #include <optional>
 
+#include "runtime/libc/functions.h"
 #include "runtime/modules/sandbox.h"
-#include "runtime/process/libc.h"
 #include "runtime/process/state.h"
 
 /// A static program has it if it has dlopen.
@@ -25,9 +25,9 @@ void* run_watcher(void*) noexcept {
 void start_watcher() noexcept {
   state.watcher.reset();
   // The thread inherits this mask, so none of the host's signals go to it.
-  const sys::SignalsBlocked blocked;
+  const os::SignalsBlocked blocked;
   state.has_watcher_thread = libc::pthread_create(&state.watcher_thread, nullptr, run_watcher, nullptr) == 0;
-  if (!state.has_watcher_thread) state.sampler.recorder.notice(format::Notice::waits_unreadable);
+  if (!state.has_watcher_thread) state.sampler.recorder.notice(format::Diagnostic::waits_unreadable);
 }
 
 void stop_watcher() noexcept {
@@ -48,7 +48,7 @@ void restart_watcher_after_fork() noexcept {
 extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) noexcept {
   using namespace profrt;
   using process::state;
-  static constinit process::NextFunction<int(void*)> next;
+  static constinit libc::NextFunction<int(void*)> next;
   int (*const close)(void*) = next.get("dlclose", nullptr, __dlclose);
   if (close == nullptr) return -1;
   sampler::Sampler& sampler = state.sampler;
@@ -56,8 +56,8 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) n
 
   const auto object = reinterpret_cast<std::uintptr_t>(handle);
   const modules::Module* untraceable = nullptr;
-  if (const sampler::Recorder::Use use{sampler.recorder, false}; use && sys::is_readable(object, sizeof(link_map))) {
-    untraceable = sampler.recorder.modules().review_before_unloading(sys::peek(object + offsetof(link_map, l_ld)));
+  if (const sampler::Recorder::Use use{sampler.recorder, false}; use && os::is_readable(object, sizeof(link_map))) {
+    untraceable = sampler.recorder.modules().review_before_unloading(os::peek(object + offsetof(link_map, l_ld)));
   }
   const modules::ModuleLog::Unloading unloading(sampler.recorder.modules());
   std::optional<wall::Watcher::NoWalks> no_walks;
@@ -74,21 +74,22 @@ static void before_capabilities_change() noexcept {
   using profrt::process::state;
   if (!state.has_watcher_thread.load(std::memory_order_relaxed) || !state.sampler.router.is_own_process()) return;
   profrt::process::stop_watcher();
-  state.sampler.recorder.notice(profrt::format::Notice::waits_unreadable);
+  state.sampler.recorder.notice(profrt::format::Diagnostic::waits_unreadable);
 }
 
 extern "C" [[gnu::weak, gnu::visibility("default")]] int capset(void* header, const void* data) noexcept {
   before_capabilities_change();
-  return profrt::process::libc::with_errno(profrt::arch::syscall(SYS_capset, header, data));
+  return profrt::libc::with_errno(profrt::os::syscall(SYS_capset, header, data));
 }
 
 /// Declared with `...` in libc, which on x86-64 is called in the same way.
 extern "C" [[gnu::weak, gnu::visibility("default")]] int prctl(int option, long second, long third, long fourth,
                                                                long fifth) noexcept {
+  using namespace profrt;
   using namespace profrt::process;
   if (option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS) before_capabilities_change();
   if (option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS) profrt::modules::may_be_sandboxed = true;
-  static constinit NextFunction<int(int, long, long, long, long)> next;
+  static constinit profrt::libc::NextFunction<int(int, long, long, long, long)> next;
   if (const auto call = next.get("prctl", nullptr, nullptr)) return call(option, second, third, fourth, fifth);
-  return libc::with_errno(profrt::arch::syscall(SYS_prctl, option, second, third, fourth, fifth));
+  return libc::with_errno(profrt::os::syscall(SYS_prctl, option, second, third, fourth, fifth));
 }

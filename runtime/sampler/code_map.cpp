@@ -21,7 +21,7 @@ const modules::Module* CodeMap::find(std::uintptr_t address, bool may_be_junk) n
   return modules.find(address, may_be_junk, index_unwind_tables);
 }
 
-const sys::CodeImage* CodeMap::find_code(void* map, std::uintptr_t address, bool may_be_junk) noexcept {
+const os::CodeImage* CodeMap::find_code(void* map, std::uintptr_t address, bool may_be_junk) noexcept {
   const modules::Module* module = static_cast<CodeMap*>(map)->find(address, may_be_junk);
   return module != nullptr ? &module->code : nullptr;
 }

@@ -23,7 +23,7 @@ struct CodeMap {
   unwind::RuleCache rules;
 
  private:
-  static const sys::CodeImage* find_code(void* map, std::uintptr_t address, bool may_be_junk) noexcept;
+  static const os::CodeImage* find_code(void* map, std::uintptr_t address, bool may_be_junk) noexcept;
 };
 
 }  // namespace profrt::sampler

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::sampler {
 
@@ -13,12 +13,12 @@ namespace profrt::sampler {
 class GeneratedCode {
  public:
   struct Entry {
-    sys::AddressRange code;
+    os::AddressRange code;
     std::atomic<std::uint32_t> name;  ///< An id among the functions; written last.
   };
 
   /// False if the list is full.
-  bool add(sys::AddressRange code, std::uint32_t name) noexcept {
+  bool add(os::AddressRange code, std::uint32_t name) noexcept {
     const std::uint64_t index = count_.fetch_add(1);
     if (index >= entries_.size()) return false;
     entries_[index].code = code;

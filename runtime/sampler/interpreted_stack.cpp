@@ -8,9 +8,9 @@ namespace profrt::sampler {
 std::uint32_t intern_function(log::NameTable& functions, std::string_view name, std::string_view file,
                               std::uint32_t line) noexcept {
   char text[2 * Names::longest + 1];
-  char* end = std::ranges::copy(sys::first(name, Names::longest), text).out;
+  char* end = std::ranges::copy(base::first(name, Names::longest), text).out;
   *end++ = '\0';
-  end = std::ranges::copy(sys::first(file, Names::longest), end).out;
+  end = std::ranges::copy(base::first(file, Names::longest), end).out;
   return functions.intern(line, {text, end});
 }
 

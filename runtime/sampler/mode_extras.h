@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::sampler {
 

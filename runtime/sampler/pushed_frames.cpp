@@ -27,7 +27,7 @@ std::string_view read_text(const char* text, TextBuffer& buffer, unwind::Checked
     if (!memory.copy(buffer.data() + copied.size(), address, size)) return {};
     copied = {buffer.data(), copied.size() + size};
   }
-  return sys::take_field(copied, '\0');
+  return base::take_field(copied, '\0');
 }
 
 /// Most frames of a deep stack repeat a few functions.

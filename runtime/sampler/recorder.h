@@ -71,7 +71,7 @@ class Recorder {
   [[nodiscard]] log::ProfileFile& file() noexcept { return file_; }
 
   /// Keeps the notice for the report, and unless `is_silent` says it, once. Needs no Use.
-  void notice(format::Notice notice, bool is_silent = false) noexcept;
+  void notice(format::Diagnostic notice, bool is_silent = false) noexcept;
   /// Counts what found no room in the file.
   void drop_sample() noexcept;
 
@@ -83,7 +83,7 @@ class Recorder {
   [[nodiscard]] bool log_region(std::uint32_t id) noexcept;
   [[nodiscard]] bool log_function(std::uint32_t id) noexcept;
   void log_iterations(std::uint32_t region, IterationCounts::Kind kind, std::uint64_t count) noexcept;
-  void log_generated_code(sys::AddressRange code, std::uint32_t name) noexcept;
+  void log_generated_code(os::AddressRange code, std::uint32_t name) noexcept;
 
   /// A number for a new series of samples.
   [[nodiscard]] std::uint32_t new_stream() noexcept { return stream_count_.fetch_add(1) + 1; }

@@ -3,7 +3,7 @@
 #include <ranges>
 #include <utility>
 
-#include "runtime/sys/time.h"
+#include "runtime/os/time.h"
 
 namespace profrt::sampler {
 namespace {
@@ -18,9 +18,9 @@ void put(log::Encoder& out, Token token, std::uint64_t operand) noexcept {
 
 bool log_module(Recorder& recorder, const modules::Module& module, std::uint64_t& describing_ns) noexcept {
   if (recorder.modules().has(module)) return true;
-  const std::uint64_t start_ns = sys::thread_cpu_ns();
+  const std::uint64_t start_ns = os::thread_cpu_ns();
   const bool is_logged = recorder.log_module(module);
-  describing_ns += sys::thread_cpu_ns() - start_ns;
+  describing_ns += os::thread_cpu_ns() - start_ns;
   return is_logged;
 }
 

@@ -3,13 +3,13 @@
 #include <utility>
 
 #include "runtime/modules/sandbox.h"
-#include "runtime/sys/proc.h"
-#include "runtime/sys/time.h"
+#include "runtime/os/proc.h"
+#include "runtime/os/time.h"
 
 namespace profrt::sampler {
 namespace {
 
-using format::Notice;
+using format::Diagnostic;
 using format::SampleFlag;
 using format::Total;
 
@@ -24,12 +24,12 @@ constexpr std::size_t crowd = 16;
 constexpr std::uint64_t plausible_handler_ns = 30'000;
 
 CpuReading read_cpu() noexcept {
-  return {sys::thread_cpu_ns(), sys::read_clock(sys::thread_clock(sys::CpuClock::user_ticks)),
-          sys::read_clock(sys::thread_clock(sys::CpuClock::user_and_kernel_ticks))};
+  return {os::thread_cpu_ns(), os::read_clock(os::thread_clock(os::CpuClock::user_ticks)),
+          os::read_clock(os::thread_clock(os::CpuClock::user_and_kernel_ticks))};
 }
 
 std::uint64_t random_below(std::uint64_t limit) noexcept {
-  const std::uint64_t now = sys::monotonic_ns();
+  const std::uint64_t now = os::monotonic_ns();
   return format::hash_bytes(&now, sizeof now, arch::thread_pointer()) % limit;
 }
 
@@ -43,14 +43,14 @@ bool wants_last_name(const Thread& thread) noexcept {
 int Sampler::signal_for(const Thread& thread) const noexcept {
   if (!recorder.is_on() || recorder.settings().mode == format::Mode::heap) return 0;
   const int signal = router.sampling_signal();
-  return (thread.mask.parked & sys::set_of(signal)) != 0 ? 0 : signal;
+  return (thread.mask.parked & os::set_of(signal)) != 0 ? 0 : signal;
 }
 
 std::uint64_t Sampler::tick_interval_ns(const Thread& thread) const noexcept {
   return std::max(thread.period_ns, recorder.tick_ns());
 }
 
-void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
+void Sampler::update_clocks(Thread& thread, os::SignalSet& mask) noexcept {
   if (is_up_to_date(thread)) return;
   stop_clocks(thread);
   const int signal = signal_for(thread);
@@ -60,7 +60,7 @@ void Sampler::update_clocks(Thread& thread, sys::SignalSet& mask) noexcept {
   if (thread.recording != recorder.number()) {
     thread.recording = recorder.number();
     // A period that is no round number, and differs from run to run, drifts across any periodic work.
-    const std::uint64_t nominal_ns = sys::ns_per_second / recorder.settings().hz;
+    const std::uint64_t nominal_ns = os::ns_per_second / recorder.settings().hz;
     thread.period_ns = nominal_ns * 955 / 1000 + random_below(nominal_ns / 40);
     thread.last_tick_ns = thread.idle_signals_ns = 0;
     thread.ledger.open(read_cpu(), thread.period_ns, tick_interval_ns(thread));
@@ -95,7 +95,7 @@ void Sampler::start_clocks(Thread& thread, int signal) noexcept {
     thread.wants_perf_at_next_signal = starts_at_random && thread.perf.is_running();
     thread.has_fair_phase = is_in_crowd && thread.perf.is_running();
   }
-  if (!has_ticks) recorder.notice(thread.perf.is_running() ? Notice::timer_refused : Notice::no_clock);
+  if (!has_ticks) recorder.notice(thread.perf.is_running() ? Diagnostic::timer_refused : Diagnostic::no_clock);
 }
 
 void Sampler::start_perf(Thread& thread, std::uint64_t period_ns) noexcept {
@@ -104,7 +104,7 @@ void Sampler::start_perf(Thread& thread, std::uint64_t period_ns) noexcept {
   if (permissions.allows_perf() && thread.perf.start(thread.clock_signal, period_ns)) {
     if (thread.period_ns > recorder.tick_ns()) thread.ticks.set_interval(every_tick_ns);
   } else if (thread.ticks.is_running()) {
-    recorder.notice(Notice::perf_refused, recorder.settings().clock != ClockChoice::perf);
+    recorder.notice(Diagnostic::perf_refused, recorder.settings().clock != ClockChoice::perf);
   }
 }
 
@@ -117,7 +117,7 @@ void Sampler::stop_clocks(Thread& thread) noexcept {
 void Sampler::silence_clocks(Thread& thread) noexcept {
   const int signal = thread.clock_signal;
   stop_clocks(thread);
-  for (siginfo_t info; signal != 0 && sys::take_pending(sys::set_of(signal), &info);) {
+  for (siginfo_t info; signal != 0 && os::take_pending(os::set_of(signal), &info);) {
     if (!is_tick(info) && !thread.perf.sent(info)) return signals::Router::resend(signal, info);
   }
 }
@@ -131,7 +131,7 @@ void Sampler::settle(Thread& thread) noexcept {
     if (&each == &thread) {
       thread.label.read_name();
       recorder.log_thread_name(thread.label);
-    } else if (const std::optional<ThreadName> name = sys::thread_name(each.label.tid)) {
+    } else if (const std::optional<ThreadName> name = os::thread_name(each.label.tid)) {
       recorder.log_thread_name({.number = each.label.number, .name = *name});
     }
   });
@@ -140,21 +140,21 @@ void Sampler::settle(Thread& thread) noexcept {
 void Sampler::account_for_rest(Thread& thread) noexcept {
   const Recorder::Use use(recorder, false);
   if (!use || thread.recording != recorder.number()) return;
-  const std::uint64_t rest_ns = thread.ledger.close(sys::thread_cpu_ns());
+  const std::uint64_t rest_ns = thread.ledger.close(os::thread_cpu_ns());
   if (is_paused.load(std::memory_order_relaxed)) {
     recorder.file().add(Total::paused_ns, rest_ns);
   } else if (rest_ns > 0 && !thread.has_fair_phase) {
     // Any more than this was spent with the signal blocked, and the report shows it as unsampled.
     recorder.log_remainder(thread.label.origin, std::min(rest_ns, 2 * tick_interval_ns(thread)));
   }
-  recorder.checkpoint(sys::monotonic_ns(), false);
+  recorder.checkpoint(os::monotonic_ns(), false);
 }
 
 void Sampler::retire(Thread& thread) noexcept {
   // A late sample would be delivered on the host's alternate stack, which may be too small for it.
   silence_clocks(thread);
   std::atomic<std::uint8_t>& count = short_lives_of(thread.label.origin);
-  const int in_a_row = sys::thread_cpu_ns() < short_life_ns ? count.load(std::memory_order_relaxed) + 1 : 0;
+  const int in_a_row = os::thread_cpu_ns() < short_life_ns ? count.load(std::memory_order_relaxed) + 1 : 0;
   count.store(static_cast<std::uint8_t>(std::min<int>(in_a_row, short_lives_that_make_churn)),
               std::memory_order_relaxed);
   account_for_rest(thread);
@@ -172,7 +172,7 @@ void Sampler::after_fork(Thread* thread) noexcept {
   thread->perf = {};
   thread->ticks = {};
   thread->clock_signal = 0;
-  thread->label.tid = sys::thread_id();
+  thread->label.tid = os::thread_id();
   thread->label.origin = 0;
   thread->label.inherited_name = {};
   thread->preempted_ns = 0;
@@ -181,11 +181,11 @@ void Sampler::after_fork(Thread* thread) noexcept {
 
 void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_t& interrupted) noexcept {
   if (thread.recording != recorder.number()) return;
-  const std::uint64_t now_ns = sys::monotonic_ns();
+  const std::uint64_t now_ns = os::monotonic_ns();
   const bool is_perf = !is_tick(info);
   const std::optional<std::uint64_t> estimate =
       is_perf ? thread.ledger.estimate_cpu(now_ns - thread.last_tick_ns) : std::nullopt;
-  const CpuReading cpu = is_perf ? CpuReading{estimate ? *estimate : sys::thread_cpu_ns()} : read_cpu();
+  const CpuReading cpu = is_perf ? CpuReading{estimate ? *estimate : os::thread_cpu_ns()} : read_cpu();
   if (!is_perf) thread.last_tick_ns = thread.budget.is_strained() ? 0 : now_ns;
   const Charge charge =
       is_perf ? thread.ledger.on_perf(cpu.exact) : thread.ledger.on_tick(cpu, thread.perf.is_running());
@@ -196,7 +196,7 @@ void Sampler::take_sample(Thread& thread, const siginfo_t& info, const mcontext_
   if (charge.stack_ns != 0 || charge.unsampled_ns != 0) {
     record(thread, charge, is_perf, interrupted, now_ns, cpu.exact);
   } else {
-    thread.idle_signals_ns += std::min(sys::monotonic_ns() - now_ns, plausible_handler_ns);
+    thread.idle_signals_ns += std::min(os::monotonic_ns() - now_ns, plausible_handler_ns);
   }
   if (is_time_for_perf) start_perf(thread, thread.period_ns);
 }
@@ -210,7 +210,7 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
   file.set_bits(Total::flags, is_perf || thread.perf.is_running() ? format::used_perf_clock : format::used_posix_clock);
   if (is_paused.load(std::memory_order_relaxed))
     return file.add(Total::paused_ns, charge.stack_ns + charge.unsampled_ns);
-  if (file.trouble() == Notice::size_cap_reached) return recorder.drop_sample();
+  if (file.trouble() == Diagnostic::size_cap_reached) return recorder.drop_sample();
 
   // The name that it had at its start is its parent's.
   if (is_perf && !thread.samples.can_repeat(recorder)) thread.label.read_name();
@@ -237,10 +237,10 @@ void Sampler::record(Thread& thread, const Charge& charge, bool is_perf, const m
         {SampleFlag::repeated | SampleFlag::waiting, now_ns, thread.preempted_ns.exchange(0), fields.region});
   }
 
-  std::uint64_t cost_ns = sys::monotonic_ns() - now_ns;
+  std::uint64_t cost_ns = os::monotonic_ns() - now_ns;
   if (cost_ns > plausible_handler_ns) {
     // If `cpu_ns` was an estimate it is a little high, so the cost comes out low. The next walk is measured exactly.
-    cost_ns = std::min(cost_ns, std::max(sys::thread_cpu_ns(), cpu_ns + plausible_handler_ns) - cpu_ns);
+    cost_ns = std::min(cost_ns, std::max(os::thread_cpu_ns(), cpu_ns + plausible_handler_ns) - cpu_ns);
     thread.last_tick_ns = 0;
   }
   const std::uint64_t describing_ns = thread.samples.take_describing_ns();

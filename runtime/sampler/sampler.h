@@ -20,7 +20,7 @@ struct Sampler {
   }
 
   /// Makes them so. `mask` is the one that the thread will go on with.
-  void update_clocks(Thread& thread, sys::SignalSet& mask) noexcept;
+  void update_clocks(Thread& thread, os::SignalSet& mask) noexcept;
   void stop_clocks(Thread& thread) noexcept;
   /// Also takes back any sample that they have sent since signals were blocked, for when our handler will not get it.
   void silence_clocks(Thread& thread) noexcept;

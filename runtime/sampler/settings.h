@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "runtime/format/layout.h"
-#include "runtime/sys/text.h"
+#include "format/layout.h"
+#include "runtime/base/text.h"
 
 namespace profrt::sampler {
 
@@ -20,7 +20,7 @@ struct Settings {
   std::uint64_t run_id = 0;  ///< 0 if this process starts a run.
   bool starts_paused = false;
   bool quiet = false;
-  sys::Path folder;  ///< Absolute.
+  base::Path folder;  ///< Absolute.
 };
 
 }  // namespace profrt::sampler

@@ -15,7 +15,7 @@ void StackCapture::take(StackSources sources, ThreadContext& thread, const mcont
                         bool is_other_thread) noexcept {
   const std::uintptr_t sp = unwind::Cursor::at(start).sp;
   // Another thread may wake and free its fiber's stack.
-  const sys::AddressRange stack = is_other_thread ? thread.bounds.reach(sp) : thread.stack_around(sp);
+  const os::AddressRange stack = is_other_thread ? thread.bounds.reach(sp) : thread.stack_around(sp);
   unwind::Environment environment = sources.code.environment();
   environment.is_other_thread = is_other_thread;
   // Pushed frames may lie in any native frame, and leaving out the middle of a stack needs its frames listed.
@@ -30,13 +30,13 @@ void StackCapture::take(StackSources sources, ThreadContext& thread, const mcont
 }
 
 void StackCapture::take(StackSources sources, ThreadContext& thread, const arch::CallFrame& start) noexcept {
-  const sys::AddressRange stack = thread.stack_around(start.caller_sp());
+  const os::AddressRange stack = thread.stack_around(start.caller_sp());
   unwind::walk(native_, sources.code.environment(), stack, start);
   (void)complete(sources, thread, false, stack);
 }
 
 bool StackCapture::complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
-                            sys::AddressRange stack) noexcept {
+                            os::AddressRange stack) noexcept {
   end_ = native_.end();
   const std::span<const std::uintptr_t> sps = native_.stack_pointers();
   if (!sps.empty() && thread.fiber != nullptr && thread.fiber_stack().high - sps.back() <= largest_entry_frame) {
@@ -46,7 +46,7 @@ bool StackCapture::complete(StackSources sources, const ThreadContext& thread, b
   if (thread.frames != nullptr) {
     if (!add_pushed_frames(thread.frames, native_, unwind::CheckedMemory(stack, is_other_thread),
                            sources.recorder.names()->functions, interpreted_)) {
-      sources.recorder.notice(format::Notice::too_many_names);
+      sources.recorder.notice(format::Diagnostic::too_many_names);
     }
   } else if (sources.lean.is_present() && !add_lean_frames(sources, is_other_thread, stack)) {
     return false;
@@ -55,7 +55,7 @@ bool StackCapture::complete(StackSources sources, const ThreadContext& thread, b
   return true;
 }
 
-bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept {
+bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, os::AddressRange stack) noexcept {
   struct Context {
     StackCapture& capture;
     Recorder& recorder;
@@ -65,7 +65,7 @@ bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, s
   const auto intern = [](void* self, std::string_view symbol) noexcept {
     Recorder& recorder = static_cast<Context*>(self)->recorder;
     const std::uint32_t id = intern_function(recorder.names()->functions, symbol, format::lean_interpreter_file, 0);
-    if (id == 0) recorder.notice(format::Notice::too_many_names);
+    if (id == 0) recorder.notice(format::Diagnostic::too_many_names);
     return id;
   };
   const auto add = [](void* self, std::uint32_t function, std::size_t native_frame) noexcept {
@@ -77,7 +77,8 @@ bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, s
   const lean::Reading reading =
       sources.lean.read(owner, native_, stack, sources.code.environment().find_code, {intern, add, &context});
   if (reading != lean::Reading::done) interpreted_.discard();
-  if (reading == lean::Reading::unknown_layout) sources.recorder.notice(format::Notice::interpreter_unreadable, true);
+  if (reading == lean::Reading::unknown_layout)
+    sources.recorder.notice(format::Diagnostic::interpreter_unreadable, true);
   return reading != lean::Reading::torn || !native_.has_folds();
 }
 

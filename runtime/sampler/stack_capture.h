@@ -33,8 +33,8 @@ class StackCapture {
  private:
   /// Both are false if folds hide what an interpreter's frames need.
   [[nodiscard]] bool complete(StackSources sources, const ThreadContext& thread, bool is_other_thread,
-                              sys::AddressRange stack) noexcept;
-  [[nodiscard]] bool add_lean_frames(StackSources sources, bool is_other_thread, sys::AddressRange stack) noexcept;
+                              os::AddressRange stack) noexcept;
+  [[nodiscard]] bool add_lean_frames(StackSources sources, bool is_other_thread, os::AddressRange stack) noexcept;
 
   format::WalkEnd end_ = format::WalkEnd::root;
   unwind::Trace native_;

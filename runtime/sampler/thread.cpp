@@ -7,9 +7,9 @@ namespace {
 
 Thread* map_thread() noexcept {
   constexpr std::size_t below = arch::page_size + Thread::own_stack_size;
-  auto* block = static_cast<char*>(sys::allocate(below + sizeof(Thread)));
+  auto* block = static_cast<char*>(os::allocate(below + sizeof(Thread)));
   if (block == nullptr) return nullptr;
-  arch::syscall(SYS_mprotect, block, arch::page_size, PROT_NONE);
+  os::syscall(SYS_mprotect, block, arch::page_size, PROT_NONE);
   return reinterpret_cast<Thread*>(block + below);
 }
 
@@ -38,7 +38,7 @@ Thread* ThreadTable::acquire() noexcept {
 
 void ThreadTable::release(Thread& thread, bool is_reusable) noexcept {
   Slot& slot = slots_[thread.slot];
-  const sys::TryLock no_visitor(slot.is_visited, UINT64_MAX);
+  const os::TryLock no_visitor(slot.is_visited, UINT64_MAX);
   slot.is_running = false;
   --count_;
   if (!is_reusable) return;

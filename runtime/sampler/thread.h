@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "runtime/os/try_lock.h"
 #include "runtime/sampler/clocks.h"
 #include "runtime/sampler/ledger.h"
 #include "runtime/sampler/mode_extras.h"
@@ -11,7 +12,6 @@
 #include "runtime/sampler/walk_budget.h"
 #include "runtime/signals/thread_mask.h"
 #include "runtime/signals/thread_stack.h"
-#include "runtime/sys/try_lock.h"
 
 namespace profrt::sampler {
 
@@ -63,7 +63,7 @@ struct Thread {
 
   /// The stack that the handler runs on. It lies just below this object, above a guard page.
   static constexpr std::size_t own_stack_size = 128 << 10;
-  [[nodiscard]] sys::AddressRange own_stack() const noexcept {
+  [[nodiscard]] os::AddressRange own_stack() const noexcept {
     const auto top = reinterpret_cast<std::uintptr_t>(this);
     return {top - own_stack_size, top};
   }
@@ -96,7 +96,7 @@ class ThreadTable {
     for (Slot& slot :
          only != nullptr ? std::span(&slots_[only->slot], 1) : std::span(slots_.data(), ever_used_.load())) {
       if (!slot.is_running.load(std::memory_order_relaxed)) continue;
-      const sys::TryLock lock(slot.is_visited, 50'000'000);
+      const os::TryLock lock(slot.is_visited, 50'000'000);
       if (lock && slot.is_running.load()) visit(*slot.memory);
     }
   }

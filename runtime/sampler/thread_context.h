@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "runtime/include/profrt.h"
-#include "runtime/sys/proc.h"
+#include "runtime/os/proc.h"
 #include "runtime/unwind/stack_bounds.h"
 
 namespace profrt::sampler {
@@ -17,17 +17,17 @@ struct ThreadContext {
 
   /// Call on the thread itself. libc puts a thread's control block at the top of its stack.
   void find_top(std::uintptr_t initial_sp) noexcept {
-    const bool is_main = initial_sp != 0 && sys::thread_id() == sys::process_id();
+    const bool is_main = initial_sp != 0 && os::thread_id() == os::process_id();
     bounds.set_top(is_main ? initial_sp + 8 : arch::thread_pointer());
   }
 
-  [[nodiscard]] sys::AddressRange fiber_stack() const noexcept {
+  [[nodiscard]] os::AddressRange fiber_stack() const noexcept {
     if (fiber == nullptr) return {};
     return {reinterpret_cast<std::uintptr_t>(fiber->low), reinterpret_cast<std::uintptr_t>(fiber->high)};
   }
 
   /// The range to trust in a walk that starts at `sp`.
-  [[nodiscard, gnu::always_inline]] sys::AddressRange stack_around(std::uintptr_t sp) noexcept {
+  [[nodiscard, gnu::always_inline]] os::AddressRange stack_around(std::uintptr_t sp) noexcept {
     return fiber_stack().contains(sp) ? fiber_stack() : bounds.reach(sp);
   }
 };

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/arch/syscall.h"
+#include "runtime/os/syscall.h"
 
 namespace profrt::sampler {
 
@@ -13,7 +13,7 @@ using ThreadName = std::array<char, 16>;
 
 [[nodiscard]] inline ThreadName own_thread_name() noexcept {
   ThreadName name{};
-  arch::syscall(SYS_prctl, PR_GET_NAME, name.data());
+  os::syscall(SYS_prctl, PR_GET_NAME, name.data());
   return name;
 }
 

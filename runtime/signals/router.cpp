@@ -3,7 +3,7 @@
 #include <initializer_list>
 
 #include "runtime/arch/stack_switch.h"
-#include "runtime/sys/proc.h"
+#include "runtime/os/proc.h"
 
 /// libc's sigaction under the name that neither we nor a sanitizer replace.
 extern "C" [[gnu::visibility("default")]] int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
@@ -11,8 +11,8 @@ extern "C" [[gnu::visibility("default")]] int __sigaction(int, const struct siga
 namespace profrt::signals {
 namespace {
 
-using sys::set_of;
-using sys::SignalSet;
+using os::set_of;
+using os::SignalSet;
 
 constexpr SignalSet unblockable = set_of(SIGKILL) | set_of(SIGSTOP);
 /// libc keeps these two for itself.
@@ -39,22 +39,22 @@ void set_disposition(int signal, sighandler_t disposition) noexcept {
 
 void Router::resend(int signal, siginfo_t& info) noexcept {
   if (info.si_code == SI_TKILL) {
-    arch::syscall(SYS_rt_tgsigqueueinfo, sys::process_id(), sys::thread_id(), signal, &info);
+    os::syscall(SYS_rt_tgsigqueueinfo, os::process_id(), os::thread_id(), signal, &info);
   } else {
     // Only a thread that names itself may forge a sender. The signal still goes to the whole process.
-    arch::syscall(SYS_rt_sigqueueinfo, sys::thread_id(), signal, &info);
+    os::syscall(SYS_rt_sigqueueinfo, os::thread_id(), signal, &info);
   }
 }
 
 void Router::Action::store(const struct sigaction& action) noexcept {
-  mask = sys::bits(action.sa_mask) & ~unblockable;
+  mask = os::bits(action.sa_mask) & ~unblockable;
   flags = action.sa_flags;
   handler = handler_of(action);
 }
 
 void Router::Action::load(struct sigaction& action) const noexcept {
   action.sa_handler = reinterpret_cast<sighandler_t>(handler.load());
-  sys::bits(action.sa_mask) = mask;
+  os::bits(action.sa_mask) = mask;
   action.sa_flags = flags;
 }
 
@@ -62,13 +62,13 @@ void Router::start(int signal, Handler on_claimed, Handler on_forwarded) noexcep
   if (has_started()) return;
   on_claimed_ = on_claimed;
   on_forwarded_ = on_forwarded;
-  pid_ = sys::process_id();
+  pid_ = os::process_id();
   may_move_ = signal == 0;
   claim(may_move_ ? SIGURG : signal);
   if (host_handles(sampling_signal())) move_away_from(sampling_signal());
 
   // Handlers from before our start, such as a sanitizer's.
-  for (int other = 1; other <= sys::last_signal; ++other) {
+  for (int other = 1; other <= os::last_signal; ++other) {
     struct sigaction action{};
     if ((set_of(other) & (claimed_ | unblockable | libcs_own)) != 0 || __sigaction(other, nullptr, &action) != 0)
       continue;
@@ -76,12 +76,12 @@ void Router::start(int signal, Handler on_claimed, Handler on_forwarded) noexcep
   }
 }
 
-void Router::after_fork() noexcept { pid_ = sys::process_id(); }
+void Router::after_fork() noexcept { pid_ = os::process_id(); }
 
-bool Router::is_own_process() const noexcept { return pid_ == sys::process_id(); }
+bool Router::is_own_process() const noexcept { return pid_ == os::process_id(); }
 
 bool Router::is_claimed(int signal) const noexcept {
-  return signal >= 1 && signal <= sys::last_signal && (claimed_.load() & set_of(signal)) != 0;
+  return signal >= 1 && signal <= os::last_signal && (claimed_.load() & set_of(signal)) != 0;
 }
 
 bool Router::host_handles(int signal) const noexcept { return is_function(actions_[signal].handler); }
@@ -99,7 +99,7 @@ void Router::install_claimed(int signal) noexcept {
   struct sigaction action{};
   action.sa_sigaction = on_claimed_;
   // The witness stays as it was, to show the handler the mask of an interrupted sigsuspend.
-  sys::bits(action.sa_mask) = ~witness;
+  os::bits(action.sa_mask) = ~witness;
   const bool restarts = !host_handles(signal) || (actions_[signal].flags & SA_RESTART) != 0;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | (restarts ? SA_RESTART : 0);
   __sigaction(signal, &action, nullptr);
@@ -126,13 +126,13 @@ struct sigaction Router::for_kernel(const struct sigaction& hosts) const noexcep
   if (!is_function(handler_of(hosts))) return action;
   if ((hosts.sa_flags & SA_ONSTACK) != 0) action.sa_sigaction = on_forwarded_;
   // Work inside a handler that blocks everything is sampled too.
-  if ((sys::bits(action.sa_mask) & witness) != 0) sys::bits(action.sa_mask) &= ~set_of(sampling_signal());
+  if ((os::bits(action.sa_mask) & witness) != 0) os::bits(action.sa_mask) &= ~set_of(sampling_signal());
   return action;
 }
 
 int Router::change_action(int signal, const struct sigaction* wanted, struct sigaction* before,
                           SigactionFunction next) noexcept {
-  if (signal < 1 || signal > sys::last_signal) return next(signal, wanted, before);
+  if (signal < 1 || signal > os::last_signal) return next(signal, wanted, before);
   Action& noted = actions_[signal];
   struct sigaction hosts_before{};
   noted.load(hosts_before);
@@ -162,9 +162,8 @@ int Router::change_action(int signal, const struct sigaction* wanted, struct sig
   }
   if (in_kernel.sa_sigaction == on_claimed_) before->sa_flags = hosts_before.sa_flags;
   if (is_function(handler_of(in_kernel)) && before->sa_handler == hosts_before.sa_handler) {
-    const SignalSet altered = in_kernel.sa_sigaction == on_claimed_ ? sys::all_signals : claimed_.load();
-    sys::bits(before->sa_mask) =
-        (sys::bits(in_kernel.sa_mask) & ~altered) | (sys::bits(hosts_before.sa_mask) & altered);
+    const SignalSet altered = in_kernel.sa_sigaction == on_claimed_ ? os::all_signals : claimed_.load();
+    os::bits(before->sa_mask) = (os::bits(in_kernel.sa_mask) & ~altered) | (os::bits(hosts_before.sa_mask) & altered);
   }
   return 0;
 }
@@ -184,21 +183,21 @@ SignalSet Router::hide(ThreadMask& thread, SignalSet hosts_mask) const noexcept 
 int Router::change_mask(ThreadMask& thread, int how, const sigset_t* wanted, sigset_t* before,
                         SigmaskFunction next) noexcept {
   sigset_t request{};
-  const SignalSet asked = wanted != nullptr ? sys::bits(*wanted) : 0;
-  sys::bits(request) = how == SIG_UNBLOCK ? asked : asked & ~(hideable(asked) & ~thread.parked);
+  const SignalSet asked = wanted != nullptr ? os::bits(*wanted) : 0;
+  os::bits(request) = how == SIG_UNBLOCK ? asked : asked & ~(hideable(asked) & ~thread.parked);
   sigset_t real_before{};
   if (const int error = next(how, wanted != nullptr ? &request : nullptr, &real_before); error != 0) return error;
-  const SignalSet hosts_before = hosts_mask(thread, sys::bits(real_before));
-  if (before != nullptr) sys::bits(*before) = hosts_before;
+  const SignalSet hosts_before = hosts_mask(thread, os::bits(real_before));
+  if (before != nullptr) os::bits(*before) = hosts_before;
   if (wanted == nullptr) return 0;
 
   const auto apply = [&](SignalSet mask, SignalSet change) {
     return how == SIG_SETMASK ? change : how == SIG_BLOCK ? mask | change : mask & ~change;
   };
   const SignalSet hosts_after = apply(hosts_before, asked);
-  const SignalSet real_now = apply(sys::bits(real_before), sys::bits(request));
+  const SignalSet real_now = apply(os::bits(real_before), os::bits(request));
   ThreadMask changed = thread;
-  if (changed.parked != 0) changed.parked &= hosts_after & sys::pending_signals();
+  if (changed.parked != 0) changed.parked &= hosts_after & os::pending_signals();
   SignalSet real_after = hide(changed, hosts_after);
   if (changed != thread) {
     if (is_own_process()) {
@@ -207,16 +206,16 @@ int Router::change_mask(ThreadMask& thread, int how, const sigset_t* wanted, sig
       real_after = hosts_after;
     }
   }
-  if (const SignalSet extra = real_now & ~real_after & claimed_; extra != 0) sys::change_mask(SIG_UNBLOCK, extra);
-  if (const SignalSet lacking = real_after & ~real_now & claimed_; lacking != 0) sys::change_mask(SIG_BLOCK, lacking);
+  if (const SignalSet extra = real_now & ~real_after & claimed_; extra != 0) os::change_mask(SIG_UNBLOCK, extra);
+  if (const SignalSet lacking = real_after & ~real_now & claimed_; lacking != 0) os::change_mask(SIG_BLOCK, lacking);
   return 0;
 }
 
 bool Router::park(ThreadMask& thread, int signal, arch::SignalFrame frame) noexcept {
-  auto& interrupted_mask = sys::bits(frame.context->uc_sigmask);
+  auto& interrupted_mask = os::bits(frame.context->uc_sigmask);
   // If it is really blocked, or the witness is not as the frame has it, a call such as sigsuspend let it through.
   const bool was_let_through =
-      (interrupted_mask & set_of(signal)) != 0 || (interrupted_mask & ~sys::current_mask() & witness) != 0;
+      (interrupted_mask & set_of(signal)) != 0 || (interrupted_mask & ~os::current_mask() & witness) != 0;
   if (was_let_through || (thread.hidden(interrupted_mask) & set_of(signal)) == 0) {
     thread.parked &= interrupted_mask;
     return false;
@@ -240,7 +239,7 @@ void Router::forward(int signal, arch::SignalFrame frame, bool is_kernel_frame, 
   if (is_kernel_frame) frame = stack.place(frame, (flags & SA_ONSTACK) != 0);
   if (is_claimed(signal) && is_kernel_frame) {
     const SignalSet own = (flags & SA_NODEFER) != 0 ? 0 : set_of(signal);
-    const SignalSet mask = sys::bits(frame.context->uc_sigmask) | action.mask | own;
+    const SignalSet mask = os::bits(frame.context->uc_sigmask) | action.mask | own;
     if ((flags & SA_RESETHAND) != 0) action.handler = reinterpret_cast<void*>(SIG_DFL);
     profrt_enter_handler_with_mask(signal, frame.info, frame.context, handler, mask & ~libcs_own);
   }
@@ -249,7 +248,7 @@ void Router::forward(int signal, arch::SignalFrame frame, bool is_kernel_frame, 
 }
 
 void Router::before_exec() noexcept {
-  for (int signal = 1; signal <= sys::last_signal; ++signal) {
+  for (int signal = 1; signal <= os::last_signal; ++signal) {
     struct sigaction hosts{};
     if (is_claimed(signal) && change_action(signal, nullptr, &hosts, __sigaction) == 0 && hosts.sa_handler == SIG_IGN) {
       set_disposition(signal, SIG_IGN);
@@ -258,7 +257,7 @@ void Router::before_exec() noexcept {
 }
 
 void Router::after_failed_exec() noexcept {
-  for (int signal = 1; signal <= sys::last_signal; ++signal) {
+  for (int signal = 1; signal <= os::last_signal; ++signal) {
     if (is_claimed(signal) && is_own_process()) install_claimed(signal);
   }
 }

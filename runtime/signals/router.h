@@ -51,9 +51,9 @@ class Router {
   int change_mask(ThreadMask& thread, int how, const sigset_t* wanted, sigset_t* before, SigmaskFunction next) noexcept;
 
   /// The mask that the host believes in.
-  [[nodiscard]] sys::SignalSet hosts_mask(const ThreadMask& thread, sys::SignalSet real_mask) const noexcept;
+  [[nodiscard]] os::SignalSet hosts_mask(const ThreadMask& thread, os::SignalSet real_mask) const noexcept;
   /// Takes note of the mask that the host wants, and returns the real one to go with it.
-  [[nodiscard]] sys::SignalSet hide(ThreadMask& thread, sys::SignalSet hosts_mask) const noexcept;
+  [[nodiscard]] os::SignalSet hide(ThreadMask& thread, os::SignalSet hosts_mask) const noexcept;
 
   /// Call from the handler of a claimed signal that is no sample. If the host has it blocked, this really blocks it
   /// and returns true, and the caller must `resend` it so that it is pending.
@@ -73,7 +73,7 @@ class Router {
  private:
   struct Action {
     std::atomic<void*> handler;
-    std::atomic<sys::SignalSet> mask;
+    std::atomic<os::SignalSet> mask;
     std::atomic<int> flags;
 
     void store(const struct sigaction& action) noexcept;
@@ -83,7 +83,7 @@ class Router {
   void claim(int signal) noexcept;
   void install_claimed(int signal) noexcept;
   void move_away_from(int signal) noexcept;
-  [[nodiscard]] sys::SignalSet hideable(sys::SignalSet hosts_mask) const noexcept;
+  [[nodiscard]] os::SignalSet hideable(os::SignalSet hosts_mask) const noexcept;
   [[nodiscard]] struct sigaction for_kernel(const struct sigaction& hosts) const noexcept;
 
   Handler on_claimed_ = nullptr;
@@ -91,9 +91,9 @@ class Router {
   std::uint32_t pid_ = 0;
   bool may_move_ = false;
   std::atomic<int> sampling_signal_{0};
-  std::atomic<sys::SignalSet> claimed_{0};
+  std::atomic<os::SignalSet> claimed_{0};
   /// What the host asked for, for each signal whose action in the kernel differs.
-  std::array<Action, sys::last_signal + 1> actions_{};
+  std::array<Action, os::last_signal + 1> actions_{};
 };
 
 }  // namespace profrt::signals

@@ -7,26 +7,26 @@ namespace {
 constexpr int disarms_itself = static_cast<int>(1U << 31);
 constexpr std::size_t smallest_stack = 2048;
 
-sys::AddressRange range_of(const stack_t& stack) noexcept {
+os::AddressRange range_of(const stack_t& stack) noexcept {
   const auto low = reinterpret_cast<std::uintptr_t>(stack.ss_sp);
-  return (stack.ss_flags & SS_DISABLE) != 0 ? sys::AddressRange{} : sys::AddressRange{low, low + stack.ss_size};
+  return (stack.ss_flags & SS_DISABLE) != 0 ? os::AddressRange{} : os::AddressRange{low, low + stack.ss_size};
 }
 
-stack_t stack_of(sys::AddressRange range) noexcept {
+stack_t stack_of(os::AddressRange range) noexcept {
   return {reinterpret_cast<void*>(range.low), range.empty() ? SS_DISABLE : 0, range.high - range.low};
 }
 
-long set_kernel_stack(const stack_t& stack) noexcept { return arch::syscall(SYS_sigaltstack, &stack, nullptr); }
+long set_kernel_stack(const stack_t& stack) noexcept { return os::syscall(SYS_sigaltstack, &stack, nullptr); }
 
 stack_t kernel_stack() noexcept {
   stack_t stack = stack_of({});
-  arch::syscall(SYS_sigaltstack, nullptr, &stack);
+  os::syscall(SYS_sigaltstack, nullptr, &stack);
   return stack;
 }
 
 }  // namespace
 
-void ThreadStack::install(sys::AddressRange own, stack_t* restored) noexcept {
+void ThreadStack::install(os::AddressRange own, stack_t* restored) noexcept {
   own_ = own;
   const stack_t before = restored != nullptr ? *restored : kernel_stack();
   hosts_ = range_of(before);
@@ -47,7 +47,7 @@ long ThreadStack::change(const stack_t* wanted, stack_t* before) noexcept {
   if (is_virtual && hosts_.contains(arch::stack_pointer())) current.ss_flags = SS_ONSTACK;
 
   if (wanted != nullptr) {
-    if (!sys::is_readable(reinterpret_cast<std::uintptr_t>(wanted), sizeof *wanted)) return -EFAULT;
+    if (!os::is_readable(reinterpret_cast<std::uintptr_t>(wanted), sizeof *wanted)) return -EFAULT;
     if ((current.ss_flags & SS_ONSTACK) != 0) return -EPERM;
     const int mode = wanted->ss_flags & ~disarms_itself;
     if (mode != 0 && mode != SS_ONSTACK && mode != SS_DISABLE) return -EINVAL;

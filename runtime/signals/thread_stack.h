@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "runtime/arch/signal_frame.h"
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::signals {
 
@@ -16,11 +16,11 @@ namespace profrt::signals {
 class ThreadStack {
  public:
   /// Makes `own` the kernel's alternate stack. In a signal handler, `restored` is the one that sigreturn will install.
-  void install(sys::AddressRange own, stack_t* restored) noexcept;
+  void install(os::AddressRange own, stack_t* restored) noexcept;
   /// Gives the kernel the host's stack again. False if ours is still in use, and must never be given to another thread.
   [[nodiscard]] bool uninstall() noexcept;
 
-  [[nodiscard]] sys::AddressRange own() const noexcept { return own_; }
+  [[nodiscard]] os::AddressRange own() const noexcept { return own_; }
   [[nodiscard]] bool host_has_one() const noexcept { return !hosts_.empty(); }
 
   /// sigaltstack for the host. Returns 0 or a negative error number.
@@ -30,8 +30,8 @@ class ThreadStack {
   [[nodiscard]] arch::SignalFrame place(arch::SignalFrame frame, bool wants_alternate_stack) const noexcept;
 
  private:
-  sys::AddressRange own_;
-  sys::AddressRange hosts_;
+  os::AddressRange own_;
+  os::AddressRange hosts_;
 };
 
 }  // namespace profrt::signals

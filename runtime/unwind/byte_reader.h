@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::unwind {
 
@@ -12,7 +12,7 @@ namespace profrt::unwind {
 class ByteReader {
  public:
   ByteReader() = default;
-  explicit ByteReader(sys::AddressRange range) noexcept : at_(range.low), end_(range.high), failed_(at_ > end_) {}
+  explicit ByteReader(os::AddressRange range) noexcept : at_(range.low), end_(range.high), failed_(at_ > end_) {}
 
   [[nodiscard]] bool failed() const noexcept { return failed_; }
   [[nodiscard]] bool at_end() const noexcept { return at_ >= end_; }
@@ -30,7 +30,7 @@ class ByteReader {
       return 0;
     }
     at_ += sizeof(T);
-    return sys::peek<T>(at_ - sizeof(T));
+    return os::peek<T>(at_ - sizeof(T));
   }
 
   std::uint8_t byte() noexcept { return fixed<std::uint8_t>(); }

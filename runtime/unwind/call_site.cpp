@@ -15,7 +15,7 @@ constexpr int indirect_jump = 4;
 std::optional<Instruction> call_ending_at(std::uintptr_t address, CheckedMemory& memory) noexcept {
   // Instructions cannot be decoded backwards, so try each length that a call can have, the likeliest first.
   for (const std::size_t size : {5, 6, 2, 3, 4, 7}) {
-    const sys::Bytes code = memory.bytes(address - size, size);
+    const os::Bytes code = memory.bytes(address - size, size);
     if (code.empty() || (code[0] != direct_call && code[0] != indirect)) continue;
     const auto instruction = arch::decode_instruction(code);
     if (instruction && instruction->size == size &&

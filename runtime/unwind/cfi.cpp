@@ -247,7 +247,7 @@ std::optional<arch::Registers> apply_row(const Row& row, const arch::Registers& 
   if (!base || row.cfa.kind == CfaRule::Kind::expression) return std::nullopt;
   const std::uintptr_t cfa = *base + (is_loaded ? row.cfa.addend : row.cfa.offset);
   // gcc's rows for a realigned frame go on saying that registers are saved around rbp after it has been popped.
-  const bool has_popped_fp = !is_loaded && !sys::AddressRange{callee.get(dwarf::rsp).value_or(0), cfa}.contains(
+  const bool has_popped_fp = !is_loaded && !os::AddressRange{callee.get(dwarf::rsp).value_or(0), cfa}.contains(
                                                callee.get(dwarf::rbp).value_or(0));
 
   const auto value_of = [&](unsigned reg) -> std::optional<std::uintptr_t> {

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <optional>
 
-#include "runtime/sys/elf_image.h"
-#include "runtime/sys/memory.h"
+#include "runtime/os/elf_image.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::unwind {
 
@@ -17,50 +17,50 @@ class CheckedMemory {
  public:
   CheckedMemory() = default;
   /// If `may_vanish`, there is no window outside `trusted`, and the kernel copies each word.
-  explicit CheckedMemory(sys::AddressRange trusted, bool may_vanish = false) noexcept
+  explicit CheckedMemory(os::AddressRange trusted, bool may_vanish = false) noexcept
       : trusted_(trusted), may_vanish_(may_vanish) {}
 
-  [[nodiscard]] sys::AddressRange trusted() const noexcept { return trusted_; }
+  [[nodiscard]] os::AddressRange trusted() const noexcept { return trusted_; }
 
   /// A readable range that holds the `size` bytes at `address`, or an empty one.
-  [[nodiscard]] sys::AddressRange window(std::uintptr_t address, std::size_t size) noexcept {
+  [[nodiscard]] os::AddressRange window(std::uintptr_t address, std::size_t size) noexcept {
     if (trusted_.contains(address, size)) return trusted_;
     return probe(address, size);
   }
 
   [[nodiscard]] std::optional<std::uintptr_t> word(std::uintptr_t address) noexcept {
-    if (trusted_.contains(address, sizeof(std::uintptr_t))) return sys::peek(address);
+    if (trusted_.contains(address, sizeof(std::uintptr_t))) return os::peek(address);
     std::uintptr_t value = 0;
     return copy(&value, address, sizeof value) ? std::optional(value) : std::nullopt;
   }
 
   [[nodiscard, gnu::noinline]] bool copy(void* to, std::uintptr_t address, std::size_t size) noexcept {
-    if (window(address, size).empty()) return may_vanish_ && sys::copy_by_kernel(to, address, size);
+    if (window(address, size).empty()) return may_vanish_ && os::copy_by_kernel(to, address, size);
     std::memcpy(to, reinterpret_cast<const void*>(address), size);
     return true;
   }
 
   /// As many of the `size` bytes at `address` as can be read. `size` is at most a page.
-  [[nodiscard]] sys::Bytes bytes(std::uintptr_t address, std::size_t size) noexcept {
-    sys::AddressRange readable = window(address, size);
+  [[nodiscard]] os::Bytes bytes(std::uintptr_t address, std::size_t size) noexcept {
+    os::AddressRange readable = window(address, size);
     if (readable.empty()) readable = window(address, 1);
     if (readable.empty()) return {};
     return {reinterpret_cast<const std::uint8_t*>(address), std::min(size, readable.high - address)};
   }
 
  private:
-  [[gnu::noinline]] sys::AddressRange probe(std::uintptr_t address, std::size_t size) noexcept {
+  [[gnu::noinline]] os::AddressRange probe(std::uintptr_t address, std::size_t size) noexcept {
     if (probed_.contains(address, size)) return probed_;
-    if (may_vanish_ || !sys::is_readable(address, size)) return {};
-    const sys::AddressRange pages{sys::round_down(address, arch::page_size),
-                                  sys::round_up(address + size, arch::page_size)};
+    if (may_vanish_ || !os::is_readable(address, size)) return {};
+    const os::AddressRange pages{os::round_down(address, arch::page_size),
+                                 os::round_up(address + size, arch::page_size)};
     const bool touches = pages.low <= probed_.high && probed_.low <= pages.high;
-    probed_ = touches ? sys::AddressRange{std::min(pages.low, probed_.low), std::max(pages.high, probed_.high)} : pages;
+    probed_ = touches ? os::AddressRange{std::min(pages.low, probed_.low), std::max(pages.high, probed_.high)} : pages;
     return probed_;
   }
 
-  sys::AddressRange trusted_;
-  sys::AddressRange probed_;
+  os::AddressRange trusted_;
+  os::AddressRange probed_;
   bool may_vanish_ = false;
 };
 

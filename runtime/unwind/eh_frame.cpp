@@ -7,10 +7,10 @@
 namespace profrt::unwind {
 namespace {
 
-using IndexEntry = sys::CodeImage::IndexEntry;
+using IndexEntry = os::CodeImage::IndexEntry;
 
 /// The content of the length-prefixed entry at `address`.
-ByteReader entry_at(sys::AddressRange frames, std::uintptr_t address) noexcept {
+ByteReader entry_at(os::AddressRange frames, std::uintptr_t address) noexcept {
   ByteReader reader({address, frames.high});
   if (!frames.contains(address)) reader.fail();
   std::uint64_t size = reader.fixed<std::uint32_t>();
@@ -47,15 +47,15 @@ std::optional<bool> parse_cie(ByteReader cie, Fde& fde) noexcept {
 }
 
 /// How many of the image's functions start at or before `address`.
-std::size_t count_starting_by(const sys::CodeImage& image, std::uintptr_t address) noexcept {
+std::size_t count_starting_by(const os::CodeImage& image, std::uintptr_t address) noexcept {
   const auto offset = static_cast<std::int64_t>(address - image.index_base);
   return std::ranges::upper_bound(image.index, offset, {}, &IndexEntry::function) - image.index.begin();
 }
 
 template <typename Visit>
-void for_each_entry(sys::AddressRange section, Visit visit) noexcept {
+void for_each_entry(os::AddressRange section, Visit visit) noexcept {
   for (std::uintptr_t address = section.low; section.contains(address, 4);) {
-    const std::uint32_t size = sys::peek<std::uint32_t>(address);
+    const std::uint32_t size = os::peek<std::uint32_t>(address);
     if (size != 0) visit(address);
     address += 4 + std::uintptr_t{size};
   }
@@ -63,7 +63,7 @@ void for_each_entry(sys::AddressRange section, Visit visit) noexcept {
 
 }  // namespace
 
-std::optional<Fde> parse_fde(sys::AddressRange frames, std::uintptr_t address) noexcept {
+std::optional<Fde> parse_fde(os::AddressRange frames, std::uintptr_t address) noexcept {
   ByteReader entry = entry_at(frames, address);
   const std::uintptr_t link_place = entry.position();
   const auto link = entry.fixed<std::uint32_t>();
@@ -79,18 +79,18 @@ std::optional<Fde> parse_fde(sys::AddressRange frames, std::uintptr_t address) n
   return entry.failed() ? std::nullopt : std::optional(fde);
 }
 
-std::optional<Fde> find_fde(const sys::CodeImage& image, std::uintptr_t address) noexcept {
+std::optional<Fde> find_fde(const os::CodeImage& image, std::uintptr_t address) noexcept {
   const std::size_t count = count_starting_by(image, address);
   if (count == 0) return std::nullopt;
   const auto fde = parse_fde(image.frames, image.index_base + image.index[count - 1].fde);
   return fde && fde->code.contains(address) ? fde : std::nullopt;
 }
 
-bool in_same_gap(const sys::CodeImage& image, std::uintptr_t one, std::uintptr_t other) noexcept {
+bool in_same_gap(const os::CodeImage& image, std::uintptr_t one, std::uintptr_t other) noexcept {
   return count_starting_by(image, one) == count_starting_by(image, other);
 }
 
-bool use_linker_index(sys::CodeImage& image) noexcept {
+bool use_linker_index(os::CodeImage& image) noexcept {
   const Elf64_Phdr* segment = image.elf.find_segment(PT_GNU_EH_FRAME);
   if (segment == nullptr) return false;
   const std::uintptr_t start = image.elf.range_of(*segment).low;
@@ -114,10 +114,10 @@ bool use_linker_index(sys::CodeImage& image) noexcept {
   return true;
 }
 
-void build_index(sys::CodeImage& image, sys::AddressRange section) noexcept {
+void build_index(os::CodeImage& image, os::AddressRange section) noexcept {
   std::size_t capacity = 0;
   for_each_entry(section, [&](std::uintptr_t) { ++capacity; });
-  auto* entries = static_cast<IndexEntry*>(sys::allocate(capacity * sizeof(IndexEntry)));
+  auto* entries = static_cast<IndexEntry*>(os::allocate(capacity * sizeof(IndexEntry)));
   if (entries == nullptr) return;
 
   std::size_t count = 0;

@@ -5,14 +5,14 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 #include "runtime/unwind/byte_reader.h"
 
 namespace profrt::unwind {
 
 /// A frame description entry, with what it takes from its common entry.
 struct Fde {
-  sys::AddressRange code;
+  os::AddressRange code;
   ByteReader common_program;
   ByteReader program;
   std::uint64_t code_factor = 1;
@@ -22,17 +22,17 @@ struct Fde {
 };
 
 /// The entry at `address`, which like its common entry must lie inside `frames`.
-[[nodiscard]] std::optional<Fde> parse_fde(sys::AddressRange frames, std::uintptr_t address) noexcept;
+[[nodiscard]] std::optional<Fde> parse_fde(os::AddressRange frames, std::uintptr_t address) noexcept;
 
-[[nodiscard]] std::optional<Fde> find_fde(const sys::CodeImage& image, std::uintptr_t address) noexcept;
+[[nodiscard]] std::optional<Fde> find_fde(const os::CodeImage& image, std::uintptr_t address) noexcept;
 
 /// Whether no described function starts between two addresses.
-[[nodiscard]] bool in_same_gap(const sys::CodeImage& image, std::uintptr_t one, std::uintptr_t other) noexcept;
+[[nodiscard]] bool in_same_gap(const os::CodeImage& image, std::uintptr_t one, std::uintptr_t other) noexcept;
 
 /// Points `image` at the table in its .eh_frame_hdr. False if it has none.
-bool use_linker_index(sys::CodeImage& image) noexcept;
+bool use_linker_index(os::CodeImage& image) noexcept;
 
 /// Gives `image` a table of its own, for the .eh_frame section at `section`. The memory is never released.
-void build_index(sys::CodeImage& image, sys::AddressRange section) noexcept;
+void build_index(os::CodeImage& image, os::AddressRange section) noexcept;
 
 }  // namespace profrt::unwind

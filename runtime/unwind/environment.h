@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 #include "runtime/unwind/rule_cache.h"
 
 namespace profrt::unwind {
@@ -12,10 +12,10 @@ class Libunwind;
 /// Finds the module at an address, or returns null. It must be signal-safe. `may_be_junk` says that the address need
 /// not belong to a live frame, so its module may be in the middle of being unloaded.
 struct CodeFinder {
-  const sys::CodeImage* (*function)(void* context, std::uintptr_t address, bool may_be_junk) noexcept = nullptr;
+  const os::CodeImage* (*function)(void* context, std::uintptr_t address, bool may_be_junk) noexcept = nullptr;
   void* context = nullptr;
 
-  const sys::CodeImage* operator()(std::uintptr_t address, bool may_be_junk) const noexcept {
+  const os::CodeImage* operator()(std::uintptr_t address, bool may_be_junk) const noexcept {
     return function(context, address, may_be_junk);
   }
 };

@@ -28,7 +28,7 @@ Evidence evidence_for(const Environment& environment, CodeAddress caller, CodeAd
   const std::optional<CallSite> call = call_before(caller.bits, code);
   if (!call) return Evidence::against;
   if (!call->target) return Evidence::possible;
-  const sys::CodeImage* image = environment.find_code(*call->target, true);
+  const os::CodeImage* image = environment.find_code(*call->target, true);
   if (image == nullptr) return Evidence::possible;
   if (find_fde(*image, *call->target)) {
     // An interpreter's entry has no way to a return but through a computed jump, which may lead to generated code.
@@ -44,7 +44,7 @@ Evidence evidence_for(const Environment& environment, CodeAddress caller, CodeAd
 
 /// Data often looks like a call, so a scan believes only addresses in a module's code.
 bool is_module_code(const Environment& environment, CodeAddress pc) noexcept {
-  const sys::CodeImage* image = pc.is_exact() ? nullptr : environment.find_code(pc.inside(), true);
+  const os::CodeImage* image = pc.is_exact() ? nullptr : environment.find_code(pc.inside(), true);
   return image != nullptr && !image->elf.segment_around(pc.inside(), PF_X).empty();
 }
 
@@ -54,7 +54,7 @@ bool is_interpreter_frame(const Environment& environment, const Cursor& frame, C
   const std::uintptr_t fp = frame.fp(stack).value_or(0);
   return !frame.pc.is_exact() && fp >= frame.sp && fp - frame.sp <= largest_guessed_frame &&
          stack.trusted().contains(fp) && !stack.trusted().contains(frame.pc.bits) &&
-         is_generated(environment, frame.pc) && sys::is_readable(frame.pc.bits);
+         is_generated(environment, frame.pc) && os::is_readable(frame.pc.bits);
 }
 
 /// Such an interpreter also makes room for its locals in its caller's frame, and keeps the caller's true stack pointer

@@ -8,10 +8,10 @@
 
 #include <cerrno>
 
-#include "runtime/sys/loader.h"
-#include "runtime/sys/proc.h"
-#include "runtime/sys/signal_set.h"
-#include "runtime/sys/try_lock.h"
+#include "runtime/libc/loader.h"
+#include "runtime/os/proc.h"
+#include "runtime/os/signal_set.h"
+#include "runtime/os/try_lock.h"
 
 namespace profrt::unwind {
 
@@ -28,7 +28,7 @@ namespace {
 /// The argument of every accessor.
 struct Request {
   const Libunwind::Library& library;
-  const sys::CodeImage& image;
+  const os::CodeImage& image;
   std::uintptr_t inside;
   const arch::Registers& registers;
   CheckedMemory& memory;
@@ -55,7 +55,7 @@ int find_proc_info(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* 
 int access_mem(unw_addr_space_t, unw_word_t address, unw_word_t* value, int write, void* argument) {
   Request& request = *static_cast<Request*>(argument);
   if (write != 0 || request.reads_left-- <= 0) return -UNW_EINVAL;
-  const auto word = request.image.frames.contains(address, 8) ? sys::peek(address) : request.memory.word(address);
+  const auto word = request.image.frames.contains(address, 8) ? os::peek(address) : request.memory.word(address);
   *value = word.value_or(0);
   return word ? 0 : -UNW_EINVAL;
 }
@@ -70,7 +70,7 @@ int access_reg(unw_addr_space_t, unw_regnum_t number, unw_word_t* value, int wri
 
 template <typename Function>
 bool bind(Function& function, const link_map& object, const char* name) noexcept {
-  function = reinterpret_cast<Function>(sys::find_symbol_in(object, name));
+  function = reinterpret_cast<Function>(libc::find_symbol_in(object, name));
   return function != nullptr;
 }
 
@@ -78,19 +78,19 @@ bool bind(Function& function, const link_map& object, const char* name) noexcept
 /// if the first attempt failed. The limit is the whole process's, so this needs there to be no other thread.
 template <typename Work>
 bool without_free_descriptors(Work work) noexcept {
-  const sys::SignalsBlocked blocked;
+  const os::SignalsBlocked blocked;
   rlimit usual{};
-  arch::syscall(SYS_getrlimit, RLIMIT_NOFILE, &usual);
+  os::syscall(SYS_getrlimit, RLIMIT_NOFILE, &usual);
   const rlimit none{0, usual.rlim_max};
-  if (arch::syscall(SYS_setrlimit, RLIMIT_NOFILE, &none) != 0) return false;
+  if (os::syscall(SYS_setrlimit, RLIMIT_NOFILE, &none) != 0) return false;
   work();
-  arch::syscall(SYS_setrlimit, RLIMIT_NOFILE, &usual);
+  os::syscall(SYS_setrlimit, RLIMIT_NOFILE, &usual);
   return true;
 }
 
 const link_map* open_library() noexcept {
-  const auto open = reinterpret_cast<decltype(&dlopen)>(sys::find_symbol("dlopen"));
-  const auto take_error = reinterpret_cast<decltype(&dlerror)>(sys::find_symbol("dlerror"));
+  const auto open = reinterpret_cast<decltype(&dlopen)>(libc::find_symbol("dlopen"));
+  const auto take_error = reinterpret_cast<decltype(&dlerror)>(libc::find_symbol("dlerror"));
   if (open == nullptr || take_error == nullptr) return nullptr;
   const int saved = errno;
   void* handle = open("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL);
@@ -103,7 +103,7 @@ const link_map* open_library() noexcept {
 
 void Libunwind::load() noexcept {
   int threads = 0;
-  sys::for_each_thread([&](std::uint32_t) { ++threads; });
+  os::for_each_thread([&](std::uint32_t) { ++threads; });
   const link_map* object = threads == 1 && library_.load() == nullptr ? open_library() : nullptr;
   if (object == nullptr) return;
 
@@ -132,10 +132,10 @@ void Libunwind::load() noexcept {
   if (is_ready) library_.store(&library);
 }
 
-std::optional<arch::Registers> Libunwind::step(const sys::CodeImage& image, std::uintptr_t inside,
+std::optional<arch::Registers> Libunwind::step(const os::CodeImage& image, std::uintptr_t inside,
                                                const arch::Registers& callee, CheckedMemory& memory) noexcept {
   const Library* library = library_.load();
-  const sys::TryLock lock(in_use_);
+  const os::TryLock lock(in_use_);
   if (library == nullptr || !lock) return std::nullopt;
 
   const int saved = errno;
@@ -160,7 +160,7 @@ namespace profrt::unwind {
 
 void Libunwind::load() noexcept {}
 
-std::optional<arch::Registers> Libunwind::step(const sys::CodeImage&, std::uintptr_t, const arch::Registers&,
+std::optional<arch::Registers> Libunwind::step(const os::CodeImage&, std::uintptr_t, const arch::Registers&,
                                                CheckedMemory&) noexcept {
   return std::nullopt;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "runtime/arch/registers.h"
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 #include "runtime/unwind/checked_memory.h"
 
 namespace profrt::unwind {
@@ -21,7 +21,7 @@ class Libunwind {
 
   /// The caller's registers. `inside` is an address inside the callee's current instruction. Nothing if the library is
   /// not loaded, or is in use: its allocator has a lock, which this way is never contended. Signal-safe.
-  [[nodiscard]] std::optional<arch::Registers> step(const sys::CodeImage& image, std::uintptr_t inside,
+  [[nodiscard]] std::optional<arch::Registers> step(const os::CodeImage& image, std::uintptr_t inside,
                                                     const arch::Registers& callee, CheckedMemory& memory) noexcept;
 
   struct Library;

@@ -52,8 +52,8 @@ FrameSize read_frame_size(std::uintptr_t function, std::uintptr_t pc) noexcept {
 }
 
 /// Whether the function at `start` can go on in `code`, as by a tail call or to its own cold part.
-bool jumps_into(const Environment& environment, std::uintptr_t start, sys::AddressRange code) noexcept {
-  const sys::CodeImage* image = environment.find_code(start, true);
+bool jumps_into(const Environment& environment, std::uintptr_t start, os::AddressRange code) noexcept {
+  const os::CodeImage* image = environment.find_code(start, true);
   const std::optional<Fde> function = image != nullptr ? find_fde(*image, start) : std::nullopt;
   CheckedMemory memory;
   for (std::uintptr_t pc = start; function && pc < function->code.high;) {
@@ -71,7 +71,7 @@ bool jumps_into(const Environment& environment, std::uintptr_t start, sys::Addre
 
 /// The stack is littered with the return addresses of calls that are over. Following one soon leads to junk, or to a
 /// call of `function` from which it did not come.
-bool is_live(const Environment& environment, Cursor frame, sys::AddressRange function, CheckedMemory& stack) noexcept {
+bool is_live(const Environment& environment, Cursor frame, os::AddressRange function, CheckedMemory& stack) noexcept {
   CheckedMemory code;
   for (int steps = 0; steps < 16; ++steps) {
     const Rule rule = decode_rule(environment, frame.pc);
@@ -92,7 +92,7 @@ bool is_live(const Environment& environment, Cursor frame, sys::AddressRange fun
 /// one from a call through a pointer.
 std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environment, const Cursor& frame,
                                                       CheckedMemory& stack) noexcept {
-  const sys::CodeImage* image = environment.find_code(frame.pc.inside(), true);
+  const os::CodeImage* image = environment.find_code(frame.pc.inside(), true);
   const std::optional<Fde> function = image != nullptr ? find_fde(*image, frame.pc.inside()) : std::nullopt;
   if (!function) return std::nullopt;
 
@@ -101,7 +101,7 @@ std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environ
   for (std::uintptr_t fp = nearest; fp < nearest + scan_limit_bytes; fp += 8) {
     const std::optional<std::uintptr_t> word = stack.word(fp + 8);
     if (!word) break;
-    const sys::CodeImage* caller =
+    const os::CodeImage* caller =
         fp % 16 == 0 && *word >= arch::page_size ? environment.find_code(*word - 1, true) : nullptr;
     CheckedMemory code;
     const bool is_code = caller != nullptr && !caller->elf.segment_around(*word - 1, PF_X).empty();

@@ -38,8 +38,8 @@ void PlainWalk::check_previous_walk() noexcept {
 
   std::ptrdiff_t same = 0;
   for (;; ++same) {
-    same = count_unchanged(same, live,
-                           [&](std::ptrdiff_t frame) { return sys::peek(sps[-frame] - 8) ^ pcs[-frame].bits; });
+    same =
+        count_unchanged(same, live, [&](std::ptrdiff_t frame) { return os::peek(sps[-frame] - 8) ^ pcs[-frame].bits; });
     if (!trace_.has_folds() || same + 2 > live || !is_unchanged_fold(same + 1)) [[likely]]
       break;
   }
@@ -52,7 +52,7 @@ void PlainWalk::check_previous_walk() noexcept {
 [[gnu::noinline]] bool PlainWalk::is_unchanged_fold(std::ptrdiff_t place) const noexcept {
   const CodeAddress* const fold = trace_.pcs_.back() - place;
   const std::uintptr_t* const sp = trace_.sps_.back() - place;
-  if (!environment_.may_fold || !fold->is_fold() || sys::peek(sp[-1] - 8) != fold[-1].bits) return false;
+  if (!environment_.may_fold || !fold->is_fold() || os::peek(sp[-1] - 8) != fold[-1].bits) return false;
   const std::size_t count = fold->frame_count();
   const Recursion recursion{fold[-1], (sp[0] - sp[-1]) / (count + 1), fold->is_linked_fold()};
   return recursion.count_frames(sp[-1] + recursion.frame_size, count) == count;
@@ -70,7 +70,7 @@ inline void PlainWalk::check_dependencies() noexcept {
           ? words - std::ranges::lower_bound(words - count, words, lowest, {}, &Dependency::slot)
           : words - std::find_if(words - count, words, [&](const Dependency& word) { return word.slot >= lowest; });
   const std::ptrdiff_t same =
-      count_unchanged(0, live, [&](std::ptrdiff_t word) { return sys::peek(words[-word].slot) ^ words[-word].value; });
+      count_unchanged(0, live, [&](std::ptrdiff_t word) { return os::peek(words[-word].slot) ^ words[-word].value; });
   if (same < live) meeting_sp_ = words[-same - 1].slot + 1;
 }
 
@@ -86,7 +86,7 @@ inline bool PlainWalk::try_meeting(std::uintptr_t pc, std::uintptr_t sp, std::ui
   return met_;
 }
 
-bool PlainWalk::run(sys::AddressRange window) noexcept {
+bool PlainWalk::run(os::AddressRange window) noexcept {
   const RuleCache& cache = *environment_.cache;
   CodeAddress* const pcs = trace_.pcs_.front();
   std::uintptr_t* const sps = trace_.sps_.front();
@@ -112,7 +112,7 @@ bool PlainWalk::run(sys::AddressRange window) noexcept {
         break;
       pcs[count] = {pc};
       sps[count++] = sp;
-      pc = sys::peek(cfa - 8);
+      pc = os::peek(cfa - 8);
       sp = cfa;
       previous_fp_slot = fp_slot;
       // Which functions save rbp is too irregular for a branch.
@@ -144,7 +144,7 @@ bool PlainWalk::run(sys::AddressRange window) noexcept {
 }
 
 /// The next frame is found from rbp alone, so the processor checks each rule on the side while it goes on.
-inline void PlainWalk::run_through_frame_pointers(sys::AddressRange window, std::size_t room) noexcept {
+inline void PlainWalk::run_through_frame_pointers(os::AddressRange window, std::size_t room) noexcept {
   if (cursor.fp_slot != 0 && !window.contains(cursor.fp_slot, 8)) return;
   const RuleCache& cache = *environment_.cache;
   CodeAddress* const pcs = trace_.pcs_.front();
@@ -157,7 +157,7 @@ inline void PlainWalk::run_through_frame_pointers(sys::AddressRange window, std:
   std::uintptr_t pc = cursor.pc.bits;
   std::uintptr_t sp = cursor.sp;
   std::uintptr_t fp_slot = cursor.fp_slot;
-  std::uintptr_t fp = fp_slot != 0 ? sys::peek(fp_slot) : cursor.fp_value;
+  std::uintptr_t fp = fp_slot != 0 ? os::peek(fp_slot) : cursor.fp_value;
   std::size_t count = count_;
   for (Rule rule = usual_frame; count < end && fp >= sp && fp < window.high && window.high - fp >= 16;) {
     *dependency++ = {fp_slot, fp, sp};
@@ -165,8 +165,8 @@ inline void PlainWalk::run_through_frame_pointers(sys::AddressRange window, std:
     sps[count++] = sp;
     fp_slot = fp;
     sp = fp + 16;
-    pc = sys::peek(fp + 8);
-    fp = sys::peek(fp);
+    pc = os::peek(fp + 8);
+    fp = os::peek(fp);
     if (sp >= meeting_sp || !cache.find_return_address(pc, rule) || rule != usual_frame) break;
   }
   if (count == count_) return;
@@ -178,7 +178,7 @@ inline void PlainWalk::run_through_frame_pointers(sys::AddressRange window, std:
 
 /// Takes the steps for which the return address, and so the rule, stays that of the last frame added. The last of them
 /// is left to the caller, so that a fold always has a listed frame on each side.
-[[gnu::noinline]] void PlainWalk::run_through_recursion(sys::AddressRange window, std::size_t room,
+[[gnu::noinline]] void PlainWalk::run_through_recursion(os::AddressRange window, std::size_t room,
                                                         bool is_linked) noexcept {
   CodeAddress* const pcs = trace_.pcs_.front();
   std::uintptr_t* const sps = trace_.sps_.front();
@@ -300,7 +300,7 @@ bool PlainWalk::inherit_dependencies(std::uintptr_t sp, std::uintptr_t fp_slot) 
   Dependency* const first = trace_.dependencies_.back() - kept;
   if (kept > 0 && first->slot < sp) {
     if (fp_slot != 0 && !stack_.contains(fp_slot, 8)) return false;
-    if (first->value != (fp_slot != 0 ? sys::peek(fp_slot) : cursor.fp_value)) return false;
+    if (first->value != (fp_slot != 0 ? os::peek(fp_slot) : cursor.fp_value)) return false;
     first->slot = fp_slot;
   }
   kept_dependencies_ = kept;
@@ -312,7 +312,7 @@ bool PlainWalk::inherit_modules(std::uintptr_t sp) noexcept {
   for (const UnloadableModules::Use& use : trace_.modules_.all()) {
     if (use.sp < sp) continue;
     if (!modules.contains(use.id)) {
-      const sys::CodeImage* image = environment_.find_code(use.address, false);
+      const os::CodeImage* image = environment_.find_code(use.address, false);
       if (image == nullptr || image->id != use.id) return false;
     }
     modules.add(use);

@@ -28,7 +28,7 @@ namespace profrt::unwind {
 class PlainWalk {
  public:
   /// `stack` is the part of the thread's stack that is known to be readable. The walk stops at `max_frames`.
-  PlainWalk(Trace& trace, const Environment& environment, sys::AddressRange stack, std::size_t max_frames,
+  PlainWalk(Trace& trace, const Environment& environment, os::AddressRange stack, std::size_t max_frames,
             Cursor start) noexcept
       : cursor(start), trace_(trace), environment_(environment), stack_(stack), max_frames_(max_frames) {}
 
@@ -37,7 +37,7 @@ class PlainWalk {
 
   /// Steps for as long as it can, reading only inside `window`, which holds the cursor's stack pointer or is empty.
   /// True if it met the previous walk; if not, the cursor's frame has yet to be added.
-  [[nodiscard]] bool run(sys::AddressRange window) noexcept;
+  [[nodiscard]] bool run(os::AddressRange window) noexcept;
 
   /// Makes this walk the trace's result.
   void finish(format::WalkEnd end) noexcept;
@@ -73,8 +73,8 @@ class PlainWalk {
   [[nodiscard]] bool is_unchanged_fold(std::ptrdiff_t place) const noexcept;
   void check_dependencies() noexcept;
   /// The parts of `run` for stretches of frames whose rules need not be waited for.
-  void run_through_frame_pointers(sys::AddressRange window, std::size_t room) noexcept;
-  void run_through_recursion(sys::AddressRange window, std::size_t room, bool is_linked) noexcept;
+  void run_through_frame_pointers(os::AddressRange window, std::size_t room) noexcept;
+  void run_through_recursion(os::AddressRange window, std::size_t room, bool is_linked) noexcept;
   void count_hidden_frames() noexcept;
   [[nodiscard]] bool inherit_dependencies(std::uintptr_t sp, std::uintptr_t fp_slot) noexcept;
   [[nodiscard]] bool inherit_modules(std::uintptr_t sp) noexcept;
@@ -83,7 +83,7 @@ class PlainWalk {
 
   Trace& trace_;
   const Environment& environment_;
-  sys::AddressRange stack_;
+  os::AddressRange stack_;
   std::size_t max_frames_;  ///< In entries: each fold lowers it.
 
   std::size_t count_ = 0;

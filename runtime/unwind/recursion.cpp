@@ -11,8 +11,8 @@ constexpr std::size_t longest_stream = 2047;
 /// 0 if the frame at `sp` belongs to the recursion.
 [[gnu::always_inline]] inline std::uintptr_t difference(const Recursion& recursion, std::uintptr_t sp,
                                                         bool is_linked) noexcept {
-  const std::uintptr_t in_link = is_linked ? sys::peek(sp - 16) ^ (sp - 16 + recursion.frame_size) : 0;
-  return (sys::peek(sp - 8) ^ recursion.pc.bits) | in_link;
+  const std::uintptr_t in_link = is_linked ? os::peek(sp - 16) ^ (sp - 16 + recursion.frame_size) : 0;
+  return (os::peek(sp - 8) ^ recursion.pc.bits) | in_link;
 }
 
 /// Whether `streams * length` frames belong to the recursion.

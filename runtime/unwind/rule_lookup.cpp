@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "runtime/format/hash.h"
+#include "format/hash.h"
 #include "runtime/unwind/call_site.h"
 #include "runtime/unwind/inference.h"
 
@@ -20,7 +20,7 @@ bool is_sigreturn(std::uintptr_t address, CheckedMemory& memory) noexcept {
   return std::ranges::equal(memory.bytes(address, sizeof code), code);
 }
 
-Rule rule_in(const sys::CodeImage* image, CodeAddress pc) noexcept {
+Rule rule_in(const os::CodeImage* image, CodeAddress pc) noexcept {
   CheckedMemory memory;
   if (image != nullptr && image->elf.segment_around(pc.inside(), PF_X).empty()) {
     return Rule(pc.is_exact() ? Rule::Lack::no_unwind_info : Rule::Lack::not_a_return_address);
@@ -35,7 +35,7 @@ Rule rule_in(const sys::CodeImage* image, CodeAddress pc) noexcept {
   return needs_call && !follows_call(pc.address(), memory) ? Rule(Rule::Lack::not_a_return_address) : rule;
 }
 
-Rule tied_to(const sys::CodeImage* image, Rule rule) noexcept {
+Rule tied_to(const os::CodeImage* image, Rule rule) noexcept {
   return image == nullptr || image->permanent ? rule : rule.tied_to(image->id);
 }
 
@@ -72,19 +72,19 @@ Rule compact_rule(const Row& row, bool is_signal_frame) noexcept {
 
 Rule decode_rule(const Environment& environment, CodeAddress pc) noexcept {
   if (pc.address() >= RuleCache::inferred_key) return Rule(Rule::Lack::not_a_return_address);
-  const sys::CodeImage* image = environment.find_code(pc.inside(), true);
+  const os::CodeImage* image = environment.find_code(pc.inside(), true);
   const Rule rule = tied_to(image, rule_in(image, pc));
   // Outside modules, the code at an address can change at any time.
   if (image != nullptr) environment.cache->insert(pc.bits, rule);
   return rule;
 }
 
-Rule inferred_rule(const Environment& environment, const sys::CodeImage* image, CodeAddress pc, bool is_bold) noexcept {
+Rule inferred_rule(const Environment& environment, const os::CodeImage* image, CodeAddress pc, bool is_bold) noexcept {
   CheckedMemory memory;
   std::uintptr_t key = pc.address();
   if (image == nullptr) {
     // Generated code is replaced without notice, so its key is the code itself as well as its place.
-    const sys::Bytes code = memory.bytes(pc.address(), 64);
+    const os::Bytes code = memory.bytes(pc.address(), 64);
     key = format::hash_bytes(code.data(), code.size(), key) % RuleCache::inferred_key;
   }
   key |= RuleCache::inferred_key | (is_bold ? RuleCache::exact_key : 0);

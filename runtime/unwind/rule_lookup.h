@@ -18,7 +18,7 @@ namespace profrt::unwind {
 
 /// The rule that the machine code at `pc` implies, whatever the tables say. `image` is null for generated code.
 /// With `is_bold`, ways through the code count that may not be real.
-[[nodiscard]] Rule inferred_rule(const Environment& environment, const sys::CodeImage* image, CodeAddress pc,
+[[nodiscard]] Rule inferred_rule(const Environment& environment, const os::CodeImage* image, CodeAddress pc,
                                  bool is_bold = false) noexcept;
 
 }  // namespace profrt::unwind

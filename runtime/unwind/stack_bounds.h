@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::unwind {
 
@@ -19,10 +19,10 @@ class StackBounds {
     floor_ = 0;
   }
 
-  [[nodiscard]] sys::AddressRange known() const noexcept { return known_; }
+  [[nodiscard]] os::AddressRange known() const noexcept { return known_; }
 
   /// Takes in `sp` and its red zone if they are on this stack.
-  [[gnu::always_inline]] sys::AddressRange reach(std::uintptr_t sp) noexcept {
+  [[gnu::always_inline]] os::AddressRange reach(std::uintptr_t sp) noexcept {
     if (sp - arch::red_zone_size < known_.low) [[unlikely]]
       extend(sp);
     return known_;
@@ -33,17 +33,17 @@ class StackBounds {
     constexpr std::uintptr_t largest_jump = 64 << 20;
     if (sp < floor_ || sp + largest_jump < known_.low) return;
     // Upwards, so that a fiber's stack fails at the first guard page.
-    std::uintptr_t low = sys::round_down(sp, arch::page_size);
+    std::uintptr_t low = os::round_down(sp, arch::page_size);
     for (std::uintptr_t page = low; page < known_.low; page += arch::page_size) {
-      if (sys::is_readable(page)) continue;
+      if (os::is_readable(page)) continue;
       floor_ = page + arch::page_size;
       return;
     }
-    if (sp - arch::red_zone_size < low && sys::is_readable(low - 1)) low -= arch::page_size;
+    if (sp - arch::red_zone_size < low && os::is_readable(low - 1)) low -= arch::page_size;
     if (low < known_.low) known_.low = low;
   }
 
-  sys::AddressRange known_;
+  os::AddressRange known_;
   /// Nothing below this is on the stack.
   std::uintptr_t floor_ = 0;
 };

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/format/walk_end.h"
+#include "format/walk_end.h"
 #include "runtime/unwind/cursor.h"
 #include "runtime/unwind/two_ended_buffer.h"
 

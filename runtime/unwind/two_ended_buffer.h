@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::unwind {
 
@@ -27,7 +27,7 @@ class TwoEndedBuffer {
 
   [[nodiscard]] bool reserve(std::size_t capacity, std::size_t at_front, std::size_t at_back) noexcept {
     if (capacity <= capacity_) return true;
-    auto* larger = static_cast<T*>(sys::allocate(capacity * sizeof(T)));
+    auto* larger = static_cast<T*>(os::allocate(capacity * sizeof(T)));
     if (larger == nullptr) return false;
     std::memcpy(larger, front_, at_front * sizeof(T));
     std::memcpy(larger + capacity - at_back, back() - at_back, at_back * sizeof(T));
@@ -53,7 +53,7 @@ class TwoEndedBuffer {
 
  private:
   void release() noexcept {
-    if (front_ != inline_) sys::release(front_, capacity_ * sizeof(T));
+    if (front_ != inline_) os::release(front_, capacity_ * sizeof(T));
   }
 
   T* front_;

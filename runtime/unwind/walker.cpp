@@ -21,7 +21,7 @@ using Outcome = std::optional<WalkEnd>;
 /// Takes every step that PlainWalk cannot, and backs up when a guess leads nowhere.
 class Walker {
  public:
-  Walker(PlainWalk& walk, const Environment& environment, sys::AddressRange stack,
+  Walker(PlainWalk& walk, const Environment& environment, os::AddressRange stack,
          const arch::Registers& innermost) noexcept
       : walk_(walk),
         cursor_(walk.cursor),
@@ -55,7 +55,7 @@ class Walker {
   /// Whether the module that a cached rule is for is still the one at the cursor.
   [[nodiscard]] bool still_holds(Rule rule) const noexcept {
     if (rule.module() == 0 || walk_.modules.contains(rule.module())) return true;
-    const sys::CodeImage* image = environment_.find_code(cursor_.pc.inside(), first_guess_depth_ != 0);
+    const os::CodeImage* image = environment_.find_code(cursor_.pc.inside(), first_guess_depth_ != 0);
     return image != nullptr && image->id == rule.module();
   }
 
@@ -155,13 +155,13 @@ class Walker {
   }
 
   struct Description {
-    const sys::CodeImage* image;
+    const os::CodeImage* image;
     Row row;
     bool is_signal_frame;
   };
 
   [[nodiscard]] std::optional<Description> describe(CodeAddress pc) const noexcept {
-    const sys::CodeImage* image = environment_.find_code(pc.inside(), first_guess_depth_ != 0);
+    const os::CodeImage* image = environment_.find_code(pc.inside(), first_guess_depth_ != 0);
     const std::optional<Fde> fde = image != nullptr ? find_fde(*image, pc.inside()) : std::nullopt;
     const std::optional<Row> row = fde ? row_at(*fde, pc.inside()) : std::nullopt;
     return row ? std::optional(Description{image, *row, fde->is_signal_frame}) : std::nullopt;
@@ -247,7 +247,7 @@ class Walker {
     const bool is_by_tables = !by_code || (found.pc.bits == 0 && first_guess_depth_ == 0);
     const bool is_trusted = is_confirmed || (is_by_tables && !memory_.trusted().contains(found.sp));
     if (found.pc.bits == 0) return is_trusted ? WalkEnd::root : WalkEnd::bad_return_address;
-    const sys::CodeImage* image = found.pc.is_exact() ? nullptr : environment_.find_code(found.pc.bits, true);
+    const os::CodeImage* image = found.pc.is_exact() ? nullptr : environment_.find_code(found.pc.bits, true);
     const std::optional<Fde> fde = image != nullptr ? find_fde(*image, found.pc.bits) : std::nullopt;
     if (!fde || !is_trusted) return WalkEnd::bad_return_address;
     const bool is_entry = fde->code.low == found.pc.bits;
@@ -311,7 +311,7 @@ class Walker {
 
 }  // namespace
 
-WalkEnd walk_on(PlainWalk& walk, const Environment& environment, sys::AddressRange stack,
+WalkEnd walk_on(PlainWalk& walk, const Environment& environment, os::AddressRange stack,
                 const arch::Registers& innermost) noexcept {
   return Walker(walk, environment, stack, innermost).run();
 }

@@ -6,8 +6,8 @@
 
 #include <utility>
 
-#include "runtime/sys/proc.h"
-#include "runtime/sys/time.h"
+#include "runtime/os/proc.h"
+#include "runtime/os/time.h"
 #include "runtime/wall/sleeper.h"
 
 namespace profrt::wall {
@@ -26,13 +26,13 @@ constexpr std::uint64_t rest_per_work = 10;
 bool leave_hosts_descriptors() noexcept {
   constexpr long close_range = 436;
   constexpr unsigned and_unshare = 2;
-  if (arch::syscall(close_range, 0, ~0U, and_unshare) == 0) return true;
-  if (arch::syscall(SYS_unshare, CLONE_FILES) != 0) return false;
-  sys::Text<64> folder;
-  sys::for_each_number_in((folder << "/proc/self/task/" << sys::thread_id() << "/fd").c_str(),
-                          [](std::uint32_t descriptor, int own) {
-                            if (static_cast<int>(descriptor) != own) arch::syscall(SYS_close, descriptor);
-                          });
+  if (os::syscall(close_range, 0, ~0U, and_unshare) == 0) return true;
+  if (os::syscall(SYS_unshare, CLONE_FILES) != 0) return false;
+  base::Text<64> folder;
+  os::for_each_number_in((folder << "/proc/self/task/" << os::thread_id() << "/fd").c_str(),
+                         [](std::uint32_t descriptor, int own) {
+                           if (static_cast<int>(descriptor) != own) os::syscall(SYS_close, descriptor);
+                         });
   return true;
 }
 
@@ -68,7 +68,7 @@ struct Watcher::Watch {
 Watcher::NoWalks::NoWalks(Watcher& watcher) noexcept : watcher_(watcher) {
   ++watcher.objections_;
   constexpr timespec pause = {0, 20'000};
-  while (watcher.is_walking_.load()) arch::syscall(SYS_nanosleep, &pause, nullptr);
+  while (watcher.is_walking_.load()) os::syscall(SYS_nanosleep, &pause, nullptr);
 }
 
 /// False if the thread stirred, so that the stack may be torn.
@@ -78,10 +78,10 @@ bool Watcher::walk(sampler::Sampler& sampler, const sampler::Thread& thread, Wat
   watch.context.frames = thread.context->frames;
   const auto fiber = reinterpret_cast<std::uintptr_t>(thread.context->fiber);
   watch.context.fiber =
-      fiber != 0 && sys::copy_by_kernel(&watch.fiber, fiber, sizeof watch.fiber) ? &watch.fiber : nullptr;
+      fiber != 0 && os::copy_by_kernel(&watch.fiber, fiber, sizeof watch.fiber) ? &watch.fiber : nullptr;
   watch.unwritten.region = thread.regions.current.load(std::memory_order_relaxed);
   const auto is_still = [&] {
-    return sys::read_clock(sys::thread_clock(sys::CpuClock::exact, thread.label.tid)) == watch.cpu_ns;
+    return os::read_clock(os::thread_clock(os::CpuClock::exact, thread.label.tid)) == watch.cpu_ns;
   };
   if (!is_still()) return false;
   watch.samples.stack().take(sampler.sources(), watch.context, registers, true);
@@ -92,8 +92,8 @@ bool Watcher::walk(sampler::Sampler& sampler, const sampler::Thread& thread, Wat
 
 void Watcher::look_at(sampler::Sampler& sampler, sampler::Thread& thread, std::uint64_t period_ns) noexcept {
   Watch& watch = *thread.extras.get<Watch>();
-  const std::uint64_t now_ns = sys::monotonic_ns();
-  const std::uint64_t cpu_ns = sys::read_clock(sys::thread_clock(sys::CpuClock::exact, thread.label.tid));
+  const std::uint64_t now_ns = os::monotonic_ns();
+  const std::uint64_t cpu_ns = os::read_clock(os::thread_clock(os::CpuClock::exact, thread.label.tid));
   if (std::exchange(watch.recording, sampler.recorder.number()) != sampler.recorder.number()) {
     watch.seen_ns = std::max(now_ns - period_ns, sampler.recorder.started_ns());
     watch.cpu_ns = cpu_ns - std::min(cpu_ns, now_ns - watch.seen_ns);
@@ -128,12 +128,12 @@ void Watcher::look_at(sampler::Sampler& sampler, sampler::Thread& thread, std::u
   if (watch.preempted_ns > 2 * static_cast<std::int64_t>(period_ns))
     thread.preempted_ns += std::exchange(watch.preempted_ns, 0);
   if (state == ThreadState::ready) return;
-  if (state == ThreadState::unreadable) sampler.recorder.notice(format::Notice::waits_unreadable, true);
+  if (state == ThreadState::unreadable) sampler.recorder.notice(format::Diagnostic::waits_unreadable, true);
 
   // Writing looks at the stack's libraries too.
   is_walking_.store(true);
   watch.label = {thread.label.number, thread.label.tid, thread.label.origin,
-                 sys::thread_name(thread.label.tid).value_or(thread.label.name), thread.label.inherited_name};
+                 os::thread_name(thread.label.tid).value_or(thread.label.name), thread.label.inherited_name};
   thread.is_listed.store(true, std::memory_order_relaxed);
   watch.is_in_known_wait =
       state == ThreadState::asleep && objections_.load() == 0 && walk(sampler, thread, watch, registers);
@@ -146,29 +146,29 @@ void Watcher::look_at(sampler::Sampler& sampler, sampler::Thread& thread, std::u
 }
 
 void Watcher::run(sampler::Sampler& sampler) noexcept {
-  arch::syscall(SYS_prctl, PR_SET_NAME, "profrt");
+  os::syscall(SYS_prctl, PR_SET_NAME, "profrt");
   // Slack would let the kernel wake us together with the host's timers, just as its waits end.
-  arch::syscall(SYS_prctl, PR_SET_TIMERSLACK, 1);
+  os::syscall(SYS_prctl, PR_SET_TIMERSLACK, 1);
   // setuid in a host with threads needs each to take this signal.
-  sys::change_mask(SIG_UNBLOCK, sys::set_of(33));
-  if (!leave_hosts_descriptors()) return sampler.recorder.notice(format::Notice::waits_unreadable);
+  os::change_mask(SIG_UNBLOCK, os::set_of(33));
+  if (!leave_hosts_descriptors()) return sampler.recorder.notice(format::Diagnostic::waits_unreadable);
 
   const std::uint64_t usual_period_ns =
-      std::max(sys::ns_per_second / sampler.recorder.settings().hz, shortest_period_ns);
+      std::max(os::ns_per_second / sampler.recorder.settings().hz, shortest_period_ns);
   std::uint64_t period_ns = usual_period_ns;
   std::uint64_t own_cpu_ns = 0;
   for (std::uint64_t round = 0; sampler.recorder.is_on(); ++round) {
     const timespec pause =
-        sys::to_timespec(period_ns / 2 + format::hash_bytes(&round, sizeof round, own_cpu_ns) % period_ns);
-    arch::syscall(SYS_futex, &should_stop_, FUTEX_WAIT_PRIVATE, 0, &pause);
+        os::to_timespec(period_ns / 2 + format::hash_bytes(&round, sizeof round, own_cpu_ns) % period_ns);
+    os::syscall(SYS_futex, &should_stop_, FUTEX_WAIT_PRIVATE, 0, &pause);
     if (should_stop_.load() != 0) break;
     sampler.threads.visit_running([&](sampler::Thread& thread) { look_at(sampler, thread, period_ns); });
 
-    const std::uint64_t before_ns = std::exchange(own_cpu_ns, sys::thread_cpu_ns());
+    const std::uint64_t before_ns = std::exchange(own_cpu_ns, os::thread_cpu_ns());
     period_ns = std::max(usual_period_ns, (7 * period_ns + rest_per_work * (own_cpu_ns - before_ns)) / 8);
     if (const sampler::Recorder::Use use{sampler.recorder, false}) {
-      sampler.recorder.file().raise(format::Total::watcher_cpu_ns, own_cpu_ns);
-      sampler.recorder.checkpoint(sys::monotonic_ns(), false);
+      sampler.recorder.file().raise(format::Total::own_thread_cpu_ns, own_cpu_ns);
+      sampler.recorder.checkpoint(os::monotonic_ns(), false);
     }
   }
   flush(sampler);
@@ -180,7 +180,7 @@ void Watcher::flush(sampler::Sampler& sampler, const sampler::Thread* only) noex
 
 void Watcher::ask_to_stop() noexcept {
   should_stop_ = 1;
-  arch::syscall(SYS_futex, &should_stop_, FUTEX_WAKE_PRIVATE, 1);
+  os::syscall(SYS_futex, &should_stop_, FUTEX_WAKE_PRIVATE, 1);
 }
 
 void Watcher::after_fork() noexcept {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/format/fingerprint.h"
+#include "format/fingerprint.h"
 #include "symbolize/elf/bytes.h"
 
 namespace profrt::symbolize {

@@ -53,7 +53,7 @@ def test_no_unwind_table_harms_its_decoder(tree, fuzz):
     seed_from_section(tree, ".eh_frame")
     parts = ["call_site", "cfi", "eh_frame", "inference", "rule_lookup", "stack_effects"]
     sources = [*(f"runtime/unwind/{part}.cpp" for part in parts), "runtime/arch/instruction.cpp"]
-    assert fuzz(tree, "unwind_tables", [*sources, "runtime/sys/elf_image.cpp"], 30_000) > 300
+    assert fuzz(tree, "unwind_tables", [*sources, "runtime/os/elf_image.cpp"], 30_000) > 300
 
 
 def test_no_machine_code_harms_the_inference(tree, fuzz):

@@ -6,18 +6,18 @@
 #include <cstdint>
 #include <cstring>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
 namespace profrt::fuzz {
 
 /// Copies the input to the end of two pages with nothing readable within reach of a 32-bit displacement. The unwinder
 /// asks the kernel what it may read, and would otherwise find the sanitizer's own memory.
-inline sys::AddressRange fence_in(const std::uint8_t* data, std::size_t size) {
+inline os::AddressRange fence_in(const std::uint8_t* data, std::size_t size) {
   constexpr std::size_t reach = std::size_t{3} << 30;
   constexpr std::size_t room = 2 * arch::page_size;
   static char* const pages = [] {
     auto* all =
-        static_cast<char*>(sys::map_or_null(2 * reach, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1));
+        static_cast<char*>(os::map_or_null(2 * reach, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1));
     mprotect(all + reach, room, PROT_READ | PROT_WRITE);
     return all + reach;
   }();

@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto instruction = arch::decode_instruction({data, size});
   if (instruction && (instruction->size == 0 || instruction->size > size)) std::abort();
 
-  const sys::AddressRange code = fuzz::fence_in(data, size);
+  const os::AddressRange code = fuzz::fence_in(data, size);
   unwind::CheckedMemory memory;
   for (const Rule rule :
        {infer_rule(code.low, Reading::strict, memory), infer_rule(code.low, Reading::tail_calls, memory),

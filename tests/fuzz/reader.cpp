@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "format/layout.h"
 #include "report/recording/fields.h"
-#include "runtime/format/layout.h"
 
 namespace profrt::fuzz {
 namespace {

@@ -9,7 +9,7 @@
 namespace profrt::fuzz {
 namespace {
 
-void follow(const unwind::Fde& fde, std::uintptr_t pc, sys::AddressRange stack) {
+void follow(const unwind::Fde& fde, std::uintptr_t pc, os::AddressRange stack) {
   using unwind::Rule;
   const std::optional<unwind::Row> row = row_at(fde, pc);
   if (!row) return;
@@ -31,7 +31,7 @@ void follow(const unwind::Fde& fde, std::uintptr_t pc, sys::AddressRange stack) 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace profrt;
-  const sys::AddressRange section = fuzz::fence_in(data, size);
+  const os::AddressRange section = fuzz::fence_in(data, size);
   for (std::uintptr_t address = section.low; address <= section.high; address += 4) {
     const std::optional<unwind::Fde> fde = unwind::parse_fde(section, address);
     if (!fde) continue;

@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "format/layout.h"
 #include "report/recording/reader.h"
-#include "runtime/format/layout.h"
 
 namespace profrt::tests {
 

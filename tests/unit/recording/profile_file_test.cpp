@@ -130,7 +130,7 @@ TEST_CASE("at its cap a file refuses records, says why and stays whole") {
   Writer writer(cap);
   std::uint64_t count = 0;
   while (writer.append(0, count)) ++count;
-  CHECK(writer.file.trouble() == format::Notice::size_cap_reached);
+  CHECK(writer.file.trouble() == format::Diagnostic::size_cap_reached);
   CHECK(writer.size() == cap);
   CHECK(writer.read_back()[0] == count);
 }
@@ -140,7 +140,7 @@ TEST_CASE("a file that has taken the profile's place is left alone") {
   std::filesystem::rename(writer.scratch.write("someone else's"), writer.file.path().c_str());
   for (std::uint64_t count = 0; writer.append(0, count);) ++count;
   writer.file.trim();
-  CHECK(writer.file.trouble() == format::Notice::file_out_of_reach);
+  CHECK(writer.file.trouble() == format::Diagnostic::file_out_of_reach);
   CHECK(bytes_of(writer.file.path().c_str()) == "someone else's");
 }
 

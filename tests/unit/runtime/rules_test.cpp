@@ -40,7 +40,7 @@ struct Comparison {
   std::vector<std::string> differences;
 };
 
-void compare_at(std::uintptr_t pc, const unwind::Fde& fde, const sys::CodeImage& image, unwind::Libunwind& libunwind,
+void compare_at(std::uintptr_t pc, const unwind::Fde& fde, const os::CodeImage& image, unwind::Libunwind& libunwind,
                 Machine& machine, Comparison& result) {
   machine.registers.set(dwarf::rip, pc);
   const std::optional<unwind::Row> row = unwind::row_at(fde, pc);
@@ -74,9 +74,9 @@ void compare_at(std::uintptr_t pc, const unwind::Fde& fde, const sys::CodeImage&
 void check_library(const char* name, const char* symbol) {
   Unwinder unwinder;
   Machine machine;
-  const sys::CodeImage& image = unwinder.code().find(Library(name).address(symbol), false)->code;
+  const os::CodeImage& image = unwinder.code().find(Library(name).address(symbol), false)->code;
   Comparison result;
-  for (const sys::CodeImage::IndexEntry entry : image.index) {
+  for (const os::CodeImage::IndexEntry entry : image.index) {
     const std::optional<unwind::Fde> fde = unwind::find_fde(image, image.index_base + entry.function);
     REQUIRE(fde);
     for (std::uintptr_t pc = fde->code.low; pc < fde->code.high;) {

@@ -66,7 +66,7 @@ class Judge {
   void follow(const mcontext_t& context) {
     const std::uintptr_t last_pc = std::exchange(pc_, context.gregs[REG_RIP]);
     const std::uintptr_t last_sp = std::exchange(sp_, context.gregs[REG_RSP]);
-    const std::uintptr_t top = sys::peek(sp_);
+    const std::uintptr_t top = os::peek(sp_);
     while (chain_.back().slot < sp_) chain_.pop_back();
 
     if (pc_ == reinterpret_cast<std::uintptr_t>(stepped_handler)) {
@@ -75,7 +75,7 @@ class Judge {
       chain_.push_back({top, sp_});
     } else if (sp_ == last_sp - 8 && top > last_pc && top - last_pc <= arch::longest_instruction && top != pc_) {
       // call_with_trap_flag's own return address lies one word above that of its call.
-      if (chain_.size() == outer_depth_) chain_.push_back({sys::peek(sp_ + 16), sp_});
+      if (chain_.size() == outer_depth_) chain_.push_back({os::peek(sp_ + 16), sp_});
       chain_.push_back({top, sp_});
     }
   }

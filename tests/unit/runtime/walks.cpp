@@ -34,21 +34,21 @@ Unwinder::Unwinder() {
 }
 
 Unwinder::Changed& Unwinder::changed(std::uintptr_t address) {
-  const sys::CodeImage& image = code_->find(address, false)->code;
+  const os::CodeImage& image = code_->find(address, false)->code;
   return changed_.try_emplace(image.id, Changed{image, {}}).first->second;
 }
 
 void Unwinder::hide_tables(std::uintptr_t address, const Addresses& spared) {
   auto& [image, index] = changed(address);
-  for (const sys::CodeImage::IndexEntry entry : image.index) {
-    const sys::AddressRange function = unwind::parse_fde(image.frames, image.index_base + entry.fde).value().code;
+  for (const os::CodeImage::IndexEntry entry : image.index) {
+    const os::AddressRange function = unwind::parse_fde(image.frames, image.index_base + entry.fde).value().code;
     if (std::ranges::any_of(spared, [&](std::uintptr_t pc) { return function.contains(pc - 1); }))
       index.push_back(entry);
   }
   image.index = index;
 }
 
-const sys::CodeImage* Unwinder::find_code(void* self, std::uintptr_t address, bool may_be_junk) noexcept {
+const os::CodeImage* Unwinder::find_code(void* self, std::uintptr_t address, bool may_be_junk) noexcept {
   Unwinder& unwinder = *static_cast<Unwinder*>(self);
   const modules::Module* module = unwinder.code_->find(address, may_be_junk);
   if (module == nullptr) return nullptr;

@@ -56,12 +56,12 @@ class Unwinder {
 
  private:
   struct Changed {
-    sys::CodeImage image;
-    std::vector<sys::CodeImage::IndexEntry> index;
+    os::CodeImage image;
+    std::vector<os::CodeImage::IndexEntry> index;
   };
 
   Changed& changed(std::uintptr_t address);
-  static const sys::CodeImage* find_code(void* self, std::uintptr_t address, bool may_be_junk) noexcept;
+  static const os::CodeImage* find_code(void* self, std::uintptr_t address, bool may_be_junk) noexcept;
 
   std::unique_ptr<sampler::CodeMap> code_ = std::make_unique<sampler::CodeMap>();
   std::map<std::uint16_t, Changed> changed_;

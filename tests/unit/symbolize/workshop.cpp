@@ -7,7 +7,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "runtime/format/fingerprint.h"
+#include "format/fingerprint.h"
 #include "symbolize/elf/elf_file.h"
 
 namespace profrt::symbolize {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "runtime/arch/syscall.h"
-#include "runtime/sys/time.h"
+#include "runtime/os/syscall.h"
+#include "runtime/os/time.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 /// Sleeps between tries, for longer as the wait goes on. Sleeping, unlike yielding, lets a thread of lower priority
 /// finish what is waited for, and hundreds of waiters that all woke often would keep it from the processor.
@@ -16,7 +16,7 @@ class Backoff {
   [[gnu::noinline]] void sleep() noexcept {
     const std::uint64_t pause_ns = std::clamp<std::uint64_t>(slept_ns_, 20'000, 20'000'000);
     const timespec pause = {0, static_cast<long>(pause_ns)};
-    arch::syscall(SYS_nanosleep, &pause, nullptr);
+    os::syscall(SYS_nanosleep, &pause, nullptr);
     slept_ns_ += pause_ns;
   }
 
@@ -26,4 +26,4 @@ class Backoff {
   std::uint64_t slept_ns_ = 0;
 };
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

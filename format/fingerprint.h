@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/format/hash.h"
+#include "format/hash.h"
 
 namespace profrt::format {
 

@@ -1,24 +1,24 @@
-#include "runtime/sys/time.h"
+#include "runtime/os/time.h"
 
 #include <sys/auxv.h>
 
 #include <atomic>
 
-#include "runtime/sys/elf_image.h"
-#include "runtime/sys/loader.h"
+#include "runtime/libc/loader.h"
+#include "runtime/os/elf_image.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 namespace {
 
 using ClockFunction = int (*)(clockid_t, timespec*);
 
 int clock_by_system_call(clockid_t clock, timespec* time) noexcept {
-  return static_cast<int>(arch::syscall(SYS_clock_gettime, clock, time));
+  return static_cast<int>(os::syscall(SYS_clock_gettime, clock, time));
 }
 
 ClockFunction find_clock_function() noexcept {
-  const auto vdso = vdso_image();
-  void* function = vdso ? find_symbol_in(*vdso, "__vdso_clock_gettime") : nullptr;
+  const auto vdso = libc::vdso_image();
+  void* function = vdso ? libc::find_symbol_in(*vdso, "__vdso_clock_gettime") : nullptr;
   return function != nullptr ? reinterpret_cast<ClockFunction>(function) : clock_by_system_call;
 }
 
@@ -33,4 +33,4 @@ std::uint64_t monotonic_ns() noexcept {
   return to_ns(time);
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

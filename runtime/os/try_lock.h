@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "runtime/sys/backoff.h"
+#include "runtime/os/backoff.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 /// Holds a flag for a scope, if it can get it. It gives up after `patience_ns`, so it cannot deadlock, not even against
 /// the thread that a signal interrupted. Signal-safe.
@@ -28,4 +28,4 @@ class TryLock {
   bool held_ = false;
 };
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "runtime/arch/stack_switch.h"
-#include "runtime/sys/memory.h"
-#include "runtime/sys/signal_set.h"
+#include "runtime/os/memory.h"
+#include "runtime/os/signal_set.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 /// Runs rare work that needs many kilobytes of stack, which a caller inside malloc may not have. False if there was no
 /// memory, or `work` returned false. Signal-safe.
@@ -19,4 +19,4 @@ bool on_roomy_stack(Work work) noexcept {
   return result;
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

@@ -7,14 +7,14 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/sys/file.h"
-#include "runtime/sys/memory.h"
-#include "runtime/sys/text.h"
+#include "runtime/base/text.h"
+#include "runtime/os/file.h"
+#include "runtime/os/memory.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
-[[nodiscard]] inline std::uint32_t process_id() noexcept { return arch::syscall(SYS_getpid); }
-[[nodiscard]] inline std::uint32_t thread_id() noexcept { return arch::syscall(SYS_gettid); }
+[[nodiscard]] inline std::uint32_t process_id() noexcept { return os::syscall(SYS_getpid); }
+[[nodiscard]] inline std::uint32_t thread_id() noexcept { return os::syscall(SYS_gettid); }
 
 struct ProcessStatus {
   std::uint32_t parent = 0;
@@ -22,18 +22,18 @@ struct ProcessStatus {
 };
 
 [[nodiscard]] inline std::optional<ProcessStatus> process_status(std::uint32_t pid) noexcept {
-  Text<64> path;
+  base::Text<64> path;
   path << "/proc/" << pid << "/stat";
   char buffer[1024];
   std::string_view fields = File(path.c_str()).read(buffer);
   // The name, in parentheses, may hold anything.
   const std::size_t name_end = fields.rfind(')');
   if (name_end == std::string_view::npos) return std::nullopt;
-  fields = skip(fields, name_end + 2);
+  fields = base::skip(fields, name_end + 2);
 
   ProcessStatus status;
   for (int number = 3; number <= 22; ++number) {
-    const std::uint64_t value = parse_number(take_field(fields, ' ')).value_or(0);
+    const std::uint64_t value = base::parse_number(base::take_field(fields, ' ')).value_or(0);
     if (number == 4) status.parent = static_cast<std::uint32_t>(value);
     if (number == 22) status.start_ticks = value;
   }
@@ -53,16 +53,18 @@ constexpr std::string_view deleted_suffix = " (deleted)";
 template <typename Visit>
 void for_each_mapping(const char* maps_path, Visit visit) noexcept {
   File(maps_path).for_each_field('\n', [&](std::string_view line) {
-    const auto number = [&](char end, unsigned base) { return parse_number(take_field(line, end), base).value_or(0); };
+    const auto number = [&](char end, unsigned base) {
+      return base::parse_number(base::take_field(line, end), base).value_or(0);
+    };
     Mapping mapping;
     mapping.range.low = number('-', 16);
     mapping.range.high = number(' ', 16);
-    take_field(line, ' ');  // Permissions.
-    take_field(line, ' ');  // Offset.
+    base::take_field(line, ' ');  // Permissions.
+    base::take_field(line, ' ');  // Offset.
     mapping.file.device = number(':', 16) << 32;
     mapping.file.device |= number(' ', 16);
     mapping.file.inode = number(' ', 10);
-    mapping.place = skip(line, line.find('/'));
+    mapping.place = base::skip(line, line.find('/'));
     return mapping.place.empty() || visit(mapping);
   });
 }
@@ -78,7 +80,7 @@ void for_each_mapped_file(const char* maps_path, Visit visit) noexcept {
 
 /// The name of one of this process's threads, padded with zeros.
 [[nodiscard]] inline std::optional<std::array<char, 16>> thread_name(std::uint32_t tid) noexcept {
-  Text<64> path;
+  base::Text<64> path;
   std::array<char, 16> name{};
   const std::size_t size = File((path << "/proc/self/task/" << tid << "/comm").c_str()).read(name).size();
   if (size == 0) return std::nullopt;
@@ -93,9 +95,9 @@ void for_each_number_in(const char* path, Visit visit) noexcept {
   constexpr std::size_t length_offset = 16;
   constexpr std::size_t name_offset = 19;
   char entries[2048] = {};
-  for (long size = 0; (size = arch::syscall(SYS_getdents64, folder.descriptor(), entries, sizeof entries)) > 0;) {
+  for (long size = 0; (size = os::syscall(SYS_getdents64, folder.descriptor(), entries, sizeof entries)) > 0;) {
     for (const char* entry = entries; entry < entries + size;) {
-      if (const auto number = parse_number(entry + name_offset))
+      if (const auto number = base::parse_number(entry + name_offset))
         visit(static_cast<std::uint32_t>(*number), folder.descriptor());
       entry += peek<std::uint16_t>(reinterpret_cast<std::uintptr_t>(entry + length_offset));
     }
@@ -108,4 +110,4 @@ void for_each_thread(Visit visit) noexcept {
   for_each_number_in("/proc/self/task", [&](std::uint32_t tid, int) { visit(tid); });
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

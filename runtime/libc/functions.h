@@ -9,9 +9,9 @@
 #include <atomic>
 #include <csignal>
 
-#include "runtime/sys/loader.h"
+#include "runtime/libc/loader.h"
 
-namespace profrt::process {
+namespace profrt::libc {
 
 /// The definition that the host would have got without us, found at the first call. Signal-safe.
 template <typename Function>
@@ -22,8 +22,8 @@ class NextFunction {
   Function* get(std::string_view name, Function* interceptor, Function* fallback) noexcept {
     Function* function = function_.load(std::memory_order_relaxed);
     if (function != nullptr) return function;
-    if (interceptor != nullptr && sys::own_object() == sys::first_object()) function = interceptor;
-    if (function == nullptr) function = reinterpret_cast<Function*>(sys::find_next_symbol(name));
+    if (interceptor != nullptr && own_object() == first_object()) function = interceptor;
+    if (function == nullptr) function = reinterpret_cast<Function*>(find_next_symbol(name));
     if (function == nullptr) function = fallback;
     function_.store(function, std::memory_order_relaxed);
     return function;
@@ -32,8 +32,6 @@ class NextFunction {
  private:
   std::atomic<Function*> function_{nullptr};
 };
-
-namespace libc {
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
                    void* argument) noexcept;
@@ -58,5 +56,4 @@ int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* acti
 /// Sets errno from a system call's result, and returns what libc would.
 int with_errno(long result) noexcept;
 
-}  // namespace libc
-}  // namespace profrt::process
+}  // namespace profrt::libc

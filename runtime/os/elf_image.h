@@ -7,9 +7,9 @@
 #include <span>
 #include <string_view>
 
-#include "runtime/sys/memory.h"
+#include "runtime/os/memory.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 using Bytes = std::span<const std::uint8_t>;
 
@@ -51,4 +51,4 @@ struct CodeImage {
   bool permanent = false;  ///< It cannot be unloaded.
 };
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

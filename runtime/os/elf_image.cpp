@@ -1,9 +1,9 @@
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 
 #include <algorithm>
 #include <cstring>
 
-namespace profrt::sys {
+namespace profrt::os {
 
 std::optional<ElfImage> ElfImage::at(std::uintptr_t address) noexcept {
   const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(address);
@@ -71,4 +71,4 @@ Bytes ElfImage::find_note(std::string_view owner, std::uint32_t type) const noex
   return {};
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/format/hash.h"
+#include "format/hash.h"
 
 namespace profrt::format {
 
@@ -16,7 +16,7 @@ inline constexpr std::array<char, 8> magic = {'\x89', 'P', 'R', 'O', 'F', 'R', '
 
 /// Changes only when a reader of the last version would misread a file. New kinds of record, and new fields at the end
 /// of a record, need no new version.
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 
 /// A number that changes while the file is in use. It carries its own check, so that one store updates both.
 struct Counter {
@@ -32,15 +32,16 @@ struct Counter {
 
 enum class Total : std::uint8_t {
   used_bytes,
-  flags,    ///< Of StateFlag.
-  notices,  ///< One bit for each Notice.
+  flags,        ///< Of StateFlag.
+  diagnostics,  ///< One bit for each Diagnostic.
   duration_ns,
   cpu_ns,
   paused_ns,
   overhead_ns,
   dropped_samples,
-  heap_peak_number,  ///< How many times the heap has reached a new peak.
-  watcher_cpu_ns,    ///< The part of `cpu_ns` that the runtime's own thread used, in wall-clock mode.
+  heap_peak_number,   ///< How many times the heap has reached a new peak.
+  own_thread_cpu_ns,  ///< The part of `cpu_ns` that the runtime's own thread used, in wall-clock mode.
+  thinning,  ///< The most samples that one has stood for, so that the file stays within its cap; 0 if none has.
 };
 
 enum StateFlag : std::uint8_t { exited = 1, used_perf_clock = 2, used_posix_clock = 4 };
@@ -69,6 +70,7 @@ enum class RecordKind : std::uint8_t {
   module_functions,
   thread_name,
   iterations,
+  label,
 };
 
 struct RecordHeader {
@@ -87,7 +89,7 @@ struct RecordHeader {
 
 /// The figures of one allocation site, which change in place as Counters. They fill the last bytes of a heap_site
 /// record, at the highest address that is a multiple of 8, outside its checksum.
-struct HeapFigures {
+struct HeapCounters {
   std::uint64_t samples;
   std::uint64_t allocated_bytes;
   std::uint64_t allocated_count;
@@ -98,7 +100,7 @@ struct HeapFigures {
 };
 
 [[nodiscard]] constexpr std::size_t changing_bytes(RecordKind kind) noexcept {
-  return kind == RecordKind::heap_site ? sizeof(HeapFigures) + RecordHeader::alignment : 0;
+  return kind == RecordKind::heap_site ? sizeof(HeapCounters) + RecordHeader::alignment : 0;
 }
 
 /// `content` is all that follows the header, less the changing bytes.
@@ -109,6 +111,11 @@ struct HeapFigures {
 
 enum class Mode : std::uint8_t { cpu, wall, heap };
 
+/// One bit for each Mode.
+using ModeSet = std::uint32_t;
+
+[[nodiscard]] constexpr ModeSet set_of(Mode mode) noexcept { return ModeSet{1} << static_cast<unsigned>(mode); }
+
 enum SampleFlag : std::uint8_t {
   /// A thread's first sample by the tick clock. Its weight is nominal: see `remainder` in docs/file-format.md.
   first_of_thread = 1,
@@ -118,6 +125,7 @@ enum SampleFlag : std::uint8_t {
   unsampled = 4,
   waiting = 8,
   interpreted = 16,
+  labelled = 32,
 };
 
 /// A stream's samples are numbered modulo this, so that a reader notices one missing.

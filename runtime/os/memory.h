@@ -10,9 +10,9 @@
 #include <cstdint>
 
 #include "runtime/arch/registers.h"
-#include "runtime/arch/syscall.h"
+#include "runtime/os/syscall.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 [[nodiscard]] constexpr std::uintptr_t round_down(std::uintptr_t value, std::uintptr_t step) noexcept {
   return value & ~(step - 1);
@@ -35,7 +35,7 @@ struct AddressRange {
 };
 
 [[nodiscard]] inline void* map_or_null(std::size_t size, int protection, int flags, int descriptor) noexcept {
-  const long result = arch::syscall(SYS_mmap, nullptr, size, protection, flags, descriptor, 0);
+  const long result = os::syscall(SYS_mmap, nullptr, size, protection, flags, descriptor, 0);
   return result < 0 ? nullptr : reinterpret_cast<void*>(result);
 }
 
@@ -43,19 +43,19 @@ struct AddressRange {
 [[nodiscard]] inline void* allocate(std::size_t size) noexcept {
   void* pages = map_or_null(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   constexpr std::size_t huge_page_size = 2 << 20;
-  if (pages != nullptr && size >= huge_page_size) arch::syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
+  if (pages != nullptr && size >= huge_page_size) os::syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
   return pages;
 }
 
 inline void release(void* pages, std::size_t size) noexcept {
-  if (pages != nullptr) arch::syscall(SYS_munmap, pages, size);
+  if (pages != nullptr) os::syscall(SYS_munmap, pages, size);
 }
 
 /// Whether the page that holds `address` can be read, found out without a fault: the kernel copies a signal set in
 /// before it rejects the invalid operation.
 [[nodiscard]] inline bool is_readable(std::uintptr_t address) noexcept {
   const std::uintptr_t page = round_down(address, arch::page_size);
-  return page != 0 && arch::syscall(SYS_rt_sigprocmask, ~0, page, nullptr, 8) == -EINVAL;
+  return page != 0 && os::syscall(SYS_rt_sigprocmask, ~0, page, nullptr, 8) == -EINVAL;
 }
 
 /// The same for a range of any size.
@@ -71,7 +71,7 @@ inline void release(void* pages, std::size_t size) noexcept {
 [[nodiscard, gnu::noinline]] inline bool copy_by_kernel(void* to, std::uintptr_t address, std::size_t size) noexcept {
   const iovec local{to, size};
   const iovec remote{reinterpret_cast<void*>(address), size};
-  return arch::syscall(SYS_process_vm_readv, arch::syscall(SYS_gettid), &local, 1, &remote, 1, 0) ==
+  return os::syscall(SYS_process_vm_readv, os::syscall(SYS_gettid), &local, 1, &remote, 1, 0) ==
          static_cast<long>(size);
 }
 
@@ -83,4 +83,4 @@ template <typename T = std::uintptr_t>
   return value;
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

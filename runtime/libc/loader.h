@@ -9,26 +9,26 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/sys/elf_image.h"
+#include "runtime/os/elf_image.h"
 
-namespace profrt::sys {
+namespace profrt::libc {
 
 /// getauxval, without its change to errno. Signal-safe, like the next three.
 [[nodiscard]] std::uintptr_t auxiliary_value(unsigned long type) noexcept;
-[[nodiscard]] ElfImage main_image() noexcept;
-[[nodiscard]] std::optional<ElfImage> vdso_image() noexcept;
+[[nodiscard]] os::ElfImage main_image() noexcept;
+[[nodiscard]] std::optional<os::ElfImage> vdso_image() noexcept;
 /// The program, then its libraries in search order. Null in a static program.
 [[nodiscard]] const link_map* first_object() noexcept;
 
 /// Nothing for a prelinked library, whose header is not at its bias.
-[[nodiscard]] std::optional<ElfImage> image_of(const link_map& object) noexcept;
+[[nodiscard]] std::optional<os::ElfImage> image_of(const link_map& object) noexcept;
 /// The object that holds this copy of the runtime. Null in a static program.
 [[nodiscard]] const link_map* own_object() noexcept;
 /// Whether `object` was loaded with the program, and so can never be unloaded. May say no for one that was.
 [[nodiscard]] bool is_initial_object(const link_map* object) noexcept;
 
 /// The default version of a symbol, or null. Signal-safe, like the next two.
-[[nodiscard]] void* find_symbol_in(const ElfImage& image, std::string_view name) noexcept;
+[[nodiscard]] void* find_symbol_in(const os::ElfImage& image, std::string_view name) noexcept;
 [[nodiscard]] void* find_symbol_in(const link_map& object, std::string_view name) noexcept;
 /// Searches the objects up to the loader itself, which include libc and cannot be unloaded meanwhile.
 [[nodiscard]] void* find_initial_symbol(std::string_view name) noexcept;
@@ -43,11 +43,11 @@ namespace profrt::sys {
 template <typename Visit>
 void for_each_noted(std::uint32_t type, Visit visit) noexcept {
   for (const link_map* object = first_object(); object != nullptr; object = object->l_next) {
-    const std::optional<ElfImage> image = image_of(*object);
-    const Bytes note = image ? image->find_note("profrt", type) : Bytes();
+    const std::optional<os::ElfImage> image = image_of(*object);
+    const os::Bytes note = image ? image->find_note("profrt", type) : os::Bytes();
     const auto place = reinterpret_cast<std::uintptr_t>(note.data());
-    if (note.size() == sizeof(std::int32_t)) visit(place + peek<std::int32_t>(place));
+    if (note.size() == sizeof(std::int32_t)) visit(place + os::peek<std::int32_t>(place));
   }
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::libc

@@ -1,8 +1,8 @@
-#include "runtime/process/libc.h"
+#include "runtime/libc/functions.h"
 
 #include <cerrno>
 
-#include "runtime/sys/signal_set.h"
+#include "runtime/os/signal_set.h"
 
 using CreateThread = int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
 using CreateKey = int(pthread_key_t*, void (*)(void*));
@@ -38,22 +38,22 @@ int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
 }
 #pragma GCC visibility pop
 
-namespace profrt::process::libc {
+namespace profrt::libc {
 namespace {
 
 int sigaltstack_by_system_call(const stack_t* wanted, stack_t* before) {
-  return with_errno(arch::syscall(SYS_sigaltstack, wanted, before));
+  return with_errno(os::syscall(SYS_sigaltstack, wanted, before));
 }
 
 int sigmask_by_system_call(int how, const sigset_t* wanted, sigset_t* before) {
   // libc needs these two, for cancellation and setuid.
-  const sys::SignalSet signals = wanted != nullptr ? sys::bits(*wanted) & ~(sys::set_of(32) | sys::set_of(33)) : 0;
+  const os::SignalSet signals = wanted != nullptr ? os::bits(*wanted) & ~(os::set_of(32) | os::set_of(33)) : 0;
   return static_cast<int>(
-      -arch::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
+      -os::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
 }
 
 int execve_by_system_call(const char* path, char* const arguments[], char* const environment[]) {
-  return with_errno(arch::syscall(SYS_execve, path, arguments, environment));
+  return with_errno(os::syscall(SYS_execve, path, arguments, environment));
 }
 
 }  // namespace
@@ -127,4 +127,4 @@ int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* acti
   return __spawni(child, path, actions, attributes, arguments, environment, searches ? 1 : 0);
 }
 
-}  // namespace profrt::process::libc
+}  // namespace profrt::libc

@@ -5,9 +5,9 @@
 #include <csignal>
 #include <cstdint>
 
-#include "runtime/arch/syscall.h"
+#include "runtime/os/syscall.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 /// Bit N - 1 stands for signal N.
 using SignalSet = std::uint64_t;
@@ -24,7 +24,7 @@ inline constexpr SignalSet all_signals = ~SignalSet{0};
 /// Returns the mask as it was.
 inline SignalSet change_mask(int how, SignalSet signals) noexcept {
   SignalSet before = 0;
-  arch::syscall(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
+  os::syscall(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
   return before;
 }
 
@@ -32,14 +32,14 @@ inline SignalSet change_mask(int how, SignalSet signals) noexcept {
 
 [[nodiscard]] inline SignalSet pending_signals() noexcept {
   SignalSet pending = 0;
-  arch::syscall(SYS_rt_sigpending, &pending, sizeof pending);
+  os::syscall(SYS_rt_sigpending, &pending, sizeof pending);
   return pending;
 }
 
 /// Takes one pending signal of the set, if there is one, without running its handler.
 inline bool take_pending(SignalSet signals, siginfo_t* info = nullptr) noexcept {
   const timespec no_wait{};
-  return arch::syscall(SYS_rt_sigtimedwait, &signals, info, &no_wait, sizeof signals) > 0;
+  return os::syscall(SYS_rt_sigtimedwait, &signals, info, &no_wait, sizeof signals) > 0;
 }
 
 /// Blocks every signal for a scope. `mask` is what the thread has afterwards, and may be changed.
@@ -52,4 +52,4 @@ struct SignalsBlocked {
   SignalSet mask;
 };
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace profrt::sys {
+namespace profrt::base {
 
 /// A string of at most `Capacity - 1` bytes, always terminated. Signal-safe.
 template <std::size_t Capacity>
@@ -100,4 +100,4 @@ constexpr std::string_view take_field(std::string_view& text, char separator) no
   return value;
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::base

@@ -9,10 +9,10 @@
 #include <span>
 #include <string_view>
 
-#include "runtime/arch/syscall.h"
-#include "runtime/sys/text.h"
+#include "runtime/base/text.h"
+#include "runtime/os/syscall.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 struct FileId {
   std::uint64_t device = 0;
@@ -23,13 +23,13 @@ struct FileId {
 
 [[nodiscard]] inline std::optional<struct stat> status_of(int descriptor) noexcept {
   struct stat status{};
-  if (arch::syscall(SYS_fstat, descriptor, &status) != 0) return std::nullopt;
+  if (os::syscall(SYS_fstat, descriptor, &status) != 0) return std::nullopt;
   return status;
 }
 
 [[nodiscard]] inline std::optional<struct stat> status_of(const char* path) noexcept {
   struct stat status{};
-  if (arch::syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) != 0) return std::nullopt;
+  if (os::syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) != 0) return std::nullopt;
   return status;
 }
 
@@ -41,9 +41,9 @@ struct FileId {
 }
 
 /// Leaves `target` empty if the link cannot be read whole.
-inline void read_link(const char* link, Path& target) noexcept {
+inline void read_link(const char* link, base::Path& target) noexcept {
   char buffer[4096];
-  const long size = arch::syscall(SYS_readlinkat, AT_FDCWD, link, buffer, sizeof buffer);
+  const long size = os::syscall(SYS_readlinkat, AT_FDCWD, link, buffer, sizeof buffer);
   target.clear();
   if (size > 0 && size < static_cast<long>(sizeof buffer)) target << std::string_view(buffer, size);
 }
@@ -53,9 +53,9 @@ class File {
  public:
   explicit File(const char* path, int flags = O_RDONLY, int mode = 0) noexcept
       : descriptor_(static_cast<int>(
-            arch::syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode))) {}
+            os::syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode))) {}
   ~File() {
-    if (is_open()) arch::syscall(SYS_close, descriptor_);
+    if (is_open()) os::syscall(SYS_close, descriptor_);
   }
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -66,12 +66,12 @@ class File {
 
   /// Whether all `size` bytes were read.
   [[nodiscard]] bool read_at(std::uint64_t offset, void* buffer, std::size_t size) const noexcept {
-    return arch::syscall(SYS_pread64, descriptor_, buffer, size, offset) == static_cast<long>(size);
+    return os::syscall(SYS_pread64, descriptor_, buffer, size, offset) == static_cast<long>(size);
   }
 
   /// The next part of the file; empty at its end, or on an error.
   [[nodiscard]] std::string_view read(std::span<char> buffer) const noexcept {
-    const long size = arch::syscall(SYS_read, descriptor_, buffer.data(), buffer.size());
+    const long size = os::syscall(SYS_read, descriptor_, buffer.data(), buffer.size());
     return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
   }
 
@@ -79,10 +79,10 @@ class File {
   template <typename Visit>
   void for_each_field(char separator, Visit visit) const noexcept {
     char buffer[4096];
-    Text<6144> line;
+    base::Text<6144> line;
     for (std::string_view rest = read(buffer); !rest.empty(); rest = read(buffer)) {
       while (rest.find(separator) != std::string_view::npos) {
-        line << take_field(rest, separator);
+        line << base::take_field(rest, separator);
         if (!visit(line.view())) return;
         line.clear();
       }
@@ -94,4 +94,4 @@ class File {
   int descriptor_;
 };
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

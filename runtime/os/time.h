@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <ctime>
 
-#include "runtime/arch/syscall.h"
+#include "runtime/os/syscall.h"
 
-namespace profrt::sys {
+namespace profrt::os {
 
 inline constexpr std::uint64_t ns_per_second = 1'000'000'000;
 
@@ -22,7 +22,7 @@ inline constexpr std::uint64_t ns_per_second = 1'000'000'000;
 /// 0 if the clock cannot be read.
 [[nodiscard]] inline std::uint64_t read_clock(clockid_t clock) noexcept {
   timespec time{};
-  arch::syscall(SYS_clock_gettime, clock, &time);
+  os::syscall(SYS_clock_gettime, clock, &time);
   return to_ns(time);
 }
 
@@ -42,10 +42,10 @@ enum class CpuClock : std::uint8_t { user_and_kernel_ticks = 0, user_ticks = 1, 
 [[nodiscard]] inline std::uint64_t tick_ns() noexcept {
   timespec resolution{};
   constexpr std::uint64_t usual = 4'000'000;
-  return arch::syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution) == 0 ? to_ns(resolution) : usual;
+  return os::syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution) == 0 ? to_ns(resolution) : usual;
 }
 
 /// CLOCK_MONOTONIC, without a system call where the vDSO has it.
 [[nodiscard]] std::uint64_t monotonic_ns() noexcept;
 
-}  // namespace profrt::sys
+}  // namespace profrt::os

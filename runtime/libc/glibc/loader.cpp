@@ -1,4 +1,4 @@
-#include "runtime/sys/loader.h"
+#include "runtime/libc/loader.h"
 
 #include <sys/auxv.h>
 
@@ -6,7 +6,7 @@
 
 extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
 
-namespace profrt::sys {
+namespace profrt::libc {
 namespace {
 
 /// An object's dynamic symbols.
@@ -76,17 +76,17 @@ class SymbolTable {
   const std::uint32_t* sysv_hash_ = nullptr;
 };
 
-const Elf64_Dyn* dynamic_section(const ElfImage& image) noexcept {
+const Elf64_Dyn* dynamic_section(const os::ElfImage& image) noexcept {
   const Elf64_Phdr* segment = image.find_segment(PT_DYNAMIC);
   return segment != nullptr ? reinterpret_cast<const Elf64_Dyn*>(image.range_of(*segment).low) : nullptr;
 }
 
-ElfImage own_image() noexcept {
-  return ElfImage::at(reinterpret_cast<std::uintptr_t>(&__ehdr_start)).value_or(ElfImage{});
+os::ElfImage own_image() noexcept {
+  return os::ElfImage::at(reinterpret_cast<std::uintptr_t>(&__ehdr_start)).value_or(os::ElfImage{});
 }
 
 const r_debug* loader_state() noexcept {
-  const ElfImage program = main_image();
+  const os::ElfImage program = main_image();
   if (program.find_segment(PT_INTERP) == nullptr) return nullptr;
   for (const Elf64_Dyn* entry = dynamic_section(program); entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag == DT_DEBUG) return reinterpret_cast<const r_debug*>(entry->d_un.d_ptr);
@@ -103,9 +103,9 @@ std::uintptr_t auxiliary_value(unsigned long type) noexcept {
   return value;
 }
 
-ElfImage main_image() noexcept {
+os::ElfImage main_image() noexcept {
   const std::uintptr_t headers = auxiliary_value(AT_PHDR);
-  ElfImage image{0, {reinterpret_cast<const Elf64_Phdr*>(headers), auxiliary_value(AT_PHNUM)}};
+  os::ElfImage image{0, {reinterpret_cast<const Elf64_Phdr*>(headers), auxiliary_value(AT_PHNUM)}};
   const Elf64_Phdr* own_place = image.find_segment(PT_PHDR);
   // Only a static program lacks this segment, and then the runtime is part of it.
   if (own_place == nullptr) return own_image();
@@ -113,9 +113,9 @@ ElfImage main_image() noexcept {
   return image;
 }
 
-std::optional<ElfImage> vdso_image() noexcept {
+std::optional<os::ElfImage> vdso_image() noexcept {
   const std::uintptr_t address = auxiliary_value(AT_SYSINFO_EHDR);
-  return address != 0 ? ElfImage::at(address) : std::nullopt;
+  return address != 0 ? os::ElfImage::at(address) : std::nullopt;
 }
 
 const link_map* first_object() noexcept {
@@ -123,12 +123,12 @@ const link_map* first_object() noexcept {
   return state != nullptr ? state->r_map : nullptr;
 }
 
-std::optional<ElfImage> image_of(const link_map& object) noexcept {
+std::optional<os::ElfImage> image_of(const link_map& object) noexcept {
   if (object.l_prev == nullptr && &object == first_object()) return main_image();
   // A library that is linked at address 0, as all but prelinked ones are, has its header at its bias.
   const auto dynamic = reinterpret_cast<std::uintptr_t>(object.l_ld);
-  if (object.l_addr == 0 || dynamic < object.l_addr || !is_readable(object.l_addr)) return std::nullopt;
-  const auto image = ElfImage::at(object.l_addr);
+  if (object.l_addr == 0 || dynamic < object.l_addr || !os::is_readable(object.l_addr)) return std::nullopt;
+  const auto image = os::ElfImage::at(object.l_addr);
   return image && image->bias == object.l_addr && dynamic_section(*image) == object.l_ld ? image : std::nullopt;
 }
 
@@ -149,7 +149,7 @@ bool is_initial_object(const link_map* object) noexcept {
   return false;
 }
 
-void* find_symbol_in(const ElfImage& image, std::string_view name) noexcept {
+void* find_symbol_in(const os::ElfImage& image, std::string_view name) noexcept {
   return SymbolTable(image.bias, dynamic_section(image)).find(name);
 }
 
@@ -185,4 +185,4 @@ void* find_next_symbol(std::string_view name) noexcept {
   return nullptr;
 }
 
-}  // namespace profrt::sys
+}  // namespace profrt::libc
