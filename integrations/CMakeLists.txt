@@ -4,7 +4,6 @@ include(cmake/ProfrtEnable.cmake)
 
 if(PROFRT_BUILD_TOOLS)
   include(commands.cmake)
-  include(cargo/sources.cmake)
   add_subdirectory(manual)
 endif()
 

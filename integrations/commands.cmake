@@ -3,6 +3,7 @@
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
 
 include(presets/ProfrtPresets.cmake)
 set(preset_rows "")
@@ -19,7 +20,10 @@ configure_file(presets/preset_table.h.in generated/preset_table.h @ONLY)
 # All but the main functions and what needs LLVM, so that unit tests can link it.
 add_library(
   profrt_integrations STATIC
+  cargo/bench_output.cpp
   cargo/cargo_line.cpp
+  cargo/configuration.cpp
+  cargo/grammar.cpp
   cargo/rustc_wrapper.cpp
   command/findings.cpp
   command/flags.cpp
@@ -31,15 +35,20 @@ add_library(
   command/machine.cpp
   command/preload_obstacle.cpp
   command/record.cpp
+  launch/group_sentinel.cpp
   launch/installation.cpp
+  launch/modes.cpp
+  launch/output_tee.cpp
   launch/preload.cpp
   launch/process.cpp
   launch/profiled_run.cpp
+  launch/signal_relay.cpp
   launch/words.cpp
   presets/presets.cpp)
 profrt_target_defaults(profrt_integrations)
 target_include_directories(profrt_integrations PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-target_link_libraries(profrt_integrations PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json profrt_recording)
+target_link_libraries(profrt_integrations PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json profrt_recording
+                                                                  Threads::Threads util)
 
 # The runtime's target has the name `profrt`.
 add_executable(profrt-command command/main.cpp command/check.cpp command/demangle.cpp)

@@ -18,7 +18,7 @@ launch::Captured ask_cargo(const Words& arguments, launch::Variables variables =
   launch::Command command{{cargo_program()}, std::move(variables)};
   launch::append(command.words, arguments);
   launch::Captured answer = launch::capture_quietly(command);
-  if (WIFSIGNALED(answer.ending.wait_status)) std::exit(answer.ending.imitate());
+  if (WIFSIGNALED(answer.status.wait_status)) std::exit(answer.status.propagate());
   return answer;
 }
 

@@ -5,7 +5,7 @@
 #include "integrations/cargo/configuration.h"
 #include "integrations/cargo/rustc_wrapper.h"
 #include "integrations/launch/options.h"
-#include "integrations/launch/output_tap.h"
+#include "integrations/launch/output_tee.h"
 
 namespace profrt::cargo {
 namespace {
@@ -42,16 +42,16 @@ const char* why_no_profile(const std::string& subcommand) {
   return "cargo ran no executable that it had built. Doctests are not profiled.";
 }
 
-launch::Ending run_benchmarks(const launch::Command& command, BenchOutput& printed) {
-  const launch::OutputTap tap([&](std::string_view bytes) { printed.add(bytes); });
-  return launch::run_with_output(command, tap.descriptor());
+launch::ExitStatus run_benchmarks(const launch::Command& command, BenchOutput& printed) {
+  const launch::OutputTee tee([&](std::string_view bytes) { printed.add(bytes); });
+  return launch::run_with_output(command, tee.descriptor());
 }
 
 int profile(const CargoLine& line, const Options& options) {
   const auto installation = launch::Installation::of_this_command();
-  launch::Command command{
-      {cargo_program()},
-      wrapper_variables(installation, options.preset, options.run.is_heap(), configured_wrapper(line.configuration))};
+  launch::Command command{{cargo_program()},
+                          wrapper_variables(installation, options.preset, options.run.modes.has_heap(),
+                                            configured_wrapper(line.configuration))};
   launch::append(command.words, cargo_arguments(line, options.preset != presets::Preset::minimal));
   // Cargo, rustc and build scripts see these too, but only what the wrapper linked has a runtime to read them.
   const launch::ProfiledRun profiled(options.run);
@@ -59,14 +59,14 @@ int profile(const CargoLine& line, const Options& options) {
 
   const bool is_bench = line.subcommand == "bench";
   BenchOutput printed;
-  const launch::Ending ending = is_bench ? run_benchmarks(command, printed) : launch::run(command);
+  const launch::ExitStatus status = is_bench ? run_benchmarks(command, printed) : launch::run(command);
 
   if (const auto profiles = profiled.profiles(); !profiles.empty()) {
     show(profiled, profiles, is_bench, printed, options, installation);
-  } else if (ending.succeeded()) {
+  } else if (status.succeeded()) {
     launch::note(fmt::format("there is no profile: {}", why_no_profile(line.subcommand)));
   }
-  return ending.imitate();
+  return status.propagate();
 }
 
 void add_subcommand(CLI::App& app, Options& options, const char* name, const char* summary, const char* details) {

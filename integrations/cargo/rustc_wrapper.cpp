@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <fstream>
 
 #include "integrations/launch/files.h"
@@ -10,6 +9,7 @@
 namespace profrt::cargo {
 namespace {
 
+using launch::contains;
 using launch::Words;
 
 constexpr const char* users_wrapper = "PROFRT_CARGO_INNER_WRAPPER";
@@ -34,8 +34,6 @@ std::string last_value_of(const Words& line, const std::string& name) {
   const Words values = values_of(line, name);
   return values.empty() ? "" : values.back();
 }
-
-bool has(const Words& words, const char* word) { return std::ranges::find(words, word) != words.end(); }
 
 /// Changes when the runtime is installed anew.
 std::string version_of_runtime(const launch::Installation& installation) {
@@ -79,18 +77,18 @@ launch::Variables wrapper_variables(const launch::Installation& installation, pr
 
 bool called_as_wrapper(const Words& line) {
   if (line.empty() || launch::variable(compile_flags).empty()) return false;
-  return !line[0].starts_with('-') && !has({"profrt", "run", "bench", "test"}, line[0].c_str());
+  return !line[0].starts_with('-') && !contains({"profrt", "run", "bench", "test"}, line[0]);
 }
 
 RustcCall understand_rustc_call(const Words& line) {
   const std::string name = last_value_of(line, "--crate-name");
   const Words types = values_of(line, "--crate-type");
-  const bool builds = has(launch::split(last_value_of(line, "--emit"), ","), "dep-info");
-  const bool is_test = has(line, "--test");
-  if (!builds || name.starts_with("build_script_") || has(types, "proc-macro")) return {};
+  const bool builds = contains(launch::split(last_value_of(line, "--emit"), ","), "dep-info");
+  const bool is_test = contains(line, "--test");
+  if (!builds || name.starts_with("build_script_") || contains(types, "proc-macro")) return {};
 
   // A benchmark or test with `harness = false` has no crate type, which means an executable.
-  const bool is_executable = is_test || types.empty() || has(types, "bin");
+  const bool is_executable = is_test || types.empty() || contains(types, "bin");
   return {
       is_executable ? RustcCall::Product::executable : RustcCall::Product::library,
       std::filesystem::path(last_value_of(line, "--out-dir")) / (name + last_value_of(line, "extra-filename") + ".d")};
@@ -108,16 +106,16 @@ int wrap_rustc(const Words& line) {
                    word.starts_with('@') ? launch::split(launch::contents(word.substr(1)), "\n") : Words{word});
   }
   const RustcCall call = understand_rustc_call(arguments);
-  if (call.product == RustcCall::Product::build_time_code) launch::become(command);
+  if (call.product == RustcCall::Product::build_time_code) launch::exec(command);
 
   std::vector<const char*> inputs = {compile_flags};
   if (call.product == RustcCall::Product::executable) inputs.push_back(link_flags);
   for (const char* name : inputs) launch::append(command.words, launch::split(launch::variable(name), separator));
   if (call.product == RustcCall::Product::executable) inputs.push_back(runtime_version);
 
-  const launch::Ending ending = launch::run(command);
-  if (ending.succeeded()) depend_on(call.dependency_file, inputs);
-  return ending.imitate();
+  const launch::ExitStatus status = launch::run(command);
+  if (status.succeeded()) depend_on(call.dependency_file, inputs);
+  return status.propagate();
 }
 
 }  // namespace profrt::cargo

@@ -90,9 +90,9 @@ std::string remedy(const BinaryFacts& binary, const Advice& advice) {
   return "Install its debug package, or set DEBUGINFOD_URLS to your distribution's server for profrt-report.";
 }
 
-Finding lack(const BinaryFacts& binary, std::string topic, std::string fact, const Advice& advice) {
+Finding shortcoming(const BinaryFacts& binary, std::string topic, std::string fact, const Advice& advice) {
   Finding finding{std::move(topic), std::move(fact), remedy(binary, advice)};
-  finding.is_beyond_help = finding.remedy.empty();
+  finding.is_unfixable = finding.remedy.empty();
   return finding;
 }
 
@@ -142,30 +142,33 @@ Finding runtime(const BinaryFacts& binary, bool gains_privileges) {
 
 Finding unwind_data(const BinaryFacts& binary) {
   if (!lacks_unwind_data(binary)) return {"unwind data", binary.has_unwind_data ? "present" : "none needed"};
-  return lack(binary, "unwind data",
-              fmt::format("missing{}, so stacks may stop short", extent(binary.functions_without_unwind_data, binary)),
-              for_unwind_data);
+  return shortcoming(
+      binary, "unwind data",
+      fmt::format("missing{}, so stacks may stop short", extent(binary.functions_without_unwind_data, binary)),
+      for_unwind_data);
 }
 
 Finding symbols(const BinaryFacts& binary) {
   if (!lacks_names(binary)) {
     return {"symbols", binary.has_symbol_table ? "present" : "stripped, but every function is exported by name"};
   }
-  return lack(binary, "symbols",
-              fmt::format("stripped, so addresses stand in for names{}", extent(binary.functions_without_name, binary)),
-              for_symbols);
+  return shortcoming(
+      binary, "symbols",
+      fmt::format("stripped, so addresses stand in for names{}", extent(binary.functions_without_name, binary)),
+      for_symbols);
 }
 
 Finding debug_info(const BinaryFacts& binary) {
   if (binary.has_dwarf) {
     return {"debug info", binary.debug_file.empty() ? "present" : "in " + binary.debug_file.string()};
   }
-  return lack(binary, "debug info", "missing, so inlined functions and source lines will be too", for_debug_info);
+  return shortcoming(binary, "debug info", "missing, so inlined functions and source lines will be too",
+                     for_debug_info);
 }
 
 Finding build_id(const BinaryFacts& binary) {
   if (!binary.build_id.empty()) return {"build id", binary.build_id};
-  return lack(binary, "build id", "missing, so no debug file can be looked up by it", for_build_id);
+  return shortcoming(binary, "build id", "missing, so no debug file can be looked up by it", for_build_id);
 }
 
 Finding library(const BinaryFacts& binary) {

@@ -13,10 +13,10 @@ namespace profrt::command {
 struct Finding {
   std::string topic;
   std::string fact;
-  std::string remedy = {};      ///< What the user can do about it, if there is a lack and they can.
-  bool is_beyond_help = false;  ///< A profile would lack something, and only the binary's makers could change that.
+  std::string remedy = {};    ///< What the user can do about it, if something is missing and they can.
+  bool is_unfixable = false;  ///< A profile would lack something, and only the binary's makers could change that.
 
-  [[nodiscard]] const char* verdict() const { return !remedy.empty() ? "warning" : is_beyond_help ? "note" : "ok"; }
+  [[nodiscard]] const char* verdict() const { return !remedy.empty() ? "warning" : is_unfixable ? "note" : "ok"; }
 };
 
 [[nodiscard]] std::vector<Finding> program_findings(const symbolize::BinaryFacts& binary, bool gains_privileges);

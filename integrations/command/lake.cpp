@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "integrations/command/commands.h"
 #include "integrations/command/lake_rebuild.h"
 #include "integrations/command/lake_target.h"
@@ -22,7 +20,7 @@ fs::path with_preset(const LakeTarget& target, presets::Preset preset, const lau
     Rebuild how{preset == presets::Preset::exact ? "profrt-exact" : "profrt", flags(Step::compile), flags(Step::link),
                 installation.require("lib/libprofrt_impl.a"), target.environment()};
     // So that the executable can also be run by hand, with PROFRT=1.
-    if (std::ranges::count(recipe->link_arguments, "-lprofrt") == 0) {
+    if (!launch::contains(recipe->link_arguments, "-lprofrt")) {
       launch::append(how.link_flags, presets::runtime_flags(installation, false));
     }
     if (auto rebuilt = rebuild(*recipe, how)) return *rebuilt;
@@ -46,7 +44,7 @@ int lake_exe(const LakeOptions& options) {
   command.variables.merge(profiled.variables());
   command.variables.insert(target.environment().begin(), target.environment().end());
 
-  const launch::Ending ending = launch::run(command);
+  const launch::ExitStatus status = launch::run(command);
 
   const auto profiles = profiled.profiles();
   if (profiles.empty()) {
@@ -60,7 +58,7 @@ int lake_exe(const LakeOptions& options) {
     profiled.suggest_comparing(profiles);
     profiled.announce(profiles);
   }
-  return ending.imitate();
+  return status.propagate();
 }
 
 }  // namespace profrt::command

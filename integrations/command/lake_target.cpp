@@ -15,7 +15,8 @@ using launch::Words;
 
 Variables lake_environment() {
   const launch::Captured listing = launch::capture({{"lake", "env", "env", "-0"}});
-  if (!listing.ending.succeeded()) throw Failure("`lake env` failed; its message is above.", listing.ending.imitate());
+  if (!listing.status.succeeded())
+    throw Failure("`lake env` failed; its message is above.", listing.status.propagate());
   Variables variables;
   for (const std::string& entry : launch::split(listing.output, std::string_view("\0", 1))) {
     const std::size_t equals = entry.find('=');
@@ -51,18 +52,18 @@ void trim(const fs::path& cache, const Recipe& recipe) {
 // Lake reads a bare name as a package or a library first; the facet asks for the executable.
 LakeTarget::LakeTarget(const std::string& name)
     : target_(name.ends_with(":exe") ? name : name + ":exe"), environment_(lake_environment()) {
-  const launch::Ending built = launch::run({{"sh", "-c", R"(exec lake build "$1" >&2)", "sh", target_}});
+  const launch::ExitStatus built = launch::run({{"sh", "-c", R"(exec lake build "$1" >&2)", "sh", target_}});
   if (!built.succeeded()) {
-    throw Failure(fmt::format("Lake could not build {}; its message is above.", name), built.imitate());
+    throw Failure(fmt::format("Lake could not build {}; its message is above.", name), built.propagate());
   }
 
   std::string path;
-  if (const launch::Captured answer = verbosely("query", target_); answer.ending.succeeded()) {
+  if (const launch::Captured answer = verbosely("query", target_); answer.status.succeeded()) {
     commands_ = logged_commands(answer.errors);
     if (const Words lines = launch::split(answer.output, "\n"); !lines.empty()) path = lines.back();
   } else {
     // Returns unless Lake was interrupted.
-    static_cast<void>(answer.ending.imitate());
+    static_cast<void>(answer.status.propagate());
     commands_ = commands_with({});
     path = last_linked(commands_);
   }
@@ -75,10 +76,11 @@ LakeTarget::LakeTarget(const std::string& name)
 std::vector<Words> LakeTarget::commands_with(const Variables& variables) const {
   const launch::Captured build = verbosely("build", target_, variables);
   const std::string log = build.output + build.errors;
-  if (build.ending.succeeded()) return logged_commands(log);
-  const int status = build.ending.imitate();
+  if (build.status.succeeded()) return logged_commands(log);
+  const int exit_code = build.status.propagate();
   std::fputs(log.c_str(), stderr);
-  throw Failure("Lake failed to repeat its build; its message is above. `--preset minimal` needs no repeat.", status);
+  throw Failure("Lake failed to repeat its build; its message is above. `--preset minimal` needs no repeat.",
+                exit_code);
 }
 
 LakeFolders LakeTarget::folders(const fs::path& spare_cache) const {

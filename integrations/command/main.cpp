@@ -38,6 +38,7 @@ with -lprofrt.
 
 Examples:
   profrt record -- ./server --port 8080
+  profrt record --mode cpu,heap -- ./app
   profrt record --mode wall -o /tmp/build-profile -- make -j4
   profrt record -- lean --run Main.lean)");
   if (line.size() > 1 && line[0] == "record") options.command = take_foreign_words(line, 1, sub);
@@ -69,7 +70,7 @@ Examples:
 }
 
 void add_check(CLI::App& app, CheckOptions& options, Action& action) {
-  CLI::App& sub = *app.add_subcommand("check", "Say what a profile of a program would lack here, and how to mend it");
+  CLI::App& sub = *app.add_subcommand("check", "Say what a profile of a program would lack here, and how to fix it");
   sub.add_option("BINARY", options.binary, "A program or shared library; it is read, not run")
       ->type_name("FILE")
       ->required();

@@ -11,7 +11,7 @@ int record(const RecordOptions& options) {
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
 
-  const launch::Ending ending = launch::run(command);
+  const launch::ExitStatus status = launch::run(command);
 
   const auto profiles = profiled.profiles();
   if (profiles.empty()) {
@@ -20,7 +20,7 @@ int record(const RecordOptions& options) {
     launch::ProfiledRun::keep_names(installation, profiles);
     profiled.announce(profiles);
   }
-  return ending.imitate();
+  return status.propagate();
 }
 
 }  // namespace profrt::command

@@ -12,7 +12,7 @@
 
 namespace profrt::launch {
 
-/// An option that takes one of a few words. Completion reads them from the braces in the help.
+/// An option that takes one of a few words.
 template <typename Store>
 CLI::Option* add_choice(CLI::App& app, const std::string& name, const Words& choices, Store store,
                         const std::string& help) {
@@ -32,9 +32,21 @@ inline void add_preset_option(CLI::App& app, presets::Preset& preset) {
 }
 
 inline void add_run_options(CLI::App& app, RunOptions& options) {
-  add_choice(
-      app, "--mode", {"cpu", "wall", "heap"}, [&options](const std::string& mode) { options.mode = mode; },
-      "What to sample: CPU time (the default), elapsed time or allocations");
+  const std::string choices = "{" + join(Modes::known(), ",") + "}";
+  const auto store = [&options](const std::string& list) { options.modes = Modes(list); };
+  const auto problem_with = [](const std::string& list) -> std::string {
+    try {
+      static_cast<void>(Modes(list));
+      return {};
+    } catch (const std::invalid_argument& problem) {
+      return problem.what();
+    }
+  };
+  app.add_option_function<std::string>("--mode", store,
+                                       "What to sample: CPU time (the default), elapsed time or allocations.\n"
+                                       "Several are recorded at once, as in cpu,heap.")
+      ->check(CLI::Validator(problem_with, choices))
+      ->option_text(choices);
   app.add_option("-o,--out", options.folder, "The folder for the profiles; by default $PROFRT_OUT, else profrt-out")
       ->type_name("DIR");
 }

@@ -57,7 +57,8 @@ std::string preload_list(const std::string& library, const std::string& users_li
 }
 
 Variables preload_variables(const Installation& installation, const RunOptions& options) {
-  fs::path library = installation.require(fs::path("lib") / (options.is_heap() ? heap_library : runtime_library));
+  fs::path library =
+      installation.require(fs::path("lib") / (options.modes.has_heap() ? heap_library : runtime_library));
   if (!loader_can_read(library)) library = plain_alias(library);
 
   // AddressSanitizer refuses to start unless it is the first library loaded.

@@ -66,7 +66,7 @@ void start(const Command& command, SignalRelay& relay, int output = STDOUT_FILEN
 }
 
 /// Takes what a child writes, however much that is.
-class Spool {
+class CaptureFile {
  public:
   [[nodiscard]] int descriptor() const { return file_.number(); }
 
@@ -82,7 +82,7 @@ class Spool {
 
 }  // namespace
 
-int Ending::imitate() const {
+int ExitStatus::propagate() const {
   if (WIFEXITED(wait_status)) return WEXITSTATUS(wait_status);
   const int number = WTERMSIG(wait_status);
   // A core dump of this process would replace the child's.
@@ -96,40 +96,40 @@ int Ending::imitate() const {
   return 128 + number;
 }
 
-Ending run_with_output(const Command& command, int output, int errors) {
+ExitStatus run_with_output(const Command& command, int output, int errors) {
   SignalRelay relay;
   start(command, relay, output, errors);
   return {relay.wait_for_one()};
 }
 
-Ending run(const Command& command) { return run_with_output(command, STDOUT_FILENO); }
+ExitStatus run(const Command& command) { return run_with_output(command, STDOUT_FILENO); }
 
 Captured capture(const Command& command) {
-  const Spool output;
+  const CaptureFile output;
   return {run_with_output(command, output.descriptor()), output.text()};
 }
 
 Captured capture_quietly(const Command& command) {
-  const Spool output;
-  const Spool errors;
+  const CaptureFile output;
+  const CaptureFile errors;
   return {run_with_output(command, output.descriptor(), errors.descriptor()), output.text(), errors.text()};
 }
 
 bool run_in_parallel(const std::vector<Command>& commands) {
   const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
-  std::optional<Ending> failure;
+  std::optional<ExitStatus> failure;
   auto next = commands.begin();
   for (SignalRelay relay;;) {
     while (!failure && next != commands.end() && relay.child_count() < cores) start(*next++, relay);
     if (relay.child_count() == 0) break;
-    if (const Ending ending{relay.wait_for_one()}; !ending.succeeded()) failure = ending;
+    if (const ExitStatus status{relay.wait_for_one()}; !status.succeeded()) failure = status;
   }
   // An interrupted build is no failure to recover from: the user wants it to stop.
-  if (failure && WIFSIGNALED(failure->wait_status)) std::exit(failure->imitate());
+  if (failure && WIFSIGNALED(failure->wait_status)) std::exit(failure->propagate());
   return !failure;
 }
 
-void become(const Command& command) { throw cannot_run(command, execute(command)); }
+void exec(const Command& command) { throw cannot_run(command, execute(command)); }
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return name;

@@ -20,25 +20,25 @@ struct Command {
 };
 
 /// How a child ended.
-struct Ending {
+struct ExitStatus {
   int wait_status = 0;
 
   [[nodiscard]] bool succeeded() const { return wait_status == 0; }
 
   /// Dies by the same signal if the child did; else returns its exit status, for `main` to return.
-  [[nodiscard]] int imitate() const;
+  [[nodiscard]] int propagate() const;
 };
 
 /// Runs a command as if it had taken this process's place: it gets the same descriptors, signal mask and dispositions,
 /// and once each, the signals that are sent here or to the group. Throws Failure, with the shell's status of 126 or
 /// 127, if it cannot start.
-Ending run(const Command& command);
+ExitStatus run(const Command& command);
 
 /// As `run`, with `output` for its stdout and `errors` for its stderr.
-Ending run_with_output(const Command& command, int output, int errors = STDERR_FILENO);
+ExitStatus run_with_output(const Command& command, int output, int errors = STDERR_FILENO);
 
 struct Captured {
-  Ending ending;
+  ExitStatus status;
   std::string output;
   std::string errors = {};
 };
@@ -53,7 +53,7 @@ struct Captured {
 [[nodiscard]] bool run_in_parallel(const std::vector<Command>& commands);
 
 /// Replaces this process. Throws as `run` does.
-[[noreturn]] void become(const Command& command);
+[[noreturn]] void exec(const Command& command);
 
 /// The file that a shell would run for this name.
 [[nodiscard]] std::optional<std::filesystem::path> find_program(const std::string& name);

@@ -35,11 +35,23 @@ void prepare(const fs::path& folder) {
   }
 }
 
+/// Where a process that has given up root writes: `user-UID`.
+bool is_user_folder(const fs::directory_entry& entry) {
+  constexpr std::string_view prefix = "user-";
+  const std::string name = entry.path().filename();
+  std::error_code gone;
+  return name.starts_with(prefix) && name.size() > prefix.size() &&
+         name.find_first_not_of("0123456789", prefix.size()) == std::string::npos &&
+         is_directory(entry.symlink_status(gone));
+}
+
 std::set<fs::path> profiles_in(const fs::path& folder) {
   std::set<fs::path> files;
   std::error_code gone;
-  for (const auto& entry : fs::directory_iterator(folder, gone)) {
-    if (entry.path().extension() == ".profrt") files.insert(entry.path());
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, gone), end;
+       entry != end; entry.increment(gone)) {
+    if (entry.depth() > 0 || !is_user_folder(*entry)) entry.disable_recursion_pending();
+    if (entry->path().extension() == ".profrt") files.insert(entry->path());
   }
   return files;
 }
@@ -64,7 +76,7 @@ std::string as_argument(const fs::path& path) { return (path.string().starts_wit
 }  // namespace
 
 ProfiledRun::ProfiledRun(const RunOptions& options)
-    : mode_(options.mode),
+    : modes_(options.modes),
       folder_(options.folder.empty() ? default_folder() : fs::path(options.folder)),
       id_(random_id()) {
   prepare(folder_);
@@ -72,7 +84,7 @@ ProfiledRun::ProfiledRun(const RunOptions& options)
 }
 
 Variables ProfiledRun::variables() const {
-  return {{"PROFRT", mode_},
+  return {{"PROFRT", modes_.list()},
           {"PROFRT_OUT", absolute(folder_).string()},
           {"PROFRT_QUIET", "1"},
           {"PROFRT_RUN", fmt::format("{:016x}", id_)}};

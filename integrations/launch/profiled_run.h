@@ -7,15 +7,14 @@
 #include <vector>
 
 #include "integrations/launch/installation.h"
+#include "integrations/launch/modes.h"
 #include "integrations/launch/process.h"
 
 namespace profrt::launch {
 
 struct RunOptions {
-  std::string mode = "cpu";  ///< A value of PROFRT.
-  std::string folder;        ///< Empty for $PROFRT_OUT, or else profrt-out.
-
-  [[nodiscard]] bool is_heap() const { return mode == "heap"; }
+  Modes modes;
+  std::string folder;  ///< Empty for $PROFRT_OUT, or else profrt-out.
 };
 
 /// One run of a command and its children, and the profiles that it leaves. Make it before the command starts.
@@ -44,7 +43,7 @@ class ProfiledRun {
                      const Words& report_options = {});
 
  private:
-  std::string mode_;
+  Modes modes_;
   std::filesystem::path folder_;  ///< As the user wrote it.
   std::uint64_t id_;
   std::set<std::filesystem::path> earlier_profiles_;

@@ -21,7 +21,7 @@ std::optional<siginfo_t> take_pending(const sigset_t& signals) {
 
 /// Some senders end a job one process at a time: systemd goes through a unit, and timeout(1) signals its child and then
 /// the group. Their signal is given a moment to reach the rest.
-timespec patience_for(int number) {
+timespec grace_period_for(int number) {
   const bool ends_a_job = number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGQUIT;
   return {0, ends_a_job ? 20'000'000 : 0};
 }
@@ -47,15 +47,15 @@ void SignalRelay::Held::restore() const {
 
 void SignalRelay::prepare_child() const {
   // What went to the group before this child was in it has yet to be passed on.
-  if (children_.empty()) witness_.forget();
+  if (children_.empty()) sentinel_.forget();
   held_.restore();
 }
 
 bool SignalRelay::went_to_group(const siginfo_t& signal) const {
-  if (!witness_.also_got(signal, patience_for(signal.si_signo))) return false;
-  // Two in quick succession may have merged at the witness and not here. The second must not pass for a new one.
+  if (!sentinel_.also_got(signal, grace_period_for(signal.si_signo))) return false;
+  // Two in quick succession may have merged at the sentinel and not here. The second must not pass for a new one.
   if (signal.si_signo < SIGRTMIN) {
-    while (const auto twin = take_pending(only(signal.si_signo))) static_cast<void>(witness_.also_got(*twin));
+    while (const auto twin = take_pending(only(signal.si_signo))) static_cast<void>(sentinel_.also_got(*twin));
   }
   return true;
 }
@@ -64,7 +64,7 @@ void SignalRelay::pass_on(const siginfo_t& signal) const {
   const bool was_sent = signal.si_code == SI_USER || signal.si_code == SI_QUEUE || signal.si_code == SI_TKILL;
   // The rest are this process's own business: news of a child, or the clock of a profiler.
   if (!was_sent && signal.si_code != SI_KERNEL) return;
-  if (was_sent && (signal.si_pid == getpid() || signal.si_pid == witness_.pid())) return;
+  if (was_sent && (signal.si_pid == getpid() || signal.si_pid == sentinel_.pid())) return;
 
   const bool group_has_it = went_to_group(signal);
   for (const pid_t child : children_) {
@@ -82,7 +82,7 @@ void SignalRelay::pass_on_pending() const {
 }
 
 void SignalRelay::stop_with(pid_t child, int signal) const {
-  witness_.wake_us_with(child);
+  sentinel_.wake_us_with(child);
   // Stopping would cancel a SIGCONT that has come meanwhile.
   if (const auto resumption = take_pending(only(SIGCONT))) {
     pass_on(*resumption);
@@ -92,7 +92,7 @@ void SignalRelay::stop_with(pid_t child, int signal) const {
     sigprocmask(SIG_UNBLOCK, &stop, nullptr);
     sigprocmask(SIG_BLOCK, &stop, nullptr);
   }
-  witness_.wake_us_with(0);
+  sentinel_.wake_us_with(0);
 }
 
 int SignalRelay::wait_for_one() {

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <vector>
 
-#include "integrations/launch/group_witness.h"
+#include "integrations/launch/group_sentinel.h"
 
 namespace profrt::launch {
 
@@ -42,7 +42,7 @@ class SignalRelay {
   void stop_with(pid_t child, int signal) const;
 
   Held held_;
-  GroupWitness witness_;
+  GroupSentinel sentinel_;
   std::vector<pid_t> children_;
 };
 

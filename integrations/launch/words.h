@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,10 @@ namespace profrt::launch {
 using Words = std::vector<std::string>;
 
 inline void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+[[nodiscard]] inline bool contains(const Words& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
 
 /// The pieces between any of the separators, without empty ones.
 [[nodiscard]] Words split(std::string_view text, std::string_view separators);

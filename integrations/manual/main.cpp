@@ -19,7 +19,7 @@ Help read_help(const fs::path& program, const launch::Words& path) {
   words.emplace_back("--help");
   const launch::Captured text = launch::capture({words});
   Help help = parse_help(path, text.output);
-  if (!text.ending.succeeded() || help.usage.empty() || help.options.empty()) {
+  if (!text.status.succeeded() || help.usage.empty() || help.options.empty()) {
     throw launch::Failure(fmt::format("`{}` printed no usage or no options.", launch::shell_line(words)));
   }
   for (Help& subcommand : help.subcommands) subcommand = read_help(program, subcommand.path);

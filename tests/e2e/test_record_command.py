@@ -131,6 +131,34 @@ def test_wrong_usage_has_status_2(tree, arguments):
     assert "--help" in tree.run("profrt", "record", *arguments, status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("modes", "library"),
+    [("wall", "preload"), ("wall,cpu", "preload"), ("heap", "heap-preload"), ("cpu,heap,wall", "heap-preload")],
+)
+def test_modes_pass_on_in_order_and_heap_among_them_preloads_its_hooks(tree, modes, library):
+    lines = tree.run("profrt", "record", "--mode", modes, "env").stdout.splitlines()
+    assert f"PROFRT={modes}" in lines
+    assert f"LD_PRELOAD={tree.prefix}/lib/libprofrt-{library}.so" in lines
+
+
+@pytest.mark.parametrize("command", ["profrt record", "profrt lake exe", "cargo-profrt run"])
+@pytest.mark.parametrize(
+    ("modes", "problem"),
+    [("cpu,fast", "'fast' is not a mode"), ("cpu,", "missing in 'cpu,'"), ("heap,heap", "'heap' is given twice")],
+)
+def test_a_wrong_list_of_modes_is_named_with_the_choices(tree, command, modes, problem):
+    message = tree.run(*command.split(), "--mode", modes, "app", status=2).stderr
+    assert problem in message and "cpu, wall, heap" in message
+
+
+def test_a_profile_in_a_users_subfolder_is_the_runs_and_one_in_any_other_is_not(tree, spin):
+    script = """for folder in user-65534 user-old user-1/user-2; do PROFRT_OUT=$PROFRT_OUT/$folder "$0" 1; done
+                PROFRT=0 exec sh -c 'rm "$PROFRT_OUT"/*.profrt'"""
+    message = record(tree, "sh", "-c", script, spin).stderr
+    assert len(list(tree.folder.rglob("spin.*.profrt"))) == 3
+    assert "the profile is profrt-out/user-65534/spin." in message
+
+
 def test_a_tree_moved_to_a_path_with_a_space_works_through_a_link(tree, spin):
     moved = Tree(shutil.copytree(tree.prefix, tree.folder / "my tools", symlinks=True), tree.folder)
     (tree.folder / "link").symlink_to(moved.prefix / "bin/profrt")

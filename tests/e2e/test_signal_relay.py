@@ -17,7 +17,7 @@ from toolchains import SPIN
 HEARD = [SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGPWR, SIGRTMIN]
 # Higher signals are collected later, so whatever was passed on before this one is heard before it.
 LAST = SIGRTMAX - 2
-PATIENCE = 60
+TIMEOUT = 60
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def is_stopped(pid):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.002)
@@ -45,7 +45,7 @@ class Job:
         self.program = self.hears()[0]
 
     def hears(self):
-        assert select.select([self.process.stdout], [], [], PATIENCE)[0]
+        assert select.select([self.process.stdout], [], [], TIMEOUT)[0]
         return [int(word) for word in self.process.stdout.readline().split()]
 
     @contextlib.contextmanager
@@ -58,7 +58,7 @@ class Job:
 
     def assert_hears_no_more(self):
         os.kill(self.launcher, LAST)
-        output, errors = self.process.communicate(timeout=PATIENCE)
+        output, errors = self.process.communicate(timeout=TIMEOUT)
         assert (output, self.process.returncode) == (b"", 0) and b"the profile is" in errors
 
 
@@ -130,8 +130,8 @@ def test_a_program_that_left_the_group_still_hears_it(start):
 def test_only_the_launcher_answers_to_its_name(start):
     job = start()
     children = Path(f"/proc/{job.launcher}/task/{job.launcher}/children").read_text().split()
-    (witness,) = set(children) - {str(job.program)}
-    assert b"profrt" not in Path(f"/proc/{witness}/comm").read_bytes() + Path(f"/proc/{witness}/cmdline").read_bytes()
+    (sentinel,) = set(children) - {str(job.program)}
+    assert b"profrt" not in Path(f"/proc/{sentinel}/comm").read_bytes() + Path(f"/proc/{sentinel}/cmdline").read_bytes()
     job.assert_hears_no_more()
 
 
@@ -152,7 +152,7 @@ def test_the_launcher_finishes_its_work_after_a_signal_that_ends_the_program(sta
     job = start(heard=[])
     with job.launcher_held_up():
         os.killpg(job.launcher, SIGTERM)
-    assert b"the profile is" in job.process.communicate(timeout=PATIENCE)[1]
+    assert b"the profile is" in job.process.communicate(timeout=TIMEOUT)[1]
     assert job.process.returncode == -SIGTERM
 
 

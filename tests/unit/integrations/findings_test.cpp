@@ -38,7 +38,7 @@ symbolize::BinaryFacts stripped(const char* path, symbolize::Language language =
 
 Finding as_library(const symbolize::BinaryFacts& binary) { return library_findings({{}, {binary}, {}}).at(0); }
 
-TEST_CASE("a lack is reported only for functions that have it") {
+TEST_CASE("missing data is reported only for functions that miss it") {
   symbolize::BinaryFacts binary = stripped("/home/me/liba.so");
   CHECK(as_library(binary).fact == "unwind data, no symbols for 2 of 4 functions, no debug info");
   binary.functions_without_name = 0;

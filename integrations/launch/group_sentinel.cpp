@@ -1,4 +1,4 @@
-#include "integrations/launch/group_witness.h"
+#include "integrations/launch/group_sentinel.h"
 
 #include <fmt/format.h>
 #include <poll.h>
@@ -37,7 +37,7 @@ bool is_stopped(pid_t process) {
   return name_end != std::string::npos && status[name_end + 2] == 'T';
 }
 
-/// Otherwise `pkill profrt` would signal both the launcher and the witness, and pass for a signal to the group.
+/// Otherwise `pkill profrt` would signal both the launcher and the sentinel, and pass for a signal to the group.
 void take_own_name() {
   constexpr std::string_view name = "signal-witness";
   prctl(PR_SET_NAME, std::string(name).c_str());
@@ -51,39 +51,39 @@ void take_own_name() {
 void let_group_signals_land() { setpgid(std::numeric_limits<pid_t>::max(), 0); }
 
 /// `si_signo` is 0 if none came.
-siginfo_t take(const sigset_t& signals, const timespec& patience) {
+siginfo_t take(const sigset_t& signals, const timespec& timeout) {
   siginfo_t info{};
   let_group_signals_land();
-  while (sigtimedwait(&signals, &info, &patience) < 0 && errno == EINTR) continue;
+  while (sigtimedwait(&signals, &info, &timeout) < 0 && errno == EINTR) continue;
   let_group_signals_land();
   return info;
 }
 
 }  // namespace
 
-struct GroupWitness::Request {
+struct GroupSentinel::Request {
   enum class Kind : std::uint8_t { take_one, take_all, watch };
   Kind kind = Kind::watch;
   sigset_t signals{};
-  timespec patience{};
+  timespec timeout{};
   pid_t child = 0;
 };
 
-GroupWitness::GroupWitness() : GroupWitness(socket_pair()) {}
+GroupSentinel::GroupSentinel() : GroupSentinel(socket_pair()) {}
 
-GroupWitness::GroupWitness(std::array<int, 2> sockets) : socket_(sockets[0]), pid_(fork()) {
+GroupSentinel::GroupSentinel(std::array<int, 2> sockets) : socket_(sockets[0]), pid_(fork()) {
   const Descriptor other_end(sockets[1]);
   if (checked(pid_, "cannot start a process") != 0) return;
   close(socket_.number());
   serve(other_end.number(), getppid());
 }
 
-GroupWitness::~GroupWitness() {
+GroupSentinel::~GroupSentinel() {
   kill(pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
 }
 
-void GroupWitness::serve(int socket, pid_t launcher) {
+void GroupSentinel::serve(int socket, pid_t launcher) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   take_own_name();
   for (Request request;;) {
@@ -91,14 +91,14 @@ void GroupWitness::serve(int socket, pid_t launcher) {
       if (!is_stopped(request.child)) kill(launcher, SIGCONT);
     }
     if (TEMP_FAILURE_RETRY(recv(socket, &request, sizeof request, 0)) <= 0) _exit(0);
-    siginfo_t info = take(request.signals, request.patience);
+    siginfo_t info = take(request.signals, request.timeout);
     while (request.kind == Request::Kind::take_all && info.si_signo != 0) info = take(request.signals, {});
     send(socket, &info, sizeof info, MSG_NOSIGNAL);
   }
 }
 
-siginfo_t GroupWitness::ask(const Request& request) const {
-  // A witness that was killed has seen nothing.
+siginfo_t GroupSentinel::ask(const Request& request) const {
+  // A sentinel that was killed has seen nothing.
   siginfo_t answer{};
   if (send(socket_.number(), &request, sizeof request, MSG_NOSIGNAL) < 0) return answer;
   while (!becomes_readable(socket_.number(), look_interval_ms)) {
@@ -109,8 +109,8 @@ siginfo_t GroupWitness::ask(const Request& request) const {
   return answer;
 }
 
-bool GroupWitness::also_got(const siginfo_t& signal, timespec patience) const {
-  Request request{.kind = Request::Kind::take_one, .patience = patience};
+bool GroupSentinel::also_got(const siginfo_t& signal, timespec timeout) const {
+  Request request{.kind = Request::Kind::take_one, .timeout = timeout};
   sigaddset(&request.signals, signal.si_signo);
   const siginfo_t seen = ask(request);
   if (seen.si_signo == 0) return false;
@@ -119,12 +119,12 @@ bool GroupWitness::also_got(const siginfo_t& signal, timespec patience) const {
   return signal.si_signo >= SIGRTMIN || (seen.si_code == signal.si_code && seen.si_pid == signal.si_pid);
 }
 
-void GroupWitness::forget() const {
+void GroupSentinel::forget() const {
   Request request{.kind = Request::Kind::take_all};
   sigfillset(&request.signals);
   static_cast<void>(ask(request));
 }
 
-void GroupWitness::wake_us_with(pid_t child) const { static_cast<void>(ask({.child = child})); }
+void GroupSentinel::wake_us_with(pid_t child) const { static_cast<void>(ask({.child = child})); }
 
 }  // namespace profrt::launch

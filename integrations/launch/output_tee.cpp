@@ -1,4 +1,4 @@
-#include "integrations/launch/output_tap.h"
+#include "integrations/launch/output_tee.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -26,7 +26,7 @@ bool write_out(std::string_view bytes) {
 
 }  // namespace
 
-OutputTap::OutputTap(std::function<void(std::string_view)> on_output)
+OutputTee::OutputTee(std::function<void(std::string_view)> on_output)
     : on_output_(std::move(on_output)), stop_(checked(eventfd(0, EFD_CLOEXEC), "cannot make an event")) {
   int out = -1;
   int in = -1;
@@ -55,12 +55,12 @@ OutputTap::OutputTap(std::function<void(std::string_view)> on_output)
   pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
 }
 
-OutputTap::~OutputTap() {
+OutputTee::~OutputTee() {
   eventfd_write(stop_.number(), 1);
   thread_.join();
 }
 
-void OutputTap::pass_on() {
+void OutputTee::pass_on() {
   std::array<char, 1 << 16> block{};
   // More than a pipe or a terminal can have waiting.
   for (std::size_t left_after_stop = 2 << 20; left_after_stop >= block.size();) {

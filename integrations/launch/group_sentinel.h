@@ -1,10 +1,11 @@
 #pragma once
 
 // A signal does not say whether it was sent to one process or to its whole group. So a launcher keeps one more process
-// in the group, the witness, which blocks every signal and does nothing else. A signal that is pending there too went
+// in the group, the sentinel, which blocks every signal and does nothing else. A signal that is pending there too went
 // to the group, and the launcher's children have it already.
 //
-// A group of their own for the children would need no witness, but would take the terminal from the rest of a pipeline.
+// A group of their own for the children would need no sentinel, but would take the terminal from the rest of a
+// pipeline.
 
 #include <sys/types.h>
 
@@ -16,18 +17,18 @@
 
 namespace profrt::launch {
 
-class GroupWitness {
+class GroupSentinel {
  public:
   /// The caller must have blocked the signals that it will ask about.
-  GroupWitness();
-  GroupWitness(const GroupWitness&) = delete;
-  GroupWitness& operator=(const GroupWitness&) = delete;
-  ~GroupWitness();
+  GroupSentinel();
+  GroupSentinel(const GroupSentinel&) = delete;
+  GroupSentinel& operator=(const GroupSentinel&) = delete;
+  ~GroupSentinel();
 
   [[nodiscard]] pid_t pid() const { return pid_; }
 
-  /// Whether the witness has this signal from the same sender, or gets it within `patience`. It then has it no longer.
-  [[nodiscard]] bool also_got(const siginfo_t& signal, timespec patience = {}) const;
+  /// Whether the sentinel has this signal from the same sender, or gets it within `timeout`. It then has it no longer.
+  [[nodiscard]] bool also_got(const siginfo_t& signal, timespec timeout = {}) const;
 
   /// Drops every signal that it has had so far. A forked child may call this.
   void forget() const;
@@ -37,7 +38,7 @@ class GroupWitness {
 
  private:
   struct Request;
-  explicit GroupWitness(std::array<int, 2> sockets);
+  explicit GroupSentinel(std::array<int, 2> sockets);
   [[nodiscard]] siginfo_t ask(const Request& request) const;
   [[noreturn]] static void serve(int socket, pid_t launcher);
 

@@ -11,14 +11,14 @@ namespace profrt::launch {
 
 /// Stands in for this process's stdout: what a child writes to it is passed on at once, and shown to `on_output` on
 /// another thread. Where stdout is a terminal so is the stand-in, so the child keeps its colours.
-class OutputTap {
+class OutputTee {
  public:
-  explicit OutputTap(std::function<void(std::string_view)> on_output);
-  OutputTap(const OutputTap&) = delete;
-  OutputTap& operator=(const OutputTap&) = delete;
+  explicit OutputTee(std::function<void(std::string_view)> on_output);
+  OutputTee(const OutputTee&) = delete;
+  OutputTee& operator=(const OutputTee&) = delete;
 
   /// Passes on what has been written so far. It does not wait for the end, since a daemon may hold the stand-in open.
-  ~OutputTap();
+  ~OutputTee();
 
   [[nodiscard]] int descriptor() const { return in_->number(); }
 
