@@ -43,24 +43,18 @@ void without_options(const Profile& profile, const Request& /*request*/, std::os
 
 std::span<const Format> formats() {
   static const std::vector<Format> all{
-      {.name = "text", .extensions = {".txt"}, .write = write_text, .heap_totals = true},
-      {.name = "tree", .extensions = {".tree"}, .write = write_tree, .heap_totals = true},
+      {.name = "text", .extensions = {".txt"}, .write = write_text},
+      {.name = "tree", .extensions = {".tree"}, .write = write_tree},
       {.name = "folded", .extensions = {".folded", ".collapsed"}, .write = without_options<output::write_folded>},
-      {.name = "json",
-       .extensions = {".json"},
-       .write = without_options<output::write_json>,
-       .timeline = true,
-       .heap_totals = true},
-      {.name = "svg", .extensions = {".svg"}, .write = without_options<exporting::write_svg>, .heap_totals = true},
+      {.name = "json", .extensions = {".json"}, .write = without_options<output::write_json>, .timeline = true},
+      {.name = "svg", .extensions = {".svg"}, .write = without_options<exporting::write_svg>},
       {.name = "html",
        .extensions = {".html", ".htm"},
        .write = without_options<exporting::write_html>,
-       .timeline = true,
-       .heap_totals = true},
+       .timeline = true},
       {.name = "pprof",
        .extensions = {".pb.gz", ".pprof", ".pprof.gz", ".pb"},
        .write = without_options<exporting::write_pprof>,
-       .heap_totals = true,
        .binary = true},
       {.name = "speedscope",
        .extensions = {".speedscope.json", ".speedscope"},
@@ -74,7 +68,6 @@ std::span<const Format> formats() {
        .extensions = {saved::extension, ".profrt"},
        .write = without_options<saved::write>,
        .timeline = true,
-       .heap_totals = true,
        .binary = true},
   };
   return all;

@@ -15,8 +15,7 @@ struct Format {
   std::string_view name;
   std::vector<std::string_view> extensions;  ///< The first is the usual one.
   void (*write)(const model::Profile&, const Request&, std::ostream&) = nullptr;
-  bool timeline = false;     ///< It keeps when samples were taken.
-  bool heap_totals = false;  ///< It shows all of a heap profile's metrics.
+  bool timeline = false;  ///< It keeps when samples were taken.
   bool binary = false;
 };
 

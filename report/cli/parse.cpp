@@ -33,7 +33,7 @@ struct Words {
 };
 
 const std::vector<std::string> breakdown_names{"region", "thread", "process", "module"};
-const std::vector<std::string> metric_names{"alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"};
+const std::vector<std::string> metric_names{"cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"};
 
 CLI::Option* add_value(CLI::App& app, const char* name, const char* type, std::string& value, const std::string& help) {
   return app.add_option(name, value, help)->option_text(type);
@@ -65,7 +65,7 @@ void declare_output(CLI::App& app, Request& request, Words& words) {
   app.add_flag("--keep-names", request.keep_names, "Only keep the names for after a rebuild, as every report does");
   add_value(app, "--bench-output", "FILE", words.bench_output, "What libtest printed in this run, for --bench --diff");
   add_value(app, "--metric", "M", words.metric,
-            "For heap profiles: alloc-bytes (default), alloc-count, live-bytes, peak-bytes")
+            fmt::format("{} (default: that of the first mode recorded)", fmt::join(metric_names, ", ")))
       ->check(CLI::IsMember(metric_names));
   add_repeatable(app, "--debug-dir", "DIR", words.debug_dirs,
                  "Where separate debug files are, in place of the system's folder; repeatable");
@@ -120,7 +120,7 @@ void read_filters(const CLI::App& app, const Words& words, Request& request) {
   if (app.count("--to") > 0) request.range.to_ns = parse_time("--to", words.to);
   if (request.range.from_ns >= request.range.to_ns) throw UsageError("--to must be later than --from.");
   using enum model::Metric;
-  for (const model::Metric metric : {alloc_bytes, alloc_count, live_bytes, peak_bytes}) {
+  for (const model::Metric metric : {cpu_time, wall_time, alloc_bytes, alloc_count, live_bytes, peak_bytes}) {
     if (name_of(metric) == words.metric) request.metric = metric;
   }
 }

@@ -22,7 +22,6 @@ namespace profrt::cli {
 namespace {
 
 using model::Failure;
-using model::Metric;
 using model::Profile;
 
 load::Options load_options(const Request& request, Progress& progress) {
@@ -31,11 +30,7 @@ load::Options load_options(const Request& request, Progress& progress) {
                         .range = request.range,
                         .timeline = request.format->timeline || request.selection.bench,
                         .libtest_output = request.bench_output};
-  if (request.format->heap_totals) {
-    options.heap_metrics = {Metric::alloc_count, Metric::live_bytes, Metric::peak_bytes};
-  } else if (request.metric) {
-    options.heap_metrics = {*request.metric};
-  }
+  options.metric = request.metric;
   options.on_progress = [&progress](const std::string& step) { progress.show(step); };
   return options;
 }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "report/filter/bench.h"
 #include "report/model/builder.h"
@@ -154,10 +155,15 @@ void select(Profile& profile, const Selection& selection) {
 
 void choose_metric(Profile& profile, std::optional<model::Metric> metric) {
   using model::Metric;
-  if (metric && !is_heap(profile.metric)) {
+  if (metric == Metric::cpu_time && profile.metric == Metric::wall_time) {
+    std::erase_if(profile.samples, [](const Sample& sample) { return sample.waiting; });
+    for (Sample& sample : profile.samples) sample.metric = Metric::cpu_time;
+    profile.trust.total -= std::exchange(profile.trust.waiting, 0);
+    profile.trust.samples -= std::exchange(profile.trust.waiting_samples, 0);
+  } else if (metric && mode_name(*metric) != mode_name(profile.metric)) {
     throw Failure(
-        fmt::format("--metric is for heap profiles, and this one holds {}.\n  Drop it, or record with PROFRT=heap.",
-                    describe(profile.metric)));
+        fmt::format("--metric {} is for {} profiles, and this one holds {}.\n  Drop it, or record with PROFRT={}.",
+                    name_of(*metric), mode_name(*metric), describe(profile.metric), mode_name(*metric)));
   }
   for (const Sample& sample : profile.samples) {
     if (sample.metric == Metric::alloc_bytes) profile.heap.alloc_bytes += sample.weight;

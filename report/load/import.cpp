@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "report/load/merger.h"
 #include "report/model/slicer.h"
 #include "report/text/printable.h"
 
@@ -17,24 +18,14 @@ using model::Id;
 using model::Metric;
 using model::none;
 using recording::FrameKind;
-using recording::HeapMetric;
 
-Metric first_metric(recording::Mode mode) {
-  if (mode == recording::Mode::heap) return Metric::alloc_bytes;
-  return mode == recording::Mode::wall ? Metric::wall_time : Metric::cpu_time;
-}
-
-HeapMetric heap_metric(Metric metric) {
-  switch (metric) {
-    case Metric::alloc_count:
-      return HeapMetric::alloc_count;
-    case Metric::live_bytes:
-      return HeapMetric::live_bytes;
-    case Metric::peak_bytes:
-      return HeapMetric::peak_bytes;
-    default:
-      return HeapMetric::alloc_bytes;
-  }
+/// The metric that the recording's weights are in, when `wanted` is asked of it.
+Metric metric_to_read(const recording::Process& process, std::optional<Metric> wanted) {
+  using recording::Mode;
+  if (wanted == Metric::cpu_time && process.has_time()) return *wanted;
+  if (wanted == Metric::wall_time && process.has(Mode::wall)) return *wanted;
+  if ((wanted && is_heap(*wanted) && process.has(Mode::heap)) || process.mode == Mode::heap) return Metric::alloc_bytes;
+  return process.mode == Mode::wall ? Metric::wall_time : Metric::cpu_time;
 }
 
 /// Counts all samples, also those outside the time range.
@@ -50,7 +41,7 @@ class Tally {
     trust_.waiting_samples += sample.count;
   }
 
-  model::Trust finish(const recording::Recording& recording) {
+  model::Trust finish(const recording::Recording& recording, Metric metric) {
     for (std::size_t id = weights_.size(); id-- > 0;) {
       const auto [parent, frame] = recording.stacks[id];
       if (parent != recording::none) {
@@ -59,13 +50,17 @@ class Tally {
         trust_.incomplete += weights_[id];
       } else if (recording.frames[frame].kind == FrameKind::unsampled) {
         trust_.unsampled += weights_[id];
+      } else if (recording.frames[frame].kind == FrameKind::loading) {
+        trust_.loading += weights_[id];
       }
     }
     const recording::Process& process = recording.process;
     if (process.clock != recording::Clock::none)
       trust_.clock = process.clock == recording::Clock::perf ? "perf" : "posix";
     trust_.requested_hz = process.requested_hz;
-    trust_.heap_sample_bytes = process.mode == recording::Mode::heap ? process.heap_sample_bytes : 0;
+    trust_.heap_sample_bytes = is_heap(metric) ? process.heap_sample_bytes * process.thinning : 0;
+    trust_.thinning = process.thinning;
+    weights_ = std::vector<std::uint64_t>();
     trust_.dropped_samples = process.dropped_samples;
     trust_.cpu_ns = process.cpu_ns;
     trust_.paused_ns = process.paused_ns;
@@ -78,7 +73,7 @@ class Tally {
   std::vector<std::uint64_t> weights_;  ///< By stack.
 };
 
-/// By number, tid and name. A heap profile is read once for each metric.
+/// By number, tid and name. The chunks of a recording share them.
 using KnownThreads = std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Id>;
 
 /// Makes samples that refer to a recording's tables refer to the builder's, and to the part's threads.
@@ -127,18 +122,20 @@ void describe_process(const recording::Recording& recording, std::uint64_t start
   const recording::Process& process = recording.process;
   const std::string program = process.command.empty() ? process.file.stem().string() : process.command.front();
   const std::string command = process.command.empty() ? program : fmt::format("{}", fmt::join(process.command, " "));
-  part.started_unix_ns = process.started_unix_ns;
   part.duration_ns = std::max(part.duration_ns, start_ns + process.duration_ns);
   for (const auto [time_ns, live_bytes] : recording.heap_over_time) {
     part.heap_over_time.push_back({start_ns + time_ns, live_bytes});
     part.duration_ns = std::max(part.duration_ns, start_ns + time_ns);
   }
-  part.processes.push_back({.pid = process.key.pid,
-                            .name = text::printable(name_of(program, recording)),
-                            .command = text::printable(command),
-                            .start_ns = start_ns,
-                            .duration_ns = part.duration_ns - start_ns});
-  part.warnings = recording.warnings;
+  if (part.processes.empty()) {
+    part.started_unix_ns = process.started_unix_ns;
+    part.processes.push_back({.pid = process.key.pid,
+                              .name = text::printable(name_of(program, recording)),
+                              .command = text::printable(command),
+                              .start_ns = start_ns});
+  }
+  part.processes.front().duration_ns = part.duration_ns - part.processes.front().start_ns;
+  part.warnings.insert(part.warnings.end(), recording.warnings.begin(), recording.warnings.end());
 }
 
 void add_iterations(const recording::Recording& recording, model::Profile& part) {
@@ -154,48 +151,55 @@ void add_iterations(const recording::Recording& recording, model::Profile& part)
 
 }  // namespace
 
-model::Profile import_recording(const recording::Process& process, std::uint64_t start_ns,
-                                recording::ReadOptions read_options, const Options& options, Namer& namer,
+model::Profile import_recording(std::span<const Chunk> chunks, const Options& options, Namer& namer,
                                 model::Builder& builder) {
   model::Profile part;
-  part.metric = first_metric(process.mode);
-  std::vector<Metric> metrics{part.metric};
-  if (is_heap(part.metric)) {
-    std::ranges::remove_copy(options.heap_metrics, std::back_inserter(metrics), part.metric);
-  }
-
+  part.metric = metric_to_read(*chunks.front().process, options.metric);
   KnownThreads known_threads;
-  for (const Metric metric : metrics) {
-    options.on_progress(fmt::format("reading {}", process.file.filename().string()));
-    const bool first = metric == part.metric;
+  std::uint64_t highest_peak = 0;
+  for (const auto& [process, start_ns, read_options] : chunks) {
+    options.on_progress(fmt::format("reading {}", process->file.filename().string()));
     Tally tally;
+    std::uint64_t peak = 0;
     model::Slicer slicer(options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
-    read_options.heap_metric = heap_metric(metric);
     const recording::Recording recording =
-        read_recording(process.file, read_options, [&](const recording::Sample& sample) {
+        read_recording(process->file, read_options, [&](const recording::Sample& sample) {
+          if (sample.heap.has_value() != is_heap(part.metric) || (sample.waiting && part.metric == Metric::cpu_time))
+            return;
           const std::uint64_t time_ns = start_ns + sample.time_ns;
-          if (first) tally.add(sample);
+          tally.add(sample);
+          if (sample.heap) peak += sample.heap->peak_bytes;
           part.duration_ns = std::max(part.duration_ns, time_ns);
           if (!options.range.contains(time_ns)) return;
-          slicer.add({sample.stack, sample.thread, sample.region, metric, sample.waiting, time_ns, sample.weight,
-                      sample.count});
+          const auto add = [&](Metric metric, std::uint64_t weight) {
+            if (weight != 0 || !sample.heap)
+              slicer.add(
+                  {sample.stack, sample.thread, sample.region, metric, sample.waiting, time_ns, weight, sample.count});
+          };
+          add(part.metric, sample.weight);
+          if (!sample.heap) return;
+          add(Metric::alloc_count, sample.heap->alloc_count);
+          if (process == chunks.back().process) add(Metric::live_bytes, sample.heap->live_bytes);
+          add(Metric::peak_bytes, sample.heap->peak_bytes);
         });
-    if (first) {
-      part.trust = tally.finish(recording);
-      describe_process(recording, start_ns, part);
-      // The counts are those of the whole run.
-      if (options.range == TimeRange()) add_iterations(recording, part);
-    }
+    add_trust(part.trust, tally.finish(recording, part.metric));
+    describe_process(recording, start_ns, part);
+    // The counts are those of the whole run.
+    if (options.range == TimeRange()) add_iterations(recording, part);
 
     std::vector<model::Sample> samples = slicer.take();
+    std::erase_if(peak > highest_peak ? part.samples : samples,
+                  [](const model::Sample& sample) { return sample.metric == Metric::peak_bytes; });
+    highest_peak = std::max(highest_peak, peak);
     part.slice_ns = std::max(part.slice_ns, slicer.slice_ns());
     translate(samples, recording, namer, builder, known_threads, part);
-    if (first) {
+    if (part.samples.empty()) {
       part.samples = std::move(samples);
     } else {
       part.samples.insert(part.samples.end(), samples.begin(), samples.end());
     }
   }
+  if (!is_heap(part.metric)) part.heap_over_time.clear();
   return part;
 }
 

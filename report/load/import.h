@@ -9,10 +9,15 @@
 
 namespace profrt::load {
 
-/// Reads one recording, which starts at `start_ns` on the timeline, as a part for Merger::add. Its stacks and regions
-/// go into `builder`. Throws recording::ReadError.
-[[nodiscard]] model::Profile import_recording(const recording::Process& process, std::uint64_t start_ns,
-                                              recording::ReadOptions read_options, const Options& options, Namer& namer,
+struct Chunk {
+  const recording::Process* process;
+  std::uint64_t start_ns;  ///< On the timeline.
+  recording::ReadOptions options;
+};
+
+/// Reads the chunks of one recording, in their order, as a part for Merger::add. Its stacks and regions go into
+/// `builder`. Throws recording::ReadError.
+[[nodiscard]] model::Profile import_recording(std::span<const Chunk> chunks, const Options& options, Namer& namer,
                                               model::Builder& builder);
 
 }  // namespace profrt::load

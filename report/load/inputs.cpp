@@ -23,13 +23,11 @@ using model::Failure;
 constexpr std::string_view how_to_record =
     "\n  Record one with `PROFRT=1 ./program` (linked with -lprofrt) or `profrt record -- ./program`.";
 
-std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
+std::vector<fs::path> files_in(const fs::path& folder, const RE2& pattern, std::error_code& error) {
   std::vector<fs::path> files;
-  std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() == extension) files.push_back(entry.path());
+    if (RE2::FullMatch(entry.path().filename().string(), pattern)) files.push_back(entry.path());
   }
-  if (error) throw Failure(fmt::format("cannot list {}: {}.", folder.string(), error.message()));
   std::ranges::sort(files);
   return files;
 }
@@ -37,8 +35,23 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view extensio
 class Collector {
  public:
   void add_folder(const fs::path& folder) {
-    std::vector<fs::path> files = files_in(folder, ".profrt");
-    std::vector<fs::path> saved_files = files_in(folder, saved::extension);
+    // logrotate numbers or dates its copies.
+    static const RE2 recording_name(R"((?s).+\.profrt([.-]\d+)?)", RE2::Latin1);
+    static const RE2 saved_name(R"((?s).+\.profrtz)", RE2::Latin1);
+    // Processes that gave up root write there.
+    static const RE2 user_folder_name(R"(user-\d+)");
+    std::error_code error;
+    std::vector<fs::path> files = files_in(folder, recording_name, error);
+    if (error) throw Failure(fmt::format("cannot list {}: {}.", folder.string(), error.message()));
+    for (const fs::path& inner : files_in(folder, user_folder_name, error)) {
+      if (!is_directory(inner, error)) continue;
+      std::ranges::move(files_in(inner, recording_name, error), std::back_inserter(files));
+      if (error) {
+        notes_.push_back(fmt::format("cannot list {}: {}. That user's processes are left out; read it as root.",
+                                     inner.string(), error.message()));
+      }
+    }
+    std::vector<fs::path> saved_files = files_in(folder, saved_name, error);
     if (files.empty()) {
       files = std::move(saved_files);
     } else if (!saved_files.empty()) {
@@ -61,15 +74,19 @@ class Collector {
       } else {
         inputs_.recorded.push_back(recording::read_process(file));
       }
+    } catch (const recording::EmptiedFile& problem) {
+      emptied_.emplace_back(problem.what());
     } catch (const recording::ReadError& problem) {
       inputs_.problems.emplace_back(problem.what());
     }
   }
 
   Inputs take() {
-    if (inputs_.recorded.empty() && inputs_.saved.empty())
-      throw Failure(inputs_.problems.empty() ? fmt::format("no profile was named.{}", how_to_record)
-                                             : inputs_.problems.front());
+    if (inputs_.recorded.empty() && inputs_.saved.empty()) {
+      const std::vector<std::string>& causes = inputs_.problems.empty() ? emptied_ : inputs_.problems;
+      throw Failure(causes.empty() ? fmt::format("no profile was named.{}", how_to_record) : causes.front());
+    }
+    recording::drop_copies(inputs_.recorded);
     inputs_.problems.insert(inputs_.problems.end(), notes_.begin(), notes_.end());
     return std::move(inputs_);
   }
@@ -77,6 +94,7 @@ class Collector {
  private:
   Inputs inputs_;
   std::vector<std::string> notes_;
+  std::vector<std::string> emptied_;
   std::set<fs::path> seen_;
 };
 
@@ -112,7 +130,7 @@ bool is_same_program(const recording::Process& a, const recording::Process& b) {
   static const RE2 hash("-[0-9a-f]{16}$");
   std::array names{std::string(program_of(a)), std::string(program_of(b))};
   for (std::string& name : names) RE2::Replace(&name, hash, "-HASH");
-  return a.mode == b.mode && names[0] == names[1];
+  return a.modes == b.modes && names[0] == names[1];
 }
 
 bool has_same_arguments(const recording::Process& a, const recording::Process& b) {

@@ -89,19 +89,25 @@ Profile load(const Inputs& inputs, const Options& options) {
     }
   }
   const std::vector<std::uint64_t> starts = lay_out(spans);
-  auto start = starts.begin();
+  auto start = starts.begin() + std::ssize(inputs.recorded);
 
   Profile profile;
   Merger merger(profile, options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
   keep::Store store;
   Namer namer(merger.builder(), store, options.symbols, options.on_progress);
   TimingLoader timings(store, options.libtest_output);
-  for (const recording::Process& process : inputs.recorded) {
+  for (const std::vector<std::size_t>& group : recording::group_chunks(inputs.recorded)) {
     try {
-      const recording::ReadOptions read{.cpu_ns_shown_elsewhere = cpu_ns_in_earlier_images(process, inputs.recorded)};
-      const std::uint64_t start_ns = *start++;
-      Profile part = import_recording(process, start_ns, read, options, namer, merger.builder());
-      timings.add(process, start_ns, profile, part);
+      std::vector<Chunk> chunks;
+      for (const std::size_t i : group) {
+        const recording::Process& process = inputs.recorded[i];
+        chunks.push_back({&process, starts[i], {cpu_ns_in_earlier_images(process, inputs.recorded)}});
+      }
+      Profile part = import_recording(chunks, options, namer, merger.builder());
+      recording::Process whole = *chunks.front().process;
+      whole.duration_ns =
+          chunks.back().process->started_unix_ns + chunks.back().process->duration_ns - whole.started_unix_ns;
+      timings.add(whole, chunks.front().start_ns, profile, part);
       merger.add(std::move(part));
     } catch (const recording::ReadError& problem) {
       problems.emplace_back(problem.what());
@@ -117,7 +123,7 @@ Profile load(const Inputs& inputs, const Options& options) {
   name_lean_threads(profile);
 
   if (profile.processes.empty()) throw Failure(problems.empty() ? "there is no profile to read." : problems.back());
-  if (profile.trust.samples == 0 && profile.trust.total == profile.trust.unsampled) {
+  if (profile.trust.samples == 0 && profile.trust.total == profile.trust.unsampled + profile.trust.loading) {
     const std::string cause = why_no_sample(profile);
     std::string message = fmt::format("no sample was taken of {}: {}", title(profile), cause);
     for (const std::string& warning : profile.warnings) {

@@ -23,9 +23,8 @@ struct TimeRange {
 struct Options {
   symbolize::Options symbols;
   TimeRange range;
-  bool timeline = true;  ///< If not, all samples fall into one slice, which is faster.
-  /// What to read of a heap profile, beside allocated bytes. Each takes another pass over the file.
-  std::vector<model::Metric> heap_metrics;
+  bool timeline = true;                                 ///< If not, all samples fall into one slice, which is faster.
+  std::optional<model::Metric> metric;                  ///< Picks one of a recording's modes. Without it, the first.
   std::optional<std::filesystem::path> libtest_output;  ///< What libtest printed in this run.
   OnProgress on_progress = [](const std::string&) {};
 };

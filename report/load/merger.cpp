@@ -9,7 +9,6 @@
 #include "report/model/failure.h"
 
 namespace profrt::load {
-namespace {
 
 using model::Trust;
 
@@ -17,15 +16,14 @@ void add_trust(Trust& sum, const Trust& part) {
   if (sum.clock.empty()) sum.clock = part.clock;
   if (!part.clock.empty() && part.clock != sum.clock) sum.clock = "perf and posix";
   sum.requested_hz = std::max(sum.requested_hz, part.requested_hz);
+  sum.thinning = std::max(sum.thinning, part.thinning);
   sum.heap_sample_bytes = std::max(sum.heap_sample_bytes, part.heap_sample_bytes);
   for (const auto field :
        {&Trust::samples, &Trust::dropped_samples, &Trust::cpu_ns, &Trust::paused_ns, &Trust::overhead_ns, &Trust::total,
-        &Trust::incomplete, &Trust::unsampled, &Trust::waiting, &Trust::waiting_samples}) {
+        &Trust::incomplete, &Trust::unsampled, &Trust::loading, &Trust::waiting, &Trust::waiting_samples}) {
     sum.*field += part.*field;
   }
 }
-
-}  // namespace
 
 std::vector<std::uint64_t> lay_out(std::span<const Span> spans) {
   std::vector<std::size_t> order(spans.size());

@@ -19,6 +19,8 @@ struct Span {
 /// Where each span starts on a timeline that begins with the earliest and skips the time in which none ran.
 [[nodiscard]] std::vector<std::uint64_t> lay_out(std::span<const Span> spans);
 
+void add_trust(model::Trust& sum, const model::Trust& part);
+
 /// Gathers profiles of one mode into one.
 class Merger {
  public:

@@ -24,9 +24,9 @@ std::string time_line(const Profile& profile) {
                         text::duration(running), text::duration(trust.waiting));
   line +=
       fmt::format(" in {} elapsed; {}", text::duration(profile.duration_ns), text::counted(trust.samples, "sample"));
-  if (running > trust.unsampled) {
+  if (trust.sampled() > trust.waiting) {
     const double rate = 1e9 * static_cast<double>(trust.samples - trust.waiting_samples) /
-                        static_cast<double>(running - trust.unsampled);
+                        static_cast<double>(trust.sampled() - trust.waiting);
     line += fmt::format(" at {:.0f} Hz", rate);
     if (rate < 0.9 * trust.requested_hz) line += fmt::format(" ({} asked for)", trust.requested_hz);
   }
@@ -44,7 +44,7 @@ std::string heap_line(const Profile& profile) {
 }
 
 std::string quality_line(const Trust& trust) {
-  const std::uint64_t sampled = trust.total - trust.unsampled;
+  const std::uint64_t sampled = trust.sampled();
   std::string line =
       fmt::format("Whole stacks {}; unsampled {}; {} dropped", text::percent(sampled - trust.incomplete, sampled),
                   text::percent(trust.unsampled, trust.total), text::counted(trust.dropped_samples, "sample"));

@@ -116,6 +116,7 @@ struct Trust {
   std::string clock;  ///< "perf", "posix", "perf and posix", or empty.
   std::uint32_t requested_hz = 0;
   std::uint64_t heap_sample_bytes = 0;  ///< 1 if every allocation was recorded.
+  std::uint64_t thinning = 1;           ///< The most samples that one stands for, to keep a file within its cap.
   std::uint64_t samples = 0;
   std::uint64_t dropped_samples = 0;
   std::uint64_t cpu_ns = 0;
@@ -126,8 +127,12 @@ struct Trust {
   std::uint64_t total = 0;
   std::uint64_t incomplete = 0;
   std::uint64_t unsampled = 0;
+  std::uint64_t loading = 0;
   std::uint64_t waiting = 0;
   std::uint64_t waiting_samples = 0;  ///< Of `samples`.
+
+  /// The weight that has stacks.
+  [[nodiscard]] std::uint64_t sampled() const { return total - unsampled - loading; }
 };
 
 struct HeapPoint {
@@ -212,6 +217,7 @@ struct Profile {
 };
 
 inline constexpr const char* unsampled_name = "[unsampled]";
+inline constexpr const char* loading_name = "[program loading]";
 inline constexpr const char* waiting_name = "[waiting]";
 
 [[nodiscard]] constexpr Unit unit_of(Metric metric) {

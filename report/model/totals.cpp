@@ -1,5 +1,6 @@
 #include "report/model/totals.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace profrt::model {
@@ -12,6 +13,25 @@ void add_to_parents(const std::vector<Node>& tree, std::vector<std::uint64_t>& w
   }
 }
 
+/// In a thinned profile, late samples weigh far more than the mean, and so does their error. This is the weight of one
+/// observation that nine tenths of the time stay within.
+double heavy_quantum(std::span<const Sample> samples) {
+  std::vector<std::pair<double, std::uint64_t>> quanta;
+  std::uint64_t total = 0;
+  for (const Sample& sample : samples) {
+    if (sample.count == 0 || sample.waiting) continue;
+    quanta.emplace_back(static_cast<double>(sample.weight) / static_cast<double>(sample.count), sample.weight);
+    total += sample.weight;
+  }
+  std::ranges::sort(quanta, std::greater());
+  std::uint64_t heavier = 0;
+  for (const auto& [each, weight] : quanta) {
+    heavier += weight;
+    if (heavier >= total / 10) return each;
+  }
+  return 0;
+}
+
 double quantum(Metric metric, const Trust& trust, std::span<const Sample> samples) {
   if (trust.heap_sample_bytes == 1) return 0;
   if (unit_of(metric) == Unit::bytes) return static_cast<double>(trust.heap_sample_bytes);
@@ -20,9 +40,11 @@ double quantum(Metric metric, const Trust& trust, std::span<const Sample> sample
   if (is_heap(metric)) {
     weight = total_weight(samples);
     for (const Sample& sample : samples) count += sample.count;
+  } else if (trust.thinning > 1) {
+    return heavy_quantum(samples);
   } else {
     // Waits are timed, not sampled, so they say nothing about the period.
-    weight = trust.total - trust.unsampled - trust.waiting;
+    weight = trust.sampled() - trust.waiting;
     count = trust.samples - trust.waiting_samples;
   }
   return count == 0 ? 0 : static_cast<double>(weight) / static_cast<double>(count);

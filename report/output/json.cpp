@@ -33,6 +33,7 @@ Json trust_json(const model::Trust& trust) {
   return {{"clock", trust.clock},
           {"requested_hz", trust.requested_hz},
           {"heap_sample_bytes", trust.heap_sample_bytes},
+          {"thinning", trust.thinning},
           {"samples", trust.samples},
           {"dropped_samples", trust.dropped_samples},
           {"cpu_ns", trust.cpu_ns},
@@ -41,6 +42,7 @@ Json trust_json(const model::Trust& trust) {
           {"total", trust.total},
           {"incomplete", trust.incomplete},
           {"unsampled", trust.unsampled},
+          {"loading", trust.loading},
           {"waiting", trust.waiting}};
 }
 

@@ -43,24 +43,25 @@ void HeapDecoder::read_frame(Fields fields) {
 }
 
 std::optional<Sample> HeapDecoder::read_site(const Record& record) {
-  format::HeapCounters figures{};
+  format::HeapCounters counters{};
   const std::uint64_t end = (record.offset + record.content.size()) / 8 * 8 - record.offset;
-  std::memcpy(&figures, record.content.data() + end - sizeof figures, sizeof figures);
+  std::memcpy(&counters, record.content.data() + end - sizeof counters, sizeof counters);
 
-  Fields fields(record.content);
+  Fields fields(record.content.substr(0, record.content.size() - format::changing_bytes(record.kind)));
   const std::uint32_t frame = fields.id();
   Sample sample;
   const std::uint32_t stream = fields.id();
   sample.region = tables_.region(fields.id());
   sample.time_ns = fields.microseconds_as_ns();
-  sample.count = static_cast<std::uint32_t>(std::min<std::uint64_t>(unpacked(figures.samples), UINT32_MAX));
+  sample.labels = tables_.labels(static_cast<std::uint32_t>(fields.number_or_zero(UINT32_MAX)));
+  sample.count = static_cast<std::uint32_t>(std::min<std::uint64_t>(unpacked(counters.samples), UINT32_MAX));
 
-  const bool has_changed_since_peak = unpacked(figures.peak_number) >= peak_number_;
-  sample.weight = unpacked(metric_ == HeapMetric::alloc_bytes                            ? figures.allocated_bytes
-                           : metric_ == HeapMetric::alloc_count                          ? figures.allocated_count
-                           : metric_ == HeapMetric::peak_bytes && has_changed_since_peak ? figures.bytes_at_peak
-                                                                                         : figures.live_bytes);
-  if (sample.weight == 0) return std::nullopt;
+  const bool has_changed_since_peak = unpacked(counters.peak_number) >= peak_number_;
+  const HeapValues& values = sample.heap.emplace(
+      HeapValues{unpacked(counters.allocated_bytes), unpacked(counters.allocated_count), unpacked(counters.live_bytes),
+                 unpacked(has_changed_since_peak ? counters.bytes_at_peak : counters.live_bytes)});
+  sample.weight = values.alloc_bytes;
+  if ((values.alloc_bytes | values.alloc_count | values.live_bytes | values.peak_bytes) == 0) return std::nullopt;
   sample.stack = frame != 0 ? stack_of(frame) : tables_.unsampled_stack();
   sample.thread = threads_.thread_of(stream);
   return sample;

@@ -13,11 +13,11 @@ namespace profrt::recording {
 /// Reads the records of a heap profile: a tree of frames, and running figures for each site that allocated.
 class HeapDecoder {
  public:
-  HeapDecoder(Tables& tables, SampleDecoder& threads, HeapMetric metric, std::uint64_t peak_number)
-      : tables_(tables), threads_(threads), metric_(metric), peak_number_(peak_number) {}
+  HeapDecoder(Tables& tables, SampleDecoder& threads, std::uint64_t peak_number)
+      : tables_(tables), threads_(threads), peak_number_(peak_number) {}
 
   void read_frame(Fields fields);
-  /// Nothing if the site has none of the metric.
+  /// Nothing if the site has counted nothing.
   [[nodiscard]] std::optional<Sample> read_site(const Record& record);
 
  private:
@@ -25,7 +25,6 @@ class HeapDecoder {
 
   Tables& tables_;
   SampleDecoder& threads_;
-  HeapMetric metric_;
   std::uint64_t peak_number_;
   std::unordered_map<std::uint32_t, std::uint32_t> stacks_;
 };

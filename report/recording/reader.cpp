@@ -32,6 +32,9 @@ void read_process_record(Fields fields, Process& process) {
     rest.remove_prefix(std::min(rest.size(), process.command.back().size() + 1));
   }
   if (!fields.is_at_end()) process.cpu_ns_left_out = fields.nanoseconds();
+  process.modes = set_of(process.mode) | static_cast<format::ModeSet>(fields.number_or_zero(UINT32_MAX));
+  process.recording_id = fields.number_or_zero();
+  process.chunk = fields.number_or_zero();
 }
 
 void add_warnings(const RecordFile& file, bool has_lost_records, Recording& recording) {
@@ -60,6 +63,9 @@ Process read_process(const std::filesystem::path& path) {
   RecordFile file(path);
   Process process;
   process.file = path;
+  process.version = file.version();
+  process.used_bytes = file.size();
+  process.thinning = std::max<std::uint64_t>(file.total(Total::thinning), 1);
   const std::uint64_t flags = file.total(Total::flags);
   process.exited = (flags & format::exited) != 0;
   process.clock = (flags & format::used_perf_clock) != 0    ? Clock::perf
@@ -73,6 +79,7 @@ Process read_process(const std::filesystem::path& path) {
   process.dropped_samples = file.total(Total::dropped_samples);
   // In case the first record is damaged.
   if (file.total(Total::heap_peak_number) != 0) process.mode = Mode::heap;
+  process.modes = set_of(process.mode);
 
   try {
     if (const auto first = file.next(); first && first->kind == RecordKind::process)
@@ -86,12 +93,13 @@ Process read_process(const std::filesystem::path& path) {
 Recording read_recording(const std::filesystem::path& path, const ReadOptions& options, const SampleSink& on_sample) {
   Recording recording;
   recording.process = read_process(path);
-  const bool is_heap = recording.process.mode == Mode::heap;
+  const bool has_time = recording.process.has_time();
+  const bool has_heap = recording.process.has(Mode::heap);
   RecordFile file(path);
   Tables tables(recording);
   SampleDecoder samples(tables);
   Weights weights(tables, on_sample);
-  HeapDecoder heap(tables, samples, options.heap_metric, file.total(Total::heap_peak_number));
+  HeapDecoder heap(tables, samples, file.total(Total::heap_peak_number));
 
   const auto read = [&](const Record& record) {
     Fields fields(record.content);
@@ -104,6 +112,8 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
         return tables.read_thread_name(fields);
       case RecordKind::region:
         return tables.read_region(fields);
+      case RecordKind::label:
+        return tables.read_label(fields);
       case RecordKind::iterations:
         return tables.read_iterations(fields);
       case RecordKind::function:
@@ -113,14 +123,14 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       case RecordKind::thread:
         return samples.read_thread(fields);
       case RecordKind::sample:
-        if (!is_heap) weights.add(samples.read_sample(fields));
+        if (has_time) weights.add(samples.read_sample(fields));
         return;
       case RecordKind::remainder:
         return weights.read_remainder(fields);
       case RecordKind::heap_frame:
         return heap.read_frame(fields);
       case RecordKind::heap_site:
-        if (const auto sample = is_heap ? heap.read_site(record) : std::nullopt) on_sample(*sample);
+        if (const auto sample = has_heap ? heap.read_site(record) : std::nullopt) on_sample(*sample);
         return;
       case RecordKind::heap_level:
         return recording.heap_over_time.push_back({fields.microseconds_as_ns(), fields.number()});
@@ -137,7 +147,7 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       has_lost_records = true;
     }
   }
-  if (!is_heap) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
+  if (has_time) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
   add_warnings(file, has_lost_records || samples.has_gaps() || tables.has_stand_ins(), recording);
   return recording;
 }

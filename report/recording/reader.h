@@ -16,10 +16,13 @@ class ReadError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class HeapMetric : std::uint8_t { alloc_bytes, alloc_count, live_bytes, peak_bytes };
+/// The file has no content, or zeros for a header: what a rotation of logs leaves of a profile.
+class EmptiedFile : public ReadError {
+ public:
+  using ReadError::ReadError;
+};
 
 struct ReadOptions {
-  HeapMetric heap_metric = HeapMetric::alloc_bytes;
   /// CPU time of this process that an earlier image's profile already shows: see cpu_ns_in_earlier_images.
   std::uint64_t cpu_ns_shown_elsewhere = 0;
 };
@@ -31,6 +34,12 @@ struct ReadOptions {
 /// number of distinct stacks. A cut or damaged file gives what is whole, and a warning. Throws as read_process does.
 [[nodiscard]] Recording read_recording(const std::filesystem::path& file, const ReadOptions& options,
                                        const std::function<void(const Sample&)>& on_sample);
+
+/// Of several copies of one chunk, keeps the longest.
+void drop_copies(std::vector<Process>& processes);
+
+/// The indices of each recording's chunks, in their order. Recordings keep the order of `processes`.
+[[nodiscard]] std::vector<std::vector<std::size_t>> group_chunks(std::span<const Process> processes);
 
 /// The run that started last: its first process and all that it started, oldest first.
 [[nodiscard]] std::vector<Process> newest_run(std::span<const Process> processes);

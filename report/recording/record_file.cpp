@@ -42,8 +42,11 @@ RecordFile::RecordFile(const std::filesystem::path& path) {
 
   stream_.read(reinterpret_cast<char*>(&header_), sizeof header_);
   const auto header_bytes = static_cast<std::size_t>(stream_.gcount());
-  if (header_bytes == 0)
-    refuse(path, "is empty.\n  Its program was stopped as it started, or the file was cut. Record again.");
+  if (header_.magic == decltype(header_.magic){}) {
+    throw EmptiedFile(fmt::format("{} {}.\n  Its program was stopped as it started, or the file was cut. Record again.",
+                                  path.string(),
+                                  header_bytes == 0 ? "is empty" : "starts with zeros, and is not a profrt profile"));
+  }
   if (std::memcmp(header_.magic.data(), format::magic.data(), std::min(header_bytes, format::magic.size())) != 0) {
     refuse(path,
            "is not a profrt profile.\n  Name a *.profrt file that a run with PROFRT=1 wrote, or the folder that holds "

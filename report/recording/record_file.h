@@ -26,6 +26,9 @@ class RecordFile {
 
   [[nodiscard]] std::optional<Record> next();
 
+  [[nodiscard]] std::uint32_t version() const { return header_.version; }
+  /// Where the records end.
+  [[nodiscard]] std::uint64_t size() const { return end_; }
   /// 0 if it is damaged.
   [[nodiscard]] std::uint64_t total(format::Total which) const;
   [[nodiscard]] bool has_damaged_totals() const;

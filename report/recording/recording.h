@@ -4,14 +4,17 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "format/layout.h"
 #include "symbolize/module_identity.h"
 
 namespace profrt::recording {
 
-enum class Mode : std::uint8_t { cpu, wall, heap };
+using format::Mode;
+
 enum class Clock : std::uint8_t { none, perf, posix };
 
 /// A process for as long as it lives: pids are reused, start times tell the users apart.
@@ -22,13 +25,19 @@ struct ProcessKey {
   friend bool operator==(const ProcessKey&, const ProcessKey&) = default;
 };
 
-/// One process image, from the file's header.
+/// One chunk of a process image's recording, from the file's header.
 struct Process {
   std::filesystem::path file;
-  Mode mode = Mode::cpu;
+  std::uint32_t version = 0;
+  std::uint64_t used_bytes = 0;
+  std::uint64_t recording_id = 0;  ///< The same in all its chunks; 0 in version 1.
+  std::uint64_t chunk = 0;         ///< From 0.
+  Mode mode = Mode::cpu;           ///< The first that was asked for.
+  format::ModeSet modes = 0;
   Clock clock = Clock::none;
   std::uint32_t requested_hz = 0;
   std::uint64_t heap_sample_bytes = 0;
+  std::uint64_t thinning = 1;  ///< The most samples that one stands for.
 
   ProcessKey key;
   std::vector<ProcessKey> ancestors;  ///< Parent first.
@@ -46,6 +55,9 @@ struct Process {
   std::uint64_t paused_ns = 0;            ///< CPU time left out by profrt_pause.
   std::uint64_t overhead_ns = 0;      ///< Measured time in the sample handler, without the kernel's signal delivery.
   std::uint64_t dropped_samples = 0;  ///< Taken, but the file had no room. Their time is `[unsampled]`.
+
+  [[nodiscard]] bool has(Mode wanted) const { return (modes & set_of(wanted)) != 0; }
+  [[nodiscard]] bool has_time() const { return has(Mode::cpu) || has(Mode::wall); }
 };
 
 enum class FrameKind : std::uint8_t {
@@ -55,6 +67,7 @@ enum class FrameKind : std::uint8_t {
   incomplete,  ///< Outermost frame of a stack that did not reach its thread's entry. `name` is "[incomplete: REASON]".
   elided,      ///< Stands for the middle of a stack past the depth limit. `name` is "[frames omitted]".
   unsampled,   ///< The only frame of time that could not be sampled. `name` is "[unsampled]".
+  loading,     ///< The only frame of CPU time before the runtime started. `name` is "[program loading]".
 };
 
 struct Frame {
@@ -83,6 +96,20 @@ struct Region {
   std::uint64_t iterations = 0;  ///< What the program declared in it.
 };
 
+/// A set of labels: this pair, and those of its parents.
+struct Label {
+  std::uint32_t parent = none;
+  std::string key;
+  std::string value;
+};
+
+struct HeapValues {
+  std::uint64_t alloc_bytes = 0;
+  std::uint64_t alloc_count = 0;
+  std::uint64_t live_bytes = 0;
+  std::uint64_t peak_bytes = 0;
+};
+
 /// A thread under one name. Renaming it starts another entry, unless the name so far was the one that it inherited.
 struct Thread {
   std::uint32_t tid = 0;  ///< 0 holds the time that belongs to no known thread.
@@ -95,9 +122,11 @@ struct Sample {
   std::uint32_t thread = 0;
   std::uint32_t region = none;
   std::uint64_t time_ns = 0;  ///< Since the process image started.
-  std::uint64_t weight = 0;   ///< Nanoseconds, or the heap metric that was asked for.
+  std::uint64_t weight = 0;   ///< Nanoseconds, or allocated bytes.
   std::uint32_t count = 1;    ///< Observations behind it: 0 for time that only adds weight, such as `[unsampled]`.
   bool waiting = false;       ///< Wall-clock profiles: the thread was blocked.
+  std::uint32_t labels = none;
+  std::optional<HeapValues> heap = {};  ///< Of an allocation site.
 };
 
 /// Heap profiles: the bytes that were live at one moment.
@@ -113,6 +142,7 @@ struct Recording {
   std::vector<Frame> frames;  ///< Distinct, and each is used by some stack.
   std::vector<StackNode> stacks;
   std::vector<Region> regions;
+  std::vector<Label> labels;
   std::vector<Thread> threads;
   std::vector<HeapPoint> heap_over_time;
   std::vector<std::string> warnings;  ///< Damage in the file, and what the runtime could not do; each with its remedy.

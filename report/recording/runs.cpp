@@ -3,10 +3,46 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "report/recording/reader.h"
 
 namespace profrt::recording {
+namespace {
+
+auto recording_of(const Process& process) {
+  return std::tuple(process.recording_id, process.run_id, process.key.pid, process.key.start_ticks);
+}
+
+}  // namespace
+
+void drop_copies(std::vector<Process>& processes) {
+  std::map<std::pair<decltype(recording_of({})), std::uint64_t>, std::size_t> places;
+  std::vector<Process> kept;
+  for (Process& process : processes) {
+    const auto [place, is_new] = places.try_emplace({recording_of(process), process.chunk}, kept.size());
+    // A heap's counters change in place, so a later copy need not be longer.
+    const auto length = [](const Process& copy) { return std::pair(copy.used_bytes, copy.duration_ns); };
+    if (is_new || process.recording_id == 0) {
+      kept.push_back(std::move(process));
+    } else if (length(process) > length(kept[place->second])) {
+      kept[place->second] = std::move(process);
+    }
+  }
+  processes = std::move(kept);
+}
+
+std::vector<std::vector<std::size_t>> group_chunks(std::span<const Process> processes) {
+  std::map<decltype(recording_of({})), std::size_t> places;
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    const auto [place, is_new] = places.try_emplace(recording_of(processes[i]), groups.size());
+    (is_new || processes[i].recording_id == 0 ? groups.emplace_back() : groups[place->second]).push_back(i);
+  }
+  for (std::vector<std::size_t>& group : groups)
+    std::ranges::sort(group, {}, [&](std::size_t i) { return processes[i].chunk; });
+  return groups;
+}
 
 std::vector<Process> newest_run(std::span<const Process> processes) {
   std::vector<const Process*> by_age;

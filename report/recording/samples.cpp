@@ -39,6 +39,7 @@ RawSample SampleDecoder::read_sample(Fields fields) {
   sample.time_ns = fields.microseconds_as_ns();
   sample.weight = fields.nanoseconds();
   sample.region = tables_.region(fields.id());
+  if ((flags & SampleFlag::labelled) != 0) sample.labels = tables_.labels(fields.id());
   sample.thread = stream.thread != none ? stream.thread : tables_.lost_thread();
   sample.count = (flags & (SampleFlag::repeated | SampleFlag::unsampled)) != 0 ? 0 : 1;
   sample.waiting = (flags & SampleFlag::waiting) != 0;

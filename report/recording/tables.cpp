@@ -11,6 +11,9 @@
 namespace profrt::recording {
 namespace {
 
+/// Twice what the runtime writes.
+constexpr std::size_t most_labels = 128;
+
 std::string_view reason_for(format::WalkEnd end) {
   switch (end) {
     case format::WalkEnd::no_unwind_info:
@@ -100,15 +103,36 @@ void Tables::read_region(Fields fields) {
   const std::uint32_t id = fields.id();
   const std::uint32_t parent = region(fields.id());
   const std::string_view name = fields.text();
-  if (id != 0 && regions_.emplace(id, recording_.regions.size()).second)
-    recording_.regions.push_back({parent, std::string(name)});
+  if (id == 0 || regions_.contains(id)) return;
+  const auto [known, is_new] = regions_by_name_.try_emplace({parent, std::string(name)}, recording_.regions.size());
+  if (is_new) recording_.regions.push_back({parent, std::string(name)});
+  regions_.emplace(id, RegionId{known->second});
+}
+
+void Tables::read_label(Fields fields) {
+  const std::uint32_t id = fields.id();
+  const std::uint32_t parent = labels(fields.id());
+  const std::string key(fields.text_or_empty());
+  const std::string value(fields.text_or_empty());
+  if (id == 0 || labels_.contains(id)) return;
+  std::size_t size = 1;
+  for (std::uint32_t outer = parent; outer != none; outer = recording_.labels[outer].parent) {
+    if (++size > most_labels) throw MalformedRecord();
+  }
+  const auto [known, is_new] = labels_by_text_.try_emplace({parent, key, value}, recording_.labels.size());
+  if (is_new) recording_.labels.push_back({parent, key, value});
+  labels_.emplace(id, known->second);
 }
 
 void Tables::read_iterations(Fields fields) {
-  Region& counted = recording_.regions[defined(regions_, fields.id())];
+  RegionId& id = defined(regions_, fields.id());
+  Region& region = recording_.regions[id.index];
   // Threads can write their totals out of order.
-  counted.entries = std::max(counted.entries, fields.number());
-  counted.iterations = std::max(counted.iterations, fields.number());
+  const auto raise = [](std::uint64_t& of_id, std::uint64_t& sum, std::uint64_t total) {
+    if (total > of_id) sum += total - std::exchange(of_id, total);
+  };
+  raise(id.entries, region.entries, fields.number());
+  raise(id.iterations, region.iterations, fields.number());
 }
 
 void Tables::read_function(Fields fields) {
@@ -155,8 +179,10 @@ std::uint32_t Tables::code_frame(std::uint32_t module, std::uint64_t address) {
 
 std::uint32_t Tables::function_frame(std::uint32_t function) {
   Function& known = defined(functions_, function);
-  if (known.index == none) known.index = add_frame(known.frame);
-  return known.index;
+  if (known.index != none) return known.index;
+  const auto [place, is_new] = named_frames_.try_emplace({known.frame.name, known.frame.file, known.frame.line});
+  if (is_new) place->second = add_frame(known.frame);
+  return known.index = place->second;
 }
 
 std::uint32_t Tables::special_frame(FrameKind kind, const std::string& name) {
@@ -189,7 +215,14 @@ std::uint32_t Tables::region(std::uint32_t id) {
   if (id == 0) return none;
   const auto found = regions_.find(id);
   has_stand_ins_ |= found == regions_.end();
-  return found != regions_.end() ? found->second : none;
+  return found != regions_.end() ? found->second.index : none;
+}
+
+std::uint32_t Tables::labels(std::uint32_t id) {
+  if (id == 0) return none;
+  const auto found = labels_.find(id);
+  has_stand_ins_ |= found == labels_.end();
+  return found != labels_.end() ? found->second : none;
 }
 
 std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name, std::uint32_t number, bool is_inherited) {

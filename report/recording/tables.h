@@ -28,6 +28,7 @@ class Tables {
   void read_iterations(Fields fields);
   void read_thread_name(Fields fields);
   void read_region(Fields fields);
+  void read_label(Fields fields);
   void read_function(Fields fields);
   void read_generated_code(Fields fields);
 
@@ -42,10 +43,15 @@ class Tables {
   [[nodiscard]] std::uint32_t unsampled_stack() {
     return stack(none, special_frame(FrameKind::unsampled, "[unsampled]"));
   }
+  [[nodiscard]] std::uint32_t loading_stack() {
+    return stack(none, special_frame(FrameKind::loading, "[program loading]"));
+  }
   [[nodiscard]] std::uint32_t stack(std::uint32_t parent, std::uint32_t frame);
 
   /// `none` for region 0, and for one that the file does not define.
   [[nodiscard]] std::uint32_t region(std::uint32_t id);
+  /// The same for a set of labels.
+  [[nodiscard]] std::uint32_t labels(std::uint32_t id);
   [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name, std::uint32_t number = 0,
                                      bool is_inherited = false);
   [[nodiscard]] std::uint32_t no_thread() { return thread(0, "[no thread]"); }
@@ -68,6 +74,12 @@ class Tables {
     std::uint32_t index;
     bool awaits_name;
   };
+  /// Each id of a region counts from 0.
+  struct RegionId {
+    std::uint32_t index;
+    std::uint64_t entries = 0;
+    std::uint64_t iterations = 0;
+  };
   struct NamedCode {
     std::uint64_t end;
     std::uint32_t function;
@@ -87,7 +99,11 @@ class Tables {
   std::unordered_map<std::uint32_t, Function> functions_;
   std::map<std::string, std::uint32_t> special_frames_;
   intern::TreeInterner<StackNode, &StackNode::frame> stacks_;
-  std::unordered_map<std::uint32_t, std::uint32_t> regions_;
+  std::map<std::tuple<std::string, std::string, std::uint32_t>, std::uint32_t> named_frames_;
+  std::unordered_map<std::uint32_t, RegionId> regions_;
+  std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> regions_by_name_;
+  std::unordered_map<std::uint32_t, std::uint32_t> labels_;
+  std::map<std::tuple<std::uint32_t, std::string, std::string>, std::uint32_t> labels_by_text_;
   /// By number, tid and name.
   std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, std::uint32_t> threads_;
   std::unordered_map<std::uint32_t, FirstEntry> first_entries_;  ///< By number.

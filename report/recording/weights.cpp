@@ -28,8 +28,10 @@ void Weights::emit(const Sample& sample) {
   sink_(sample);
 }
 
-void Weights::emit_unsampled(std::uint64_t time_ns, std::uint64_t weight) {
-  if (weight >= 1000) emit({tables_.unsampled_stack(), tables_.no_thread(), none, time_ns, weight, 0, false});
+void Weights::emit_marker(FrameKind kind, std::uint64_t time_ns, std::uint64_t weight) {
+  if (weight < 1000) return;
+  const std::uint32_t stack = kind == FrameKind::loading ? tables_.loading_stack() : tables_.unsampled_stack();
+  emit({stack, tables_.no_thread(), none, time_ns, weight, 0, false});
 }
 
 void Weights::top_up_pools(const Process& process) {
@@ -68,8 +70,8 @@ void Weights::finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere) {
   const std::uint64_t accounted_ns = cpu_ns_ + process.paused_ns + cpu_ns_shown_elsewhere;
   const std::uint64_t rest_ns = excess(process.cpu_ns, accounted_ns + allowance_ns);
   const std::uint64_t at_start_ns = std::min(rest_ns, excess(process.cpu_ns_before_start, cpu_ns_shown_elsewhere));
-  emit_unsampled(0, at_start_ns);
-  emit_unsampled(process.duration_ns, rest_ns - at_start_ns);
+  emit_marker(process.version >= 2 ? FrameKind::loading : FrameKind::unsampled, 0, at_start_ns);
+  emit_marker(FrameKind::unsampled, process.duration_ns, rest_ns - at_start_ns);
   process.cpu_ns = std::max(excess(process.cpu_ns, cpu_ns_shown_elsewhere), cpu_ns_ + process.paused_ns);
 }
 

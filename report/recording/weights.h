@@ -36,7 +36,7 @@ class Weights {
   /// more was spent than the pool holds, this makes that up from the time that has no stack.
   void top_up_pools(const Process& process);
   void emit(const Sample& sample);
-  void emit_unsampled(std::uint64_t time_ns, std::uint64_t weight);
+  void emit_marker(FrameKind kind, std::uint64_t time_ns, std::uint64_t weight);
 
   Tables& tables_;
   const SampleSink& sink_;

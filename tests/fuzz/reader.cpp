@@ -60,6 +60,7 @@ void check_indices(const recording::Recording& tables, const std::vector<recordi
     require(tables.regions[i].parent == none || tables.regions[i].parent < i);
   for (const recording::Sample& sample : samples) {
     require(sample.stack < tables.stacks.size() && sample.thread < tables.threads.size());
+    require(sample.labels == none || sample.labels < tables.labels.size());
     require(sample.region == none || sample.region < tables.regions.size());
   }
 }
@@ -77,9 +78,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   std::vector<recording::Sample> samples;
   try {
-    const recording::Recording tables = recording::read_recording(
-        "/proc/self/fd/" + std::to_string(file), {static_cast<recording::HeapMetric>(size / 4 % 4), size % 4},
-        [&](const recording::Sample& sample) { samples.push_back(sample); });
+    const recording::Recording tables =
+        recording::read_recording("/proc/self/fd/" + std::to_string(file), {size % 4},
+                                  [&](const recording::Sample& sample) { samples.push_back(sample); });
     fuzz::check_indices(tables, samples);
   } catch (const recording::ReadError& error) {
     fuzz::require(samples.empty() && std::strchr(error.what(), '\n') != nullptr);

@@ -10,11 +10,10 @@
 namespace profrt::tests {
 namespace {
 
-using recording::HeapMetric;
 using recording::Mode;
 
-Contents open_whole(const char* name, Mode mode, HeapMetric metric = HeapMetric::alloc_bytes) {
-  Contents contents = read_all(std::filesystem::path(PROFILES) / name, {metric});
+Contents open_whole(const char* name, Mode mode) {
+  Contents contents = read_all(std::filesystem::path(PROFILES) / name);
   CHECK(contents.recording.warnings.empty());
   CHECK(contents.recording.process.mode == mode);
   CHECK(contents.recording.process.exited);
@@ -47,12 +46,18 @@ TEST_CASE("a wall-clock profile of version 1 opens whole") {
 }
 
 TEST_CASE("a heap profile of version 1 opens whole") {
-  const auto in_odd_rounds = [](HeapMetric metric) {
-    return weight_in(open_whole("v1-heap.profrt", Mode::heap, metric), "work/odd/");
-  };
-  CHECK(in_odd_rounds(HeapMetric::alloc_bytes) == 12 * 300'000);
-  CHECK(in_odd_rounds(HeapMetric::alloc_count) == 24);
-  CHECK(in_odd_rounds(HeapMetric::live_bytes) == 12 * 100'000);
+  const Contents contents = open_whole("v1-heap.profrt", Mode::heap);
+  recording::HeapValues odd;
+  std::size_t next = 0;
+  std::ignore = recording::read_recording(contents.recording.process.file, {}, [&](const recording::Sample& sample) {
+    if (!contents.samples.at(next++).region.starts_with("work/odd/") || !sample.heap) return;
+    odd.alloc_bytes += sample.heap->alloc_bytes;
+    odd.alloc_count += sample.heap->alloc_count;
+    odd.live_bytes += sample.heap->live_bytes;
+  });
+  CHECK(odd.alloc_bytes == 12 * 300'000);
+  CHECK(odd.alloc_count == 24);
+  CHECK(odd.live_bytes == 12 * 100'000);
 }
 
 }  // namespace
