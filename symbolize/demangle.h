@@ -16,13 +16,13 @@ struct Demangled {
 };
 
 /// Lean's symbols are ordinary C names, so what `l_foo` means depends on where it was found.
-enum class Origin : std::uint8_t { unknown, lean_code, other_code };
+enum class LanguageHint : std::uint8_t { unknown, lean, not_lean };
 
 /// Longer symbols are left as they are.
 inline constexpr std::size_t longest_symbol = 16384;
 
 /// A symbol that is in no known scheme is its own name.
-[[nodiscard]] Demangled demangle(std::string_view symbol, Origin origin = Origin::unknown);
+[[nodiscard]] Demangled demangle(std::string_view symbol, LanguageHint hint = LanguageHint::unknown);
 
 enum class NameStyle : std::uint8_t { shortened, exact };
 

@@ -2,10 +2,10 @@
 
 #include "symbolize/debug/source_terms.h"
 #include "symbolize/demangle.h"
+#include "symbolize/demanglers/cpp.h"
 #include "symbolize/isolation.h"
 #include "symbolize/lean/library_roots.h"
 #include "symbolize/nameless.h"
-#include "symbolize/schemes/cpp.h"
 
 namespace profrt::symbolize {
 namespace {
@@ -55,10 +55,10 @@ const SourceFrame& FrameBuilder::symbol_frame(std::string_view symbol, std::uint
 
   // A symbol of a few hundred bytes can stand for gigabytes of text.
   allow_cpu_time(std::chrono::seconds(1));
-  Demangled names = demangle(frame.name, Origin::lean_code);
+  Demangled names = demangle(frame.name, LanguageHint::lean);
   allow_cpu_time(std::chrono::seconds(10));
   if (names.language == Language::lean && (lean() == nullptr || lean()->is_foreign(symbol, function_start))) {
-    names = demangle(frame.name, Origin::other_code);
+    names = demangle(frame.name, LanguageHint::not_lean);
   }
   frame.name = std::move(names.name);
   frame.full_name = std::move(names.full_name);

@@ -10,7 +10,7 @@
 #include <llvm/DebugInfo/Symbolize/SymbolizableObjectFile.h>
 #endif
 
-#include "symbolize/schemes/malloced.h"
+#include "symbolize/demanglers/malloced.h"
 
 namespace profrt::symbolize {
 

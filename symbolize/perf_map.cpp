@@ -6,9 +6,9 @@
 #include <map>
 
 #include "symbolize/demangle.h"
+#include "symbolize/demanglers/characters.h"
 #include "symbolize/mapped_file.h"
 #include "symbolize/nameless.h"
-#include "symbolize/schemes/characters.h"
 
 namespace profrt::symbolize {
 namespace {

@@ -7,14 +7,14 @@
 #include <list>
 #include <utility>
 
-#include "symbolize/open_module.h"
+#include "symbolize/module_worker.h"
 #include "symbolize/perf_map.h"
 
 namespace profrt::symbolize {
 namespace {
 
 /// Each is a process. A run of many programs has more modules than this, but comes back to only a few of them.
-constexpr std::size_t most_open_modules = 32;
+constexpr std::size_t most_workers = 32;
 
 std::vector<std::string> debug_dir_warnings(const Options& options) {
   std::vector<std::string> warnings;
@@ -30,40 +30,41 @@ std::vector<std::string> debug_dir_warnings(const Options& options) {
 
 }  // namespace
 
-Naming name_generated(std::uint32_t pid, std::uint64_t started_unix_ns, std::span<const std::uint64_t> addresses) {
-  Naming naming;
-  naming.chains =
-      resolve_from_perf_map(fmt::format("/tmp/perf-{}.map", pid), started_unix_ns, addresses, naming.warnings);
-  naming.lacks_binary = std::ranges::all_of(naming.chains, [](const InlineChain& chain) { return chain[0].nameless; });
-  return naming;
+Symbolication name_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
+                             std::span<const std::uint64_t> addresses) {
+  Symbolication result;
+  result.chains =
+      resolve_from_perf_map(fmt::format("/tmp/perf-{}.map", pid), started_unix_ns, addresses, result.warnings);
+  result.lacks_binary = std::ranges::all_of(result.chains, [](const InlineChain& chain) { return chain[0].nameless; });
+  return result;
 }
 
 class Symbolizer::Impl {
  public:
   explicit Impl(Options options) : options_(std::move(options)), warnings_(debug_dir_warnings(options_)) {}
 
-  Naming name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
-    return addresses.empty() ? Naming() : open(module).name(addresses);
+  Symbolication name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
+    return addresses.empty() ? Symbolication() : open(module).name(addresses);
   }
 
-  void add_warnings(const ModuleIdentity& module, const Naming& naming) {
-    for (const std::string& warning : naming.warnings) warn(warning);
-    if (naming.lacks_symbols) warn_of_stripped(module);
+  void add_warnings(const ModuleIdentity& module, const Symbolication& result) {
+    for (const std::string& warning : result.warnings) warn(warning);
+    if (result.lacks_symbols) warn_of_stripped(module);
   }
 
-  void add_warnings_of_generated_code(const Naming& naming) {
-    if (!naming.warnings.empty() && !std::exchange(warned_of_generated_code_, true)) warn(naming.warnings.front());
+  void add_warnings_of_generated_code(const Symbolication& result) {
+    if (!result.warnings.empty() && !std::exchange(warned_of_generated_code_, true)) warn(result.warnings.front());
   }
 
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  OpenModule& open(const ModuleIdentity& module) {
-    const auto found = std::ranges::find(modules_, module, &OpenModule::identity);
+  ModuleWorker& open(const ModuleIdentity& module) {
+    const auto found = std::ranges::find(modules_, module, &ModuleWorker::identity);
     if (found != modules_.end()) {
       modules_.splice(modules_.begin(), modules_, found);
     } else {
-      if (modules_.size() == most_open_modules) modules_.pop_back();
+      if (modules_.size() == most_workers) modules_.pop_back();
       modules_.emplace_front(module, options_);
     }
     return modules_.front();
@@ -89,7 +90,7 @@ class Symbolizer::Impl {
   }
 
   Options options_;
-  std::list<OpenModule> modules_;  ///< The most recently used first.
+  std::list<ModuleWorker> modules_;  ///< The most recently used first.
   std::vector<std::string> warnings_;
   std::vector<std::string> stripped_;
   std::size_t stripped_warning_ = 0;
@@ -101,20 +102,22 @@ Symbolizer::Symbolizer(Options options) : impl_(std::make_unique<Impl>(std::move
 Symbolizer::~Symbolizer() = default;
 
 std::vector<InlineChain> Symbolizer::resolve(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
-  Naming naming = name(module, addresses);
-  add_warnings(module, naming);
-  return std::move(naming.chains);
+  Symbolication result = name(module, addresses);
+  add_warnings(module, result);
+  return std::move(result.chains);
 }
 
-Naming Symbolizer::name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
+Symbolication Symbolizer::name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
   return impl_->name(module, addresses);
 }
 
-void Symbolizer::add_warnings(const ModuleIdentity& module, const Naming& naming) {
-  impl_->add_warnings(module, naming);
+void Symbolizer::add_warnings(const ModuleIdentity& module, const Symbolication& result) {
+  impl_->add_warnings(module, result);
 }
 
-void Symbolizer::add_warnings_of_generated_code(const Naming& naming) { impl_->add_warnings_of_generated_code(naming); }
+void Symbolizer::add_warnings_of_generated_code(const Symbolication& result) {
+  impl_->add_warnings_of_generated_code(result);
+}
 
 const std::vector<std::string>& Symbolizer::warnings() const { return impl_->warnings(); }
 

@@ -33,7 +33,7 @@ struct SourceFrame {
 using InlineChain = std::vector<SourceFrame>;
 
 /// All that came of naming one module's addresses.
-struct Naming {
+struct Symbolication {
   std::vector<InlineChain> chains;
   std::vector<std::string> warnings;
   bool lacks_symbols = false;       ///< It is stripped, and some address has no name because of that.
@@ -47,8 +47,8 @@ struct Options {
 };
 
 /// Names generated code by the /tmp/perf-PID.map of a process that started at `started_unix_ns`.
-[[nodiscard]] Naming name_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
-                                    std::span<const std::uint64_t> addresses);
+[[nodiscard]] Symbolication name_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
+                                           std::span<const std::uint64_t> addresses);
 
 /// Turns addresses into names. It never fails and never guesses: what it cannot name is `nameless`, with a warning.
 class Symbolizer {
@@ -62,11 +62,11 @@ class Symbolizer {
                                                  std::span<const std::uint64_t> addresses);
 
   /// The two halves of `resolve`, for a caller that may have better names from elsewhere: `name` adds no warning.
-  [[nodiscard]] Naming name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses);
-  void add_warnings(const ModuleIdentity& module, const Naming& naming);
+  [[nodiscard]] Symbolication name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses);
+  void add_warnings(const ModuleIdentity& module, const Symbolication& result);
 
   /// A run of many processes gets a warning for the first of them only.
-  void add_warnings_of_generated_code(const Naming& naming);
+  void add_warnings_of_generated_code(const Symbolication& result);
 
   /// Each names the thing, the cause and the way out, once.
   [[nodiscard]] const std::vector<std::string>& warnings() const;

@@ -21,7 +21,7 @@ auto richness(const symbolize::InlineChain& chain) {
 
 }  // namespace
 
-symbolize::Naming NameKeeper::choose(std::span<const std::uint64_t> addresses, symbolize::Naming today) {
+symbolize::Symbolication NameKeeper::choose(std::span<const std::uint64_t> addresses, symbolize::Symbolication today) {
   // With other settings the user has asked for something else, which the binary can give.
   const bool may_use_kept = today.lacks_binary || kept_.settings == settings_;
   bool has_gained = false;

@@ -22,7 +22,8 @@ class NameKeeper {
       : entry_(entry), kept_(entry.run.modules[key]), settings_(std::move(settings)) {}
 
   /// `today` has a chain for each address. The result's warnings are those of the names that it holds.
-  [[nodiscard]] symbolize::Naming choose(std::span<const std::uint64_t> addresses, symbolize::Naming today);
+  [[nodiscard]] symbolize::Symbolication choose(std::span<const std::uint64_t> addresses,
+                                                symbolize::Symbolication today);
 
   /// The version of a source file that the module was built from, with no lines.
   [[nodiscard]] model::SourceFile source(const std::string& path, std::uint64_t built_unix_ns,

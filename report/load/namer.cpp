@@ -65,7 +65,7 @@ Namer::Chain Namer::intern(Code& code, const symbolize::InlineChain& frames) {
   return chain;
 }
 
-void Namer::look_for_edits(Code& code, const symbolize::Naming& naming) {
+void Namer::look_for_edits(Code& code, const symbolize::Symbolication& naming) {
   text::SourceFiles disk;
   std::set<std::pair<std::string_view, std::uint32_t>> seen;
   for (const symbolize::InlineChain& chain : naming.chains) {
@@ -82,7 +82,7 @@ void Namer::keep_lines(Code& code) {
   for (model::SourceFile& changed : code.keeper.keep_lines()) builder_.file(std::move(changed));
 }
 
-void Namer::intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Naming& naming) {
+void Namer::intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Symbolication& naming) {
   code.built_unix_ns = naming.built_unix_ns;
   look_for_edits(code, naming);
   for (std::size_t i = 0; i < addresses.size(); ++i) code.chains[addresses[i]] = intern(code, naming.chains[i]);
@@ -95,7 +95,7 @@ const Namer::Code& Namer::name_native(const recording::Process& process, const s
   std::erase_if(addresses, [&](std::uint64_t address) { return code.chains.contains(address); });
   if (addresses.empty()) return code;
   on_progress_(fmt::format("naming {} in {}", text::counted(addresses.size(), "frame"), text::base_name(module.path)));
-  symbolize::Naming naming = symbolizer_.name(module, addresses);
+  symbolize::Symbolication naming = symbolizer_.name(module, addresses);
   // The profile has its own copy of the vDSO.
   if (module.image.empty()) naming = code.keeper.choose(addresses, std::move(naming));
   symbolizer_.add_warnings(module, naming);
@@ -107,7 +107,7 @@ const Namer::Code& Namer::name_generated(const recording::Process& process, std:
   Code& code = code_of(process, fmt::format("generated {} {}", process.key.pid, process.started_unix_ns), {});
   std::erase_if(addresses, [&](std::uint64_t address) { return code.chains.contains(address); });
   if (addresses.empty()) return code;
-  const symbolize::Naming naming =
+  const symbolize::Symbolication naming =
       code.keeper.choose(addresses, symbolize::name_generated(process.key.pid, process.started_unix_ns, addresses));
   symbolizer_.add_warnings_of_generated_code(naming);
   intern(code, addresses, naming);
@@ -141,7 +141,7 @@ std::vector<Namer::Chain> Namer::name(const recording::Recording& recording) {
     } else if (frame.kind == FrameKind::generated) {
       chains.push_back(generated->chains.at(frame.address));
     } else if (frame.kind == FrameKind::named && frame.file == format::lean_interpreter_file) {
-      const auto [name, full_name, language] = symbolize::demangle(frame.name, symbolize::Origin::lean_code);
+      const auto [name, full_name, language] = symbolize::demangle(frame.name, symbolize::LanguageHint::lean);
       chains.push_back(intern(interpreted, {{.name = name, .full_name = full_name, .file = {}, .language = language}}));
     } else if (frame.kind == FrameKind::named) {
       chains.push_back(intern(named, {{.name = frame.name,

@@ -52,10 +52,10 @@ class Namer {
   const Code& name_native(const recording::Process& process, const symbolize::ModuleIdentity& module,
                           std::vector<std::uint64_t> addresses);
   const Code& name_generated(const recording::Process& process, std::vector<std::uint64_t> addresses);
-  void intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Naming& naming);
+  void intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Symbolication& naming);
   Chain intern(Code& code, const symbolize::InlineChain& frames);
   model::Id intern_file(Code& code, const std::string& path, symbolize::Language language);
-  static void look_for_edits(Code& code, const symbolize::Naming& naming);
+  static void look_for_edits(Code& code, const symbolize::Symbolication& naming);
   void keep_lines(Code& code);
 
   model::Builder& builder_;

@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "symbolize/demanglers/malloced.h"
 #include "symbolize/folders.h"
-#include "symbolize/schemes/malloced.h"
 
 namespace profrt::symbolize {
 namespace {

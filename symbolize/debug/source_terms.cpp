@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/demanglers.h"
 
 namespace profrt::symbolize {
 namespace {

@@ -3,8 +3,8 @@
 #include <deque>
 #include <set>
 
+#include "symbolize/demanglers/characters.h"
 #include "symbolize/elf/bytes.h"
-#include "symbolize/schemes/characters.h"
 
 namespace profrt::symbolize {
 namespace {

@@ -1,9 +1,9 @@
 #include "symbolize/elf/function_finder.h"
 
+#include "symbolize/demanglers/clone_suffix.h"
 #include "symbolize/elf/bytes.h"
-#include "symbolize/elf/indirect_names.h"
+#include "symbolize/elf/inferred_names.h"
 #include "symbolize/elf/x86_64.h"
-#include "symbolize/schemes/clone_suffix.h"
 
 namespace profrt::symbolize {
 
@@ -22,8 +22,8 @@ Function FunctionFinder::find(std::uint64_t address, std::string_view wanted) {
 std::string_view FunctionFinder::distinguishing_file(const Function& function) {
   for (const Symbol& symbol : symbols_.starting_at(function.start)) {
     if (*symbol.source_file == '\0' || symbol.name() != function.symbol) continue;
-    if (!homonyms_) homonyms_.emplace(symbols_);
-    return homonyms_->file_of(symbol);
+    if (!duplicate_names_) duplicate_names_.emplace(symbols_);
+    return duplicate_names_->file_of(symbol);
   }
   return {};
 }
@@ -50,9 +50,9 @@ Function FunctionFinder::with_unwind_data(const CodeRange& range, std::uint64_t 
   // A signal trampoline's unwind data starts one byte early, so that a return address less one still finds it.
   if (x86_64::is_signal_return({file_.bytes_at(range.start + 1)})) return {range.start + 1, "__restore_rt"};
 
-  if (!indirect_names_) indirect_names_ = find_indirect_names(file_, symbols_);
-  const auto indirect = indirect_names_->find(range.start);
-  return indirect == indirect_names_->end() ? function : Function{range.start, indirect->second};
+  if (!inferred_names_) inferred_names_ = find_inferred_names(file_, symbols_);
+  const auto inferred = inferred_names_->find(range.start);
+  return inferred == inferred_names_->end() ? function : Function{range.start, inferred->second};
 }
 
 /// All that is known is the gap between the neighbours, which is taken as one function.

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "symbolize/elf/duplicate_names.h"
 #include "symbolize/elf/elf_file.h"
-#include "symbolize/elf/homonyms.h"
 #include "symbolize/elf/plt.h"
 #include "symbolize/elf/symbol_table.h"
 #include "symbolize/elf/unwind_ranges.h"
@@ -38,10 +38,10 @@ class FunctionFinder {
 
   const ElfFile& file_;
   const SymbolTable& symbols_;
-  std::optional<Homonyms> homonyms_;
+  std::optional<DuplicateNames> duplicate_names_;
   std::optional<Plt> plt_;
   std::optional<UnwindRanges> ranges_;
-  std::optional<std::unordered_map<std::uint64_t, std::string_view>> indirect_names_;
+  std::optional<std::unordered_map<std::uint64_t, std::string_view>> inferred_names_;
 };
 
 }  // namespace profrt::symbolize

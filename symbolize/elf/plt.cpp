@@ -1,7 +1,7 @@
 #include "symbolize/elf/plt.h"
 
 #include "symbolize/elf/bytes.h"
-#include "symbolize/elf/indirect_names.h"
+#include "symbolize/elf/inferred_names.h"
 #include "symbolize/elf/x86_64.h"
 
 namespace profrt::symbolize {

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <tuple>
 
+#include "symbolize/demanglers/characters.h"
 #include "symbolize/elf/bytes.h"
-#include "symbolize/schemes/characters.h"
 
 namespace profrt::symbolize {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint16_t hidden_version = 0x8000;
 
 /// Lower is more public.
-auto obscurity(const Symbol& symbol) {
+auto public_rank(const Symbol& symbol) {
   const std::string_view name = symbol.name();
   const std::string_view version = symbol.text + name.size();
   const bool old_version = symbol.old_version || (!version.empty() && !version.starts_with("@@"));
@@ -45,11 +45,11 @@ std::size_t first_unsure_index(const ElfFile& file, const SymbolSection& table) 
 
 std::string_view Symbol::name() const { return {text, std::strcspn(text, "@")}; }
 
-bool is_more_public(const Symbol& a, const Symbol& b) { return obscurity(a) < obscurity(b); }
+bool is_more_public(const Symbol& a, const Symbol& b) { return public_rank(a) < public_rank(b); }
 
 bool is_preferred(const Symbol& a, const Symbol& b) {
   const auto rank = [](const Symbol& symbol) {
-    return std::tuple(obscurity(symbol), symbol.binding == STB_WEAK, symbol.name().size(), symbol.name());
+    return std::tuple(public_rank(symbol), symbol.binding == STB_WEAK, symbol.name().size(), symbol.name());
   };
   return rank(a) < rank(b);
 }

@@ -2,9 +2,9 @@
 
 #include <ranges>
 
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/clone_suffix.h"
 #include "symbolize/lean/library_roots.h"
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/clone_suffix.h"
 
 namespace profrt::symbolize {
 namespace {
@@ -27,7 +27,7 @@ bool is_toolchains(const LeanName& module) {
 }
 
 /// A cold part lies far from its module, so the address of its function stands for it.
-std::uint64_t home_of(const SymbolTable& symbols, std::string_view symbol, std::uint64_t address) {
+std::uint64_t hot_part_address(const SymbolTable& symbols, std::string_view symbol, std::uint64_t address) {
   const std::size_t cold = symbol.find(".cold");
   if (cold == std::string_view::npos) return address;
   const std::string parent(symbol.substr(0, cold));
@@ -99,7 +99,7 @@ std::optional<Declaration> LeanDeclarations::find_in(std::span<const Module* con
 }
 
 std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::uint64_t address) {
-  address = home_of(symbols_, symbol, address);
+  address = hot_part_address(symbols_, symbol, address);
   symbol = without_clone_suffixes(symbol);
   consume(symbol, "_init_");
   auto name = parse_lean_symbol(symbol);
@@ -124,7 +124,7 @@ std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::
 }
 
 bool LeanDeclarations::is_foreign(std::string_view symbol, std::uint64_t address) {
-  address = home_of(symbols_, symbol, address);
+  address = hot_part_address(symbols_, symbol, address);
   symbol = without_clone_suffixes(symbol);
   const bool is_plain = std::ranges::none_of(symbol, is_upper) && symbol.find("___") == std::string_view::npos;
   if (!is_plain || !parse_lean_symbol(symbol) || find(symbol, address)) return false;

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "symbolize/demanglers/lean_name.h"
 #include "symbolize/elf/symbol_table.h"
 #include "symbolize/folders.h"
 #include "symbolize/lean/ilean.h"
-#include "symbolize/schemes/lean_name.h"
 
 namespace profrt::symbolize {
 

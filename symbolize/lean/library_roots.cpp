@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "symbolize/demanglers/characters.h"
 #include "symbolize/elf/dependencies.h"
-#include "symbolize/schemes/characters.h"
 
 namespace profrt::symbolize {
 namespace {

@@ -12,20 +12,20 @@
 namespace profrt::test {
 namespace {
 
-using symbolize::Naming;
+using symbolize::Symbolication;
 
 constexpr std::array<std::uint64_t, 1> address{0x1000};
 
-Naming naming(const char* name, std::uint32_t line = 0) {
+Symbolication naming(const char* name, std::uint32_t line = 0) {
   return {.chains = {{{.name = name, .full_name = name, .file = line == 0 ? "" : "a.c", .line = line}}}};
 }
 
-Naming gone(std::size_t count = 1) {
+Symbolication gone(std::size_t count = 1) {
   return {.chains = {count, {{.name = "app+0x1000", .nameless = true}}}, .warnings = {"rebuilt"}, .lacks_binary = true};
 }
 
 struct Kept {
-  Naming choose(Naming today, const char* settings = "usual") {
+  Symbolication choose(Symbolication today, const char* settings = "usual") {
     return load::NameKeeper(entry, "module", settings).choose(address, std::move(today));
   }
 
@@ -36,14 +36,14 @@ TEST_CASE_FIXTURE(Kept, "kept names stand in for a binary that is gone, whatever
   CHECK(choose(gone()).warnings == std::vector<std::string>{"rebuilt"});
   CHECK(!entry.is_changed);
   choose(naming("parse", 3));
-  const Naming later = choose(gone(), "other");
+  const Symbolication later = choose(gone(), "other");
   CHECK(later.chains.at(0).at(0).name == "parse");
   CHECK(later.warnings.empty());
 }
 
 TEST_CASE_FIXTURE(Kept, "addresses that were sampled after the names were kept leave the warning in place") {
   choose(naming("parse"));
-  const Naming later =
+  const Symbolication later =
       load::NameKeeper(entry, "module", "usual").choose(std::array<std::uint64_t, 2>{0x1000, 0x2000}, gone(2));
   CHECK(later.chains.at(0).at(0).name == "parse");
   CHECK(later.chains.at(1).at(0).nameless);

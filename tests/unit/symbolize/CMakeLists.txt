@@ -12,6 +12,6 @@ profrt_unit_test(
           perf_map_test.cpp
           source_terms_test.cpp
           symbols_test.cpp
-          workshop.cpp
+          binary_fixture.cpp
   LIBRARIES profrt_symbolize)
 target_compile_definitions(symbolize_test PRIVATE PROFRT_NAMES_PROGRAMS="${PROJECT_SOURCE_DIR}/tests/programs/names")

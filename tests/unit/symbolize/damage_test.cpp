@@ -6,7 +6,7 @@
 #include "symbolize/elf/elf_file.h"
 #include "symbolize/inspect.h"
 #include "symbolize/isolation.h"
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
@@ -35,7 +35,7 @@ TEST_CASE("an isolated worker that crashes, throws, exits or spins gives no answ
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "a symbol that expands without end costs only the demangling") {
+TEST_CASE_FIXTURE(BinaryFixture, "a symbol that expands without end costs only the demangling") {
   // Each template argument is the one before it, twice.
   std::string symbol = "_Z1f1AIiiE";
   for (const char previous : std::string("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Workshop, "a symbol that expands without end costs only the de
   CHECK(warned_only("cannot be demangled"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "a file that is cut short is reported") {
+TEST_CASE_FIXTURE(BinaryFixture, "a file that is cut short is reported") {
   build_library("-Wl,--build-id");
   const ModuleIdentity recorded = identify("lib.so");
   run("truncate -s 5000 lib.so");
@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(Workshop, "a file that is cut short is reported") {
   CHECK(warned_only("cut short"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "damaged DWARF leaves the symbols' names") {
+TEST_CASE_FIXTURE(BinaryFixture, "damaged DWARF leaves the symbols' names") {
   build_library("-g -Wl,--build-id");
   const std::uint64_t hidden = address_of("lib.so", "hidden");
   write("junk", std::string(300, '\x7f'));
@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Workshop, "damaged DWARF leaves the symbols' names") {
   CHECK(warned_only("debug info"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "a compressed section that claims a terabyte is not unpacked") {
+TEST_CASE_FIXTURE(BinaryFixture, "a compressed section that claims a terabyte is not unpacked") {
   build_library("-g -gz -Wl,--build-id");
   const std::uint64_t hidden = address_of("lib.so", "hidden");
   const std::uint64_t section = ElfFile::open(folder / "lib.so")->section(".debug_info")->header.sh_offset;
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Workshop, "a compressed section that claims a terabyte is not 
   CHECK(warned_only("a compressed section is damaged"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "random damage to any part of a binary still gives every address a frame") {
+TEST_CASE_FIXTURE(BinaryFixture, "random damage to any part of a binary still gives every address a frame") {
   build_library("-g -Wl,--build-id");
   const ModuleIdentity recorded = identify("lib.so");
   const std::string sound = read("lib.so");

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
 namespace {
 
-struct Inlined : Workshop {
+struct Inlined : BinaryFixture {
   void build(const std::string& compiler_and_flags) {
     run(compiler_and_flags + " -O2 -c \"$SRC/inlined.cpp\" && " + compiler_and_flags + " inlined.o -o program");
     outer = address_of("program", "_ZN6shapes5outerEm");
@@ -109,7 +109,7 @@ TEST_CASE_FIXTURE(Inlined, "names that dwz moved to a shared file are followed t
   CHECK(warned_only("dwz"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "the DWARF of a discarded function describes no real code") {
+TEST_CASE_FIXTURE(BinaryFixture, "the DWARF of a discarded function describes no real code") {
   run("gcc -O2 -g -fPIE -pie -ffunction-sections -Wl,--gc-sections -fuse-ld=bfd \"$SRC/discarded.c\" -o program");
   for (const std::string function : {"kept", "main", "_start"}) {
     const InlineChain chain = resolve(identify("program"), {address_of("program", function) + 1})[0];

@@ -1,10 +1,10 @@
 #include <doctest/doctest.h>
 
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
-TEST_CASE_FIXTURE(Workshop, "a binary that changed after the run is not named, and its old copy is") {
+TEST_CASE_FIXTURE(BinaryFixture, "a binary that changed after the run is not named, and its old copy is") {
   for (const std::string build_id : {"-Wl,--build-id", "-Wl,--build-id=none"}) {
     CAPTURE(build_id);
     build_library(build_id);
@@ -34,7 +34,7 @@ TEST_CASE_FIXTURE(Workshop, "a binary that changed after the run is not named, a
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "a deleted binary is named from its debug file") {
+TEST_CASE_FIXTURE(BinaryFixture, "a deleted binary is named from its debug file") {
   build_library("-g -Wl,--build-id");
   const ModuleIdentity recorded = identify("lib.so");
   const std::uint64_t hidden = address_of("lib.so", "hidden");
@@ -44,7 +44,8 @@ TEST_CASE_FIXTURE(Workshop, "a deleted binary is named from its debug file") {
   CHECK(frame.file.ends_with("library.c"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "a large binary with no build id and another time is used only if the user offers it") {
+TEST_CASE_FIXTURE(BinaryFixture,
+                  "a large binary with no build id and another time is used only if the user offers it") {
   build_library("-Wl,--build-id=none -DBALLAST=2000000");
   const ModuleIdentity recorded = identify("lib.so");
   const std::uint64_t alpha = address_of("lib.so", "alpha");
@@ -58,7 +59,7 @@ TEST_CASE_FIXTURE(Workshop, "a large binary with no build id and another time is
   CHECK(warned_only("names may be wrong"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "a binary that the runtime could not identify is not named") {
+TEST_CASE_FIXTURE(BinaryFixture, "a binary that the runtime could not identify is not named") {
   build_library("-Wl,--build-id=none");
   ModuleIdentity recorded;
   recorded.path = folder / "lib.so";

@@ -2,11 +2,11 @@
 
 #include <doctest/doctest.h>
 
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
-TEST_CASE_FIXTURE(Workshop, "inspection follows a program's libraries as the loader would") {
+TEST_CASE_FIXTURE(BinaryFixture, "inspection follows a program's libraries as the loader would") {
   build_library("-Wl,--build-id=0xabcd -s");
   run("gcc -g \"$SRC/discarded.c\" -Dsink=other -o program -Wl,--no-as-needed -L. -l:lib.so '-Wl,-rpath,$ORIGIN'");
   const Options options{.debug_dirs = {{folder / "debug"}}};
@@ -35,7 +35,7 @@ TEST_CASE_FIXTURE(Workshop, "inspection follows a program's libraries as the loa
   CHECK(inspect(folder / "program", options).missing_libraries == std::vector<std::string>{"lib.so"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "inspection sees a static program and the runtime's note") {
+TEST_CASE_FIXTURE(BinaryFixture, "inspection sees a static program and the runtime's note") {
   write("note.s", ".section .note.profrt,\"a\",@note\n.p2align 2\n.long 7, 0, 1\n.asciz \"profrt\"\n.p2align 2\n");
   run("gcc -static \"$SRC/discarded.c\" note.s -o program -s");
   const Inspection found = inspect(folder / "program");
@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(Workshop, "inspection sees a static program and the runtime's 
   CHECK(found.libraries.empty());
 }
 
-TEST_CASE_FIXTURE(Workshop, "inspection says why it refuses a file") {
+TEST_CASE_FIXTURE(BinaryFixture, "inspection says why it refuses a file") {
   write("script", "#!/bin/sh\n");
   run("mkfifo fifo && gcc -c \"$SRC/discarded.c\" -o object");
   const auto refusal = [&](const char* file) {

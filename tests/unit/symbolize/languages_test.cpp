@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "symbolize/demangle.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/demanglers.h"
 
 using namespace profrt::symbolize;
 

@@ -46,8 +46,8 @@ TEST_CASE("the schemes of older Lean releases are read") {
 }
 
 TEST_CASE("where a symbol was found decides whether it is Lean's") {
-  CHECK(demangle("l_foo", Origin::other_code).name == "l_foo");
-  CHECK(demangle("l_foo", Origin::lean_code).name == "foo");
-  CHECK(demangle("initialize_Init_Data", Origin::lean_code).name == "Init.Data [module init]");
+  CHECK(demangle("l_foo", LanguageHint::not_lean).name == "l_foo");
+  CHECK(demangle("l_foo", LanguageHint::lean).name == "foo");
+  CHECK(demangle("initialize_Init_Data", LanguageHint::lean).name == "Init.Data [module init]");
   CHECK(demangle("runtime_initialize_Init_Data").full_name == "Init.Data [runtime module init]");
 }

@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 
 #include "symbolize/lean/ilean.h"
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
 namespace {
 
 /// A program at `.lake/build/bin/app` that has Lean's runtime and these functions, in this order.
-class LeanProgram : public Workshop {
+class LeanProgram : public BinaryFixture {
  public:
   void build(std::initializer_list<const char*> symbols) const {
     std::string source = "int main(void) { return 0; }\nvoid lean_dec_ref_cold(void) {}\n";

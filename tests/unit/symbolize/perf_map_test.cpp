@@ -4,13 +4,13 @@
 
 #include <ctime>
 
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
 namespace {
 
-struct PerfMap : Workshop {
+struct PerfMap : BinaryFixture {
   std::string generated_name(std::uint64_t address, std::uint64_t started_unix_ns = 0) {
     warnings.clear();
     return resolve_from_perf_map(folder / "perf.map", started_unix_ns, std::vector{address}, warnings)[0][0].name;

@@ -3,19 +3,19 @@
 #include <set>
 #include <sstream>
 
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
 namespace {
 
 /// The real frame at the start of each function whose symbol matches.
-std::vector<SourceFrame> frames_of(Workshop& workshop, const std::string& file, const std::string& pattern) {
-  std::istringstream listing(workshop.run("nm " + file + " | grep -E ' [tT] (" + pattern + ")$' | cut -d' ' -f1"));
+std::vector<SourceFrame> frames_of(BinaryFixture& fixture, const std::string& file, const std::string& pattern) {
+  std::istringstream listing(fixture.run("nm " + file + " | grep -E ' [tT] (" + pattern + ")$' | cut -d' ' -f1"));
   std::vector<std::uint64_t> addresses;
   for (std::uint64_t address = 0; listing >> std::hex >> address;) addresses.push_back(address);
   std::vector<SourceFrame> frames;
-  for (const InlineChain& chain : workshop.resolve(workshop.identify(file), addresses)) frames.push_back(chain.front());
+  for (const InlineChain& chain : fixture.resolve(fixture.identify(file), addresses)) frames.push_back(chain.front());
   return frames;
 }
 
@@ -29,7 +29,7 @@ Texts each(const std::vector<SourceFrame>& frames, std::string SourceFrame::* fi
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Workshop, "Fortran procedures have the names in their source") {
+TEST_CASE_FIXTURE(BinaryFixture, "Fortran procedures have the names in their source") {
   run("gfortran -g -fopenmp \"$SRC/heat.f90\" -o heat && strip --strip-debug heat -o bare");
   const std::string all = R"(__heat.*_MOD_(relax|helper|spread_out\..*)|sweep\.[0-9]+|old_style_|MAIN__)";
   CHECK(each(frames_of(*this, "heat", all), &SourceFrame::name) ==
@@ -40,14 +40,14 @@ TEST_CASE_FIXTURE(Workshop, "Fortran procedures have the names in their source")
               "old_style_", "MAIN__"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a C function keeps a name that looks like Fortran's or Ada's") {
+TEST_CASE_FIXTURE(BinaryFixture, "a C function keeps a name that looks like Fortran's or Ada's") {
   write("a.c", "void __a_MOD_b(void) {} void relax_(void) {} void MAIN__(void) {} void geo__area(void) {}");
   run("gcc -g -shared a.c -o lib.so");
   CHECK(each(frames_of(*this, "lib.so", "__a_MOD_b|relax_|MAIN__|geo__area"), &SourceFrame::name) ==
         Texts{"__a_MOD_b", "relax_", "MAIN__", "geo__area"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "static functions of one name are told apart with no debug info, and clones are not") {
+TEST_CASE_FIXTURE(BinaryFixture, "static functions of one name are told apart with no debug info, and clones are not") {
   // `shared` is global and `hidden` becomes local in the link. Each has a clone in both files.
   const std::string clones = R"(
     #define CLONE(name, symbol) __attribute__((used)) static void name(void) __asm__(symbol); static void name(void) {}
@@ -74,13 +74,13 @@ TEST_CASE_FIXTURE(Workshop, "static functions of one name are told apart with no
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "static functions of one name are told apart with line tables alone") {
+TEST_CASE_FIXTURE(BinaryFixture, "static functions of one name are told apart with line tables alone") {
   for (const char* const file : {"a.c", "b.c"}) write(file, "__attribute__((used)) static void init(void) {}\n");
   run("clang -gline-tables-only -shared a.c b.c -o lib.so");
   CHECK(each(frames_of(*this, "lib.so", "init"), &SourceFrame::function_file) == Texts{"a.c", "b.c"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a header has one path however each unit reaches it") {
+TEST_CASE_FIXTURE(BinaryFixture, "a header has one path however each unit reaches it") {
   write("inc/a.h", "__attribute__((used)) static void in_header(void) {}\n");
   write("one.c", "#include \"inc/a.h\"\n");
   write("sub/two.c", "#include \"../inc/a.h\"\n");
@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(Workshop, "a header has one path however each unit reaches it"
   CHECK(each(frames, &SourceFrame::file) == Texts{path, path, path});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a function that dwz moved has one file, wherever its lines are") {
+TEST_CASE_FIXTURE(BinaryFixture, "a function that dwz moved has one file, wherever its lines are") {
   write("inc/body.inc", "for (int i = 0; i < n; ++i) sum += i;\n");
   write("inc/sum.h", R"(static volatile int sum;
     static inline __attribute__((always_inline)) void add_up(int n) {

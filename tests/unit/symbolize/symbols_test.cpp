@@ -6,11 +6,11 @@
 #include <set>
 #include <sstream>
 
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 using namespace profrt::symbolize;
 
-TEST_CASE_FIXTURE(Workshop, "a symbol table names every kind of function") {
+TEST_CASE_FIXTURE(BinaryFixture, "a symbol table names every kind of function") {
   build_library("-freorder-blocks-and-partition");
   const ModuleIdentity library = identify("lib.so");
   const auto name_in = [&](const char* symbol, int offset) {
@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(Workshop, "a symbol table names every kind of function") {
   CHECK(warnings.empty());
 }
 
-TEST_CASE_FIXTURE(Workshop, "a stripped library lends no name to a neighbour") {
+TEST_CASE_FIXTURE(BinaryFixture, "a stripped library lends no name to a neighbour") {
   build_library();
   run("cp lib.so whole.so && strip lib.so");
   SUBCASE("with section headers") {}
@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(Workshop, "a stripped library lends no name to a neighbour") {
   CHECK(name_at(library, start("behind_thunk") + 2) == "thunk");
 }
 
-TEST_CASE_FIXTURE(Workshop, "the C library's chosen implementations take their public names") {
+TEST_CASE_FIXTURE(BinaryFixture, "the C library's chosen implementations take their public names") {
   for (const std::string name : {"memmove", "memset", "memcmp", "strlen", "strchr", "sin", "expf", "malloc", "free"}) {
     void* const code = dlsym(RTLD_DEFAULT, name.c_str());
     Dl_info library{};
@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(Workshop, "the C library's chosen implementations take their p
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "every linker's PLT stubs are named after their targets") {
+TEST_CASE_FIXTURE(BinaryFixture, "every linker's PLT stubs are named after their targets") {
   for (const std::string flags : {"-fuse-ld=bfd", "-fuse-ld=bfd -fcf-protection -Wl,-z,ibtplt", "-fuse-ld=gold",
                                   "-fuse-ld=lld", "-fuse-ld=mold", "-fuse-ld=mold -Wl,-z,now"}) {
     CAPTURE(flags);
@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Workshop, "every linker's PLT stubs are named after their targ
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "a static program's PLT stubs are named after their IFUNCs") {
+TEST_CASE_FIXTURE(BinaryFixture, "a static program's PLT stubs are named after their IFUNCs") {
   run("gcc -O2 -static \"$SRC/discarded.c\" -o program");
   const std::uint64_t plt = std::stoull(run("objdump -h program | awk '$2 == \".plt\" { print $4 }'"), nullptr, 16);
   std::set<std::string> names;
@@ -90,7 +90,7 @@ TEST_CASE_FIXTURE(Workshop, "a static program's PLT stubs are named after their 
   CHECK(names.size() == 8);
 }
 
-TEST_CASE_FIXTURE(Workshop, "the vDSO is named from its image") {
+TEST_CASE_FIXTURE(BinaryFixture, "the vDSO is named from its image") {
   const auto* const header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
   const auto* const start = reinterpret_cast<const char*>(header);
   const auto* const function = static_cast<char*>(dlsym(dlopen("linux-vdso.so.1", RTLD_NOW), "__vdso_clock_gettime"));
@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Workshop, "the vDSO is named from its image") {
   CHECK(warnings.empty());
 }
 
-TEST_CASE_FIXTURE(Workshop, "local functions are named from .gnu_debugdata") {
+TEST_CASE_FIXTURE(BinaryFixture, "local functions are named from .gnu_debugdata") {
   build_library();
   const std::uint64_t hidden = address_of("lib.so", "hidden");
   run("objcopy --only-keep-debug lib.so mini && xz mini && strip lib.so &&"
@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Workshop, "local functions are named from .gnu_debugdata") {
   CHECK(name_at(identify("lib.so"), hidden + 1) == "hidden");
 }
 
-TEST_CASE_FIXTURE(Workshop, "stripped libraries share one warning") {
+TEST_CASE_FIXTURE(BinaryFixture, "stripped libraries share one warning") {
   build_library();
   const std::vector hidden{address_of("lib.so", "hidden")};
   run("strip lib.so && cp lib.so other.so");

@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
 
 namespace profrt::symbolize {
 namespace {

@@ -1,4 +1,4 @@
-#include "symbolize/schemes/brackets.h"
+#include "symbolize/demanglers/brackets.h"
 
 #include <fmt/format.h>
 

@@ -5,9 +5,9 @@
 
 #include <utility>
 
-#include "symbolize/schemes/brackets.h"
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/brackets.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
 
 namespace profrt::symbolize {
 namespace {

@@ -8,23 +8,23 @@
 #include "symbolize/debug/locator.h"
 #include "symbolize/frame_builder.h"
 #include "symbolize/module_identity.h"
-#include "symbolize/naming.h"
 #include "symbolize/symbolizer.h"
+#include "symbolize/worker_protocol.h"
 
 namespace profrt::symbolize {
 
 /// How much of a module's files to rely on. Each level does without what could have brought down the one before.
-enum class Trust : std::uint8_t { everything, symbols, raw_symbols, nothing };
+enum class Detail : std::uint8_t { debug_info, symbols, raw_symbols, addresses };
 
 /// Finds a module's files and names addresses from them. It belongs in an IsolatedWorker.
-class ModuleNamer {
+class ModuleSymbolicator {
  public:
-  ModuleNamer(ModuleIdentity module, const Options& options, Trust trust);
-  ModuleNamer(const ModuleNamer&) = delete;
-  ModuleNamer& operator=(const ModuleNamer&) = delete;
+  ModuleSymbolicator(ModuleIdentity module, const Options& options, Detail detail);
+  ModuleSymbolicator(const ModuleSymbolicator&) = delete;
+  ModuleSymbolicator& operator=(const ModuleSymbolicator&) = delete;
 
   /// A warning may be repeated from one call to the next.
-  [[nodiscard]] Naming name(std::span<const std::uint64_t> addresses);
+  [[nodiscard]] Symbolication name(std::span<const std::uint64_t> addresses);
 
  private:
   void open_dwarf(const ElfFile& file, Locator& locator);

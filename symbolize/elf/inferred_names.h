@@ -15,7 +15,7 @@ namespace profrt::symbolize {
 /// Names for functions that have no symbol but are the whole body of one that has: the implementations that an
 /// IFUNC's resolver chooses from, and the target of a function that only jumps. An entry counts only if a function
 /// starts at its address, and is empty if unrelated symbols lead there.
-[[nodiscard]] std::unordered_map<std::uint64_t, std::string_view> find_indirect_names(const ElfFile& file,
+[[nodiscard]] std::unordered_map<std::uint64_t, std::string_view> find_inferred_names(const ElfFile& file,
                                                                                       const SymbolTable& symbols);
 
 }  // namespace profrt::symbolize

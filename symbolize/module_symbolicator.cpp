@@ -1,4 +1,4 @@
-#include "symbolize/module_namer.h"
+#include "symbolize/module_symbolicator.h"
 
 #include <fmt/format.h>
 
@@ -51,12 +51,12 @@ bool lacks_lines(const ElfFile& program, const std::vector<InlineChain>& chains)
   return !any_lines;
 }
 
-void ask_for_debug_info(const std::string& program, Naming& naming) {
+void ask_for_debug_info(const std::string& program, Symbolication& result) {
   const bool is_rust =
-      std::ranges::any_of(naming.chains, [](const InlineChain& chain) { return chain[0].language == Language::rust; });
+      std::ranges::any_of(result.chains, [](const InlineChain& chain) { return chain[0].language == Language::rust; });
   const std::string_view advice = how_to_get_lines(program, is_rust ? Language::rust : Language::c_or_unknown);
   if (advice.empty()) return;
-  naming.warnings.push_back(fmt::format("{} has no debug info, so source lines and inlined functions are not shown. {}",
+  result.warnings.push_back(fmt::format("{} has no debug info, so source lines and inlined functions are not shown. {}",
                                         fs::path(program).filename().native(), advice));
 }
 
@@ -68,23 +68,23 @@ std::vector<InlineChain> bare_addresses(const ModuleIdentity& module, std::span<
   return chains;
 }
 
-ModuleNamer::ModuleNamer(ModuleIdentity module, const Options& options, Trust trust)
-    : module_(std::move(module)), may_ask_for_debug_info_(module_.is_main_program && trust == Trust::everything) {
+ModuleSymbolicator::ModuleSymbolicator(ModuleIdentity module, const Options& options, Detail detail)
+    : module_(std::move(module)), may_ask_for_debug_info_(module_.is_main_program && detail == Detail::debug_info) {
   allow_cpu_time(std::chrono::minutes(5));  // A download may have to be decrypted and unpacked.
   Locator locator(options, Network::allowed, file_warnings_);
   auto binary = locator.find_binary(module_);
   if (!binary) return;
   files_ = locator.add_debug_files(std::move(*binary), module_.path);
-  if (const ElfFile* const file = files_->with_dwarf(); file != nullptr && trust == Trust::everything)
+  if (const ElfFile* const file = files_->with_dwarf(); file != nullptr && detail == Detail::debug_info)
     open_dwarf(*file, locator);
 
   allow_time_to_read(files_->binary);
   symbols_.emplace(files_->all());
   builder_.emplace(files_->binary, *symbols_, module_.path,
-                   trust == Trust::raw_symbols ? Demangling::off : Demangling::on);
+                   detail == Detail::raw_symbols ? Demangling::off : Demangling::on);
 }
 
-void ModuleNamer::open_dwarf(const ElfFile& file, Locator& locator) {
+void ModuleSymbolicator::open_dwarf(const ElfFile& file, Locator& locator) {
   if (std::ranges::any_of(file.sections(), claims_impossible_size)) {
     file_warnings_.push_back(unreadable_debug_info(file, "a compressed section is damaged"));
     return;
@@ -108,7 +108,7 @@ void ModuleNamer::open_dwarf(const ElfFile& file, Locator& locator) {
   dwarf_.emplace(std::move(sources));
 }
 
-void ModuleNamer::add_dwarf_warnings(std::vector<std::string>& warnings) const {
+void ModuleSymbolicator::add_dwarf_warnings(std::vector<std::string>& warnings) const {
   if (!dwarf_->missing_split_file().empty()) {
     warnings.push_back(fmt::format(
         "{} has split debug info, but {} is missing or from another build, so inlined functions are not "
@@ -120,30 +120,30 @@ void ModuleNamer::add_dwarf_warnings(std::vector<std::string>& warnings) const {
   }
 }
 
-Naming ModuleNamer::name(std::span<const std::uint64_t> addresses) {
+Symbolication ModuleSymbolicator::name(std::span<const std::uint64_t> addresses) {
   if (!files_) return {.chains = bare_addresses(module_, addresses), .warnings = file_warnings_, .lacks_binary = true};
-  Naming naming{.chains = {},
-                .warnings = file_warnings_,
-                .lacks_binary = is_export_list(files_->binary),
-                .built_unix_ns = files_->binary.file().modified_ns};
+  Symbolication result{.chains = {},
+                       .warnings = file_warnings_,
+                       .lacks_binary = is_export_list(files_->binary),
+                       .built_unix_ns = files_->binary.file().modified_ns};
   std::vector<std::vector<DwarfFrame>> dwarf_frames(addresses.size());
   if (dwarf_) {
     allow_time_to_read(*files_->with_dwarf(), addresses.size());
     std::ranges::transform(addresses, dwarf_frames.begin(),
                            [&](std::uint64_t address) { return dwarf_->frames_at(address); });
-    add_dwarf_warnings(naming.warnings);
+    add_dwarf_warnings(result.warnings);
   }
   allow_time_to_read(files_->binary, addresses.size());
   for (std::size_t i = 0; i < addresses.size(); ++i)
-    naming.chains.push_back(builder_->build(addresses[i], dwarf_frames[i]));
+    result.chains.push_back(builder_->build(addresses[i], dwarf_frames[i]));
 
-  naming.lacks_symbols = !symbols_->is_full() && module_.image.empty() &&
-                         std::ranges::any_of(naming.chains, [](const InlineChain& chain) { return chain[0].nameless; });
+  result.lacks_symbols = !symbols_->is_full() && module_.image.empty() &&
+                         std::ranges::any_of(result.chains, [](const InlineChain& chain) { return chain[0].nameless; });
   // Later calls bring only the addresses that are new, which may all be a library's.
   const bool may_ask = std::exchange(may_ask_for_debug_info_, false);
-  if (may_ask && !naming.lacks_symbols && naming.warnings.empty() && lacks_lines(files_->binary, naming.chains))
-    ask_for_debug_info(module_.path, naming);
-  return naming;
+  if (may_ask && !result.lacks_symbols && result.warnings.empty() && lacks_lines(files_->binary, result.chains))
+    ask_for_debug_info(module_.path, result);
+  return result;
 }
 
 }  // namespace profrt::symbolize

@@ -1,9 +1,9 @@
-#include "symbolize/elf/homonyms.h"
+#include "symbolize/elf/duplicate_names.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "symbolize/schemes/clone_suffix.h"
+#include "symbolize/demanglers/clone_suffix.h"
 
 namespace profrt::symbolize {
 namespace {
@@ -19,12 +19,12 @@ std::size_t stem_hash(const Symbol& symbol) {
 }
 
 /// The file of the static function that `symbol` is, or is a clone of. Empty if there is none, or it is not certain.
-std::string_view home_of(const Symbol& symbol, const std::vector<const Symbol*>& namesakes) {
+std::string_view defining_file(const Symbol& symbol, const std::vector<const Symbol*>& same_named) {
   const std::string_view function = without_clone_suffixes(symbol.name());
   const std::string_view file = symbol.source_file;
   if (file.empty() || function == symbol.name()) return file;
   bool may_be_shared = may_be_inline(function);
-  for (const Symbol* other : namesakes) {
+  for (const Symbol* other : same_named) {
     if (other->name() != function) continue;
     if (other->source_file == file) return file;
     may_be_shared = may_be_shared || *other->source_file == '\0';
@@ -34,27 +34,27 @@ std::string_view home_of(const Symbol& symbol, const std::vector<const Symbol*>&
 
 }  // namespace
 
-Homonyms::Homonyms(const SymbolTable& symbols) {
+DuplicateNames::DuplicateNames(const SymbolTable& symbols) {
   by_stem_.reserve(symbols.all().size());
   for (const Symbol& symbol : symbols.all()) by_stem_.emplace_back(stem_hash(symbol), &symbol);
   std::ranges::sort(by_stem_);
 }
 
-std::vector<const Symbol*> Homonyms::namesakes_of(const Symbol& symbol) const {
+std::vector<const Symbol*> DuplicateNames::with_name_of(const Symbol& symbol) const {
   const std::string_view function = without_clone_suffixes(symbol.name());
   const auto hash_of = [](const auto& entry) { return entry.first; };
-  std::vector<const Symbol*> namesakes;
+  std::vector<const Symbol*> same_named;
   for (const auto& [hash, other] : std::ranges::equal_range(by_stem_, stem_hash(symbol), {}, hash_of)) {
-    if (without_clone_suffixes(other->name()) == function) namesakes.push_back(other);
+    if (without_clone_suffixes(other->name()) == function) same_named.push_back(other);
   }
-  return namesakes;
+  return same_named;
 }
 
-std::string_view Homonyms::file_of(const Symbol& symbol) const {
-  const std::vector<const Symbol*> namesakes = namesakes_of(symbol);
-  const std::string_view home = home_of(symbol, namesakes);
-  const auto is_another = [&](const Symbol* other) { return home_of(*other, namesakes) != home; };
-  return !home.empty() && std::ranges::any_of(namesakes, is_another) ? home : std::string_view{};
+std::string_view DuplicateNames::file_of(const Symbol& symbol) const {
+  const std::vector<const Symbol*> same_named = with_name_of(symbol);
+  const std::string_view file = defining_file(symbol, same_named);
+  const auto is_another = [&](const Symbol* other) { return defining_file(*other, same_named) != file; };
+  return !file.empty() && std::ranges::any_of(same_named, is_another) ? file : std::string_view{};
 }
 
 }  // namespace profrt::symbolize

@@ -1,4 +1,4 @@
-#include "symbolize/elf/indirect_names.h"
+#include "symbolize/elf/inferred_names.h"
 
 #include "symbolize/elf/bytes.h"
 #include "symbolize/elf/x86_64.h"
@@ -35,7 +35,7 @@ std::string_view ifunc_name(const SymbolTable& symbols, std::uint64_t address) {
   return best == nullptr ? std::string_view{} : without_finite(best->name());
 }
 
-std::unordered_map<std::uint64_t, std::string_view> find_indirect_names(const ElfFile& file,
+std::unordered_map<std::uint64_t, std::string_view> find_inferred_names(const ElfFile& file,
                                                                         const SymbolTable& symbols) {
   std::unordered_map<std::uint64_t, std::string_view> implementations;
   std::unordered_map<std::uint64_t, std::string_view> jump_targets;

@@ -10,19 +10,19 @@
 namespace profrt::symbolize {
 
 /// Tells static functions of one name apart by the source files that the symbol table lists them under.
-class Homonyms {
+class DuplicateNames {
  public:
-  explicit Homonyms(const SymbolTable& symbols);
+  explicit DuplicateNames(const SymbolTable& symbols);
 
   /// Empty unless the module has another function of that name. A clone, such as `.cold`, has its function's file.
   [[nodiscard]] std::string_view file_of(const Symbol& symbol) const;
 
  private:
   /// All that have the name of `symbol`, but for clone suffixes.
-  [[nodiscard]] std::vector<const Symbol*> namesakes_of(const Symbol& symbol) const;
+  [[nodiscard]] std::vector<const Symbol*> with_name_of(const Symbol& symbol) const;
 
-  std::vector<std::pair<std::size_t, const Symbol*>>
-      by_stem_;  ///< Sorted by a hash that a function shares with its clones.
+  /// Sorted by a hash that a function shares with its clones.
+  std::vector<std::pair<std::size_t, const Symbol*>> by_stem_;
 };
 
 }  // namespace profrt::symbolize

@@ -1,11 +1,11 @@
-#include "symbolize/schemes/cpp.h"
+#include "symbolize/demanglers/cpp.h"
 
 #include <llvm/Demangle/Demangle.h>
 
-#include "symbolize/schemes/brackets.h"
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/malloced.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/brackets.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
+#include "symbolize/demanglers/malloced.h"
 
 namespace profrt::symbolize {
 namespace {

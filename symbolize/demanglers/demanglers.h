@@ -12,7 +12,7 @@ namespace profrt::symbolize {
 [[nodiscard]] std::optional<Demangled> demangle_cpp(std::string_view symbol);
 [[nodiscard]] std::optional<Demangled> demangle_d(std::string_view symbol);
 [[nodiscard]] std::optional<Demangled> demangle_fortran(std::string_view symbol);
-[[nodiscard]] std::optional<Demangled> demangle_lean(std::string_view symbol, Origin origin);
+[[nodiscard]] std::optional<Demangled> demangle_lean(std::string_view symbol, LanguageHint hint);
 [[nodiscard]] std::optional<Demangled> demangle_ocaml(std::string_view symbol);
 [[nodiscard]] std::optional<Demangled> demangle_pascal(std::string_view symbol);
 [[nodiscard]] std::optional<Demangled> demangle_rust(std::string_view symbol);

@@ -1,8 +1,8 @@
-#include "symbolize/schemes/lean_name.h"
+#include "symbolize/demanglers/lean_name.h"
 
 #include <utility>
 
-#include "symbolize/schemes/characters.h"
+#include "symbolize/demanglers/characters.h"
 
 namespace profrt::symbolize {
 namespace {

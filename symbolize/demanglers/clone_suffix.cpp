@@ -1,6 +1,6 @@
-#include "symbolize/schemes/clone_suffix.h"
+#include "symbolize/demanglers/clone_suffix.h"
 
-#include "symbolize/schemes/characters.h"
+#include "symbolize/demanglers/characters.h"
 
 namespace profrt::symbolize {
 

@@ -1,4 +1,4 @@
-#include "symbolize/naming.h"
+#include "symbolize/worker_protocol.h"
 
 #include <type_traits>
 
@@ -14,7 +14,7 @@ void transfer(Move& move, T& value) {
   } else if constexpr (std::is_same_v<T, SourceFrame>) {
     auto& [name, full_name, file, line, function_file, function_line, language, inlined, nameless] = value;
     fields(name, full_name, file, line, function_file, function_line, language, inlined, nameless);
-  } else if constexpr (std::is_same_v<T, Naming>) {
+  } else if constexpr (std::is_same_v<T, Symbolication>) {
     auto& [chains, warnings, lacks_symbols, lacks_binary, built_unix_ns] = value;
     fields(chains, warnings, lacks_symbols, lacks_binary, built_unix_ns);
   } else {
@@ -31,18 +31,18 @@ void transfer(Move& move, T& value) {
 
 }  // namespace
 
-std::string encode(Naming naming) {
+std::string encode(Symbolication result) {
   std::string bytes;
   auto write = [&](const char* data, std::size_t size) { bytes.append(data, size); };
-  transfer(write, naming);
+  transfer(write, result);
   return bytes;
 }
 
-Naming decode(std::string_view bytes) {
-  Naming naming;
+Symbolication decode(std::string_view bytes) {
+  Symbolication result;
   auto read = [&](char* data, std::size_t size) { bytes.remove_prefix(bytes.copy(data, size)); };
-  transfer(read, naming);
-  return naming;
+  transfer(read, result);
+  return result;
 }
 
 }  // namespace profrt::symbolize

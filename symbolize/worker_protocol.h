@@ -8,7 +8,7 @@
 namespace profrt::symbolize {
 
 /// For the way out of an IsolatedWorker. Both ends are the same program, so the layout is free to change.
-[[nodiscard]] std::string encode(Naming naming);
-[[nodiscard]] Naming decode(std::string_view bytes);
+[[nodiscard]] std::string encode(Symbolication result);
+[[nodiscard]] Symbolication decode(std::string_view bytes);
 
 }  // namespace profrt::symbolize

@@ -1,8 +1,8 @@
 // gfortran's `__heat_solver_MOD_relax` is relax of module heat_solver. A submodule's name follows its module's after a
 // dot. Procedures outside modules are `relax_` and `relax.0`, which a C function can be called too.
 
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
 
 namespace profrt::symbolize {
 namespace {

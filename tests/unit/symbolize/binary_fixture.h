@@ -10,12 +10,12 @@
 namespace profrt::symbolize {
 
 /// A scratch folder in which to build binaries and name their addresses. Paths are relative to it.
-class Workshop {
+class BinaryFixture {
  public:
-  Workshop();
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
-  ~Workshop();
+  BinaryFixture();
+  BinaryFixture(const BinaryFixture&) = delete;
+  BinaryFixture& operator=(const BinaryFixture&) = delete;
+  ~BinaryFixture();
 
   /// Runs a shell command that must succeed, and returns its output. `$SRC` is the folder of test programs.
   std::string run(const std::string& command) const;

@@ -1,7 +1,7 @@
 // `camlStdlib__List__map_236` is Stdlib.List.map. From OCaml 5.1 a dot stands before the function's name.
 
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
 
 namespace profrt::symbolize {
 namespace {

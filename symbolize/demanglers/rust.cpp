@@ -1,9 +1,9 @@
 #include <utility>
 
+#include "symbolize/demanglers/brackets.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
 #include "symbolize/llvm_versions.h"
-#include "symbolize/schemes/brackets.h"
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/schemes.h"
 
 namespace profrt::symbolize {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/unit/symbolize/workshop.h"
+#include "tests/unit/symbolize/binary_fixture.h"
 
 #include <doctest/doctest.h>
 
@@ -12,7 +12,7 @@
 
 namespace profrt::symbolize {
 
-Workshop::Workshop() {
+BinaryFixture::BinaryFixture() {
   unsetenv("DEBUGINFOD_URLS");
   std::string pattern = std::filesystem::temp_directory_path() / "profrt-names-XXXXXX";
   REQUIRE(mkdtemp(pattern.data()) != nullptr);
@@ -20,37 +20,37 @@ Workshop::Workshop() {
   std::filesystem::create_directory(folder / "debug");
 }
 
-Workshop::~Workshop() { std::filesystem::remove_all(folder); }
+BinaryFixture::~BinaryFixture() { std::filesystem::remove_all(folder); }
 
-std::string Workshop::run(const std::string& command) const {
+std::string BinaryFixture::run(const std::string& command) const {
   setenv("SRC", PROFRT_NAMES_PROGRAMS, 1);
-  setenv("WORKSHOP", folder.c_str(), 1);
-  const int status = std::system(("cd \"$WORKSHOP\" && (" + command + ") >.output 2>&1").c_str());
+  setenv("FIXTURE_FOLDER", folder.c_str(), 1);
+  const int status = std::system(("cd \"$FIXTURE_FOLDER\" && (" + command + ") >.output 2>&1").c_str());
   std::string output = read(".output");
   REQUIRE_MESSAGE(status == 0, command, "\n", output);
   return output;
 }
 
-void Workshop::build_library(const std::string& flags) const {
+void BinaryFixture::build_library(const std::string& flags) const {
   run("gcc -O2 -fPIC -shared -fno-toplevel-reorder \"$SRC/library.c\" -o lib.so " + flags);
 }
 
-std::string Workshop::read(const std::string& file) const {
+std::string BinaryFixture::read(const std::string& file) const {
   std::ostringstream bytes;
   bytes << std::ifstream(folder / file).rdbuf();
   return bytes.str();
 }
 
-void Workshop::write(const std::string& file, const std::string& bytes) const {
+void BinaryFixture::write(const std::string& file, const std::string& bytes) const {
   std::filesystem::create_directories((folder / file).parent_path());
   std::ofstream(folder / file) << bytes;
 }
 
-std::uint64_t Workshop::address_of(const std::string& file, const std::string& symbol) const {
+std::uint64_t BinaryFixture::address_of(const std::string& file, const std::string& symbol) const {
   return std::stoull(run("nm " + file + " | grep ' " + symbol + "$'"), nullptr, 16);
 }
 
-ModuleIdentity Workshop::identify(const std::string& file) const {
+ModuleIdentity BinaryFixture::identify(const std::string& file) const {
   const auto elf = ElfFile::open(folder / file);
   REQUIRE(elf);
   ModuleIdentity module;
@@ -66,7 +66,8 @@ ModuleIdentity Workshop::identify(const std::string& file) const {
   return module;
 }
 
-std::vector<InlineChain> Workshop::resolve(const ModuleIdentity& module, const std::vector<std::uint64_t>& addresses) {
+std::vector<InlineChain> BinaryFixture::resolve(const ModuleIdentity& module,
+                                                const std::vector<std::uint64_t>& addresses) {
   Symbolizer symbolizer({.debug_dirs = {{folder / "debug"}}});
   auto chains = symbolizer.resolve(module, addresses);
   REQUIRE(chains.size() == addresses.size());
@@ -74,11 +75,11 @@ std::vector<InlineChain> Workshop::resolve(const ModuleIdentity& module, const s
   return chains;
 }
 
-std::string Workshop::name_at(const ModuleIdentity& module, std::uint64_t address) {
+std::string BinaryFixture::name_at(const ModuleIdentity& module, std::uint64_t address) {
   return resolve(module, {address}).at(0).at(0).name;
 }
 
-bool Workshop::warned_only(const std::string& text) const {
+bool BinaryFixture::warned_only(const std::string& text) const {
   const bool as_expected = warnings.size() == 1 && warnings[0].find(text) != std::string::npos;
   for (const std::string& warning : as_expected ? std::vector<std::string>{} : warnings) MESSAGE(warning);
   return as_expected;

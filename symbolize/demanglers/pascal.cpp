@@ -1,8 +1,8 @@
 // Free Pascal's symbols are UNIT[$_$SCOPES]_$$_NAME[$PARAMETER...][$$RESULT], and a program's unit starts with `P$`.
 // The scopes are classes, each ended by `_$_`, and then the procedures that this one is nested in, with their types.
 
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
 
 namespace profrt::symbolize {
 namespace {

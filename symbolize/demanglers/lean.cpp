@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "symbolize/schemes/characters.h"
-#include "symbolize/schemes/lean_name.h"
-#include "symbolize/schemes/schemes.h"
+#include "symbolize/demanglers/characters.h"
+#include "symbolize/demanglers/demanglers.h"
+#include "symbolize/demanglers/lean_name.h"
 
 namespace profrt::symbolize {
 namespace {
@@ -61,8 +61,8 @@ std::string shorten(LeanNameView whole) {
 }
 
 /// In plain text `initialize_Foo` is as likely to be C.
-std::optional<Demangled> demangle_initializer(std::string_view symbol, Origin origin) {
-  if (origin != Origin::lean_code && symbol.starts_with("initialize_")) return std::nullopt;
+std::optional<Demangled> demangle_initializer(std::string_view symbol, LanguageHint hint) {
+  if (hint != LanguageHint::lean && symbol.starts_with("initialize_")) return std::nullopt;
   auto module = parse_lean_initializer(symbol);
   if (!module || !is_upper(module->back().text[0])) return std::nullopt;
   const std::string_view phase = symbol.starts_with("meta_")      ? "meta "
@@ -74,14 +74,14 @@ std::optional<Demangled> demangle_initializer(std::string_view symbol, Origin or
 
 }  // namespace
 
-std::optional<Demangled> demangle_lean(std::string_view symbol, Origin origin) {
-  if (origin == Origin::other_code) return std::nullopt;
+std::optional<Demangled> demangle_lean(std::string_view symbol, LanguageHint hint) {
+  if (hint == LanguageHint::not_lean) return std::nullopt;
   if (symbol == "_lean_main") return Demangled{"main", "main", Language::lean};
   const std::string mark = consume(symbol, "_init_") ? " [init]" : "";
   if (const auto name = parse_lean_symbol(symbol)) {
     return Demangled{shorten(*name) + mark, to_string(*name) + mark, Language::lean};
   }
-  return mark.empty() ? demangle_initializer(symbol, origin) : std::nullopt;
+  return mark.empty() ? demangle_initializer(symbol, hint) : std::nullopt;
 }
 
 }  // namespace profrt::symbolize
