@@ -22,7 +22,7 @@ add_library(
   text/printable.cpp
   text/source_files.cpp)
 profrt_target_defaults(profrt_model)
-target_link_libraries(profrt_model PUBLIC fmt::fmt PRIVATE ZLIB::ZLIB)
+target_link_libraries(profrt_model PUBLIC fmt::fmt PRIVATE PkgConfig::UTF8PROC ZLIB::ZLIB)
 
 add_subdirectory(export)
 

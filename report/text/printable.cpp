@@ -1,10 +1,7 @@
 #include "report/text/printable.h"
 
 #include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <bit>
+#include <utf8proc.h>
 
 namespace profrt::text {
 namespace {
@@ -16,21 +13,10 @@ struct Character {
   std::size_t size = 1;
 };
 
-bool continues(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
-
 Character decode(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto size = static_cast<std::size_t>(std::countl_one(lead));
-  if (size == 0) return {lead, 1};
-  if (size == 1 || size > 4 || size > text.size()) return {};
-  char32_t code = lead & (0x7f >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if (!continues(byte)) return {};
-    code = (code << 6) | (byte & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-  if (code < smallest[size] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return {};
-  return {code, size};
+  utf8proc_int32_t code = 0;
+  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  return size > 0 ? Character{static_cast<char32_t>(code), static_cast<std::size_t>(size)} : Character{};
 }
 
 bool is_printable(char32_t code) {
@@ -40,17 +26,7 @@ bool is_printable(char32_t code) {
 }
 
 /// wcwidth would answer for the user's locale, which is often "C" in a container.
-std::size_t columns_of(char32_t code) {
-  if (code >= 0x300 && code < 0x370) return 0;
-  constexpr std::array<std::pair<char32_t, char32_t>, 7> wide{{{0x1100, 0x115f},
-                                                               {0x2e80, 0xa4cf},
-                                                               {0xac00, 0xd7a3},
-                                                               {0xf900, 0xfaff},
-                                                               {0xff00, 0xff60},
-                                                               {0x1f300, 0x1faff},
-                                                               {0x20000, 0x3fffd}}};
-  return std::ranges::any_of(wide, [&](auto range) { return code >= range.first && code <= range.second; }) ? 2 : 1;
-}
+std::size_t columns_of(char32_t code) { return utf8proc_charwidth(static_cast<utf8proc_int32_t>(code)); }
 
 std::string_view head(std::string_view text, std::size_t columns) {
   std::size_t end = 0;
@@ -64,8 +40,10 @@ std::string_view head(std::string_view text, std::size_t columns) {
 }
 
 std::string_view tail(std::string_view text, std::size_t columns) {
-  for (std::size_t left = width(text); left > columns;) {
+  for (std::size_t left = width(text); !text.empty();) {
     const Character first = decode(text);
+    // A combining mark goes with the character before it.
+    if (left <= columns && columns_of(first.code) > 0) break;
     left -= columns_of(first.code);
     text.remove_prefix(first.size);
   }

@@ -2,7 +2,10 @@
 
 // Symbols are bytes: nothing here depends on the locale.
 
+#include <utf8proc.h>
+
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <optional>
@@ -50,11 +53,9 @@ inline std::optional<std::uint64_t> leading_hex(std::string_view text, std::size
 
 /// Returns false, and appends nothing, if `code` is not a Unicode scalar value.
 inline bool append_utf8(std::string& text, std::uint64_t code) {
-  if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return false;
-  const int continuations = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  constexpr unsigned lead[] = {0, 0xc0, 0xe0, 0xf0};
-  text += static_cast<char>(lead[continuations] | (code >> (6 * continuations)));
-  for (int i = continuations - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
+  if (code > INT32_MAX || !utf8proc_codepoint_valid(static_cast<utf8proc_int32_t>(code))) return false;
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data()));
   return true;
 }
 

@@ -1,5 +1,7 @@
 #include "symbolize/demanglers/lean_name.h"
 
+#include <utf8proc.h>
+
 #include <utility>
 
 #include "symbolize/demanglers/characters.h"
@@ -47,13 +49,12 @@ std::optional<std::string> consume_string(std::string_view& text) {
   return result;
 }
 
+/// 0 for an invalid byte.
 char32_t consume_character(std::string_view& text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const std::size_t size = std::min<std::size_t>(1 + (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0), text.size());
-  char32_t code = size == 1 ? lead : lead & (0xffU >> (size + 1));
-  for (std::size_t i = 1; i < size; ++i) code = code << 6 | (text[i] & 0x3f);
-  text.remove_prefix(size);
-  return code;
+  utf8proc_int32_t code = 0;
+  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  text.remove_prefix(size > 0 ? size : 1);
+  return size > 0 ? code : 0;
 }
 
 using CharacterRange = std::pair<char32_t, char32_t>;

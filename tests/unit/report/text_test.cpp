@@ -34,6 +34,18 @@ TEST_CASE("a fitted name keeps both ends") {
   CHECK(fit("日本語の名前", 7) == "日…前");
 }
 
+TEST_CASE("widths are Unicode's in every script") {
+  CHECK(width("x\u20d7") == 1);       // A combining arrow, as in Lean.
+  CHECK(width("\u0e01\u0e34") == 1);  // Thai, with a vowel above.
+  CHECK(width("\u304b\u3099") == 2);  // Kana, with a combining voice mark.
+  CHECK(width("\u2705\uffe5") == 4);  // Wide, among narrow neighbours.
+  CHECK(width("\u2115\u2192\u03b1") == 3);
+}
+
+TEST_CASE("a fitted name parts no combining mark from its letter") {
+  CHECK(fit("a\u0301bcd\u0301e\u0301", 3) == "a\u0301…e\u0301");
+}
+
 TEST_CASE("numbers have three significant digits") {
   CHECK(duration(999'600) == "1.00 ms");
   CHECK(duration(12'340'000'000) == "12.3 s");
