@@ -27,14 +27,11 @@ add_library(
   cargo/rustc_wrapper.cpp
   command/findings.cpp
   command/flags.cpp
-  command/lake.cpp
   command/lake_rebuild.cpp
   command/lake_recipe.cpp
   command/lake_target.cpp
   command/lake_trace.cpp
   command/machine.cpp
-  command/preload_obstacle.cpp
-  command/record.cpp
   launch/group_sentinel.cpp
   launch/installation.cpp
   launch/modes.cpp
@@ -51,7 +48,8 @@ target_link_libraries(profrt_integrations PUBLIC fmt::fmt PRIVATE nlohmann_json:
                                                                   Threads::Threads util)
 
 # The runtime's target has the name `profrt`.
-add_executable(profrt-command command/main.cpp command/check.cpp command/demangle.cpp)
+add_executable(profrt-command command/main.cpp command/check.cpp command/demangle.cpp command/lake.cpp
+                              command/preload_obstacle.cpp command/record.cpp)
 set_target_properties(profrt-command PROPERTIES OUTPUT_NAME profrt)
 target_link_libraries(profrt-command PRIVATE profrt_symbolize)
 

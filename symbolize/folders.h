@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
@@ -24,10 +25,8 @@ inline Paths entries_of(const std::filesystem::path& folder) {
 /// The folders of a list such as `a:b`.
 inline Paths split_search_path(std::string_view list) {
   Paths folders;
-  while (!list.empty()) {
-    const std::string_view folder = list.substr(0, list.find(':'));
-    if (!folder.empty()) folders.emplace_back(folder);
-    list.remove_prefix(std::min(folder.size() + 1, list.size()));
+  for (const auto folder : std::views::split(list, ':')) {
+    if (!folder.empty()) folders.emplace_back(folder.begin(), folder.end());
   }
   return folders;
 }

@@ -1,4 +1,4 @@
-# Defines profrt_llvm: the few parts of LLVM that read debug info and demangle.
+# Defines profrt_llvm: the few parts of LLVM that read ELF files and debug info, and demangle.
 #
 # It asks llvm-config, because LLVM's CMake package demands every tool and library that LLVM was built with. The static
 # archives are preferred: loading the shared library takes longer than most reports do.

@@ -1,6 +1,7 @@
 #include "symbolize/perf_map.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
 #include <unistd.h>
 
 #include <map>
@@ -13,12 +14,6 @@
 namespace profrt::symbolize {
 namespace {
 
-std::string_view trimmed(std::string_view line) {
-  constexpr std::string_view blanks = " \t\r";
-  const std::size_t start = line.find_first_not_of(blanks);
-  return start == std::string_view::npos ? "" : line.substr(start, line.find_last_not_of(blanks) + 1 - start);
-}
-
 std::optional<std::uint64_t> consume_field(std::string_view& line) {
   if (!consume(line, "0x")) consume(line, "0X");
   const auto value = consume_number(line, 16);
@@ -28,14 +23,14 @@ std::optional<std::uint64_t> consume_field(std::string_view& line) {
   return value;
 }
 
-/// Reads from the last line to the first, so that each address is settled once however often its code was replaced.
+/// Reads from the last line to the first, so that each address is named once however often its code was replaced.
 std::map<std::uint64_t, std::string_view> find_names(std::string_view text, std::span<const std::uint64_t> addresses) {
   std::map<std::uint64_t, std::string_view> pending;
   std::map<std::uint64_t, std::string_view> named;
   for (const std::uint64_t address : addresses) pending[address];
   while (!text.empty() && !pending.empty()) {
     const std::size_t line_start = text.rfind('\n') + 1;
-    std::string_view line = trimmed(text.substr(line_start));
+    std::string_view line = llvm::StringRef(text.substr(line_start)).trim(" \t\r");
     text = text.substr(0, line_start == 0 ? 0 : line_start - 1);
     const auto start = consume_field(line);
     const auto size = consume_field(line);

@@ -2,10 +2,14 @@
 
 // Reads that cannot leave a buffer, whatever offsets and sizes a file claims.
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -38,10 +42,8 @@ void for_each_entry(std::string_view table, Visit visit) {
 }
 
 inline std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned char byte : bytes) text.append({digits[byte >> 4], digits[byte & 15]});
-  return text;
+  return fmt::format("{:02x}",
+                     fmt::join(std::span(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()), ""));
 }
 
 }  // namespace profrt::symbolize

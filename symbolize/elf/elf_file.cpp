@@ -1,13 +1,60 @@
+// clang-format off: the macros of <elf.h> would break LLVM's header if they came first.
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Object/ELF.h>
 #include "symbolize/elf/elf_file.h"
+// clang-format on
+
+#include <bit>
 
 #include "symbolize/elf/bytes.h"
 
 namespace profrt::symbolize {
 namespace {
 
-constexpr std::uint64_t most_segments = 1024;
-constexpr std::uint64_t longest_section_name = 256;
+using Reader = llvm::object::ELF64LEFile;
 
+/// Segments are searched for each address, so a damaged count must not make that slow.
+constexpr std::size_t most_segments = 1024;
+
+template <typename T>
+T or_empty(llvm::Expected<T> result) {
+  if (result) return std::move(*result);
+  llvm::consumeError(result.takeError());
+  return {};
+}
+
+std::vector<Elf64_Phdr> read_segments(const Reader& reader) {
+  std::vector<Elf64_Phdr> segments;
+  for (const auto& header : or_empty(reader.program_headers()).take_front(most_segments)) {
+    segments.push_back(std::bit_cast<Elf64_Phdr>(header));
+  }
+  return segments;
+}
+
+std::vector<Section> read_sections(const Reader& reader) {
+  const auto headers = or_empty(reader.sections());
+  const llvm::StringRef names = headers.empty() ? "" : or_empty(reader.getSectionStringTable(headers));
+  std::vector<Section> sections;
+  for (const auto& header : headers) {
+    Section& section = sections.emplace_back();
+    section.name = or_empty(reader.getSectionName(header, names));
+    if (header.sh_type != SHT_NOBITS) section.bytes = llvm::toStringRef(or_empty(reader.getSectionContents(header)));
+    section.header = std::bit_cast<Elf64_Shdr>(header);
+  }
+  return sections;
+}
+
+/// LLVM's `dynamicEntries` does not check the segment's bounds in every version.
+std::vector<Elf64_Dyn> read_dynamic(std::string_view table) {
+  std::vector<Elf64_Dyn> entries;
+  while (const auto entry = read_at<Elf64_Dyn>(table, entries.size() * sizeof(Elf64_Dyn))) {
+    if (entry->d_tag == DT_NULL) break;
+    entries.push_back(*entry);
+  }
+  return entries;
+}
+
+/// LLVM's iterator rejects a last note with no padding, which GNU ld writes for a build id of an odd size.
 std::optional<std::string_view> find_note(std::string_view notes, std::uint64_t alignment, std::string_view owner,
                                           std::uint32_t type) {
   const auto aligned = [step = alignment == 8 ? 8U : 4U](std::uint64_t size) {
@@ -26,12 +73,22 @@ std::optional<std::string_view> find_note(std::string_view notes, std::uint64_t 
 }  // namespace
 
 std::optional<ElfFile> ElfFile::parse(MappedFile file) {
-  const auto header = read_at<Elf64_Ehdr>(file.bytes, 0);
-  if (!header || !file.bytes.starts_with(ELFMAG) || header->e_ident[EI_CLASS] != ELFCLASS64 ||
-      header->e_ident[EI_DATA] != ELFDATA2LSB) {
+  auto reader = Reader::create(file.bytes);
+  if (!reader) {
+    llvm::consumeError(reader.takeError());
     return std::nullopt;
   }
-  return ElfFile(std::move(file), *header);
+  const auto& header = reader->getHeader();
+  if (!header.checkMagic() || header.getFileClass() != ELFCLASS64 || header.getDataEncoding() != ELFDATA2LSB) {
+    return std::nullopt;
+  }
+  ElfFile elf;
+  elf.file_ = std::move(file);
+  elf.header_ = std::bit_cast<Elf64_Ehdr>(header);
+  elf.segments_ = read_segments(*reader);
+  elf.sections_ = read_sections(*reader);
+  if (const Elf64_Phdr* const dynamic = elf.segment(PT_DYNAMIC)) elf.dynamic_ = read_dynamic(elf.contents(*dynamic));
+  return elf;
 }
 
 std::optional<ElfFile> ElfFile::open(const std::filesystem::path& path, std::string* cause) {
@@ -42,35 +99,8 @@ std::optional<ElfFile> ElfFile::open(const std::filesystem::path& path, std::str
   return elf;
 }
 
-ElfFile::ElfFile(MappedFile file, const Elf64_Ehdr& header) : file_(std::move(file)), header_(header) {
-  const std::uint64_t table_size = std::min<std::uint64_t>(header_.e_phnum, most_segments) * sizeof(Elf64_Phdr);
-  for_each_entry<Elf64_Phdr>(slice(file_.bytes, header_.e_phoff, table_size),
-                             [&](const Elf64_Phdr& entry, std::size_t) { segments_.push_back(entry); });
-  if (const Elf64_Phdr* const dynamic = segment(PT_DYNAMIC)) {
-    const std::string_view table = slice(file_.bytes, dynamic->p_offset, dynamic->p_filesz);
-    while (const auto entry = read_at<Elf64_Dyn>(table, dynamic_.size() * sizeof(Elf64_Dyn))) {
-      if (entry->d_tag == DT_NULL) break;
-      dynamic_.push_back(*entry);
-    }
-  }
-  read_sections();
-}
-
-void ElfFile::read_sections() {
-  const auto first = read_at<Elf64_Shdr>(file_.bytes, header_.e_shoff);
-  if (header_.e_shoff == 0 || !first) return;
-  // Counts too large for the file's header stand in the first section's.
-  const std::uint64_t count = header_.e_shnum != 0 ? header_.e_shnum : first->sh_size;
-  const std::uint64_t names_index = header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : first->sh_link;
-  const std::string_view table = slice(file_.bytes, header_.e_shoff);
-  if (count > table.size() / sizeof(Elf64_Shdr) || names_index >= count) return;
-
-  for_each_entry<Elf64_Shdr>(table.substr(0, count * sizeof(Elf64_Shdr)), [&](const Elf64_Shdr& entry, std::size_t) {
-    const std::uint64_t size = entry.sh_type == SHT_NOBITS ? 0 : entry.sh_size;
-    sections_.push_back({{}, slice(file_.bytes, entry.sh_offset, size), entry});
-  });
-  const std::string_view names = sections_[names_index].bytes;
-  for (Section& each : sections_) each.name = string_at(slice(names, each.header.sh_name, longest_section_name), 0);
+std::string_view ElfFile::contents(const Elf64_Phdr& segment) const {
+  return slice(file_.bytes, segment.p_offset, segment.p_filesz);
 }
 
 const Section* ElfFile::section(std::string_view name) const {
@@ -97,7 +127,7 @@ const Elf64_Phdr* ElfFile::segment(std::uint32_t type) const {
 std::string_view ElfFile::bytes_at(std::uint64_t address) const {
   for (const Elf64_Phdr& each : segments_) {
     if (each.p_type == PT_LOAD && address - each.p_vaddr < each.p_filesz) {
-      return slice(slice(file_.bytes, each.p_offset, each.p_filesz), address - each.p_vaddr);
+      return slice(contents(each), address - each.p_vaddr);
     }
   }
   return {};
@@ -111,10 +141,9 @@ std::optional<std::string_view> ElfFile::note(std::string_view owner, std::uint3
   }
   for (const Elf64_Phdr& each : segments_) {
     if (each.p_type != PT_NOTE) continue;
-    const std::string_view notes = slice(file_.bytes, each.p_offset, each.p_filesz);
     // mold puts notes that are aligned to 4 bytes in a segment that claims 8.
-    if (const auto found = find_note(notes, 4, owner, type)) return found;
-    if (const auto found = find_note(notes, each.p_align, owner, type)) return found;
+    if (const auto found = find_note(contents(each), 4, owner, type)) return found;
+    if (const auto found = find_note(contents(each), each.p_align, owner, type)) return found;
   }
   return std::nullopt;
 }
@@ -157,6 +186,7 @@ SymbolSection ElfFile::dynamic_symbols() const {
 }
 
 /// With no section headers only the hash table tells: the last symbol ends the chain of the highest bucket.
+/// LLVM's `getDynSymtabSize` would read as many buckets as a damaged table claims.
 std::uint64_t ElfFile::count_dynamic_symbols() const {
   if (const auto chains = read_at<std::uint32_t>(dynamic_table(DT_HASH), 4)) return *chains;
   struct Header {

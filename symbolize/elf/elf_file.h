@@ -28,7 +28,7 @@ struct SymbolSection {
   std::string_view versions;  ///< Only for exported symbols.
 };
 
-/// A 64-bit little-endian ELF file. Whatever is damaged in it reads as absent.
+/// A 64-bit little-endian ELF file, read by LLVM Object. Whatever is damaged in it reads as absent.
 class ElfFile {
  public:
   [[nodiscard]] static std::optional<ElfFile> parse(MappedFile file);
@@ -63,15 +63,15 @@ class ElfFile {
   [[nodiscard]] SymbolSection dynamic_symbols() const;
 
  private:
-  ElfFile(MappedFile file, const Elf64_Ehdr& header);
+  ElfFile() = default;
 
-  void read_sections();
+  [[nodiscard]] std::string_view contents(const Elf64_Phdr& segment) const;
   [[nodiscard]] SymbolSection symbols_of_type(std::uint32_t type) const;
   [[nodiscard]] std::string_view dynamic_table(std::int64_t tag) const;
   [[nodiscard]] std::uint64_t count_dynamic_symbols() const;
 
   MappedFile file_;
-  Elf64_Ehdr header_;
+  Elf64_Ehdr header_{};
   std::vector<Section> sections_;
   std::vector<Elf64_Phdr> segments_;
   std::vector<Elf64_Dyn> dynamic_;

@@ -32,12 +32,15 @@ std::optional<ElfFile> make_export_list(const ModuleIdentity& module) {
     (names += function.name) += '\0';
   }
 
+  names.resize((names.size() / alignof(Elf64_Shdr) + 1) * alignof(Elf64_Shdr));
+
   constexpr Elf64_Half names_index = 2;
   Elf64_Ehdr header{};
   std::memcpy(header.e_ident, ELFMAG, SELFMAG);
   header.e_ident[EI_CLASS] = ELFCLASS64;
   header.e_ident[EI_DATA] = ELFDATA2LSB;
   header.e_shoff = sizeof header + symbols.size() + names.size();
+  header.e_shentsize = sizeof(Elf64_Shdr);
   header.e_shnum = names_index + 1;
   header.e_shstrndx = names_index;
   Elf64_Shdr table = section_of(SHT_SYMTAB, sizeof header, symbols.size());

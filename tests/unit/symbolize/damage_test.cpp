@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <csignal>
+#include <cstring>
 #include <random>
 
 #include "symbolize/elf/elf_file.h"
@@ -73,6 +74,22 @@ TEST_CASE_FIXTURE(BinaryFixture, "a compressed section that claims a terabyte is
   write("lib.so", bytes);
   CHECK(name_at(identify("lib.so"), hidden) == "hidden");
   CHECK(warned_only("a compressed section is damaged"));
+}
+
+TEST_CASE_FIXTURE(BinaryFixture, "a segment whose offset and size wrap around reads as empty") {
+  build_library("-Wl,--build-id");
+  std::string bytes = read("lib.so");
+  const ElfFile sound = *ElfFile::parse(file_in_memory("lib.so", bytes));
+  bytes.replace(offsetof(Elf64_Ehdr, e_shoff), 8, 8, '\0');
+  REQUIRE(ElfFile::parse(file_in_memory("lib.so", bytes))->build_id() == sound.build_id());
+
+  std::vector<Elf64_Phdr> segments = sound.segments();
+  for (Elf64_Phdr& segment : segments) segment.p_offset = segment.p_filesz = std::uint64_t{1} << 63;
+  std::memcpy(bytes.data() + sound.header().e_phoff, segments.data(), segments.size() * sizeof(Elf64_Phdr));
+  const ElfFile damaged = *ElfFile::parse(file_in_memory("lib.so", bytes));
+  CHECK(damaged.build_id().empty());
+  CHECK(!damaged.dynamic_value(DT_STRTAB));
+  CHECK(damaged.dynamic_symbols().entries.empty());
 }
 
 TEST_CASE_FIXTURE(BinaryFixture, "random damage to any part of a binary still gives every address a frame") {
