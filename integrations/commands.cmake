@@ -44,7 +44,7 @@ add_library(
   presets/presets.cpp)
 profrt_target_defaults(profrt_integrations)
 target_include_directories(profrt_integrations PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-target_link_libraries(profrt_integrations PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json profrt_recording
+target_link_libraries(profrt_integrations PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json profrt_reader
                                                                   Threads::Threads util)
 
 # The runtime's target has the name `profrt`.

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "integrations/launch/failure.h"
-#include "report/recording/reader.h"
+#include "report/read/recording/reader.h"
 
 namespace profrt::launch {
 namespace {
@@ -59,8 +59,8 @@ std::set<fs::path> profiles_in(const fs::path& folder) {
 /// Other runs may write to the same folder meanwhile.
 bool is_of_run(const fs::path& file, std::uint64_t id) {
   try {
-    return recording::read_process(file).run_id == id;
-  } catch (const recording::ReadError&) {
+    return reading::read_process(file).run_id == id;
+  } catch (const reading::ReadError&) {
     return false;
   }
 }

@@ -51,7 +51,7 @@ bool launch(const std::string& command, const std::string& file) {
 
 }  // namespace
 
-fs::path place_for_page(const load::Inputs& inputs, std::string_view extension) {
+fs::path place_for_page(const reading::Inputs& inputs, std::string_view extension) {
   fs::path page = fs::absolute(inputs.recorded.empty() ? inputs.saved.front() : inputs.recorded.front().file);
   page += extension;
   if (access(page.parent_path().c_str(), W_OK) == 0) return page;

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "report/model/failure.h"
-#include "report/recording/reader.h"
+#include "report/read/recording/reader.h"
 
 namespace profrt::cli {
 namespace {
@@ -18,16 +18,16 @@ using model::Failure;
 
 bool is_recording(const fs::path& file) {
   try {
-    static_cast<void>(recording::read_process(file));
+    static_cast<void>(reading::read_process(file));
     return true;
-  } catch (const recording::ReadError&) {
+  } catch (const reading::ReadError&) {
     return false;
   }
 }
 
 }  // namespace
 
-void check_output(const fs::path& output, const load::Inputs& inputs) {
+void check_output(const fs::path& output, const reading::Inputs& inputs) {
   std::error_code error;
   if (!fs::is_regular_file(output, error)) return;
   const auto is_output = [&](const fs::path& input) { return fs::equivalent(input, output, error); };

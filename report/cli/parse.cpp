@@ -6,12 +6,18 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 
-#include "report/cli/request.h"
+#include "report/cli/command.h"
+#include "report/cli/describe.h"
 #include "report/cli/values.h"
 #include "report/model/describe.h"
 
 namespace profrt::cli {
 namespace {
+
+using pipeline::Format;
+using pipeline::format_for_file;
+using pipeline::format_named;
+using pipeline::formats;
 
 constexpr const char* examples = R"(Examples:
   profrt-report                          The hottest functions of the newest run
@@ -49,7 +55,7 @@ CLI::Option* add_repeatable(CLI::App& app, const char* name, const char* type, s
   return app.add_option(name, CLI::callback_t(take), help)->take_all()->option_text(type);
 }
 
-void declare_output(CLI::App& app, Request& request, Words& words) {
+void declare_output(CLI::App& app, Command& command, Words& words) {
   std::vector<std::string> names;
   for (const Format& format : formats()) names.emplace_back(format.name);
   app.add_option("PATH", words.paths,
@@ -58,70 +64,81 @@ void declare_output(CLI::App& app, Request& request, Words& words) {
   add_value(app, "--format", "F", words.format, fmt::format("{} (default: text)", fmt::join(names, ", ")))
       ->check(CLI::IsMember(names));
   add_value(app, "-o,--output", "FILE", words.output, "Write there; the extension picks the format if none is given");
-  app.add_flag("--open", request.open, "Write the html page and show it in a browser");
+  app.add_flag("--open", command.open, "Write the html page and show it in a browser");
   add_value(app, "--diff", "BASE", words.base,
             "Compare against the profile or folder BASE; its own folder means the run before");
-  app.add_flag("--with-arguments", request.with_arguments, "Keep command lines in files and formats for sharing");
-  app.add_flag("--keep-names", request.keep_names, "Only keep the names for after a rebuild, as every report does");
+  app.add_flag("--with-arguments", command.with_arguments, "Keep command lines in files and formats for sharing");
+  app.add_flag("--keep-names", command.keep_names, "Only keep the names for after a rebuild, as every report does");
   add_value(app, "--bench-output", "FILE", words.bench_output, "What libtest printed in this run, for --bench --diff");
   add_value(app, "--metric", "M", words.metric,
             fmt::format("{} (default: that of the first mode recorded)", fmt::join(metric_names, ", ")))
       ->check(CLI::IsMember(metric_names));
   add_repeatable(app, "--debug-dir", "DIR", words.debug_dirs,
                  "Where separate debug files are, in place of the system's folder; repeatable");
-  app.add_flag("--full", request.full, "Every frame as recorded: nothing hidden, folded or shortened");
-  app.add_flag("--just-my-code", request.just_my_code,
+  app.add_flag("--full", command.full, "Every frame as recorded: nothing hidden, folded or shortened");
+  app.add_flag("--just-my-code", command.just_my_code,
                "Charge library and runtime time to your function that caused it");
   add_repeatable(app, "--hide", "REGEX", words.hide,
                  "Leave out matching frames, and charge their time to their callers");
 }
 
-void declare_filters(CLI::App& app, Request& request, Words& words) {
+void declare_filters(CLI::App& app, Command& command, Words& words) {
   app.option_defaults()->group("Filters");
   add_repeatable(app, "--focus", "REGEX", words.focus,
                  "Only stacks through a matching frame, cut so that it is the root");
   add_repeatable(app, "--ignore", "REGEX", words.ignore, "Drop stacks through a matching frame");
-  add_repeatable(app, "--region", "NAME", request.selection.regions, "Only samples taken inside that region");
-  app.add_flag("--bench", request.selection.bench, "Only a benchmark harness's measured iterations");
+  add_repeatable(app, "--region", "NAME", command.selection.regions, "Only samples taken inside that region");
+  app.add_flag("--bench", command.selection.bench, "Only a benchmark harness's measured iterations");
   add_repeatable(app, "--thread", "REGEX", words.threads, "Only threads with a matching name, or that id");
   add_repeatable(app, "--process", "REGEX", words.processes, "Only processes with a matching command, or that pid");
   add_value(app, "--from", "TIME", words.from, "Only samples from this long after the start, such as 1.5s or 200ms");
   add_value(app, "--to", "TIME", words.to, "Only samples before this long after the start");
-  app.add_flag("--idle-threads", request.idle_threads, "For wall-clock profiles: keep every thread of an idle pool");
+  app.add_flag("--idle-threads", command.idle_threads, "For wall-clock profiles: keep every thread of an idle pool");
 }
 
-void declare_layout(CLI::App& app, Request& request, Words& words) {
+void declare_layout(CLI::App& app, Command& command, Words& words) {
   constexpr int largest = 1'000'000'000;
   app.option_defaults()->group("In the terminal");
   add_value(app, "--callers", "REGEX", words.callers, "List the callers and callees of a function");
-  app.add_flag("--lines", request.lines, "List the hottest source lines");
+  app.add_flag("--lines", command.lines, "List the hottest source lines");
   add_repeatable(app, "--by", "WHAT", words.breakdowns, "List totals by region, thread, process or module")
       ->check(CLI::IsMember(breakdown_names));
-  app.add_option("--top", request.layout.top, "Rows of each table; 0 for all (default: 20)")
+  app.add_option("--top", command.layout.top, "Rows of each table; 0 for all (default: 20)")
       ->option_text("N")
       ->check(CLI::Range(0, largest));
-  app.add_option("--min-percent", request.layout.min_percent, "Leave smaller branches out of the tree (default: 0.5)")
+  app.add_option("--min-percent", command.layout.min_percent, "Leave smaller branches out of the tree (default: 0.5)")
       ->option_text("P")
       ->check(CLI::Range(0.0, 100.0));
-  app.add_option("--width", request.layout.width, "Columns; 0 for no limit (default: the terminal's)")
+  app.add_option("--width", command.layout.width, "Columns; 0 for no limit (default: the terminal's)")
       ->option_text("N")
       ->check(CLI::Range(0, largest));
   add_value(app, "--color", "WHEN", words.color, "auto (default), always or never")
       ->check(CLI::IsMember({"auto", "always", "never"}));
 }
 
-void read_filters(const CLI::App& app, const Words& words, Request& request) {
-  request.selection.focus = parse_patterns("--focus", words.focus);
-  request.selection.ignore = parse_patterns("--ignore", words.ignore);
-  request.hide = parse_patterns("--hide", words.hide);
-  request.selection.threads = parse_patterns("--thread", words.threads);
-  request.selection.processes = parse_patterns("--process", words.processes);
-  if (app.count("--from") > 0) request.range.from_ns = parse_time("--from", words.from);
-  if (app.count("--to") > 0) request.range.to_ns = parse_time("--to", words.to);
-  if (request.range.from_ns >= request.range.to_ns) throw UsageError("--to must be later than --from.");
+void declare(CLI::App& app, Command& command, Words& words) {
+  app.name("profrt-report");
+  app.description("Reads the profiles that programs write under PROFRT=1.");
+  app.set_version_flag("--version", "profrt-report " PROFRT_VERSION);
+  app.footer(examples);
+  app.get_formatter()->column_width(24);
+  declare_output(app, command, words);
+  declare_filters(app, command, words);
+  declare_layout(app, command, words);
+}
+
+void read_filters(const CLI::App& app, const Words& words, Command& command) {
+  command.selection.focus = parse_patterns("--focus", words.focus);
+  command.selection.ignore = parse_patterns("--ignore", words.ignore);
+  command.hide = parse_patterns("--hide", words.hide);
+  command.selection.threads = parse_patterns("--thread", words.threads);
+  command.selection.processes = parse_patterns("--process", words.processes);
+  if (app.count("--from") > 0) command.range.from_ns = parse_time("--from", words.from);
+  if (app.count("--to") > 0) command.range.to_ns = parse_time("--to", words.to);
+  if (command.range.from_ns >= command.range.to_ns) throw UsageError("--to must be later than --from.");
   using enum model::Metric;
   for (const model::Metric metric : {cpu_time, wall_time, alloc_bytes, alloc_count, live_bytes, peak_bytes}) {
-    if (name_of(metric) == words.metric) request.metric = metric;
+    if (name_of(metric) == words.metric) command.metric = metric;
   }
 }
 
@@ -130,25 +147,26 @@ bool is_stdout_a_file() {
   return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-void read_output(const CLI::App& app, const Words& words, Request& request) {
-  if (app.count("--output") > 0 && words.output != "-") request.output = words.output;
-  request.format = words.format.empty() ? &format_for_file(words.output) : &format_named(words.format);
-  if (request.open && words.format.empty() && !request.output) request.format = &format_named("html");
-  const bool to_terminal = !request.output && isatty(STDOUT_FILENO) != 0;
-  if (app.count("--width") == 0 && !request.output) request.layout.width = default_width(to_terminal);
-  request.layout.color = words.color == "always" || (words.color == "auto" && to_terminal && terminal_wants_color());
-  if (app.count("--callers") > 0) request.callers = parse_patterns("--callers", {words.callers}).front();
+void read_output(const CLI::App& app, const Words& words, Command& command) {
+  if (app.count("--output") > 0 && words.output != "-") command.output = words.output;
+  command.format = words.format.empty() ? &format_for_file(words.output) : &format_named(words.format);
+  if (command.open && words.format.empty() && !command.output) command.format = &format_named("html");
+  const bool to_terminal = !command.output && isatty(STDOUT_FILENO) != 0;
+  if (app.count("--width") == 0 && !command.output) command.layout.width = default_width(to_terminal);
+  command.layout.color = words.color == "always" || (words.color == "auto" && to_terminal && terminal_wants_color());
+  if (app.count("--callers") > 0) command.callers = parse_patterns("--callers", {words.callers}).front();
   for (const std::string& name : words.breakdowns) {
-    request.breakdowns.push_back(output::Breakdown(std::ranges::find(breakdown_names, name) - breakdown_names.begin()));
+    command.breakdowns.push_back(
+        writing::Breakdown(std::ranges::find(breakdown_names, name) - breakdown_names.begin()));
   }
 
-  if (std::isnan(request.layout.min_percent)) throw UsageError("--min-percent takes a number from 0 to 100.");
-  const Format& format = *request.format;
+  if (std::isnan(command.layout.min_percent)) throw UsageError("--min-percent takes a number from 0 to 100.");
+  const Format& format = *command.format;
   if (format.binary && to_terminal) {
     throw UsageError(fmt::format("--format {} is not text. Write it to a file with -o profile{}.", format.name,
                                  format.extensions.front()));
   }
-  if (request.open && format.name != "html" && format.name != "svg") {
+  if (command.open && format.name != "html" && format.name != "svg") {
     throw UsageError(
         fmt::format("--open shows html or svg, not {}. Drop it, or write to a file that ends in .html.", format.name));
   }
@@ -162,27 +180,30 @@ void read_output(const CLI::App& app, const Words& words, Request& request) {
       throw UsageError(fmt::format("{} is part of the text report. Drop it, or use --format text.", view));
   }
   for (const char* view : {"--callers", "--by"}) {
-    if (app.count(view) > 0 && request.base)
+    if (app.count(view) > 0 && command.base)
       throw UsageError(fmt::format("{} is part of the report of one profile. Drop it, or --diff.", view));
   }
-  if (request.keep_names && (request.output || request.open || request.base || !words.format.empty()))
+  if (command.keep_names && (command.output || command.open || command.base || !words.format.empty()))
     throw UsageError("--keep-names writes no report. Drop it: a report keeps the names too.");
-  const bool is_only_read = (format.name == "text" || format.name == "tree") && !request.output && !is_stdout_a_file();
-  request.with_arguments = request.with_arguments || is_only_read;
+  const bool is_only_read = (format.name == "text" || format.name == "tree") && !command.output && !is_stdout_a_file();
+  command.with_arguments = command.with_arguments || is_only_read;
 }
 
 }  // namespace
 
-std::optional<Request> parse(int argc, const char* const* argv) {
-  Request request;
+void describe_command_line(const std::function<void(const CLI::App&)>& visit) {
+  Command command;
   Words words;
-  CLI::App app("Reads the profiles that programs write under PROFRT=1.", "profrt-report");
-  app.set_version_flag("--version", "profrt-report " PROFRT_VERSION);
-  app.footer(examples);
-  app.get_formatter()->column_width(24);
-  declare_output(app, request, words);
-  declare_filters(app, request, words);
-  declare_layout(app, request, words);
+  CLI::App app;
+  declare(app, command, words);
+  visit(app);
+}
+
+std::optional<Command> parse(int argc, const char* const* argv) {
+  Command command;
+  Words words;
+  CLI::App app;
+  declare(app, command, words);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
@@ -192,13 +213,13 @@ std::optional<Request> parse(int argc, const char* const* argv) {
     throw UsageError(problem.what());
   }
 
-  request.paths.assign(words.paths.begin(), words.paths.end());
-  if (app.count("--diff") > 0) request.base = words.base;
-  if (app.count("--bench-output") > 0) request.bench_output = words.bench_output;
-  if (!words.debug_dirs.empty()) request.symbols.debug_dirs.emplace(words.debug_dirs.begin(), words.debug_dirs.end());
-  read_filters(app, words, request);
-  read_output(app, words, request);
-  return request;
+  command.paths.assign(words.paths.begin(), words.paths.end());
+  if (app.count("--diff") > 0) command.base = words.base;
+  if (app.count("--bench-output") > 0) command.bench_output = words.bench_output;
+  if (!words.debug_dirs.empty()) command.symbols.debug_dirs.emplace(words.debug_dirs.begin(), words.debug_dirs.end());
+  read_filters(app, words, command);
+  read_output(app, words, command);
+  return command;
 }
 
 }  // namespace profrt::cli

@@ -7,10 +7,11 @@
 #include <iostream>
 
 #include "report/cli/browser.h"
+#include "report/cli/command.h"
 #include "report/cli/deliver.h"
-#include "report/cli/prepare.h"
-#include "report/cli/request.h"
+#include "report/cli/progress.h"
 #include "report/model/failure.h"
+#include "report/pipeline/pipeline.h"
 #include "report/text/printable.h"
 
 namespace profrt::cli {
@@ -25,31 +26,41 @@ void say(std::string_view message) {
   std::cerr << text::printable(message) << '\n';
 }
 
-void report(const Request& request) {
-  const load::Inputs inputs = load::find_inputs(request.paths);
-  if (request.keep_names) {
-    for (const std::string& warning : keep_names(request, inputs)) say(fmt::format("warning: {}", warning));
+/// Calls `work` with the command's request, showing its progress meanwhile.
+template <typename Work>
+auto with_progress(pipeline::Request request, Work work) {
+  Progress progress;
+  request.on_progress = [&progress](const std::string& step) { progress.show(step); };
+  return work(request);
+}
+
+void report(const Command& command) {
+  const reading::Inputs inputs = reading::find_inputs(command.paths);
+  if (command.keep_names) {
+    const auto warnings = with_progress(command, [&](const auto& request) { return keep_names(request, inputs); });
+    for (const std::string& warning : warnings) say(fmt::format("warning: {}", warning));
     return;
   }
-  const load::Inputs base_inputs =
-      request.base ? load::find_base(*request.base, inputs, !request.paths.empty()) : load::Inputs();
-  if (request.output) {
-    check_output(*request.output, inputs);
-    check_output(*request.output, base_inputs);
+  std::optional<reading::Inputs> base;
+  if (command.base) base = reading::find_base(*command.base, inputs, !command.paths.empty());
+  if (command.output) {
+    check_output(*command.output, inputs);
+    if (base) check_output(*command.output, *base);
   }
 
-  const model::Profile profile = prepare(request, inputs, base_inputs);
+  const model::Profile profile =
+      with_progress(command, [&](const auto& request) { return prepare(request, inputs, base); });
   for (const std::string& warning : profile.warnings) say(fmt::format("warning: {}", warning));
-  const auto write = [&](std::ostream& out) { request.format->write(profile, request, out); };
-  if (request.open) {
+  const auto write = [&](std::ostream& out) { command.format->write(profile, command, out); };
+  if (command.open) {
     const std::filesystem::path page =
-        request.output ? *request.output : place_for_page(inputs, request.format->extensions.front());
+        command.output ? *command.output : place_for_page(inputs, command.format->extensions.front());
     write_file(page, write);
     say(open_in_browser(page)
             ? fmt::format("opened {}", page.string())
             : fmt::format("warning: no browser could be started.\n  Open {} yourself, or set BROWSER.", page.string()));
-  } else if (request.output) {
-    write_file(*request.output, write);
+  } else if (command.output) {
+    write_file(*command.output, write);
   } else {
     write(std::cout);
     if (!std::cout.flush()) throw model::Failure(fmt::format("cannot write the report: {}.", std::strerror(errno)));
@@ -61,7 +72,7 @@ void report(const Request& request) {
 int run(int argc, const char* const* argv) {
   std::ios::sync_with_stdio(false);
   try {
-    if (const std::optional<Request> request = parse(argc, argv)) report(*request);
+    if (const std::optional<Command> command = parse(argc, argv)) report(*command);
     return 0;
   } catch (const UsageError& problem) {
     say(fmt::format("{}\n  See profrt-report --help.", problem.what()));

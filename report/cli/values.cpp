@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "report/cli/request.h"
+#include "report/cli/command.h"
 
 namespace profrt::cli {
 namespace {
@@ -36,7 +36,7 @@ std::uint64_t parse_time(std::string_view option, const std::string& text) {
       fmt::format("{}: '{}' is not a time since the start. Write one such as 1.5s or 200ms.", option, text));
 }
 
-std::vector<filter::Pattern> parse_patterns(std::string_view option, const std::vector<std::string>& texts) {
+std::vector<transform::Pattern> parse_patterns(std::string_view option, const std::vector<std::string>& texts) {
   try {
     return {texts.begin(), texts.end()};
   } catch (const std::invalid_argument& problem) {

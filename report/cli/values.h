@@ -8,15 +8,15 @@
 #include <string_view>
 #include <vector>
 
-#include "report/filter/pattern.h"
+#include "report/transform/pattern.h"
 
 namespace profrt::cli {
 
 /// Nanoseconds for "1.5", "1.5s", "200ms", "30us", "5ns" or "2m".
 [[nodiscard]] std::uint64_t parse_time(std::string_view option, const std::string& text);
 
-[[nodiscard]] std::vector<filter::Pattern> parse_patterns(std::string_view option,
-                                                          const std::vector<std::string>& texts);
+[[nodiscard]] std::vector<transform::Pattern> parse_patterns(std::string_view option,
+                                                             const std::vector<std::string>& texts);
 
 /// $COLUMNS, or else the terminal's width if the report goes to one, or else 0.
 [[nodiscard]] std::size_t default_width(bool to_terminal);

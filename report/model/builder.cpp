@@ -62,7 +62,7 @@ Id Builder::region(Id parent, std::string_view name) {
 }
 
 Id Builder::marker(std::string_view name) {
-  return frame({.function = function({.name = std::string(name), .full_name = {}, .origin = Origin::marker})});
+  return frame({.function = function({.name = std::string(name), .full_name = {}, .category = FrameCategory::marker})});
 }
 
 void warn(Profile& profile, std::string_view warning) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/model/interner.h"
+#include "report/model/identities.h"
 #include "report/model/profile.h"
 
 namespace profrt::model {

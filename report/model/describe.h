@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "report/model/profile.h"
 
@@ -14,7 +13,7 @@ namespace profrt::model {
 /// As options and files spell them: "cpu", "wall", "alloc-bytes"; "nanoseconds"; "user".
 [[nodiscard]] std::string_view name_of(Metric metric);
 [[nodiscard]] std::string_view name_of(Unit unit);
-[[nodiscard]] std::string_view name_of(Origin origin);
+[[nodiscard]] std::string_view name_of(FrameCategory category);
 
 /// As PROFRT spells it: "cpu", "wall" or "heap".
 [[nodiscard]] inline std::string_view mode_name(Metric metric) { return is_heap(metric) ? "heap" : name_of(metric); }
@@ -30,8 +29,5 @@ namespace profrt::model {
 
 /// "outer > inner".
 [[nodiscard]] std::string region_path(const Profile& profile, Id region);
-
-/// A few lines on how far to trust the profile, and what its filters kept.
-[[nodiscard]] std::vector<std::string> summary_lines(const Profile& profile);
 
 }  // namespace profrt::model

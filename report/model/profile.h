@@ -11,19 +11,16 @@
 #include <string>
 #include <vector>
 
+#include "report/model/id.h"
 #include "symbolize/language.h"
 
 namespace profrt::model {
-
-/// An index into one of a profile's tables.
-using Id = std::uint32_t;
-inline constexpr Id none = UINT32_MAX;
 
 /// What a weight measures.
 enum class Metric : std::uint8_t { cpu_time, wall_time, alloc_bytes, alloc_count, live_bytes, peak_bytes };
 enum class Unit : std::uint8_t { nanoseconds, bytes, count };
 
-enum class Origin : std::uint8_t {
+enum class FrameCategory : std::uint8_t {
   user,
   library,
   runtime,  ///< The C library, the loader, and a language's allocator, reference counts and scheduler.
@@ -55,7 +52,7 @@ struct Function {
   Id file = none;
   std::uint32_t line = 0;  ///< Of the declaration; 0 if not known.
   Id module = none;
-  Origin origin = Origin::user;
+  FrameCategory category = FrameCategory::user;
   bool nameless = false;
 };
 
@@ -112,7 +109,7 @@ struct Sample {
 };
 
 /// How far to trust a profile. The figures cover all that was recorded, whatever the filters kept.
-struct Trust {
+struct ProfileStats {
   std::string clock;  ///< "perf", "posix", "perf and posix", or empty.
   std::uint32_t requested_hz = 0;
   std::uint64_t heap_sample_bytes = 0;  ///< 1 if every allocation was recorded.
@@ -179,7 +176,7 @@ struct ComparedBenchmark {
 /// The profile that --diff compares against. It shares the other's tables, where a function of both has one entry.
 struct Base {
   std::vector<Sample> samples;  ///< Only `stack`, `waiting`, `weight` and `count` mean anything.
-  Trust trust;
+  ProfileStats stats;
   std::vector<ComparedBenchmark> benchmarks = {};
 };
 
@@ -207,7 +204,7 @@ struct Profile {
   std::vector<HarnessResult> harness_results;
   std::vector<IterationCount> iteration_counts;
 
-  Trust trust;
+  ProfileStats stats;
   std::vector<std::string> filters;  ///< In words, such as "--focus parse". Empty if nothing was left out.
   std::vector<std::string> warnings;
   std::optional<Base> base;

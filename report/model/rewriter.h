@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "report/model/interner.h"
+#include "report/model/identities.h"
 #include "report/model/profile.h"
 
 namespace profrt::model {

@@ -1,6 +1,6 @@
 // Any bytes as a profile. Checksums are repaired first, or hardly any change would get past them to the decoder.
 
-#include "report/recording/reader.h"
+#include "report/read/recording/reader.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,21 +9,21 @@
 #include <cstring>
 
 #include "format/layout.h"
-#include "report/recording/fields.h"
+#include "report/read/recording/fields.h"
 
 namespace profrt::fuzz {
 namespace {
 
-using recording::none;
+using reading::none;
 
 /// A few bytes can rightly stand for a million frames, which would take all of the fuzzer's time.
 bool is_very_deep_sample(format::RecordKind kind, std::string_view content) {
   constexpr int fields_before_the_count = 8;
   try {
-    recording::Fields fields(content);
+    reading::Fields fields(content);
     for (int i = 0; i < fields_before_the_count; ++i) fields.number();
     return kind == format::RecordKind::sample && fields.number() > 2000;
-  } catch (const recording::MalformedRecord&) {
+  } catch (const reading::MalformedRecord&) {
     return false;
   }
 }
@@ -50,15 +50,15 @@ void require(bool holds) {
 }
 
 /// What the rest of the report relies on without checking.
-void check_indices(const recording::Recording& tables, const std::vector<recording::Sample>& samples) {
-  for (const recording::Frame& frame : tables.frames)
-    require(frame.kind != recording::FrameKind::native || frame.module < tables.modules.size());
+void check_indices(const reading::Recording& tables, const std::vector<reading::Sample>& samples) {
+  for (const reading::Frame& frame : tables.frames)
+    require(frame.kind != reading::FrameKind::native || frame.module < tables.modules.size());
   for (std::size_t i = 0; i < tables.stacks.size(); ++i)
     require((tables.stacks[i].parent == none || tables.stacks[i].parent < i) &&
             tables.stacks[i].frame < tables.frames.size());
   for (std::size_t i = 0; i < tables.regions.size(); ++i)
     require(tables.regions[i].parent == none || tables.regions[i].parent < i);
-  for (const recording::Sample& sample : samples) {
+  for (const reading::Sample& sample : samples) {
     require(sample.stack < tables.stacks.size() && sample.thread < tables.threads.size());
     require(sample.labels == none || sample.labels < tables.labels.size());
     require(sample.region == none || sample.region < tables.regions.size());
@@ -76,13 +76,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const int file = memfd_create("profile", 0);
   fuzz::require(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), size, 0) == static_cast<ssize_t>(size));
 
-  std::vector<recording::Sample> samples;
+  std::vector<reading::Sample> samples;
   try {
-    const recording::Recording tables =
-        recording::read_recording("/proc/self/fd/" + std::to_string(file), {size % 4},
-                                  [&](const recording::Sample& sample) { samples.push_back(sample); });
+    const reading::Recording tables =
+        reading::read_recording("/proc/self/fd/" + std::to_string(file), {size % 4},
+                                [&](const reading::Sample& sample) { samples.push_back(sample); });
     fuzz::check_indices(tables, samples);
-  } catch (const recording::ReadError& error) {
+  } catch (const reading::ReadError& error) {
     fuzz::require(samples.empty() && std::strchr(error.what(), '\n') != nullptr);
   }
   return 0;

@@ -1,4 +1,4 @@
-#include "report/export/gzip.h"
+#include "report/write/pprof/gzip.h"
 
 #include <doctest/doctest.h>
 
@@ -8,7 +8,7 @@
 TEST_CASE("gzip output holds every byte, however the writes are sized") {
   std::mt19937 random(1);
   std::ostringstream out;
-  profrt::exporting::GzipWriter gzip(out);
+  profrt::writing::GzipWriter gzip(out);
   std::string written;
   for (const std::size_t size : {0, 1, 16384, 300'000, 0, 7}) {
     std::string piece(size, '\0');

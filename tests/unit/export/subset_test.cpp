@@ -1,11 +1,11 @@
-#include "report/export/subset.h"
+#include "report/write/subset.h"
 
 #include <doctest/doctest.h>
 
 #include <random>
 #include <set>
 
-namespace profrt::exporting {
+namespace profrt::writing {
 namespace {
 
 using model::Id;
@@ -50,4 +50,4 @@ TEST_CASE("tracks are the threads with weight, the heaviest first, and then the 
 }
 
 }  // namespace
-}  // namespace profrt::exporting
+}  // namespace profrt::writing

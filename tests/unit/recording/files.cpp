@@ -18,20 +18,20 @@ std::string raw(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-std::string spell(const recording::Recording& tables, const recording::Frame& frame) {
-  if (frame.kind == recording::FrameKind::generated) return fmt::format("{:#x}", frame.address);
-  if (frame.kind != recording::FrameKind::native) return frame.name;
+std::string spell(const reading::Recording& tables, const reading::Frame& frame) {
+  if (frame.kind == reading::FrameKind::generated) return fmt::format("{:#x}", frame.address);
+  if (frame.kind != reading::FrameKind::native) return frame.name;
   const std::string& path = tables.modules.at(frame.module).path;
   return fmt::format("{}+{:#x}", path.substr(path.rfind('/') + 1), frame.address);
 }
 
-Spelled spell(const recording::Recording& tables, const recording::Sample& sample) {
+Spelled spell(const reading::Recording& tables, const reading::Sample& sample) {
   Spelled spelled{{}, tables.threads.at(sample.thread).name, {}, sample.time_ns, sample.weight};
-  for (std::uint32_t node = sample.stack; node != recording::none; node = tables.stacks.at(node).parent) {
+  for (std::uint32_t node = sample.stack; node != reading::none; node = tables.stacks.at(node).parent) {
     spelled.stack.insert(
         0, spell(tables, tables.frames.at(tables.stacks.at(node).frame)) + (node == sample.stack ? "" : ";"));
   }
-  for (std::uint32_t region = sample.region; region != recording::none; region = tables.regions.at(region).parent)
+  for (std::uint32_t region = sample.region; region != reading::none; region = tables.regions.at(region).parent)
     spelled.region.insert(0, tables.regions.at(region).name + "/");
   return spelled;
 }
@@ -105,14 +105,14 @@ std::uint64_t Contents::weight_of(std::string_view stack) const {
   return weight;
 }
 
-Contents read_all(const std::filesystem::path& file, const recording::ReadOptions& options) {
-  std::vector<recording::Sample> samples;
-  Contents contents{read_recording(file, options, [&](const recording::Sample& one) { samples.push_back(one); }), {}};
-  for (const recording::Sample& sample : samples) contents.samples.push_back(spell(contents.recording, sample));
+Contents read_all(const std::filesystem::path& file, const reading::ReadOptions& options) {
+  std::vector<reading::Sample> samples;
+  Contents contents{read_recording(file, options, [&](const reading::Sample& one) { samples.push_back(one); }), {}};
+  for (const reading::Sample& sample : samples) contents.samples.push_back(spell(contents.recording, sample));
   return contents;
 }
 
-Contents read_all(const Sketch& sketch, const recording::ReadOptions& options) {
+Contents read_all(const Sketch& sketch, const reading::ReadOptions& options) {
   return read_all(Scratch().write(sketch.bytes()), options);
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "format/layout.h"
-#include "report/recording/reader.h"
+#include "report/read/recording/reader.h"
 
 namespace profrt::tests {
 
@@ -64,13 +64,13 @@ struct Spelled {
 };
 
 struct Contents {
-  recording::Recording recording;
+  reading::Recording recording;
   std::vector<Spelled> samples;
 
   [[nodiscard]] std::uint64_t weight_of(std::string_view stack) const;
 };
 
-[[nodiscard]] Contents read_all(const std::filesystem::path& file, const recording::ReadOptions& options = {});
-[[nodiscard]] Contents read_all(const Sketch& sketch, const recording::ReadOptions& options = {});
+[[nodiscard]] Contents read_all(const std::filesystem::path& file, const reading::ReadOptions& options = {});
+[[nodiscard]] Contents read_all(const Sketch& sketch, const reading::ReadOptions& options = {});
 
 }  // namespace profrt::tests

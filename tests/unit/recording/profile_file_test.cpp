@@ -9,8 +9,8 @@
 #include <thread>
 #include <utility>
 
-#include "report/recording/fields.h"
-#include "report/recording/record_file.h"
+#include "report/read/recording/fields.h"
+#include "report/read/recording/record_file.h"
 #include "tests/unit/recording/files.h"
 
 namespace profrt::tests {
@@ -37,10 +37,10 @@ class Writer {
   /// How many records each writer has. They must be in order, with none missing.
   [[nodiscard]] std::map<std::uint64_t, std::uint64_t> read_back() const {
     std::map<std::uint64_t, std::uint64_t> counts;
-    recording::RecordFile records(file.path().c_str());
+    reading::RecordFile records(file.path().c_str());
     std::size_t misplaced = 0;
     while (const auto record = records.next()) {
-      recording::Fields fields(record->content);
+      reading::Fields fields(record->content);
       std::uint64_t& count = counts[fields.number()];
       if (fields.number() != count || fields.text().size() != count % 90) ++misplaced;
       ++count;
@@ -101,7 +101,7 @@ TEST_CASE("a record that was finished in the middle of a read is read again, and
   const std::string header = bytes_of(writer.file.path().c_str()).substr(second, 8);
 
   write_header(std::string(4, '\0') + header.substr(4));
-  recording::RecordFile reader(writer.file.path().c_str());
+  reading::RecordFile reader(writer.file.path().c_str());
   CHECK(reader.next());
   write_header(header);
   CHECK(reader.next());
@@ -111,7 +111,7 @@ TEST_CASE("a record that was finished in the middle of a read is read again, and
 
 TEST_CASE("a reader that opens a file with no record yet leaves out those that come later") {
   Writer writer;
-  recording::RecordFile reader(writer.file.path().c_str());
+  reading::RecordFile reader(writer.file.path().c_str());
   REQUIRE(writer.append(0, 0));
   CHECK(!reader.next());
 }

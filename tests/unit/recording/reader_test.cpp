@@ -15,7 +15,7 @@ constexpr std::uint64_t ms = 1'000'000;
 std::string refusal_of(const std::filesystem::path& file) {
   try {
     std::ignore = read_all(file);
-  } catch (const recording::ReadError& error) {
+  } catch (const reading::ReadError& error) {
     return error.what();
   }
   return "it was read";
@@ -79,7 +79,7 @@ TEST_CASE("a thread's inherited name gives way to its first own, and later names
   add(4, "program", 1, false);
   add(4, "renamed", 1, false);
   std::string names;
-  for (const recording::Thread& thread : read_all(sketch).recording.threads) names += thread.name + " ";
+  for (const reading::Thread& thread : read_all(sketch).recording.threads) names += thread.name + " ";
   CHECK(names == "query merge query program renamed ");
 }
 

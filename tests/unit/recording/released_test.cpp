@@ -10,7 +10,7 @@
 namespace profrt::tests {
 namespace {
 
-using recording::Mode;
+using reading::Mode;
 
 Contents open_whole(const char* name, Mode mode) {
   Contents contents = read_all(std::filesystem::path(PROFILES) / name);
@@ -47,9 +47,9 @@ TEST_CASE("a wall-clock profile of version 1 opens whole") {
 
 TEST_CASE("a heap profile of version 1 opens whole") {
   const Contents contents = open_whole("v1-heap.profrt", Mode::heap);
-  recording::HeapValues odd;
+  reading::HeapValues odd;
   std::size_t next = 0;
-  std::ignore = recording::read_recording(contents.recording.process.file, {}, [&](const recording::Sample& sample) {
+  std::ignore = reading::read_recording(contents.recording.process.file, {}, [&](const reading::Sample& sample) {
     if (!contents.samples.at(next++).region.starts_with("work/odd/") || !sample.heap) return;
     odd.alloc_bytes += sample.heap->alloc_bytes;
     odd.alloc_count += sample.heap->alloc_count;

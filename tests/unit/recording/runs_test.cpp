@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "report/recording/reader.h"
+#include "report/read/recording/reader.h"
 
-namespace profrt::recording {
+namespace profrt::reading {
 namespace {
 
 using Times = std::vector<std::uint64_t>;
@@ -56,4 +56,4 @@ TEST_CASE("time before an exec is shown once") {
 }
 
 }  // namespace
-}  // namespace profrt::recording
+}  // namespace profrt::reading

@@ -13,5 +13,5 @@ profrt_unit_test(
           shape_test.cpp
           sketch.cpp
           text_test.cpp
-  LIBRARIES profrt_reporting nlohmann_json::nlohmann_json)
+  LIBRARIES profrt_pipeline nlohmann_json::nlohmann_json)
 target_compile_definitions(report_test PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

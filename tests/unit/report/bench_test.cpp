@@ -1,4 +1,4 @@
-#include "report/filter/bench.h"
+#include "report/transform/benchmarks/bench.h"
 
 #include <doctest/doctest.h>
 
@@ -10,7 +10,7 @@ namespace {
 
 std::string iterations(const std::vector<Line>& lines) {
   model::Profile profile = sketch(lines);
-  const std::string failure = failure_of([&] { filter::keep_benchmarks(profile); });
+  const std::string failure = failure_of([&] { transform::keep_benchmarks(profile); });
   return failure.empty() ? folded(profile) : failure;
 }
 
@@ -31,14 +31,14 @@ TEST_CASE("without criterion's source, a batch is known by its calls and the res
   const std::string loop = "criterion::routine::bench;case;criterion::bencher::Bencher<M>::iter_batched;";
   model::Profile profile =
       sketch({{loop + "*Vec::extend;work", 1}, {loop + "*Iterator::collect;setup", 2}, {loop + "*closure", 4}});
-  filter::keep_benchmarks(profile);
+  transform::keep_benchmarks(profile);
   CHECK(folded(profile) == "case;Vec::extend;work 1\n");
   CHECK(has(profile.warnings.at(0), "leaves out 4.00 us"));
 }
 
 TEST_CASE("a region named bench:NAME marks the iterations of any harness") {
   model::Profile profile = sketch({{"main;work", 1, "bench:sort;pivot"}, {"main;work", 2, "other"}});
-  filter::keep_benchmarks(profile);
+  transform::keep_benchmarks(profile);
   CHECK(folded(profile) == "main;work 1\n");
   CHECK(region_path(profile, profile.samples.at(0).region) == "sort > pivot");
 }

@@ -2,13 +2,13 @@
 
 #include <sstream>
 
-#include "report/filter/bench.h"
-#include "report/filter/iterations.h"
-#include "report/load/declarations.h"
-#include "report/load/harness_results.h"
 #include "report/model/builder.h"
-#include "report/shape/namesakes.h"
-#include "report/shape/shape.h"
+#include "report/read/harness_results.h"
+#include "report/read/names/declarations.h"
+#include "report/transform/benchmarks/bench.h"
+#include "report/transform/benchmarks/iterations.h"
+#include "report/transform/namesakes.h"
+#include "report/transform/shape.h"
 #include "tests/unit/report/sketch.h"
 
 namespace profrt::test {
@@ -40,7 +40,7 @@ Profile namesakes(const std::vector<Declared>& declarations) {
 /// The line that each of the base's functions has once it is matched.
 std::vector<std::uint32_t> matched(const std::vector<Declared>& before, const std::vector<Declared>& after) {
   Profile base = namesakes(before);
-  shape::match_functions(namesakes(after), base);
+  transform::match_functions(namesakes(after), base);
   std::vector<std::uint32_t> lines;
   lines.reserve(base.functions.size());
   for (const model::Function& function : base.functions) lines.push_back(function.line);
@@ -51,7 +51,7 @@ using Lines = std::vector<std::uint32_t>;
 
 TEST_CASE("interpreted functions of one name are one only on the same line of the same file") {
   Profile profile = namesakes({{"a.tiny", 1}, {"a.tiny", 5}, {"b.tiny", 1}, {"lib/a.tiny", 1}, {"a.tiny", 1}});
-  shape::shape(profile, {});
+  transform::shape(profile, {});
   CHECK(profile.functions.size() == 4);
 }
 
@@ -65,7 +65,7 @@ TEST_CASE("a comparison finds a function that has moved, among its namesakes") {
 std::string libtest_timings(const std::string& output) {
   std::istringstream in(output);
   std::ostringstream out;
-  for (const keep::Timing& timing : load::read_libtest_timings(in))
+  for (const reading::Timing& timing : reading::read_libtest_timings(in))
     out << timing.name << '=' << timing.iteration_ns << ' ';
   return out.str();
 }
@@ -83,15 +83,15 @@ Profile libtest_run(const std::vector<model::HarnessResult>& results) {
   Profile profile =
       sketch({{"test::bench::benchmark;app::a" + loop, 1000}, {"test::bench::benchmark;app::b" + loop, 1000}});
   profile.harness_results = results;
-  filter::count_iterations(profile);
-  filter::keep_benchmarks(profile);
+  transform::count_iterations(profile);
+  transform::keep_benchmarks(profile);
   return profile;
 }
 
 TEST_CASE("the side that ran more iterations is scaled down, benchmark by benchmark") {
   Profile base = libtest_run({{Kind::libtest, "a", 0, 0, 10}, {Kind::libtest, "b", 0, 0, 40}});
   Profile profile = libtest_run({{Kind::libtest, "b", 0, 0, 10}, {Kind::libtest, "a", 0, 0, 20}});
-  CHECK(filter::scale_to_same_work(profile, base).size() == 2);
+  CHECK(transform::scale_to_same_work(profile, base).size() == 2);
   CHECK(folded(base) == "app::a;work 500\napp::b;work 1000\n");
   CHECK(folded(profile) == "app::a;work 1000\napp::b;work 250\n");
 }
@@ -99,24 +99,25 @@ TEST_CASE("the side that ran more iterations is scaled down, benchmark by benchm
 TEST_CASE("a benchmark with no known cost is never compared by its total") {
   Profile base = libtest_run({{Kind::libtest, "a", 0, 0, 10}});
   Profile profile = libtest_run({{Kind::libtest, "a", 0, 0, 10}, {Kind::libtest, "b", 0, 0, 10}});
-  CHECK(filter::scale_to_same_work(profile, base).size() == 1);
+  CHECK(transform::scale_to_same_work(profile, base).size() == 1);
   CHECK(folded(profile) == "app::a;work 1000\n");
   CHECK(has(profile.warnings.at(0), "cannot compare app::b"));
 
   base = libtest_run({});
-  CHECK(has(failure_of([&] { static_cast<void>(filter::scale_to_same_work(profile, base)); }), "cargo profrt bench"));
+  CHECK(
+      has(failure_of([&] { static_cast<void>(transform::scale_to_same_work(profile, base)); }), "cargo profrt bench"));
 }
 
 TEST_CASE("benchmarks whose names differ are not compared by their totals either") {
   const auto run = [](const char* region, Kind kind, const char* stack) {
     Profile profile = sketch({{stack, 1000, region}});
     profile.harness_results = {{.kind = kind, .name = region, .iterations = 5}};
-    filter::count_iterations(profile);
-    filter::keep_benchmarks(profile);
+    transform::count_iterations(profile);
+    transform::keep_benchmarks(profile);
     return profile;
   };
   const auto failure = [](Profile profile, Profile base) {
-    return failure_of([&] { static_cast<void>(filter::scale_to_same_work(profile, base)); });
+    return failure_of([&] { static_cast<void>(transform::scale_to_same_work(profile, base)); });
   };
   CHECK(failure(run("bench:a", Kind::entries, "main"), run("bench:a", Kind::entries, "main")).empty());
   CHECK(has(failure(run("bench:a", Kind::entries, "main"), run("bench:b", Kind::entries, "main")), "only one side"));
@@ -128,7 +129,7 @@ TEST_CASE("a function has moved only if the text defines it somewhere else") {
   using symbolize::Language;
   const auto moved = [](const char* name, std::uint32_t line, Language language,
                         const std::vector<std::string>& lines) {
-    return load::has_moved({.name = name, .function_line = line, .language = language}, lines);
+    return reading::has_moved({.name = name, .function_line = line, .language = language}, lines);
   };
   const std::vector<std::string> cpp{"// new", "GETTER(size)", "template <typename T>",
                                      "int Mesh::area(T unit) const {", "}"};

@@ -1,12 +1,12 @@
 #include <doctest/doctest.h>
 
-#include "report/filter/select.h"
+#include "report/transform/select.h"
 #include "tests/unit/report/sketch.h"
 
 namespace profrt::test {
 namespace {
 
-using filter::Pattern;
+using transform::Pattern;
 
 model::Profile example() {
   return sketch({{"main;load;*parse;lex", 1, "input"},
@@ -15,12 +15,12 @@ model::Profile example() {
                  {"[unsampled]", 8}});
 }
 
-std::string selected(const filter::Selection& selection, model::Profile profile = example()) {
+std::string selected(const transform::Selection& selection, model::Profile profile = example()) {
   select(profile, selection);
   return folded(profile);
 }
 
-std::string refusal(const filter::Selection& selection) {
+std::string refusal(const transform::Selection& selection) {
   return failure_of([&] { static_cast<void>(selected(selection)); });
 }
 
@@ -67,7 +67,7 @@ TEST_CASE("a filter that matches nothing suggests near names") {
 
 TEST_CASE("an --ignore that matches nothing is only a warning") {
   model::Profile profile = example();
-  filter::select(profile, {.ignore = {Pattern("evall")}});
+  transform::select(profile, {.ignore = {Pattern("evall")}});
   CHECK(folded(profile) == folded(example()));
   REQUIRE(profile.warnings.size() == 1);
   CHECK(has(profile.warnings[0], "Did you mean: eval"));
@@ -78,7 +78,7 @@ TEST_CASE("an idle pool is left out, and a lone wait shown in full") {
   for (model::Id thread = 2; thread < 10; ++thread)
     lines.push_back({"pool;wait", thread == 2 ? 50U : 100U, "", thread, true});
   model::Profile profile = sketch(lines);
-  filter::thin_idle_threads(profile);
+  transform::thin_idle_threads(profile);
   CHECK(folded(profile) == "main;work 100\npool;job 50\npool;wait 50\nreader;read 100\n");
   CHECK(has(profile.filters.at(0), "7 idle pool threads"));
 }
@@ -90,16 +90,16 @@ TEST_CASE("threads that wait for a mutex, or that live briefly, are not idle") {
     lines.push_back({"request;read", 10, "", thread + 4, true});
   }
   model::Profile profile = sketch(lines);
-  filter::thin_idle_threads(profile);
+  transform::thin_idle_threads(profile);
   CHECK(folded(profile) == "main;work 100\nrequest;read 40\nworker;pthread_mutex_lock 400\n");
 }
 
 TEST_CASE("a heap profile keeps one metric and sums all") {
   model::Profile profile = sketch({{"a", 1}, {"b", 2}});
-  CHECK(has(failure_of([&] { filter::choose_metric(profile, model::Metric::live_bytes); }), "PROFRT=heap"));
+  CHECK(has(failure_of([&] { transform::choose_metric(profile, model::Metric::live_bytes); }), "PROFRT=heap"));
   profile.metric = profile.samples[0].metric = model::Metric::alloc_bytes;
   profile.samples[1].metric = model::Metric::live_bytes;
-  filter::choose_metric(profile, model::Metric::live_bytes);
+  transform::choose_metric(profile, model::Metric::live_bytes);
   CHECK(folded(profile) == "b 2000\n");
   CHECK(profile.heap.alloc_bytes == 1000);
 }

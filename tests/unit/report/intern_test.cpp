@@ -3,7 +3,7 @@
 #include <map>
 #include <random>
 
-#include "report/model/interner.h"
+#include "report/model/identities.h"
 
 namespace profrt::model {
 namespace {

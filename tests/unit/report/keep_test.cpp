@@ -6,8 +6,8 @@
 #include <fstream>
 #include <random>
 
-#include "report/keep/store.h"
-#include "report/load/name_keeper.h"
+#include "report/read/names/name_keeper.h"
+#include "report/read/names/store.h"
 
 namespace profrt::test {
 namespace {
@@ -26,10 +26,10 @@ Symbolication gone(std::size_t count = 1) {
 
 struct Kept {
   Symbolication choose(Symbolication today, const char* settings = "usual") {
-    return load::NameKeeper(entry, "module", settings).choose(address, std::move(today));
+    return reading::NameKeeper(entry, "module", settings).choose(address, std::move(today));
   }
 
-  keep::Store::Entry entry;
+  reading::Store::Entry entry;
 };
 
 TEST_CASE_FIXTURE(Kept, "kept names stand in for a binary that is gone, whatever the settings") {
@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Kept, "kept names stand in for a binary that is gone, whatever
 TEST_CASE_FIXTURE(Kept, "addresses that were sampled after the names were kept leave the warning in place") {
   choose(naming("parse"));
   const Symbolication later =
-      load::NameKeeper(entry, "module", "usual").choose(std::array<std::uint64_t, 2>{0x1000, 0x2000}, gone(2));
+      reading::NameKeeper(entry, "module", "usual").choose(std::array<std::uint64_t, 2>{0x1000, 0x2000}, gone(2));
   CHECK(later.chains.at(0).at(0).name == "parse");
   CHECK(later.chains.at(1).at(0).nameless);
   CHECK(later.warnings.size() == 1);
@@ -63,23 +63,23 @@ TEST_CASE_FIXTURE(Kept, "better names replace kept ones, and worse ones do not")
 }
 
 TEST_CASE("kept names read back as they were, and damage to them is never a crash") {
-  keep::Run run;
-  keep::Module& module = run.modules[std::string("key\0\xff", 5)];
+  reading::Run run;
+  reading::Module& module = run.modules[std::string("key\0\xff", 5)];
   module = {.settings = "settings", .warnings = {"one", "two"}, .lacks_symbols = true};
   module.chains[7] = {{"f", "f(int)", "a.c", 3, "a.h", 1, symbolize::Language::cpp}, {.name = "g", .inlined = true}};
   module.sources["a.c"] = {99, {{3, "text"}, {4, ""}}};
   run.timings = {{"sort", 1.5, 10, 20}};
   const std::string bytes = encode(run);
-  const std::optional<keep::Run> read = keep::decode(bytes);
-  CHECK(encode(read.value_or(keep::Run())) == bytes);
-  CHECK(read.value_or(keep::Run()).timings == run.timings);
+  const std::optional<reading::Run> read = reading::decode(bytes);
+  CHECK(encode(read.value_or(reading::Run())) == bytes);
+  CHECK(read.value_or(reading::Run()).timings == run.timings);
 
   std::mt19937 random(1);
   int refused = 0;
   for (int round = 0; round < 5000; ++round) {
     std::string damaged = bytes;
     damaged[random() % damaged.size()] = static_cast<char>(random());
-    refused += keep::decode(damaged) ? 0 : 1;
+    refused += reading::decode(damaged) ? 0 : 1;
   }
   CHECK(refused > 0);
 }
@@ -93,9 +93,9 @@ TEST_CASE("the cache drops its oldest names, and nothing else") {
     std::ofstream(folder / name) << "ten bytes.";
     last_write_time(folder / name, fs::file_time_type::clock::now() - std::chrono::hours(++age));
   }
-  keep::trim(folder, 3, 1000);
+  reading::trim(folder, 3, 1000);
   CHECK((exists(folder / "c.names") && !exists(folder / "d.names")));
-  keep::trim(folder, 3, 25);
+  reading::trim(folder, 3, 25);
   CHECK((exists(folder / "b.names") && !exists(folder / "c.names") && exists(folder / "other.txt")));
   remove_all(folder);
 }

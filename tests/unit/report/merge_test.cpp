@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "report/load/lean_threads.h"
-#include "report/load/merger.h"
-#include "report/load/origin.h"
-#include "report/model/totals.h"
+#include "report/analysis/totals.h"
+#include "report/languages/category.h"
+#include "report/read/merger.h"
+#include "report/transform/thread_names.h"
 #include "tests/unit/report/sketch.h"
 
 namespace profrt::test {
@@ -11,7 +11,7 @@ namespace {
 
 model::Profile merged(std::vector<model::Profile> parts) {
   model::Profile profile;
-  load::Merger merger(profile, model::finest_slice_ns);
+  reading::Merger merger(profile, model::finest_slice_ns);
   for (model::Profile& part : parts) {
     adopt_tables(merger.builder(), part);
     merger.add(part);
@@ -24,7 +24,7 @@ TEST_CASE("merged profiles share functions and keep their own threads") {
   const model::Profile profile = merged({sketch({{"main;a", 1}}), sketch({{"main;b", 2}, {"main;a", 4}})});
   CHECK(folded(profile) == "main;a 5\nmain;b 2\n");
   CHECK(profile.threads.at(profile.samples.back().thread).process == 1);
-  CHECK(profile.trust.samples == 7);
+  CHECK(profile.stats.samples == 7);
 }
 
 TEST_CASE("modes are not mixed") {
@@ -34,7 +34,7 @@ TEST_CASE("modes are not mixed") {
 }
 
 TEST_CASE("the timeline keeps overlaps and closes gaps") {
-  const std::vector<load::Span> spans{{5000, 10}, {1000, 100}, {1040, 100}};
+  const std::vector<reading::Span> spans{{5000, 10}, {1000, 100}, {1040, 100}};
   CHECK(lay_out(spans) == std::vector<std::uint64_t>{140, 0, 40});
 }
 
@@ -57,7 +57,7 @@ TEST_CASE("a long run gets longer slices and loses no weight") {
       slicer.add({.stack = i % stacks, .time_ns = i * model::finest_slice_ns, .weight = 3});
     const std::vector<model::Sample> samples = slicer.take();
     CHECK(samples.size() <= 4 * std::max<std::size_t>(limit, stacks));
-    CHECK(total_weight(samples) == 300'000);
+    CHECK(analysis::total_weight(samples) == 300'000);
     CHECK(samples.back().time_ns % slicer.slice_ns() == 0);
     if (stacks < limit) CHECK(samples.back().time_ns > 90'000 * model::finest_slice_ns);
   }
@@ -70,27 +70,27 @@ TEST_CASE("Lean's threads are named by what they run, unless they have a name") 
                                    {worker, 1, "", 2},
                                    {worker, 1, "", 3}});
   for (const model::Id id : {0, 1, 2}) profile.threads[id].name = "app";
-  load::name_lean_threads(profile);
+  transform::name_lean_threads(profile);
   std::string names;
   for (const model::Thread& thread : profile.threads) names += thread.name + ',';
   CHECK(names == "app,main,task worker,worker-3,");
 }
 
 TEST_CASE("code is the user's, a library's or the runtime's") {
-  using enum model::Origin;
+  using enum model::FrameCategory;
   using symbolize::Language;
-  const auto origin = [](const char* name, const char* file, Language language = Language::cpp) {
-    return load::origin_of({.name = name, .file = file, .language = language},
-                           {.path = "/usr/lib/app/app", .is_main_program = true});
+  const auto category = [](const char* name, const char* file, Language language = Language::cpp) {
+    return languages::category_of({.name = name, .file = file, .language = language},
+                                  {.path = "/usr/lib/app/app", .is_main_program = true});
   };
-  CHECK(origin("parse", "/src/parse.cpp") == user);
-  CHECK(origin("std::sort", "/usr/include/c++/12/bits/stl_algo.h") == library);
-  CHECK(origin("lean_dec_ref_cold", "") == runtime);
-  CHECK(origin("<app::Point as core::fmt::Debug>::fmt", "", Language::rust) == user);
-  CHECK(origin("<[T] as core::fmt::Debug>::fmt", "", Language::rust) == library);
-  CHECK(load::origin_of({.name = "qsort"}, {.path = "/usr/lib/libc.so.6"}) == runtime);
-  CHECK(load::origin_of({.name = "deflate"}, {.path = "/usr/lib/libz.so.1"}) == library);
-  CHECK(load::origin_of({.name = "plugin"}, {.path = "/src/build/libplugin.so"}) == user);
+  CHECK(category("parse", "/src/parse.cpp") == user);
+  CHECK(category("std::sort", "/usr/include/c++/12/bits/stl_algo.h") == library);
+  CHECK(category("lean_dec_ref_cold", "") == runtime);
+  CHECK(category("<app::Point as core::fmt::Debug>::fmt", "", Language::rust) == user);
+  CHECK(category("<[T] as core::fmt::Debug>::fmt", "", Language::rust) == library);
+  CHECK(languages::category_of({.name = "qsort"}, {.path = "/usr/lib/libc.so.6"}) == runtime);
+  CHECK(languages::category_of({.name = "deflate"}, {.path = "/usr/lib/libz.so.1"}) == library);
+  CHECK(languages::category_of({.name = "plugin"}, {.path = "/src/build/libplugin.so"}) == user);
 }
 
 }  // namespace

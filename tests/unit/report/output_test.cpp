@@ -5,18 +5,18 @@
 #include <sstream>
 
 #include "report/model/builder.h"
-#include "report/output/data.h"
-#include "report/output/views.h"
 #include "report/text/printable.h"
+#include "report/write/terminal/views.h"
+#include "report/write/writers.h"
 #include "tests/unit/report/sketch.h"
 
 namespace profrt::test {
 namespace {
 
 template <typename Write>
-std::string page_of(const model::Profile& profile, Write write, const output::Layout& layout = {}) {
+std::string page_of(const model::Profile& profile, Write write, const writing::Layout& layout = {}) {
   std::ostringstream out;
-  output::Page page(out, layout);
+  writing::Page page(out, layout);
   page.heading(profile);
   write(profile, page);
   return out.str();
@@ -33,7 +33,7 @@ model::Profile compared(const std::vector<Line>& before, const std::vector<Line>
   model::Profile base = sketch(before);
   model::Builder builder(profile);
   adopt_tables(builder, base);
-  profile.base = {base.samples, base.trust};
+  profile.base = {base.samples, base.stats};
   return profile;
 }
 
@@ -55,7 +55,7 @@ TEST_CASE("a semicolon in a name does not split a folded frame") {
 
 TEST_CASE("the summary opens with how far to trust it") {
   model::Profile profile = sketch({{"main;work", 600}, {"[incomplete: x];work", 200}, {"[unsampled]", 200}});
-  profile.trust = {.clock = "posix",
+  profile.stats = {.clock = "posix",
                    .samples = 2,
                    .dropped_samples = 3,
                    .cpu_ns = 1'000'000,
@@ -63,7 +63,7 @@ TEST_CASE("the summary opens with how far to trust it") {
                    .total = 1'000'000,
                    .incomplete = 200'000,
                    .unsampled = 200'000};
-  const std::string text = squeezed(page_of(profile, output::write_summary));
+  const std::string text = squeezed(page_of(profile, writing::write_summary));
   CHECK(
       text.starts_with("./app --fast\nCPU time 1.00 ms in 1.00 s elapsed; 2 samples at 2500 Hz, posix clock\n"
                        "Whole stacks 75.0%; unsampled 20.0%; 3 samples dropped; measured overhead 0.5%\n"));
@@ -72,9 +72,9 @@ TEST_CASE("the summary opens with how far to trust it") {
 
 TEST_CASE("where libraries take the time, the summary says whose calls they were") {
   const std::string text =
-      squeezed(page_of(sketch({{"main;copy;memmove in libc", 3}, {"main", 1}}), output::write_summary));
+      squeezed(page_of(sketch({{"main;copy;memmove in libc", 3}, {"main", 1}}), writing::write_summary));
   CHECK(has(text, "libraries it calls\n3.00 us 75.0% 3.00 us 75.0% copy app\n1.00 us 25.0% 4.00 us 100.0% main"));
-  CHECK(!has(page_of(sketch({{"main;memmove in libc", 1}, {"main", 9}}), output::write_summary), "libraries"));
+  CHECK(!has(page_of(sketch({{"main;memmove in libc", 1}, {"main", 9}}), writing::write_summary), "libraries"));
 }
 
 TEST_CASE("no line is wider than the terminal") {
@@ -82,16 +82,16 @@ TEST_CASE("no line is wider than the terminal") {
   const model::Profile profile =
       sketch({{"main;" + name, 5, name}, {"main;b;c in " + name, 5, "", 1}, {"main;b;d", 5}});
   for (const std::size_t width : {1, 10, 40, 61, 80, 120}) {
-    std::istringstream lines(page_of(profile, output::write_summary, {width}) +
-                             page_of(profile, output::write_tree, {width}));
+    std::istringstream lines(page_of(profile, writing::write_summary, {width}) +
+                             page_of(profile, writing::write_tree, {width}));
     for (std::string line; std::getline(lines, line);) CHECK(text::width(line) <= width);
   }
-  CHECK(has(page_of(profile, output::write_summary), name));
+  CHECK(has(page_of(profile, writing::write_summary), name));
 }
 
 TEST_CASE("the tree indents only where it forks, and leaves out small branches") {
   const std::string text =
-      page_of(sketch({{"main;a;b;c", 600}, {"main;a;d", 399}, {"main;tiny", 1}}), output::write_tree);
+      page_of(sketch({{"main;a;b;c", 600}, {"main;a;d", 399}, {"main;tiny", 1}}), writing::write_tree);
   CHECK(has(squeezed(text),
             "- main app\n 999 us 99.9% - → a app\n 600 us 60.0% - ├ b app\n 600 us 60.0% 600 us │ → c app\n"
             " 399 us 39.9% 399 us └ d app\n"));
@@ -100,7 +100,7 @@ TEST_CASE("the tree indents only where it forks, and leaves out small branches")
 
 TEST_CASE("callers and callees count a sample once") {
   const model::Profile profile = sketch({{"main;f;g;f;g;f", 3}, {"other;f;h", 1}});
-  const std::string text = squeezed(page_of(profile, [](const model::Profile& of, output::Page& page) {
+  const std::string text = squeezed(page_of(profile, [](const model::Profile& of, writing::Page& page) {
     write_callers(of, {false, true, false, false, false}, page);
   }));
   CHECK(has(text, "Called by\n3.00 us 75.0% main app\n3.00 us 75.0% g app\n1.00 us 25.0% other app\n"));
@@ -110,7 +110,7 @@ TEST_CASE("callers and callees count a sample once") {
 TEST_CASE("a diff marks noise, and lists real changes first") {
   const model::Profile profile =
       compared({{"steady", 10'000}, {"old", 100}, {"grows", 20}}, {{"steady", 10'200}, {"grows", 80}});
-  const std::string text = squeezed(page_of(profile, output::write_diff));
+  const std::string text = squeezed(page_of(profile, writing::write_diff));
   CHECK(has(text,
             "self\n -100 us gone 100 us - old app\n +60.0 us +300.0% 20.0 us 80.0 us grows app\n~ +200 us +2.0% 10.0 "
             "ms 10.2 ms steady"));
@@ -120,13 +120,13 @@ TEST_CASE("a diff marks noise, and lists real changes first") {
 TEST_CASE("no change in an exact heap profile is noise") {
   model::Profile profile = compared({{"a", 1000}}, {{"a", 1001}});
   profile.metric = model::Metric::alloc_bytes;
-  profile.trust.heap_sample_bytes = profile.base->trust.heap_sample_bytes = 1;
-  CHECK(!model::Noise(profile).explains(1000, 1001));
+  profile.stats.heap_sample_bytes = profile.base->stats.heap_sample_bytes = 1;
+  CHECK(!analysis::Noise(profile).explains(1000, 1001));
 }
 
 TEST_CASE("json holds the tables and the sums") {
   std::ostringstream out;
-  output::write_json(compared({{"main", 1}}, {{"main;\"\\\n\xff", 2, "r"}}), out);
+  writing::write_json(compared({{"main", 1}}, {{"main;\"\\\n\xff", 2, "r"}}), out);
   const auto json = nlohmann::json::parse(out.str());
   const auto& frame = json["frames"][json["stacks"][json["samples"][0]["stack"].get<int>()]["frame"].get<int>()];
   CHECK(json["functions"][frame["function"].get<int>()]["name"] == "\"\\\\x0a\\xff");

@@ -1,4 +1,4 @@
-#include "report/saved/saved.h"
+#include "report/read/saved/saved.h"
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "report/output/data.h"
+#include "report/write/writers.h"
 #include "tests/unit/report/sketch.h"
 
 namespace profrt::test {
@@ -19,13 +19,13 @@ model::Profile example() {
 
 std::string bytes_of(const model::Profile& profile) {
   std::ostringstream out;
-  saved::write(profile, out);
+  writing::write_saved(profile, out);
   return out.str();
 }
 
 std::string json_of(const model::Profile& profile) {
   std::ostringstream out;
-  output::write_json(profile, out);
+  writing::write_json(profile, out);
   return out.str();
 }
 
@@ -34,7 +34,7 @@ std::string reread(const std::string& bytes) {
   const auto file = std::filesystem::temp_directory_path() / fmt::format("profrt-saved-test-{}", getpid());
   std::ofstream(file, std::ios::binary) << bytes;
   std::string json;
-  const std::string failure = failure_of([&] { json = json_of(saved::read(file)); });
+  const std::string failure = failure_of([&] { json = json_of(reading::read_saved(file)); });
   std::filesystem::remove(file);
   return json + failure;
 }

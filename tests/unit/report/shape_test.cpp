@@ -1,4 +1,4 @@
-#include "report/shape/shape.h"
+#include "report/transform/shape.h"
 
 #include <doctest/doctest.h>
 
@@ -7,15 +7,15 @@
 #include <random>
 #include <set>
 
-#include "report/model/totals.h"
+#include "report/analysis/totals.h"
 #include "tests/unit/report/sketch.h"
 
 namespace profrt::test {
 namespace {
 
-std::string shaped(const std::string& stack, const shape::Options& options = {}) {
+std::string shaped(const std::string& stack, const transform::ShapeOptions& options = {}) {
   model::Profile profile = sketch({{stack}});
-  shape::shape(profile, options);
+  transform::shape(profile, options);
   const std::string line = folded(profile);
   REQUIRE(line.ends_with(" 1\n"));
   return line.substr(0, line.size() - 3);
@@ -23,7 +23,7 @@ std::string shaped(const std::string& stack, const shape::Options& options = {})
 
 std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> totals_by_name(const model::Profile& profile) {
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> result;
-  const auto totals = function_totals(profile, profile.samples);
+  const auto totals = analysis::function_totals(profile, profile.samples);
   for (model::Id id = 0; id < totals.size(); ++id)
     result[profile.functions[id].name] = {totals[id].self, totals[id].total};
   return result;
@@ -108,7 +108,7 @@ TEST_CASE("folding keeps every function's self and total, and invents no call") 
   }
   const model::Profile before = sketch(lines);
   model::Profile after = before;
-  shape::fold_recursion(after);
+  transform::fold_recursion(after);
   CHECK(after.stacks.size() < before.stacks.size() / 2);
   CHECK(totals_by_name(after) == totals_by_name(before));
   CHECK(std::ranges::includes(calls(before), calls(after)));
@@ -125,7 +125,7 @@ TEST_CASE("a million frames need no recursion, and count once") {
 TEST_CASE("a wait is a leaf, but counts against the function that waited") {
   model::Profile profile = sketch({{"main;read", 2}, {.stack = "main;read", .microseconds = 5, .waiting = true}});
   profile.metric = model::Metric::wall_time;
-  shape::shape(profile, {});
+  transform::shape(profile, {});
   CHECK(folded(profile) == "main;read 2\nmain;read;[waiting] 5\n");
   CHECK(totals_by_name(profile)["read"].first == 7000);
 }

@@ -6,7 +6,7 @@
 
 #include "report/model/builder.h"
 #include "report/model/failure.h"
-#include "report/output/data.h"
+#include "report/write/writers.h"
 
 namespace profrt::test {
 namespace {
@@ -25,7 +25,7 @@ Id frame_for(model::Builder& builder, std::string name) {
   }
   function.full_name = function.nameless ? function.name : function.name + "(int)";
   function.module = builder.module(module);
-  function.origin = module == "app" ? model::Origin::user : model::Origin::library;
+  function.category = module == "app" ? model::FrameCategory::user : model::FrameCategory::library;
   return builder.frame({.function = builder.function(function), .inlined = inlined});
 }
 
@@ -52,15 +52,15 @@ model::Profile sketch(const std::vector<Line>& lines) {
       profile.threads.push_back({0, 100 + id, id == 0 ? "main" : fmt::format("worker-{}", id)});
     }
     profile.samples.push_back(sample);
-    profile.trust.total += sample.weight;
-    profile.trust.samples += sample.count;
+    profile.stats.total += sample.weight;
+    profile.stats.samples += sample.count;
   }
   return profile;
 }
 
 std::string folded(const model::Profile& profile) {
   std::ostringstream out;
-  output::write_folded(profile, out);
+  writing::write_folded(profile, out);
   return out.str();
 }
 

@@ -1,0 +1,140 @@
+#include "report/analysis/totals.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace profrt::analysis {
+namespace {
+
+template <typename Node>
+void add_to_parents(const std::vector<Node>& tree, std::vector<std::uint64_t>& weights) {
+  for (std::size_t id = tree.size(); id-- > 0;) {
+    if (tree[id].parent != none) weights[tree[id].parent] += weights[id];
+  }
+}
+
+/// In a thinned profile, late samples weigh far more than the mean, and so does their error. This is the weight of one
+/// observation that nine tenths of the time stay within.
+double heavy_quantum(std::span<const model::Sample> samples) {
+  std::vector<std::pair<double, std::uint64_t>> quanta;
+  std::uint64_t total = 0;
+  for (const model::Sample& sample : samples) {
+    if (sample.count == 0 || sample.waiting) continue;
+    quanta.emplace_back(static_cast<double>(sample.weight) / static_cast<double>(sample.count), sample.weight);
+    total += sample.weight;
+  }
+  std::ranges::sort(quanta, std::greater());
+  std::uint64_t heavier = 0;
+  for (const auto& [each, weight] : quanta) {
+    heavier += weight;
+    if (heavier >= total / 10) return each;
+  }
+  return 0;
+}
+
+double quantum(model::Metric metric, const model::ProfileStats& stats, std::span<const model::Sample> samples) {
+  if (stats.heap_sample_bytes == 1) return 0;
+  if (unit_of(metric) == model::Unit::bytes) return static_cast<double>(stats.heap_sample_bytes);
+  std::uint64_t weight = 0;
+  std::uint64_t count = 0;
+  if (is_heap(metric)) {
+    weight = total_weight(samples);
+    for (const model::Sample& sample : samples) count += sample.count;
+  } else if (stats.thinning > 1) {
+    return heavy_quantum(samples);
+  } else {
+    // Waits are timed, not sampled, so they say nothing about the period.
+    weight = stats.sampled() - stats.waiting;
+    count = stats.samples - stats.waiting_samples;
+  }
+  return count == 0 ? 0 : static_cast<double>(weight) / static_cast<double>(count);
+}
+
+}  // namespace
+
+std::uint64_t total_weight(std::span<const model::Sample> samples) {
+  std::uint64_t total = 0;
+  for (const model::Sample& sample : samples) total += sample.weight;
+  return total;
+}
+
+std::vector<std::uint64_t> subtree_weights(const model::Profile& profile, std::span<const model::Sample> samples) {
+  std::vector<std::uint64_t> weights(profile.stacks.size());
+  for (const model::Sample& sample : samples) weights[sample.stack] += sample.weight;
+  add_to_parents(profile.stacks, weights);
+  return weights;
+}
+
+std::vector<bool> outermost(std::span<const model::Stack> stacks, std::span<const Id> keys, std::size_t key_count) {
+  std::vector<Id> first_child(stacks.size(), none);
+  std::vector<Id> next_sibling(stacks.size(), none);
+  Id at = none;
+  for (Id id = 0; id < stacks.size(); ++id) {
+    Id& first = stacks[id].parent == none ? at : first_child[stacks[id].parent];
+    next_sibling[id] = first;
+    first = id;
+  }
+
+  std::vector<bool> result(stacks.size());
+  std::vector<std::uint32_t> on_path(key_count);
+  while (at != none) {
+    result[at] = on_path[keys[at]]++ == 0;
+    Id next = first_child[at];
+    for (; next == none && at != none; at = stacks[at].parent) {
+      --on_path[keys[at]];
+      next = next_sibling[at];
+    }
+    at = next;
+  }
+  return result;
+}
+
+std::vector<bool> outermost_calls(const model::Profile& profile) {
+  std::vector<Id> functions(profile.stacks.size());
+  for (Id id = 0; id < functions.size(); ++id) functions[id] = profile.function_id(id);
+  return outermost(profile.stacks, functions, profile.functions.size());
+}
+
+Id self_stack(const model::Profile& profile, const model::Sample& sample) {
+  const Id parent = profile.stacks[sample.stack].parent;
+  const bool marked = sample.waiting && parent != none && profile.function_of(sample.stack).name == model::waiting_name;
+  return marked ? parent : sample.stack;
+}
+
+std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::span<const model::Sample> samples) {
+  std::vector<FunctionTotals> totals(profile.functions.size());
+  for (const model::Sample& sample : samples) {
+    FunctionTotals& leaf = totals[profile.function_id(self_stack(profile, sample))];
+    leaf.self += sample.weight;
+    if (sample.waiting) leaf.self_waiting += sample.weight;
+  }
+  const std::vector<std::uint64_t> weights = subtree_weights(profile, samples);
+  const std::vector<bool> counts = outermost_calls(profile);
+  for (Id id = 0; id < weights.size(); ++id) {
+    if (counts[id]) totals[profile.function_id(id)].total += weights[id];
+  }
+  return totals;
+}
+
+std::vector<std::uint64_t> region_weights(const model::Profile& profile) {
+  std::vector<std::uint64_t> weights(profile.regions.size());
+  for (const model::Sample& sample : profile.samples) {
+    if (sample.region != none) weights[sample.region] += sample.weight;
+  }
+  add_to_parents(profile.regions, weights);
+  return weights;
+}
+
+Noise::Noise(const model::Profile& profile)
+    : quantum_before(profile.base ? quantum(profile.metric, profile.base->stats, profile.base->samples) : 0),
+      quantum_after(quantum(profile.metric, profile.stats, profile.samples)) {}
+
+double Noise::margin(std::uint64_t before, std::uint64_t after) const {
+  return 3 * std::sqrt(static_cast<double>(before) * quantum_before + static_cast<double>(after) * quantum_after);
+}
+
+bool Noise::explains(std::uint64_t before, std::uint64_t after) const {
+  return std::abs(static_cast<double>(after) - static_cast<double>(before)) <= margin(before, after);
+}
+
+}  // namespace profrt::analysis

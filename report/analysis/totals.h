@@ -1,0 +1,60 @@
+#pragma once
+
+// Sums over a profile's samples. All take time linear in its size.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "report/model/profile.h"
+
+namespace profrt::analysis {
+
+using model::Id;
+using model::none;
+
+[[nodiscard]] std::uint64_t total_weight(std::span<const model::Sample> samples);
+
+/// For each stack, the weight of the samples that end in it or in one that extends it.
+[[nodiscard]] std::vector<std::uint64_t> subtree_weights(const model::Profile& profile,
+                                                         std::span<const model::Sample> samples);
+
+/// For each stack, whether no ancestor has its key. Summing subtrees over these alone counts a sample once for each
+/// key, however it recurses. `keys` has one for each stack, below `key_count`.
+[[nodiscard]] std::vector<bool> outermost(std::span<const model::Stack> stacks, std::span<const Id> keys,
+                                          std::size_t key_count);
+
+/// The same, with functions as the keys.
+[[nodiscard]] std::vector<bool> outermost_calls(const model::Profile& profile);
+
+/// The stack whose function a sample counts against: its own, or the one that waited.
+[[nodiscard]] Id self_stack(const model::Profile& profile, const model::Sample& sample);
+
+struct FunctionTotals {
+  std::uint64_t self = 0;          ///< A wait counts against the function that waited, not against `[waiting]`.
+  std::uint64_t total = 0;         ///< A recursive function counts once a sample.
+  std::uint64_t self_waiting = 0;  ///< Part of `self`.
+};
+
+/// One for each function. `samples` are the profile's, or its base's.
+[[nodiscard]] std::vector<FunctionTotals> function_totals(const model::Profile& profile,
+                                                          std::span<const model::Sample> samples);
+
+/// For each region, the weight inside it and the regions nested in it.
+[[nodiscard]] std::vector<std::uint64_t> region_weights(const model::Profile& profile);
+
+/// Tells a change from the noise of sampling, in a profile that has a base.
+class Noise {
+ public:
+  explicit Noise(const model::Profile& profile);
+
+  /// Three standard deviations of the difference between two such weights.
+  [[nodiscard]] double margin(std::uint64_t before, std::uint64_t after) const;
+  [[nodiscard]] bool explains(std::uint64_t before, std::uint64_t after) const;
+
+  /// The weight that one sample stands for; 0 where every event was recorded. A weight's variance is it times this.
+  double quantum_before;
+  double quantum_after;
+};
+
+}  // namespace profrt::analysis

@@ -1,0 +1,92 @@
+#include "report/pipeline/formats.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "report/model/saved_fields.h"
+#include "report/pipeline/request.h"
+#include "report/write/terminal/views.h"
+#include "report/write/writers.h"
+
+namespace profrt::pipeline {
+namespace {
+
+using model::Profile;
+
+void write_text(const Profile& profile, const Request& request, std::ostream& out) {
+  writing::Page page(out, request.layout);
+  page.heading(profile);
+  if (profile.base) {
+    write_total_change(profile, page);
+    if (!request.lines) write_diff(profile, page);
+  } else if (!request.callers && !request.lines && request.breakdowns.empty()) {
+    write_summary(profile, page);
+  }
+  if (request.callers) write_callers(profile, request.callers->match_functions(profile), page);
+  if (request.lines) write_lines(profile, page);
+  for (const writing::Breakdown by : request.breakdowns) write_breakdown(profile, by, page);
+}
+
+void write_tree(const Profile& profile, const Request& request, std::ostream& out) {
+  writing::Page page(out, request.layout);
+  page.heading(profile);
+  write_tree(profile, page);
+}
+
+template <auto write>
+void without_options(const Profile& profile, const Request& /*request*/, std::ostream& out) {
+  write(profile, out);
+}
+
+}  // namespace
+
+std::span<const Format> formats() {
+  static const std::vector<Format> all{
+      {.name = "text", .extensions = {".txt"}, .write = write_text},
+      {.name = "tree", .extensions = {".tree"}, .write = write_tree},
+      {.name = "folded", .extensions = {".folded", ".collapsed"}, .write = without_options<writing::write_folded>},
+      {.name = "json", .extensions = {".json"}, .write = without_options<writing::write_json>, .timeline = true},
+      {.name = "svg", .extensions = {".svg"}, .write = without_options<writing::write_svg>},
+      {.name = "html",
+       .extensions = {".html", ".htm"},
+       .write = without_options<writing::write_html>,
+       .timeline = true},
+      {.name = "pprof",
+       .extensions = {".pb.gz", ".pprof", ".pprof.gz", ".pb"},
+       .write = without_options<writing::write_pprof>,
+       .binary = true},
+      {.name = "speedscope",
+       .extensions = {".speedscope.json", ".speedscope"},
+       .write = without_options<writing::write_speedscope>,
+       .timeline = true},
+      {.name = "firefox",
+       .extensions = {".firefox.json"},
+       .write = without_options<writing::write_firefox>,
+       .timeline = true},
+      {.name = "saved",
+       .extensions = {saved::extension, ".profrt"},
+       .write = without_options<writing::write_saved>,
+       .timeline = true,
+       .binary = true},
+  };
+  return all;
+}
+
+const Format& format_named(std::string_view name) { return *std::ranges::find(formats(), name, &Format::name); }
+
+const Format& format_for_file(std::string_view file) {
+  std::string lower(file);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const Format* best = &format_named("text");
+  std::size_t longest = 0;
+  for (const Format& format : formats()) {
+    for (const std::string_view extension : format.extensions) {
+      if (!lower.ends_with(extension) || extension.size() <= longest) continue;
+      best = &format;
+      longest = extension.size();
+    }
+  }
+  return *best;
+}
+
+}  // namespace profrt::pipeline

@@ -1,0 +1,163 @@
+#include "report/pipeline/pipeline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/analysis/totals.h"
+#include "report/model/builder.h"
+#include "report/model/describe.h"
+#include "report/model/failure.h"
+#include "report/model/slicer.h"
+#include "report/model/source_text.h"
+#include "report/text/numbers.h"
+#include "report/transform/arguments.h"
+#include "report/transform/benchmarks/bench.h"
+#include "report/transform/benchmarks/iterations.h"
+#include "report/transform/namesakes.h"
+#include "report/transform/shape.h"
+#include "report/transform/thread_names.h"
+
+namespace profrt::pipeline {
+namespace {
+
+using model::Failure;
+using model::Profile;
+
+reading::Options load_options(const Request& request) {
+  // criterion's results are matched with samples by their time.
+  reading::Options options{.symbols = request.symbols,
+                           .range = request.range,
+                           .timeline = request.format->timeline || request.selection.bench,
+                           .libtest_output = request.bench_output};
+  options.metric = request.metric;
+  options.on_progress = request.on_progress;
+  return options;
+}
+
+void select(Profile& profile, const Request& request, bool is_compared) {
+  transform::name_lean_threads(profile);
+  const reading::TimeRange& range = request.range;
+  if (range.from_ns > 0) profile.filters.push_back(fmt::format("--from {}", text::duration(range.from_ns)));
+  if (range.to_ns != UINT64_MAX) profile.filters.push_back(fmt::format("--to {}", text::duration(range.to_ns)));
+  if (profile.samples.empty()) {
+    throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.",
+                              text::duration(profile.duration_ns)));
+  }
+  const bool is_saved = request.format->name == "saved";
+  if (is_saved || (is_compared && request.selection.bench)) transform::count_iterations(profile);
+  if (!request.selection.bench && (!is_saved || !request.selection.regions.empty()))
+    transform::drop_benchmark_numbers(profile);
+  transform::select(profile, request.selection);
+}
+
+/// Keeps what the writers show of a profile, or of a base.
+void narrow(Profile& profile, const Request& request) {
+  transform::choose_metric(profile, request.metric);
+  const transform::Selection& selection = request.selection;
+  const bool asked_for = !selection.threads.empty() || !selection.focus.empty() || !selection.regions.empty();
+  if (!request.idle_threads && !request.full && !asked_for) transform::thin_idle_threads(profile);
+}
+
+void attach_base(Profile& profile, Profile base, const Request& request) {
+  if (mode_name(base.metric) != mode_name(profile.metric)) {
+    throw Failure(fmt::format("--diff cannot compare a {} profile with a {} base.\n  Record both with the same PROFRT.",
+                              mode_name(profile.metric), mode_name(base.metric)));
+  }
+  try {
+    select(base, request, true);
+  } catch (const Failure& empty) {
+    base.samples.clear();
+    warn(base, empty.what());
+  }
+  std::vector<model::ComparedBenchmark> benchmarks;
+  const auto has_only_benchmarks = [](const Profile& side) { return std::ranges::count(side.filters, "--bench") > 0; };
+  if (has_only_benchmarks(profile) && has_only_benchmarks(base))
+    benchmarks = transform::scale_to_same_work(profile, base);
+  narrow(profile, request);
+  narrow(base, request);
+  transform::weigh_benchmarks(base, benchmarks, &model::ComparedBenchmark::before);
+  transform::weigh_benchmarks(profile, benchmarks, &model::ComparedBenchmark::after);
+  for (const std::string& warning : base.warnings) {
+    if (std::ranges::count(profile.warnings, warning) == 0) warn(profile, fmt::format("in the base: {}", warning));
+  }
+  for (model::Sample& sample : base.samples) {
+    sample.thread = 0;
+    sample.region = model::none;
+    sample.time_ns = 0;
+  }
+  transform::match_functions(profile, base);
+  model::Builder builder(profile);
+  adopt_tables(builder, base);
+  profile.base = {std::move(base.samples), base.stats, std::move(benchmarks)};
+}
+
+/// Whether more than a stray sample or two have a nameless frame.
+bool lacks_names(const Profile& profile, const std::vector<model::Sample>& samples) {
+  std::vector<bool> has_nameless(profile.stacks.size());
+  for (model::Id id = 0; id < has_nameless.size(); ++id) {
+    const model::Id parent = profile.stacks[id].parent;
+    has_nameless[id] = profile.function_of(id).nameless || (parent != model::none && has_nameless[parent]);
+  }
+  std::uint64_t count = 0;
+  std::uint64_t weight = 0;
+  for (const model::Sample& sample : samples) {
+    if (!has_nameless[sample.stack]) continue;
+    count += sample.count;
+    weight += sample.weight;
+  }
+  return count > 2 || weight > analysis::total_weight(samples) / 20;
+}
+
+/// Every C++ thread starts in a nameless function of the stripped libstdc++, which is hidden. And now and then a sample
+/// lands in the finalizer of a library that the program never used, such as one that libunwind needs.
+void drop_moot_warnings(Profile& profile) {
+  if (lacks_names(profile, profile.samples) || (profile.base && lacks_names(profile, profile.base->samples))) return;
+  std::erase_if(profile.warnings, [](const std::string& warning) {
+    return warning.find("stripped, so some functions are shown as") != std::string::npos;
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> keep_names(const Request& request, const reading::Inputs& inputs) {
+  return reading::keep_names(inputs, load_options(request));
+}
+
+Profile prepare(const Request& request, const reading::Inputs& inputs, const std::optional<reading::Inputs>& base) {
+  reading::Options options = load_options(request);
+  Profile profile = reading::load(inputs, options);
+  request.on_progress("selecting samples");
+  select(profile, request, base.has_value());
+  if (!request.with_arguments) transform::remove_arguments(profile);
+  if (request.format->name == "saved") {
+    compact(profile);
+    replace_text_with_checksums(profile);
+    return profile;
+  }
+  if (base) {
+    options.timeline = request.selection.bench;
+    options.libtest_output.reset();
+    attach_base(profile, reading::load(*base, options), request);
+  } else {
+    narrow(profile, request);
+  }
+
+  request.on_progress("shaping stacks");
+  for (const transform::Pattern& pattern : request.hide) {
+    const std::vector<bool> chosen = pattern.match_functions(profile);
+    if (std::ranges::count(chosen, true) == 0) warn(profile, no_function_matches("--hide", pattern, profile));
+    transform::hide_functions(profile, chosen);
+  }
+  transform::shape(profile, {.full = request.full,
+                             .keep_roots = !request.selection.focus.empty(),
+                             .just_my_code = request.just_my_code,
+                             .by_name = request.format->name == "folded"});
+  drop_moot_warnings(profile);
+  if (request.callers && std::ranges::count(request.callers->match_functions(profile), true) == 0) {
+    throw Failure(no_function_matches("--callers", *request.callers, profile));
+  }
+  return profile;
+}
+
+}  // namespace profrt::pipeline

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "report/pipeline/formats.h"
+#include "report/read/load.h"
+#include "report/transform/select.h"
+#include "report/write/terminal/views.h"
+
+namespace profrt::pipeline {
+
+/// The report that is wanted of some profiles.
+struct Request {
+  symbolize::Options symbols;
+  std::optional<std::filesystem::path> bench_output;
+  reading::OnProgress on_progress = [](const std::string&) {};
+
+  transform::Selection selection;
+  reading::TimeRange range;
+  std::optional<model::Metric> metric;
+  bool idle_threads = false;
+  bool full = false;
+  bool just_my_code = false;
+  std::vector<transform::Pattern> hide;
+
+  const Format* format = &format_named("text");
+  bool with_arguments = false;
+
+  writing::Layout layout;
+  std::optional<transform::Pattern> callers;
+  bool lines = false;
+  std::vector<writing::Breakdown> breakdowns;
+};
+
+}  // namespace profrt::pipeline

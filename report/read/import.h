@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "report/model/builder.h"
+#include "report/read/load.h"
+#include "report/read/names/symbolicator.h"
+#include "report/read/recording/reader.h"
+
+namespace profrt::reading {
+
+struct Chunk {
+  const Process* process;
+  std::uint64_t start_ns;  ///< On the timeline.
+  ReadOptions options;
+};
+
+/// Reads the chunks of one recording, in their order, as a part for Merger::add. Its stacks and regions go into
+/// `builder`. Throws ReadError.
+[[nodiscard]] model::Profile import_recording(std::span<const Chunk> chunks, const Options& options,
+                                              Symbolicator& symbolicator, model::Builder& builder);
+
+}  // namespace profrt::reading

@@ -1,0 +1,202 @@
+#include "report/read/inputs.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <set>
+
+#include "report/model/failure.h"
+#include "report/read/names/store.h"
+#include "report/read/recording/reader.h"
+#include "report/read/saved/saved.h"
+#include "report/text/printable.h"
+
+namespace profrt::reading {
+namespace {
+
+namespace fs = std::filesystem;
+using model::Failure;
+
+constexpr std::string_view how_to_record =
+    "\n  Record one with `PROFRT=1 ./program` (linked with -lprofrt) or `profrt record -- ./program`.";
+
+std::vector<fs::path> files_in(const fs::path& folder, const RE2& pattern, std::error_code& error) {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (RE2::FullMatch(entry.path().filename().string(), pattern)) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+class Collector {
+ public:
+  void add_folder(const fs::path& folder) {
+    // logrotate numbers or dates its copies.
+    static const RE2 recording_name(R"((?s).+\.profrt([.-]\d+)?)", RE2::Latin1);
+    static const RE2 saved_name(R"((?s).+\.profrtz)", RE2::Latin1);
+    // Processes that gave up root write there.
+    static const RE2 user_folder_name(R"(user-\d+)");
+    std::error_code error;
+    std::vector<fs::path> files = files_in(folder, recording_name, error);
+    if (error) throw Failure(fmt::format("cannot list {}: {}.", folder.string(), error.message()));
+    for (const fs::path& inner : files_in(folder, user_folder_name, error)) {
+      if (!is_directory(inner, error)) continue;
+      std::ranges::move(files_in(inner, recording_name, error), std::back_inserter(files));
+      if (error) {
+        notes_.push_back(fmt::format("cannot list {}: {}. That user's processes are left out; read it as root.",
+                                     inner.string(), error.message()));
+      }
+    }
+    std::vector<fs::path> saved_files = files_in(folder, saved_name, error);
+    if (files.empty()) {
+      files = std::move(saved_files);
+    } else if (!saved_files.empty()) {
+      notes_.push_back(fmt::format("{} is left out, as it may repeat the recordings beside it. Name it to merge it.",
+                                   saved_files.front().string()));
+    }
+    if (files.empty()) throw Failure(fmt::format("{} holds no profile.{}", folder.string(), how_to_record));
+    for (const fs::path& file : files) add_file(file);
+  }
+
+  void add_file(const fs::path& file) {
+    std::error_code error;
+    const fs::path real = fs::canonical(file, error);
+    if (!error && !seen_.insert(real).second) return;
+    try {
+      if (!error && !fs::is_regular_file(real, error)) {
+        inputs_.problems.push_back(fmt::format("{} is not a regular file. Copy the profile into one.", file.string()));
+      } else if (is_saved(file)) {
+        inputs_.saved.push_back(file);
+      } else {
+        inputs_.recorded.push_back(read_process(file));
+      }
+    } catch (const EmptiedFile& problem) {
+      emptied_.emplace_back(problem.what());
+    } catch (const ReadError& problem) {
+      inputs_.problems.emplace_back(problem.what());
+    }
+  }
+
+  Inputs take() {
+    if (inputs_.recorded.empty() && inputs_.saved.empty()) {
+      const std::vector<std::string>& causes = inputs_.problems.empty() ? emptied_ : inputs_.problems;
+      throw Failure(causes.empty() ? fmt::format("no profile was named.{}", how_to_record) : causes.front());
+    }
+    drop_copies(inputs_.recorded);
+    inputs_.problems.insert(inputs_.problems.end(), notes_.begin(), notes_.end());
+    return std::move(inputs_);
+  }
+
+ private:
+  Inputs inputs_;
+  std::vector<std::string> notes_;
+  std::vector<std::string> emptied_;
+  std::set<fs::path> seen_;
+};
+
+/// Without surrounding spaces, as the runtime reads it.
+fs::path default_folder() {
+  constexpr std::string_view spaces = " \t\r\n";
+  const char* variable = std::getenv("PROFRT_OUT");
+  const std::string_view value = variable == nullptr ? "" : variable;
+  const std::size_t start = value.find_first_not_of(spaces);
+  if (start == std::string_view::npos) return "profrt-out";
+  return value.substr(start, value.find_last_not_of(spaces) + 1 - start);
+}
+
+Inputs find_newest_run() {
+  const fs::path folder = default_folder();
+  std::error_code error;
+  if (!fs::is_directory(folder, error)) {
+    throw Failure(fmt::format("no profile was named, and there is no folder {}.{}", folder.string(), how_to_record));
+  }
+  Collector collector;
+  collector.add_folder(folder);
+  Inputs inputs = collector.take();
+  if (!inputs.recorded.empty()) inputs.recorded = newest_run(inputs.recorded);
+  return inputs;
+}
+
+std::string_view program_of(const Process& process) {
+  return process.command.empty() ? "" : text::base_name(process.command.front());
+}
+
+/// Cargo ends the name of a test's or a benchmark's executable with a hash, which a new dependency changes.
+bool is_same_program(const Process& a, const Process& b) {
+  static const RE2 hash("-[0-9a-f]{16}$");
+  std::array names{std::string(program_of(a)), std::string(program_of(b))};
+  for (std::string& name : names) RE2::Replace(&name, hash, "-HASH");
+  return a.modes == b.modes && names[0] == names[1];
+}
+
+bool has_same_arguments(const Process& a, const Process& b) {
+  return a.command.size() == b.command.size() &&
+         (a.command.empty() || std::equal(a.command.begin() + 1, a.command.end(), b.command.begin() + 1));
+}
+
+}  // namespace
+
+Inputs find_base(const fs::path& path, const Inputs& current, bool is_named) {
+  Inputs base = find_inputs({&path, 1});
+  std::set<std::pair<std::uint64_t, std::uint32_t>> shown;
+  for (const Process& process : current.recorded) shown.insert({process.started_unix_ns, process.key.pid});
+  const auto is_shown = [&](const Process& process) {
+    return shown.contains({process.started_unix_ns, process.key.pid});
+  };
+  std::error_code error;
+  if (!is_directory(path, error) || std::ranges::none_of(base.recorded, is_shown)) return base;
+  if (std::ranges::all_of(base.recorded, is_shown)) {
+    if (!is_named)
+      base.problems.push_back(fmt::format("{} holds only this run, so it is compared with itself.", path.string()));
+    return base;
+  }
+
+  const Process& first = *std::ranges::min_element(current.recorded, {}, &Process::started_unix_ns);
+  std::vector<Process> rest = std::move(base.recorded);
+  std::erase_if(rest, is_shown);
+  std::vector<Process> with_other_arguments;
+  while (!rest.empty()) {
+    base.recorded = newest_run(rest);
+    const Process& leader = base.recorded.front();
+    if (leader.started_unix_ns < first.started_unix_ns && is_same_program(leader, first)) {
+      if (has_same_arguments(leader, first)) return base;
+      if (with_other_arguments.empty()) with_other_arguments = base.recorded;
+    }
+    std::set<fs::path> passed;
+    for (const Process& process : base.recorded) passed.insert(process.file);
+    std::erase_if(rest, [&](const Process& process) { return passed.contains(process.file); });
+  }
+  if (!with_other_arguments.empty()) {
+    base.recorded = std::move(with_other_arguments);
+    base.problems.push_back(fmt::format("no earlier run had the same arguments, so the base is {}, which had others.",
+                                        base.recorded.front().file.string()));
+    return base;
+  }
+  throw Failure(fmt::format(
+      "{} holds no earlier run of {} in the same mode.\n  Run it again, or give --diff the profile to compare with.",
+      path.string(), program_of(first)));
+}
+
+Inputs find_inputs(std::span<const fs::path> paths) {
+  if (paths.empty()) return find_newest_run();
+  Collector collector;
+  for (const fs::path& path : paths) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) throw Failure(fmt::format("cannot open {}: {}.{}", path.string(), error.message(), how_to_record));
+    // As when a script lists all that a folder of profiles holds.
+    if (path.filename() == folder_name && paths.size() > 1) continue;
+    if (fs::is_directory(status)) {
+      collector.add_folder(path);
+    } else {
+      collector.add_file(path);
+    }
+  }
+  return collector.take();
+}
+
+}  // namespace profrt::reading

@@ -1,0 +1,162 @@
+#include "report/read/names/symbolicator.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "format/layout.h"
+#include "report/languages/category.h"
+#include "report/read/names/declarations.h"
+#include "report/text/numbers.h"
+#include "report/text/printable.h"
+#include "report/text/source_files.h"
+#include "symbolize/demangle.h"
+
+namespace profrt::reading {
+
+using model::Id;
+using symbolize::Language;
+
+Symbolicator::Code& Symbolicator::code_of(const Process& process, const std::string& key,
+                                          const symbolize::ModuleIdentity& module) {
+  const auto known = codes_.find({process.run_id, key});
+  if (known != codes_.end()) return known->second;
+  Code code{module, NameKeeper(store_.of(process), key, settings_), process.started_unix_ns};
+  return codes_.emplace(std::pair(process.run_id, key), std::move(code)).first->second;
+}
+
+Id Symbolicator::intern_file(Code& code, const std::string& path, Language language) {
+  if (path.empty()) return model::none;
+  const auto [known, is_new] = code.files.try_emplace(path);
+  // Lake leaves a binary alone when an edit only moves its lines.
+  const std::uint64_t built_unix_ns = language == Language::lean ? 0 : code.built_unix_ns;
+  if (is_new) known->second = builder_.file(code.keeper.source(path, built_unix_ns, code.started_unix_ns));
+  return known->second;
+}
+
+Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChain& frames) {
+  Chain chain;
+  for (const symbolize::SourceFrame& frame : frames) {
+    const Id file = intern_file(code, frame.file, frame.language);
+    Id home = intern_file(code, frame.home_file(), frame.language);
+    // One function can have code from several files.
+    if (frame.function_file.empty() && !frame.inlined)
+      home = code.homes.try_emplace(frame.full_name, home).first->second;
+    const model::FrameCategory category = languages::category_of(frame, code.module);
+    const Id function =
+        builder_.function({.name = frame.name,
+                           .full_name = frame.full_name,
+                           .file = home,
+                           .line = frame.function_line,
+                           .module = code.module.path.empty() ? model::none : builder_.module(code.module.path),
+                           .category = category,
+                           .nameless = frame.nameless});
+    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined}));
+
+    if (category != model::FrameCategory::user) continue;
+    if (file != model::none && frame.line != 0) code.keeper.want_line(frame.file, frame.line);
+    if (!frame.function_file.empty() && frame.function_line != 0)
+      code.keeper.want_line(frame.function_file, frame.function_line);
+    if (frame.language == Language::rust || frame.language == Language::lean)
+      builder_.profile().language = frame.language;
+  }
+  return chain;
+}
+
+void Symbolicator::look_for_edits(Code& code, const symbolize::Symbolication& naming) {
+  text::SourceFiles disk;
+  std::set<std::pair<std::string_view, std::uint32_t>> seen;
+  for (const symbolize::InlineChain& chain : naming.chains) {
+    for (const symbolize::SourceFrame& frame : chain) {
+      if (frame.function_line == 0 || !seen.insert({frame.function_file, frame.function_line}).second) continue;
+      if (code.keeper.knows_source(frame.function_file) ||
+          languages::category_of(frame, code.module) != model::FrameCategory::user)
+        continue;
+      if (has_moved(frame, disk.lines(frame.function_file))) code.keeper.distrust(frame.function_file);
+    }
+  }
+}
+
+void Symbolicator::keep_lines(Code& code) {
+  for (model::SourceFile& changed : code.keeper.keep_lines()) builder_.file(std::move(changed));
+}
+
+void Symbolicator::intern(Code& code, std::span<const std::uint64_t> addresses,
+                          const symbolize::Symbolication& naming) {
+  code.built_unix_ns = naming.built_unix_ns;
+  look_for_edits(code, naming);
+  for (std::size_t i = 0; i < addresses.size(); ++i) code.chains[addresses[i]] = intern(code, naming.chains[i]);
+  keep_lines(code);
+}
+
+const Symbolicator::Code& Symbolicator::name_native(const Process& process, const symbolize::ModuleIdentity& module,
+                                                    std::vector<std::uint64_t> addresses) {
+  Code& code = code_of(process, key_of(module), module);
+  std::erase_if(addresses, [&](std::uint64_t address) { return code.chains.contains(address); });
+  if (addresses.empty()) return code;
+  on_progress_(fmt::format("naming {} in {}", text::counted(addresses.size(), "frame"), text::base_name(module.path)));
+  symbolize::Symbolication naming = symbolizer_.name(module, addresses);
+  // The profile has its own copy of the vDSO.
+  if (module.image.empty()) naming = code.keeper.choose(addresses, std::move(naming));
+  symbolizer_.add_warnings(module, naming);
+  intern(code, addresses, naming);
+  return code;
+}
+
+const Symbolicator::Code& Symbolicator::name_generated(const Process& process, std::vector<std::uint64_t> addresses) {
+  Code& code = code_of(process, fmt::format("generated {} {}", process.key.pid, process.started_unix_ns), {});
+  std::erase_if(addresses, [&](std::uint64_t address) { return code.chains.contains(address); });
+  if (addresses.empty()) return code;
+  const symbolize::Symbolication naming =
+      code.keeper.choose(addresses, symbolize::name_generated(process.key.pid, process.started_unix_ns, addresses));
+  symbolizer_.add_warnings_of_generated_code(naming);
+  intern(code, addresses, naming);
+  return code;
+}
+
+std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) {
+  std::vector<std::vector<std::uint64_t>> native(recording.modules.size());
+  std::vector<std::uint64_t> generated_addresses;
+  for (const Frame& frame : recording.frames) {
+    if (frame.kind == FrameKind::native) native[frame.module].push_back(frame.address);
+    if (frame.kind == FrameKind::generated) generated_addresses.push_back(frame.address);
+  }
+
+  const Process& process = recording.process;
+  std::vector<const Code*> modules;
+  modules.reserve(native.size());
+  for (std::size_t i = 0; i < native.size(); ++i)
+    modules.push_back(&name_native(process, recording.modules[i], std::move(native[i])));
+  const Code* generated =
+      generated_addresses.empty() ? nullptr : &name_generated(process, std::move(generated_addresses));
+  symbolize::ModuleIdentity interpreter;
+  interpreter.path = model::lean_interpreter_module;
+  Code& interpreted = code_of(process, interpreter.path, interpreter);
+  Code& named = code_of(process, "named", {});
+
+  std::vector<Chain> chains;
+  for (const Frame& frame : recording.frames) {
+    if (frame.kind == FrameKind::native) {
+      chains.push_back(modules[frame.module]->chains.at(frame.address));
+    } else if (frame.kind == FrameKind::generated) {
+      chains.push_back(generated->chains.at(frame.address));
+    } else if (frame.kind == FrameKind::named && frame.file == format::lean_interpreter_file) {
+      const auto [name, full_name, language] = symbolize::demangle(frame.name, symbolize::LanguageHint::lean);
+      chains.push_back(intern(interpreted, {{.name = name, .full_name = full_name, .file = {}, .language = language}}));
+    } else if (frame.kind == FrameKind::named) {
+      chains.push_back(intern(named, {{.name = frame.name,
+                                       .full_name = frame.name,
+                                       .file = frame.file,
+                                       .line = frame.line,
+                                       .function_file = frame.file,
+                                       .function_line = frame.line}}));
+    } else {
+      chains.push_back({builder_.marker(frame.name)});
+    }
+  }
+  keep_lines(named);
+  return chains;
+}
+
+}  // namespace profrt::reading

@@ -1,0 +1,155 @@
+#include "report/read/recording/reader.h"
+
+#include <fmt/format.h>
+
+#include "format/diagnostic.h"
+#include "report/read/recording/heap.h"
+#include "report/read/recording/record_file.h"
+#include "report/read/recording/weights.h"
+
+namespace profrt::reading {
+namespace {
+
+using format::RecordKind;
+using format::Total;
+
+void read_process_record(Fields fields, Process& process) {
+  process.mode = static_cast<Mode>(fields.number(static_cast<std::uint8_t>(Mode::heap)));
+  process.requested_hz = fields.id();
+  fields.number();  // The length of the kernel's tick.
+  process.heap_sample_bytes = fields.number();
+  process.run_id = fields.number();
+  process.started_unix_ns = fields.number();
+  process.forked = fields.number() != 0;
+  process.cpu_ns_before_start = fields.nanoseconds();
+  for (std::uint64_t generation = 0, count = fields.number(); generation < count; ++generation) {
+    ProcessKey& key = generation == 0 ? process.key : process.ancestors.emplace_back();
+    key.pid = fields.id();
+    key.start_ticks = fields.number();
+  }
+  for (std::string_view rest = fields.text(); !rest.empty();) {
+    process.command.emplace_back(rest.substr(0, rest.find('\0')));
+    rest.remove_prefix(std::min(rest.size(), process.command.back().size() + 1));
+  }
+  if (!fields.is_at_end()) process.cpu_ns_left_out = fields.nanoseconds();
+  process.modes = set_of(process.mode) | static_cast<format::ModeSet>(fields.number_or_zero(UINT32_MAX));
+  process.recording_id = fields.number_or_zero();
+  process.chunk = fields.number_or_zero();
+}
+
+void add_warnings(const RecordFile& file, bool has_lost_records, Recording& recording) {
+  const std::string path = recording.process.file.string();
+  if (file.missing_bytes() != 0) {
+    recording.warnings.push_back(
+        fmt::format("{} is cut short: its last {} bytes are missing. The report has the samples before that.\n  Copy "
+                    "the file again, whole.",
+                    path, file.missing_bytes()));
+  }
+  if (file.damaged_bytes() != 0 || has_lost_records || file.has_damaged_totals()) {
+    recording.warnings.push_back(fmt::format(
+        "{} is damaged. The report has what is whole; time that was lost shows as [unsampled] or [incomplete: damaged "
+        "file].\n  Copy the file again, or record again.",
+        path));
+  }
+  for (unsigned number = 0; number < static_cast<unsigned>(format::Diagnostic::count); ++number) {
+    if ((file.total(Total::diagnostics) >> number & 1) != 0)
+      recording.warnings.emplace_back(text_of(static_cast<format::Diagnostic>(number)));
+  }
+}
+
+}  // namespace
+
+Process read_process(const std::filesystem::path& path) {
+  RecordFile file(path);
+  Process process;
+  process.file = path;
+  process.version = file.version();
+  process.used_bytes = file.size();
+  process.thinning = std::max<std::uint64_t>(file.total(Total::thinning), 1);
+  const std::uint64_t flags = file.total(Total::flags);
+  process.exited = (flags & format::exited) != 0;
+  process.clock = (flags & format::used_perf_clock) != 0    ? Clock::perf
+                  : (flags & format::used_posix_clock) != 0 ? Clock::posix
+                                                            : Clock::none;
+  process.duration_ns = file.total(Total::duration_ns);
+  const std::uint64_t own_thread_ns = file.total(Total::own_thread_cpu_ns);
+  process.cpu_ns = std::max(file.total(Total::cpu_ns), own_thread_ns) - own_thread_ns;
+  process.paused_ns = file.total(Total::paused_ns);
+  process.overhead_ns = file.total(Total::overhead_ns) + own_thread_ns;
+  process.dropped_samples = file.total(Total::dropped_samples);
+  // In case the first record is damaged.
+  if (file.total(Total::heap_peak_number) != 0) process.mode = Mode::heap;
+  process.modes = set_of(process.mode);
+
+  try {
+    if (const auto first = file.next(); first && first->kind == RecordKind::process)
+      read_process_record(Fields(first->content), process);
+  } catch (const MalformedRecord&) {
+    process.ancestors.clear();
+  }
+  return process;
+}
+
+Recording read_recording(const std::filesystem::path& path, const ReadOptions& options, const SampleSink& on_sample) {
+  Recording recording;
+  recording.process = read_process(path);
+  const bool has_time = recording.process.has_time();
+  const bool has_heap = recording.process.has(Mode::heap);
+  RecordFile file(path);
+  Tables tables(recording);
+  SampleDecoder samples(tables);
+  Weights weights(tables, on_sample);
+  HeapDecoder heap(tables, samples, file.total(Total::heap_peak_number));
+
+  const auto read = [&](const Record& record) {
+    Fields fields(record.content);
+    switch (record.kind) {
+      case RecordKind::module:
+        return tables.read_module(fields);
+      case RecordKind::module_functions:
+        return tables.read_module_functions(fields);
+      case RecordKind::thread_name:
+        return tables.read_thread_name(fields);
+      case RecordKind::region:
+        return tables.read_region(fields);
+      case RecordKind::label:
+        return tables.read_label(fields);
+      case RecordKind::iterations:
+        return tables.read_iterations(fields);
+      case RecordKind::function:
+        return tables.read_function(fields);
+      case RecordKind::generated_code:
+        return tables.read_generated_code(fields);
+      case RecordKind::thread:
+        return samples.read_thread(fields);
+      case RecordKind::sample:
+        if (has_time) weights.add(samples.read_sample(fields));
+        return;
+      case RecordKind::remainder:
+        return weights.read_remainder(fields);
+      case RecordKind::heap_frame:
+        return heap.read_frame(fields);
+      case RecordKind::heap_site:
+        if (const auto sample = has_heap ? heap.read_site(record) : std::nullopt) on_sample(*sample);
+        return;
+      case RecordKind::heap_level:
+        return recording.heap_over_time.push_back({fields.microseconds_as_ns(), fields.number()});
+      default:
+        return;  // Of a later release.
+    }
+  };
+  std::optional<Record> record = file.next();
+  bool has_lost_records = record && record->kind != RecordKind::process;
+  for (; record; record = file.next()) {
+    try {
+      read(*record);
+    } catch (const MalformedRecord&) {
+      has_lost_records = true;
+    }
+  }
+  if (has_time) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
+  add_warnings(file, has_lost_records || samples.has_gaps() || tables.has_stand_ins(), recording);
+  return recording;
+}
+
+}  // namespace profrt::reading

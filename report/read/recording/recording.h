@@ -1,0 +1,151 @@
+#pragma once
+
+// What one profile file says, before any address has a name.
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/layout.h"
+#include "report/model/id.h"
+#include "symbolize/module_identity.h"
+
+namespace profrt::reading {
+
+using format::Mode;
+
+enum class Clock : std::uint8_t { none, perf, posix };
+
+/// A process for as long as it lives: pids are reused, start times tell the users apart.
+struct ProcessKey {
+  std::uint32_t pid = 0;
+  std::uint64_t start_ticks = 0;
+
+  friend bool operator==(const ProcessKey&, const ProcessKey&) = default;
+};
+
+/// One chunk of a process image's recording, from the file's header.
+struct Process {
+  std::filesystem::path file;
+  std::uint32_t version = 0;
+  std::uint64_t used_bytes = 0;
+  std::uint64_t recording_id = 0;  ///< The same in all its chunks; 0 in version 1.
+  std::uint64_t chunk = 0;         ///< From 0.
+  Mode mode = Mode::cpu;           ///< The first that was asked for.
+  format::ModeSet modes = 0;
+  Clock clock = Clock::none;
+  std::uint32_t requested_hz = 0;
+  std::uint64_t heap_sample_bytes = 0;
+  std::uint64_t thinning = 1;  ///< The most samples that one stands for.
+
+  ProcessKey key;
+  std::vector<ProcessKey> ancestors;  ///< Parent first.
+  std::uint64_t run_id = 0;
+  std::uint64_t started_unix_ns = 0;
+  std::uint64_t duration_ns = 0;  ///< Elapsed time, as far as the file knows.
+  std::vector<std::string> command;
+
+  bool forked = false;  ///< A child that has not called exec.
+  bool exited = false;  ///< False if it is still running, was killed, or called exec.
+
+  std::uint64_t cpu_ns_left_out = 0;      ///< A launcher's, or before profrt_start. It is in no other figure here.
+  std::uint64_t cpu_ns_before_start = 0;  ///< Loading, and what was not left out of earlier images of the process.
+  std::uint64_t cpu_ns = 0;               ///< The kernel's figure for the process, with `cpu_ns_before_start`.
+  std::uint64_t paused_ns = 0;            ///< CPU time left out by profrt_pause.
+  std::uint64_t overhead_ns = 0;      ///< Measured time in the sample handler, without the kernel's signal delivery.
+  std::uint64_t dropped_samples = 0;  ///< Taken, but the file had no room. Their time is `[unsampled]`.
+
+  [[nodiscard]] bool has(Mode wanted) const { return (modes & set_of(wanted)) != 0; }
+  [[nodiscard]] bool has_time() const { return has(Mode::cpu) || has(Mode::wall); }
+};
+
+enum class FrameKind : std::uint8_t {
+  native,      ///< `module` and `address`, ready for Symbolizer::resolve.
+  generated,   ///< Code in no module: `address`, ready for symbolize::name_generated.
+  named,       ///< Named by the program: an interpreter's function, or generated code. `name`, `file` and `line`.
+  incomplete,  ///< Outermost frame of a stack that did not reach its thread's entry. `name` is "[incomplete: REASON]".
+  elided,      ///< Stands for the middle of a stack past the depth limit. `name` is "[frames omitted]".
+  unsampled,   ///< The only frame of time that could not be sampled. `name` is "[unsampled]".
+  loading,     ///< The only frame of CPU time before the runtime started. `name` is "[program loading]".
+};
+
+struct Frame {
+  FrameKind kind = FrameKind::native;
+  std::uint32_t module = 0;
+  std::uint64_t address = 0;
+  std::string name;
+  std::string file;
+  std::uint32_t line = 0;
+};
+
+using model::none;
+
+/// Stacks form a tree, and a stack is the index of its innermost node. A parent comes before its children.
+struct StackNode {
+  std::uint32_t parent = none;
+  std::uint32_t frame = 0;
+};
+
+/// Regions form a tree in the same way.
+struct Region {
+  std::uint32_t parent = none;
+  std::string name;
+  std::uint64_t entries = 0;     ///< Counted only for a `bench:` region.
+  std::uint64_t iterations = 0;  ///< What the program declared in it.
+};
+
+/// A set of labels: this pair, and those of its parents.
+struct Label {
+  std::uint32_t parent = none;
+  std::string key;
+  std::string value;
+};
+
+struct HeapValues {
+  std::uint64_t alloc_bytes = 0;
+  std::uint64_t alloc_count = 0;
+  std::uint64_t live_bytes = 0;
+  std::uint64_t peak_bytes = 0;
+};
+
+/// A thread under one name. Renaming it starts another entry, unless the name so far was the one that it inherited.
+struct Thread {
+  std::uint32_t tid = 0;  ///< 0 holds the time that belongs to no known thread.
+  std::string name;
+  std::uint32_t number = 0;  ///< Tells apart threads that had one `tid` in turn.
+};
+
+struct Sample {
+  std::uint32_t stack = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t region = none;
+  std::uint64_t time_ns = 0;  ///< Since the process image started.
+  std::uint64_t weight = 0;   ///< Nanoseconds, or allocated bytes.
+  std::uint32_t count = 1;    ///< Observations behind it: 0 for time that only adds weight, such as `[unsampled]`.
+  bool waiting = false;       ///< Wall-clock profiles: the thread was blocked.
+  std::uint32_t labels = none;
+  std::optional<HeapValues> heap = {};  ///< Of an allocation site.
+};
+
+/// Heap profiles: the bytes that were live at one moment.
+struct HeapPoint {
+  std::uint64_t time_ns = 0;
+  std::uint64_t live_bytes = 0;
+};
+
+/// The tables that samples refer to.
+struct Recording {
+  Process process;
+  std::vector<symbolize::ModuleIdentity> modules;
+  std::vector<Frame> frames;  ///< Distinct, and each is used by some stack.
+  std::vector<StackNode> stacks;
+  std::vector<Region> regions;
+  std::vector<Label> labels;
+  std::vector<Thread> threads;
+  std::vector<HeapPoint> heap_over_time;
+  std::vector<std::string> warnings;  ///< Damage in the file, and what the runtime could not do; each with its remedy.
+};
+
+}  // namespace profrt::reading

@@ -1,0 +1,179 @@
+#include "report/transform/select.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "report/model/builder.h"
+#include "report/model/describe.h"
+#include "report/model/failure.h"
+#include "report/model/rewriter.h"
+#include "report/text/printable.h"
+#include "report/transform/benchmarks/bench.h"
+
+namespace profrt::transform {
+namespace {
+
+using model::Failure;
+using model::Id;
+using model::none;
+using model::Profile;
+using model::Sample;
+
+std::string_view text_of(const Pattern& pattern) { return pattern.text(); }
+std::string_view text_of(std::string_view name) { return name; }
+
+/// What any of the `wanted` matches. One that matches nothing gets a warning, or fails if nothing else is `needed`.
+template <typename Wanted, typename Match, typename Explain>
+std::vector<bool> match_any(Profile& profile, std::string_view option, const std::vector<Wanted>& wanted, bool needed,
+                            Match match, Explain explain) {
+  std::vector<bool> any;
+  std::vector<std::string> misses;
+  for (const Wanted& one : wanted) {
+    const std::vector<bool> found = match(one);
+    any.resize(found.size());
+    for (std::size_t i = 0; i < any.size(); ++i) any[i] = any[i] || found[i];
+    if (std::ranges::count(found, true) == 0) {
+      misses.push_back(explain(one));
+    } else {
+      profile.filters.push_back(fmt::format("{} {}", option, text::printable(text_of(one))));
+    }
+  }
+  if (needed && misses.size() == wanted.size()) throw Failure(misses.front());
+  for (const std::string& miss : misses) warn(profile, miss);
+  return any;
+}
+
+/// The same, for the entries of a table.
+template <typename Entry, typename Wanted, typename Matches, typename Label>
+std::vector<bool> match_entries(Profile& profile, std::string_view noun, const std::vector<Entry>& table,
+                                const std::vector<Wanted>& wanted, Matches matches, Label label) {
+  const std::string option = fmt::format("--{}", noun);
+  return match_any(
+      profile, option, wanted, true,
+      [&](const Wanted& one) {
+        std::vector<bool> found;
+        found.reserve(table.size());
+        for (const Entry& entry : table) found.push_back(matches(one, entry));
+        return found;
+      },
+      [&](const Wanted& one) {
+        std::vector<std::string> names(table.size());
+        std::ranges::transform(table, names.begin(), label);
+        return no_match(option, text_of(one), noun, names);
+      });
+}
+
+std::vector<bool> match_functions(Profile& profile, std::string_view option, const std::vector<Pattern>& patterns,
+                                  bool needed) {
+  return match_any(
+      profile, option, patterns, needed, [&](const Pattern& pattern) { return pattern.match_functions(profile); },
+      [&](const Pattern& pattern) { return no_function_matches(option, pattern, profile); });
+}
+
+void keep_processes(Profile& profile, const std::vector<Pattern>& patterns) {
+  const std::vector<bool> kept = match_entries(
+      profile, "process", profile.processes, patterns,
+      [](const Pattern& pattern, const model::Process& process) {
+        const bool is_pid = pattern.text().find_first_not_of("0123456789") == std::string::npos;
+        return is_pid ? pattern.text() == std::to_string(process.pid)
+                      : pattern.matches(process.name) || pattern.matches(process.command);
+      },
+      [](const model::Process& process) { return fmt::format("{} ({})", process.name, process.pid); });
+  std::erase_if(profile.samples, [&](const Sample& sample) { return !kept[profile.threads[sample.thread].process]; });
+}
+
+void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
+  const std::vector<bool> kept = match_entries(
+      profile, "thread", profile.threads, patterns,
+      [](const Pattern& pattern, const model::Thread& thread) {
+        return thread.tid != 0 && (pattern.matches(thread.name) || pattern.text() == std::to_string(thread.tid));
+      },
+      [](const model::Thread& thread) { return thread.tid == 0 ? std::string() : thread.name; });
+  std::erase_if(profile.samples, [&](const Sample& sample) { return !kept[sample.thread]; });
+}
+
+std::string_view region_call(symbolize::Language language) {
+  if (language == symbolize::Language::rust) return "profrt::region, from the profrt crate";
+  if (language == symbolize::Language::lean) return "Profrt.region or Profrt.pureRegion, from the profrt package";
+  return "profrt_region_begin and profrt_region_end";
+}
+
+void keep_regions(Profile& profile, const std::vector<std::string>& names) {
+  if (profile.regions.empty()) {
+    throw Failure(
+        fmt::format("--region '{}' matches no region: no sample was taken inside any.\n"
+                    "  Mark one with {}.",
+                    text::printable(names.front()), region_call(profile.language)));
+  }
+  std::vector<bool> kept = match_entries(
+      profile, "region", profile.regions, names,
+      [](const std::string& name, const model::Region& region) { return region.name == text::printable(name); },
+      [](const model::Region& region) { return region.name; });
+  for (Id id = 0; id < kept.size(); ++id) {
+    if (profile.regions[id].parent != none && kept[profile.regions[id].parent]) kept[id] = true;
+  }
+  std::erase_if(profile.samples, [&](const Sample& sample) { return sample.region == none || !kept[sample.region]; });
+}
+
+void ignore(Profile& profile, const std::vector<Pattern>& patterns) {
+  const std::vector<bool> matched = match_functions(profile, "--ignore", patterns, false);
+  std::vector<bool> dropped(profile.stacks.size());
+  for (Id id = 0; id < dropped.size(); ++id) {
+    const Id parent = profile.stacks[id].parent;
+    dropped[id] = matched[profile.function_id(id)] || (parent != none && dropped[parent]);
+  }
+  std::erase_if(profile.samples, [&](const Sample& sample) { return dropped[sample.stack]; });
+}
+
+void focus(Profile& profile, const std::vector<Pattern>& patterns) {
+  const std::vector<bool> matched = match_functions(profile, "--focus", patterns, true);
+  model::Rewriter rewriter(profile);
+  for (Id id = 0; id < profile.stacks.size(); ++id) {
+    const Id parent = rewriter.parent_image(id);
+    if (parent != none || matched[profile.function_id(id)])
+      rewriter.image[id] = rewriter.push(parent, profile.stacks[id].frame);
+  }
+  rewriter.finish();
+}
+
+}  // namespace
+
+void select(Profile& profile, const Selection& selection) {
+  if (!selection.processes.empty()) keep_processes(profile, selection.processes);
+  if (!selection.threads.empty()) keep_threads(profile, selection.threads);
+  if (!selection.ignore.empty()) ignore(profile, selection.ignore);
+  if (selection.bench && !profile.samples.empty()) keep_benchmarks(profile);
+  if (!selection.regions.empty()) keep_regions(profile, selection.regions);
+  if (!selection.focus.empty()) focus(profile, selection.focus);
+  if (!profile.samples.empty()) return;
+  throw Failure(fmt::format("no sample is left after {}.\n  Loosen {}.", fmt::join(profile.filters, " and "),
+                            profile.filters.size() == 1 ? "the filter" : "or drop one of the filters"));
+}
+
+void choose_metric(Profile& profile, std::optional<model::Metric> metric) {
+  using model::Metric;
+  if (metric == Metric::cpu_time && profile.metric == Metric::wall_time) {
+    std::erase_if(profile.samples, [](const Sample& sample) { return sample.waiting; });
+    for (Sample& sample : profile.samples) sample.metric = Metric::cpu_time;
+    profile.stats.total -= std::exchange(profile.stats.waiting, 0);
+    profile.stats.samples -= std::exchange(profile.stats.waiting_samples, 0);
+  } else if (metric && mode_name(*metric) != mode_name(profile.metric)) {
+    throw Failure(
+        fmt::format("--metric {} is for {} profiles, and this one holds {}.\n  Drop it, or record with PROFRT={}.",
+                    name_of(*metric), mode_name(*metric), describe(profile.metric), mode_name(*metric)));
+  }
+  for (const Sample& sample : profile.samples) {
+    if (sample.metric == Metric::alloc_bytes) profile.heap.alloc_bytes += sample.weight;
+    if (sample.metric == Metric::alloc_count) profile.heap.alloc_count += sample.weight;
+    if (sample.metric == Metric::live_bytes) profile.heap.live_bytes += sample.weight;
+    if (sample.metric == Metric::peak_bytes) profile.heap.peak_bytes += sample.weight;
+  }
+  profile.metric = metric.value_or(profile.metric);
+  std::erase_if(profile.samples, [&](const Sample& sample) { return sample.metric != profile.metric; });
+  if (profile.samples.empty()) warn(profile, fmt::format("the profile has no {}.", describe(profile.metric)));
+}
+
+}  // namespace profrt::transform

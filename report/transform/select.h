@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/model/profile.h"
+#include "report/transform/pattern.h"
+
+namespace profrt::transform {
+
+/// A sample must pass each kind of filter. Of several of one kind, it must match any.
+struct Selection {
+  std::vector<Pattern> processes;  ///< A number is a pid; anything else is matched against the command.
+  std::vector<Pattern> threads;    ///< A number is also a thread id.
+  std::vector<Pattern> ignore;
+  bool bench = false;
+  std::vector<std::string> regions;
+  std::vector<Pattern> focus;
+};
+
+/// Keeps the selected samples and notes the filters in the profile. Throws model::Failure if none is left.
+void select(model::Profile& profile, const Selection& selection);
+
+/// Sums a heap profile by each metric, then keeps the samples of one: allocated bytes if none is given.
+/// Throws model::Failure if a metric is given for a profile of time.
+void choose_metric(model::Profile& profile, std::optional<model::Metric> metric);
+
+/// A pool's threads that did nothing but wait in one place would outweigh those that worked. Leaves them out.
+void thin_idle_threads(model::Profile& profile);
+
+}  // namespace profrt::transform

@@ -1,0 +1,275 @@
+// Version 58 of the processed format, which src/types/profile.ts of firefox-devtools/profiler defines. The profiler
+// upgrades an older version as it loads it.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "report/model/describe.h"
+#include "report/write/heading.h"
+#include "report/write/subset.h"
+#include "report/write/writers.h"
+
+namespace profrt::writing {
+namespace {
+
+using model::Id;
+using model::none;
+using nlohmann::json;
+
+constexpr int processed_version = 58;
+constexpr int gecko_version = 31;
+constexpr int library_resource = 1;
+constexpr int interval_phase = 1;
+
+/// The first four are in the order of model::FrameCategory. The first grey one is the default.
+constexpr std::array<std::pair<const char*, const char*>, 6> categories{{{"Your code", "orange"},
+                                                                         {"Library", "blue"},
+                                                                         {"Runtime", "purple"},
+                                                                         {"Other", "grey"},
+                                                                         {"Idle", "transparent"},
+                                                                         {"Region", "green"}}};
+constexpr int idle_category = 4;
+constexpr int region_category = 5;
+
+double milliseconds(std::uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e6; }
+json index_or_null(Id id) { return id == none ? json() : json(id); }
+json line_or_null(std::uint32_t line) { return line == 0 ? json() : json(line); }
+
+/// A table by column, from the columns that vary and the values of those that do not.
+json table(std::size_t length, json columns, const json& constants = json::object()) {
+  for (const auto& [name, value] : constants.items()) columns[name] = json(length, value);
+  columns["length"] = length;
+  return columns;
+}
+
+int category_index(const model::Function& function) {
+  const bool waiting = function.category == model::FrameCategory::marker && function.name == model::waiting_name;
+  return waiting ? idle_category : static_cast<int>(function.category);
+}
+
+class FirefoxWriter {
+ public:
+  explicit FirefoxWriter(const model::Profile& profile) : profile_(profile) {}
+
+  json document() {
+    json threads = json::array();
+    for (const Track& track : tracks_of(profile_)) threads.push_back(thread(track));
+    json result = {{"meta", meta()}, {"counters", counters(threads)}};
+    result["threads"] = std::move(threads);
+    result["libs"] = libraries_.column(profile_.modules, [](const model::Module& module) {
+      return json{{"arch", ""},       {"name", module.name},      {"path", module.path}, {"debugName", module.name},
+                  {"breakpadId", ""}, {"debugPath", module.path}, {"codeId", nullptr}};
+    });
+    const json names = sources_.column(profile_.files, [&](auto& file) { return string_id(file.path); });
+    result["shared"]["sources"] = table(sources_.size(), {{"filename", names}}, {{"uuid", nullptr}});
+    result["shared"]["stringArray"] = strings_;
+    return result;
+  }
+
+ private:
+  std::size_t string_id(const std::string& text) {
+    const auto [entry, is_new] = string_ids_.try_emplace(text, strings_.size());
+    if (is_new) strings_.push_back(text);
+    return entry->second;
+  }
+
+  [[nodiscard]] json meta() const {
+    json category_list = json::array();
+    for (const auto& [name, colour] : categories) {
+      category_list.push_back({{"name", name}, {"color", colour}, {"subcategories", json::array({"Other"})}});
+    }
+    json notes = json::array();
+    const auto add_notes = [&](const char* label, const std::vector<std::string>& lines) {
+      for (const std::string& line : lines) notes.push_back({{"label", label}, {"format", "string"}, {"value", line}});
+    };
+    add_notes("Summary", summary_lines(profile_));
+    add_notes("Warning", profile_.warnings);
+    return {{"version", gecko_version},
+            {"preprocessedProfileVersion", processed_version},
+            {"product", model::title(profile_)},
+            {"importedFrom", "profrt"},
+            {"interval", milliseconds(profile_.slice_ns)},
+            {"startTime", milliseconds(profile_.started_unix_ns)},
+            {"processType", 0},
+            {"stackwalk", 1},
+            {"symbolicated", true},
+            {"symbolicationNotSupported", true},
+            {"usesOnlyOneStackType", true},
+            {"sourceCodeIsNotOnSearchfox", true},
+            {"sampleUnits", {{"time", "ms"}, {"eventDelay", "ms"}, {"threadCPUDelta", "ns"}}},
+            {"categories", category_list},
+            {"markerSchema", json::array()},
+            {"extra", json::array({{{"label", "profrt"}, {"entries", notes}}})}};
+  }
+
+  json thread(const Track& track) {
+    json result = {{"processType", "default"},
+                   {"processStartupTime", 0},
+                   {"processShutdownTime", nullptr},
+                   {"registerTime", 0},
+                   {"unregisterTime", nullptr},
+                   {"pausedRanges", json::array()},
+                   {"name", "base"},
+                   {"processName", "base"},
+                   {"pid", "base"},
+                   {"tid", "base"},
+                   {"isMainThread", true}};
+    if (track.thread != nullptr) {
+      const model::Process& process = profile_.processes[track.thread->process];
+      // Threads are told apart by tid, and a renamed thread or a second image repeats one.
+      const std::uint32_t tid = track.thread->tid;
+      const int repeats = tid_uses_[tid]++;
+      result.update({{"name", thread_name(profile_, *track.thread)},
+                     {"processName", process.name},
+                     {"processStartupTime", milliseconds(process.start_ns)},
+                     {"registerTime", milliseconds(process.start_ns)},
+                     {"pid", std::to_string(process.pid)},
+                     {"tid", repeats == 0 ? json(tid) : json(fmt::format("{}.{}", tid, repeats))},
+                     {"isMainThread", tid == process.pid && repeats == 0}});
+    }
+    std::vector<Id> stacks;
+    stacks.reserve(track.samples.size());
+    for (const model::Sample* sample : track.samples) stacks.push_back(sample->stack);
+    const Subset subset(profile_, stacks);
+    add_code_tables(result, subset);
+    result["samples"] = samples(track, subset);
+    result["markers"] = region_markers(track);
+    return result;
+  }
+
+  void add_code_tables(json& result, const Subset& subset) {
+    const auto stacks = [&](auto pick) { return subset.stacks.column(profile_.stacks, pick); };
+    result["stackTable"] =
+        table(subset.stacks.size(),
+              {{"prefix", stacks([&](auto& stack) { return index_or_null(subset.stacks.at(stack.parent)); })},
+               {"frame", stacks([&](auto& stack) { return subset.frames.at(stack.frame); })}});
+
+    // A frame has no file of its own, so a line in another file than its function's is left out.
+    const auto own_line = [&](auto& frame) {
+      return line_or_null(frame.file == profile_.functions[frame.function].file ? frame.line : 0);
+    };
+    const auto frames = [&](auto pick) { return subset.frames.column(profile_.frames, pick); };
+    result["frameTable"] =
+        table(subset.frames.size(),
+              {{"func", frames([&](auto& frame) { return subset.functions.at(frame.function); })},
+               {"category", frames([&](auto& frame) { return category_index(profile_.functions[frame.function]); })},
+               {"line", frames(own_line)}},
+              {{"address", -1},
+               {"inlineDepth", 0},
+               {"subcategory", 0},
+               {"nativeSymbol", nullptr},
+               {"innerWindowID", 0},
+               {"column", nullptr}});
+
+    const auto resource = [&](auto& function) { return static_cast<std::int32_t>(subset.modules.at(function.module)); };
+    const auto functions = [&](auto pick) { return subset.functions.column(profile_.functions, pick); };
+    result["funcTable"] =
+        table(subset.functions.size(),
+              {{"name", functions([&](auto& function) { return string_id(function.name); })},
+               {"resource", functions(resource)},
+               {"source", functions([&](auto& function) { return index_or_null(sources_.add(function.file)); })},
+               {"lineNumber", functions([](auto& function) { return line_or_null(function.line); })}},
+              {{"isJS", false}, {"relevantForJS", false}, {"columnNumber", nullptr}});
+
+    json libraries = json::array();
+    for (const Id module : subset.modules.old_ids()) libraries.push_back(libraries_.add(module));
+    const json names = subset.modules.column(profile_.modules, [&](auto& module) { return string_id(module.name); });
+    result["resourceTable"] = table(subset.modules.size(), {{"lib", libraries}, {"name", names}},
+                                    {{"host", nullptr}, {"type", library_resource}});
+    result["nativeSymbols"] =
+        table(0, json::object(), {{"libIndex", 0}, {"address", 0}, {"name", 0}, {"functionSize", 0}});
+  }
+
+  /// The profiler divides by the time between samples, so those of one slice are spread over it. A base has no times,
+  /// and is spread over the whole run.
+  [[nodiscard]] std::vector<double> sample_times(const Track& track) const {
+    const bool is_base = track.thread == nullptr;
+    const auto start_of = [&](std::size_t sample) { return is_base ? 0 : track.samples[sample]->time_ns; };
+    const double length = milliseconds(is_base ? std::max(profile_.duration_ns, profile_.slice_ns) : profile_.slice_ns);
+    std::vector<double> times;
+    for (std::size_t first = 0, end = 0; first < track.samples.size(); first = end) {
+      while (end < track.samples.size() && start_of(end) == start_of(first)) ++end;
+      const double step = length / static_cast<double>(end - first);
+      for (std::size_t nth = 0; nth < end - first; ++nth) {
+        times.push_back(milliseconds(start_of(first)) + step * static_cast<double>(nth));
+      }
+    }
+    return times;
+  }
+
+  [[nodiscard]] json samples(const Track& track, const Subset& subset) const {
+    constexpr std::array weight_types{"tracing-ms", "bytes", "samples"};
+    const model::Unit unit = model::unit_of(profile_.metric);
+    const bool timed = unit == model::Unit::nanoseconds;
+    json columns = {{"weightType", weight_types.at(static_cast<std::size_t>(unit))}, {"time", sample_times(track)}};
+    for (const model::Sample* sample : track.samples) {
+      columns["stack"].push_back(subset.stacks.at(sample->stack));
+      columns["weight"].push_back(timed ? json(milliseconds(sample->weight)) : json(sample->weight));
+      // Time without observations, such as `[unsampled]`, has no moment, and would be a spike that flattens the graph.
+      if (timed) columns["threadCPUDelta"].push_back(sample->waiting || sample->count == 0 ? 0 : sample->weight);
+    }
+    return table(track.samples.size(), std::move(columns));
+  }
+
+  /// One marker for each run of samples inside a region.
+  json region_markers(const Track& track) {
+    std::vector<std::size_t> names;
+    std::vector<double> starts;
+    std::vector<double> ends;
+    std::map<Id, std::size_t> open;
+    for (const model::Sample* sample : track.samples) {
+      std::map<Id, std::size_t> still_open;
+      const Id innermost = track.thread != nullptr ? sample->region : none;
+      for (Id region = innermost; region != none; region = profile_.regions[region].parent) {
+        const std::size_t marker = open.try_emplace(region, names.size()).first->second;
+        if (marker == names.size()) {
+          names.push_back(string_id(profile_.regions[region].name));
+          starts.push_back(milliseconds(sample->time_ns));
+          ends.emplace_back();
+        }
+        ends[marker] = milliseconds(sample->time_ns + profile_.slice_ns);
+        still_open[region] = marker;
+      }
+      open = std::move(still_open);
+    }
+    return table(names.size(), {{"name", names}, {"startTime", starts}, {"endTime", ends}},
+                 {{"data", nullptr}, {"phase", interval_phase}, {"category", region_category}});
+  }
+
+  /// A counter holds changes, and belongs to a thread.
+  [[nodiscard]] json counters(const json& threads) const {
+    if (profile_.heap_over_time.empty() || threads.empty()) return json::array();
+    json columns;
+    std::uint64_t before = 0;
+    for (const model::HeapPoint& point : profile_.heap_over_time) {
+      columns["time"].push_back(milliseconds(point.time_ns));
+      columns["count"].push_back(static_cast<std::int64_t>(point.live_bytes - before));
+      before = point.live_bytes;
+    }
+    return json::array({{{"name", "malloc"},
+                         {"category", "Memory"},
+                         {"description", "Live heap"},
+                         {"pid", threads[0]["pid"]},
+                         {"mainThreadIndex", 0},
+                         {"samples", table(profile_.heap_over_time.size(), std::move(columns))}}});
+  }
+
+  const model::Profile& profile_;
+  std::unordered_map<std::string, std::size_t> string_ids_;
+  std::vector<std::string> strings_;
+  Renumbering sources_;
+  Renumbering libraries_;
+  std::map<std::uint32_t, int> tid_uses_;
+};
+
+}  // namespace
+
+void write_firefox(const model::Profile& profile, std::ostream& out) {
+  out << FirefoxWriter(profile).document() << '\n';
+}
+
+}  // namespace profrt::writing

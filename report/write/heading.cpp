@@ -1,0 +1,93 @@
+#include "report/write/heading.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "report/analysis/totals.h"
+#include "report/model/describe.h"
+#include "report/text/numbers.h"
+
+namespace profrt::writing {
+namespace {
+
+using analysis::total_weight;
+using model::Metric;
+using model::Profile;
+using model::ProfileStats;
+
+/// Below this, one sample is more than a percent of the profile.
+constexpr std::uint64_t few_samples = 100;
+
+std::string time_line(const Profile& profile) {
+  const ProfileStats& stats = profile.stats;
+  const std::uint64_t running = stats.total - stats.waiting;
+  std::string line =
+      profile.metric == Metric::cpu_time
+          ? fmt::format("CPU time {}", text::duration(stats.total))
+          : fmt::format("Wall-clock time of all threads {} ({} running, {} waiting)", text::duration(stats.total),
+                        text::duration(running), text::duration(stats.waiting));
+  line +=
+      fmt::format(" in {} elapsed; {}", text::duration(profile.duration_ns), text::counted(stats.samples, "sample"));
+  if (stats.sampled() > stats.waiting) {
+    const double rate = 1e9 * static_cast<double>(stats.samples - stats.waiting_samples) /
+                        static_cast<double>(stats.sampled() - stats.waiting);
+    line += fmt::format(" at {:.0f} Hz", rate);
+    if (rate < 0.9 * stats.requested_hz) line += fmt::format(" ({} asked for)", stats.requested_hz);
+  }
+  if (!stats.clock.empty()) line += fmt::format(", {} clock", stats.clock);
+  return line;
+}
+
+std::string heap_line(const Profile& profile) {
+  const ProfileStats& stats = profile.stats;
+  return fmt::format(
+      "Heap profile of {} elapsed; {}, {}", text::duration(profile.duration_ns), text::counted(stats.samples, "sample"),
+      stats.heap_sample_bytes == 1
+          ? "every allocation recorded"
+          : fmt::format("one for each {}, so figures are estimates", text::bytes(stats.heap_sample_bytes)));
+}
+
+std::string quality_line(const ProfileStats& stats) {
+  const std::uint64_t sampled = stats.sampled();
+  std::string line =
+      fmt::format("Whole stacks {}; unsampled {}; {} dropped", text::percent(sampled - stats.incomplete, sampled),
+                  text::percent(stats.unsampled, stats.total), text::counted(stats.dropped_samples, "sample"));
+  if (stats.overhead_ns > 0) line += "; measured overhead " + text::percent(stats.overhead_ns, stats.cpu_ns);
+  if (stats.overhead_ns > 0 && stats.waiting > 0) line += " of CPU time";
+  if (stats.paused_ns > 0) line += fmt::format("; {} paused", text::duration(stats.paused_ns));
+  return line;
+}
+
+}  // namespace
+
+std::vector<std::string> summary_lines(const Profile& profile) {
+  const bool heap = is_heap(profile.metric);
+  const ProfileStats& stats = profile.stats;
+  std::vector<std::string> lines{heap ? heap_line(profile) : time_line(profile), quality_line(stats)};
+  if (stats.samples < few_samples && stats.heap_sample_bytes != 1 && profile.metric != Metric::wall_time) {
+    lines.push_back(fmt::format("So few samples give rough shares: run for longer, or {}",
+                                heap ? "lower PROFRT_HEAP_BYTES" : "raise PROFRT_HZ"));
+  }
+  const std::uint64_t shown = total_weight(profile.samples);
+  if (!profile.filters.empty()) {
+    lines.push_back(fmt::format("Showing {}{}: {}", format_weight(shown, unit_of(profile.metric)),
+                                heap ? "" : fmt::format(" ({})", text::percent(shown, stats.total)),
+                                fmt::join(profile.filters, ", ")));
+  }
+  if (heap) {
+    lines.push_back(fmt::format("Allocated {} in {}; {} live at the peak, {} at the end",
+                                text::bytes(profile.heap.alloc_bytes),
+                                text::counted(profile.heap.alloc_count, "allocation"),
+                                text::bytes(profile.heap.peak_bytes), text::bytes(profile.heap.live_bytes)));
+  }
+  if (profile.base) {
+    lines.push_back(
+        fmt::format("Base: {}; {}. {}", format_weight(total_weight(profile.base->samples), unit_of(profile.metric)),
+                    text::counted(profile.base->stats.samples, "sample"), quality_line(profile.base->stats)));
+    if (!profile.base->benchmarks.empty())
+      lines.emplace_back("Each benchmark is scaled to the same number of iterations on both sides");
+  }
+  return lines;
+}
+
+}  // namespace profrt::writing

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/model/profile.h"
+
+namespace profrt::writing {
+
+/// A few lines on how far to trust the profile, and what its filters kept. They are the same in every format.
+[[nodiscard]] std::vector<std::string> summary_lines(const model::Profile& profile);
+
+}  // namespace profrt::writing

@@ -1,0 +1,221 @@
+// https://github.com/google/pprof/blob/main/proto/profile.proto
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <protozero/pbf_builder.hpp>
+
+#include "report/model/describe.h"
+#include "report/model/identities.h"
+#include "report/write/heading.h"
+#include "report/write/pprof/gzip.h"
+#include "report/write/subset.h"
+#include "report/write/writers.h"
+
+namespace profrt::writing {
+namespace {
+
+using model::Id;
+using model::none;
+using protozero::pbf_builder;
+using Tag = protozero::pbf_tag_type;
+
+enum class ProfileField : Tag {
+  sample_type = 1,
+  sample = 2,
+  mapping = 3,
+  location = 4,
+  function = 5,
+  string_table = 6,
+  time_nanos = 9,
+  duration_nanos = 10,
+  period_type = 11,
+  period = 12,
+  comment = 13,
+};
+enum class ValueTypeField : Tag { type = 1, unit = 2 };
+enum class SampleField : Tag { location_id = 1, value = 2, label = 3 };
+enum class LabelField : Tag { key = 1, text = 2 };
+enum class MappingField : Tag { id = 1, filename = 5, has_functions = 7, has_filenames, has_lines, has_inline_frames };
+enum class LocationField : Tag { id = 1, mapping_id = 2, line = 4 };
+enum class LineField : Tag { function_id = 1, line = 2 };
+enum class FunctionField : Tag { id = 1, name = 2, system_name = 3, filename = 4, start_line = 5 };
+
+/// The names that Go's own profiles use, where it has one: pprof's options and viewers know them.
+std::string_view type_name(model::Metric metric) {
+  constexpr std::array names{"cpu", "wall", "alloc_space", "alloc_objects", "inuse_space", "peak_space"};
+  return names.at(static_cast<std::size_t>(metric));
+}
+
+class PprofWriter {
+ public:
+  PprofWriter(const model::Profile& profile, std::ostream& out) : profile_(profile), gzip_(out) {}
+
+  void write() {
+    string_id("");
+    write_header();
+    add_program_module();
+    find_locations();
+    for (const Track& track : tracks_of(profile_)) write_track(track);
+    for (const Id location : used_locations_.old_ids()) write_location(location);
+    for (const auto& [key, id] : function_ids_) write_function(key.first, key.second, id);
+    for (const Id module : modules_.old_ids()) write_mapping(module);
+    for (const std::string* text : strings_) message_.add_string(ProfileField::string_table, *text);
+    flush();
+    gzip_.finish();
+  }
+
+ private:
+  std::int64_t string_id(std::string_view text) {
+    const auto [entry, is_new] = string_ids_.try_emplace(std::string(text), strings_.size());
+    if (is_new) strings_.push_back(&entry->first);
+    return entry->second;
+  }
+
+  /// A message is its fields one after another, so it can be written in parts.
+  void flush() {
+    gzip_.write(buffer_);
+    buffer_.clear();
+  }
+
+  void write_value_type(ProfileField field, std::string_view type, std::string_view unit) {
+    pbf_builder<ValueTypeField> value_type(message_, field);
+    value_type.add_int64(ValueTypeField::type, string_id(type));
+    value_type.add_int64(ValueTypeField::unit, string_id(unit));
+  }
+
+  void write_header() {
+    const std::string_view unit = model::name_of(model::unit_of(profile_.metric));
+    write_value_type(ProfileField::sample_type, "samples", "count");
+    write_value_type(ProfileField::sample_type, type_name(profile_.metric), unit);
+    const model::ProfileStats& stats = profile_.stats;
+    if (model::is_heap(profile_.metric)) {
+      write_value_type(ProfileField::period_type, "space", "bytes");
+      message_.add_uint64(ProfileField::period, stats.heap_sample_bytes);
+    } else if (stats.requested_hz > 0) {
+      write_value_type(ProfileField::period_type, type_name(profile_.metric), unit);
+      message_.add_uint64(ProfileField::period, 1'000'000'000 / stats.requested_hz);
+    }
+    message_.add_uint64(ProfileField::time_nanos, profile_.started_unix_ns);
+    message_.add_uint64(ProfileField::duration_nanos, profile_.duration_ns);
+    for (const std::string& line : summary_lines(profile_)) {
+      message_.add_int64(ProfileField::comment, string_id(line));
+    }
+    for (const std::string& line : profile_.warnings) message_.add_int64(ProfileField::comment, string_id(line));
+  }
+
+  /// pprof takes the first mapping for the program.
+  void add_program_module() {
+    if (profile_.processes.empty()) return;
+    const auto program = std::ranges::find(profile_.modules, profile_.processes.front().name, &model::Module::name);
+    if (program != profile_.modules.end()) modules_.add(static_cast<Id>(program - profile_.modules.begin()));
+  }
+
+  /// A location is a real frame together with the frames inlined into it.
+  void find_locations() {
+    model::StackInterner interner;
+    for (const model::Stack& stack : profile_.stacks) {
+      const bool joins_parent = profile_.frames[stack.frame].inlined && stack.parent != none;
+      const Place outer = joins_parent ? places_[stack.parent] : Place{none, stack.parent};
+      places_.push_back({interner.intern(locations_, {outer.location, stack.frame}), outer.caller});
+    }
+  }
+
+  void write_track(const Track& track) {
+    // pprof has no time axis. It takes a base as negative samples with a label of their own.
+    const std::int64_t sign = track.thread != nullptr ? 1 : -1;
+    std::map<std::pair<Id, Id>, std::array<std::int64_t, 2>> sums;
+    for (const model::Sample* sample : track.samples) {
+      auto& [count, weight] = sums[{sample->stack, track.thread != nullptr ? sample->region : none}];
+      count += sign * static_cast<std::int64_t>(sample->count);
+      weight += sign * static_cast<std::int64_t>(sample->weight);
+    }
+    for (const auto& [key, values] : sums) {
+      write_sample(track.thread, key.first, key.second, values);
+      flush();
+    }
+  }
+
+  void write_sample(const model::Thread* thread, Id stack, Id region, std::span<const std::int64_t> values) {
+    pbf_builder<SampleField> sample(message_, ProfileField::sample);
+    std::vector<std::uint64_t> path;
+    for (; stack != none; stack = places_[stack].caller)
+      path.push_back(used_locations_.add(places_[stack].location) + 1);
+    sample.add_packed_uint64(SampleField::location_id, path.begin(), path.end());
+    sample.add_packed_int64(SampleField::value, values.begin(), values.end());
+
+    const auto add_label = [&](std::string_view key, std::string_view text) {
+      pbf_builder<LabelField> label(sample, SampleField::label);
+      label.add_int64(LabelField::key, string_id(key));
+      label.add_int64(LabelField::text, string_id(text));
+    };
+    if (thread == nullptr) return add_label("pprof::base", "true");
+    add_label("thread", thread_name(profile_, *thread));
+    add_label("tid", std::to_string(thread->tid));
+    add_label("pid", std::to_string(profile_.processes[thread->process].pid));
+    if (region != none) add_label("region", model::region_path(profile_, region));
+  }
+
+  void write_location(Id id) {
+    pbf_builder<LocationField> location(message_, ProfileField::location);
+    location.add_uint64(LocationField::id, used_locations_.at(id) + 1);
+    Id module = none;
+    for (; id != none; id = locations_[id].parent) {
+      const model::Frame& frame = profile_.frames[locations_[id].frame];
+      const model::Function& function = profile_.functions[frame.function];
+      // A line has no file of its own, so a function with lines in two files is written twice.
+      const std::pair key{frame.function, frame.file != none ? frame.file : function.file};
+      pbf_builder<LineField> line(location, LocationField::line);
+      line.add_uint64(LineField::function_id, function_ids_.try_emplace(key, function_ids_.size() + 1).first->second);
+      line.add_int64(LineField::line, frame.line);
+      module = function.module;
+    }
+    if (module != none) location.add_uint64(LocationField::mapping_id, modules_.add(module) + 1);
+  }
+
+  void write_function(Id id, Id file, std::uint64_t pprof_id) {
+    const model::Function& source = profile_.functions[id];
+    pbf_builder<FunctionField> function(message_, ProfileField::function);
+    function.add_uint64(FunctionField::id, pprof_id);
+    function.add_int64(FunctionField::name, string_id(source.name));
+    // pprof cuts everything in brackets out of a name that equals its system name.
+    if (source.full_name != source.name) function.add_int64(FunctionField::system_name, string_id(source.full_name));
+    if (file != none) function.add_int64(FunctionField::filename, string_id(profile_.files[file].path));
+    if (file == source.file) function.add_int64(FunctionField::start_line, source.line);
+  }
+
+  void write_mapping(Id module) {
+    pbf_builder<MappingField> mapping(message_, ProfileField::mapping);
+    mapping.add_uint64(MappingField::id, modules_.at(module) + 1);
+    mapping.add_int64(MappingField::filename, string_id(profile_.modules[module].path));
+    using enum MappingField;
+    for (const MappingField field : {has_functions, has_filenames, has_lines, has_inline_frames}) {
+      mapping.add_bool(field, true);
+    }
+  }
+
+  /// A stack's innermost location, and the stack that called it.
+  struct Place {
+    Id location;
+    Id caller;
+  };
+
+  const model::Profile& profile_;
+  GzipWriter gzip_;
+  std::string buffer_;
+  pbf_builder<ProfileField> message_{buffer_};
+
+  std::unordered_map<std::string, std::int64_t> string_ids_;
+  std::vector<const std::string*> strings_;
+  std::vector<model::Stack> locations_;  ///< Each is a frame, and as its parent the location that it is inlined into.
+  std::vector<Place> places_;            ///< One for each stack.
+  Renumbering used_locations_;
+  Renumbering modules_;
+  std::map<std::pair<Id, Id>, std::uint64_t> function_ids_;  ///< By function and file.
+};
+
+}  // namespace
+
+void write_pprof(const model::Profile& profile, std::ostream& out) { PprofWriter(profile, out).write(); }
+
+}  // namespace profrt::writing

@@ -1,0 +1,52 @@
+#include "report/write/subset.h"
+
+#include <algorithm>
+
+namespace profrt::writing {
+
+using model::Id;
+
+Id Renumbering::add(Id old_id) {
+  if (old_id == model::none) return old_id;
+  const auto [entry, is_new] = new_ids_.try_emplace(old_id, static_cast<Id>(old_ids_.size()));
+  if (is_new) old_ids_.push_back(old_id);
+  return entry->second;
+}
+
+Subset::Subset(const model::Profile& profile, std::span<const Id> wanted_stacks) {
+  for (const Id stack : wanted_stacks) stacks.add_with_ancestors(profile.stacks, stack);
+  for (const Id stack : stacks.old_ids()) frames.add(profile.stacks[stack].frame);
+  for (const Id frame : frames.old_ids()) {
+    functions.add(profile.frames[frame].function);
+    files.add(profile.frames[frame].file);
+  }
+  for (const Id function : functions.old_ids()) {
+    files.add(profile.functions[function].file);
+    modules.add(profile.functions[function].module);
+  }
+}
+
+std::vector<Track> tracks_of(const model::Profile& profile) {
+  const auto add = [](Track& track, const model::Sample& sample) {
+    if (sample.weight > 0) track.samples.push_back(&sample);
+    track.weight += sample.weight;
+  };
+  std::vector<Track> tracks(profile.threads.size());
+  for (std::size_t thread = 0; thread < tracks.size(); ++thread) tracks[thread].thread = &profile.threads[thread];
+  for (const model::Sample& sample : profile.samples) add(tracks[sample.thread], sample);
+  std::ranges::sort(tracks, [](const Track& a, const Track& b) {
+    return a.weight != b.weight ? a.weight > b.weight : a.thread < b.thread;
+  });
+  if (profile.base) {
+    tracks.emplace_back();
+    for (const model::Sample& sample : profile.base->samples) add(tracks.back(), sample);
+  }
+  std::erase_if(tracks, [](const Track& track) { return track.weight == 0; });
+  return tracks;
+}
+
+std::string thread_name(const model::Profile& profile, const model::Thread& thread) {
+  return thread.name.empty() ? profile.processes[thread.process].name : thread.name;
+}
+
+}  // namespace profrt::writing

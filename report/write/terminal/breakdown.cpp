@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "report/model/describe.h"
+#include "report/text/printable.h"
+#include "report/write/terminal/views.h"
+
+namespace profrt::writing {
+namespace {
+
+using model::Id;
+using model::none;
+using model::Profile;
+using model::Sample;
+
+struct Group {
+  std::string name;
+  std::string detail;
+  std::uint64_t weight = 0;
+  std::uint64_t waiting = 0;
+};
+
+void add(Group& group, const Sample& sample) {
+  group.weight += sample.weight;
+  if (sample.waiting) group.waiting += sample.weight;
+}
+
+std::vector<Group> by_region(const Profile& profile) {
+  std::vector<Group> groups(profile.regions.size() + 1);
+  groups.back().name = "(outside all regions)";
+  for (const Sample& sample : profile.samples)
+    add(sample.region == none ? groups.back() : groups[sample.region], sample);
+  for (Id id = profile.regions.size(); id-- > 0;) {
+    groups[id].name = region_path(profile, id);
+    const Id parent = profile.regions[id].parent;
+    if (parent == none) continue;
+    groups[parent].weight += groups[id].weight;
+    groups[parent].waiting += groups[id].waiting;
+  }
+  return groups;
+}
+
+std::vector<Group> by_thread(const Profile& profile) {
+  std::vector<Group> groups;
+  for (const model::Thread& thread : profile.threads) {
+    const std::uint32_t pid = profile.processes[thread.process].pid;
+    Group group{.name = thread.tid == 0 ? "(no known thread)" : thread.name};
+    if (thread.tid == 0 || thread.tid == pid) {
+      group.detail = fmt::format("{}pid {}", thread.tid == 0 ? "" : "first thread of ", pid);
+    } else {
+      group.detail = fmt::format("tid {}", thread.tid);
+      if (profile.processes.size() > 1) group.detail += fmt::format(" of pid {}", pid);
+    }
+    groups.push_back(group);
+  }
+  for (const Sample& sample : profile.samples) add(groups[sample.thread], sample);
+  return groups;
+}
+
+std::vector<Group> by_process(const Profile& profile) {
+  constexpr std::size_t longest_command = 100;
+  std::vector<Group> groups;
+  groups.reserve(profile.processes.size());
+  for (const model::Process& process : profile.processes) {
+    groups.push_back({text::fit_start(process.command, longest_command), fmt::format("pid {}", process.pid)});
+  }
+  for (const Sample& sample : profile.samples) add(groups[profile.threads[sample.thread].process], sample);
+  return groups;
+}
+
+std::vector<Group> by_module(const Profile& profile) {
+  std::vector<Group> groups;
+  groups.reserve(profile.modules.size() + 1);
+  for (const model::Module& module : profile.modules) groups.push_back({module.name, module.path});
+  groups.push_back({.name = "(no module)"});
+  for (const Sample& sample : profile.samples) {
+    const Id module = profile.function_of(analysis::self_stack(profile, sample)).module;
+    add(module == none ? groups.back() : groups[module], sample);
+  }
+  return groups;
+}
+
+}  // namespace
+
+void write_breakdown(const Profile& profile, Breakdown by, Page& page, bool only_if_telling) {
+  constexpr std::array titles{"Region, with those inside it", "Thread", "Process", "Module, by self"};
+  constexpr std::array groupings{by_region, by_thread, by_process, by_module};
+  const std::vector<Group> groups = groupings.at(static_cast<std::size_t>(by))(profile);
+  std::vector<std::uint64_t> weights(groups.size());
+  std::ranges::transform(groups, weights.begin(), &Group::weight);
+
+  const Figures figures(profile);
+  const bool wall = profile.metric == model::Metric::wall_time;
+  std::vector<Row> rows;
+  std::size_t named = 0;
+  for (const Id id : ranked(weights)) {
+    const Group& group = groups[id];
+    rows.push_back({{figures.weight(group.weight), figures.share(group.weight)}, group.name, group.detail});
+    if (wall)
+      rows.back().figures.insert(rows.back().figures.end(),
+                                 {figures.weight(group.weight - group.waiting), figures.weight(group.waiting)});
+    if (!group.name.starts_with("(no ")) ++named;
+  }
+  if (only_if_telling && (by == Breakdown::region ? profile.regions.empty() : named < 2)) return;
+  Row header{.figures = {"Total", "%"}, .name = titles.at(static_cast<std::size_t>(by))};
+  if (wall) header.figures.insert(header.figures.end(), {"Running", "Waiting"});
+  page.top_table(header, std::move(rows));
+}
+
+}  // namespace profrt::writing

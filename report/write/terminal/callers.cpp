@@ -1,0 +1,63 @@
+#include <fmt/format.h>
+
+#include "report/text/numbers.h"
+#include "report/write/terminal/views.h"
+
+namespace profrt::writing {
+namespace {
+
+using model::Id;
+using model::none;
+
+/// A loose pattern can match thousands.
+constexpr std::size_t most_functions = 5;
+
+/// For each function, the weight of the samples in which it calls `subject` (or is called by it), once a sample.
+std::vector<std::uint64_t> neighbours(const model::Profile& profile, const std::vector<std::uint64_t>& weights,
+                                      Id subject, bool callers) {
+  const Id unrelated = profile.functions.size();
+  std::vector<Id> keys(profile.stacks.size(), unrelated);
+  for (Id id = 0; id < keys.size(); ++id) {
+    const Id parent = profile.stacks[id].parent;
+    if (parent == none) continue;
+    if (profile.function_id(callers ? id : parent) == subject) keys[id] = profile.function_id(callers ? parent : id);
+  }
+  const std::vector<bool> counts = analysis::outermost(profile.stacks, keys, unrelated + 1);
+  std::vector<std::uint64_t> result(unrelated);
+  for (Id id = 0; id < keys.size(); ++id) {
+    if (keys[id] != unrelated && counts[id]) result[keys[id]] += weights[id];
+  }
+  return result;
+}
+
+}  // namespace
+
+void write_callers(const model::Profile& profile, const std::vector<bool>& chosen, Page& page) {
+  const Figures figures(profile);
+  const std::vector<analysis::FunctionTotals> totals = analysis::function_totals(profile, profile.samples);
+  const std::vector<std::uint64_t> weights = analysis::subtree_weights(profile, profile.samples);
+  std::vector<std::uint64_t> chosen_totals(totals.size());
+  for (Id id = 0; id < totals.size(); ++id) chosen_totals[id] = chosen[id] ? totals[id].total : 0;
+  const std::vector<Id> subjects = ranked(chosen_totals);
+
+  for (std::size_t i = 0; i < subjects.size() && i < most_functions; ++i) {
+    const Id subject = subjects[i];
+    const auto [self, total, waiting] = totals[subject];
+    page.table({{"Total", "%", "Self"}, "Function"},
+               {function_row(profile, subject, {figures.weight(total), figures.share(total), figures.weight(self)})});
+    for (const bool callers : {true, false}) {
+      const std::vector<std::uint64_t> through = neighbours(profile, weights, subject, callers);
+      std::vector<Row> rows;
+      for (const Id id : ranked(through)) {
+        rows.push_back(function_row(profile, id, {figures.weight(through[id]), text::percent(through[id], total)}));
+      }
+      if (!rows.empty()) page.top_table({{"Total", "% of it"}, callers ? "Called by" : "Calls"}, std::move(rows));
+    }
+  }
+  if (subjects.size() <= most_functions) return;
+  page.blank_line();
+  page.paragraph(fmt::format("{} functions match; these are the hottest. Write ^NAME$ for just one.", subjects.size()),
+                 Style::faint);
+}
+
+}  // namespace profrt::writing
