@@ -6,10 +6,13 @@ set(profrt_runtime_options
     "$<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/link/plain_headers.h>"
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
 
+include(platform.cmake)
+
 function(profrt_runtime_objects target)
   add_library(${target} OBJECT ${ARGN})
   profrt_target_defaults(${target})
   target_compile_options(${target} PRIVATE ${profrt_runtime_options})
+  target_include_directories(${target} PUBLIC ${profrt_platform_includes})
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
 endfunction()
 
@@ -17,20 +20,21 @@ function(profrt_sources_in result)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE code)
   list(TRANSFORM ARGN APPEND "/*.S" OUTPUT_VARIABLE assembly)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${code} ${assembly})
+  profrt_keep_this_platform(sources)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
 # The parts with no hooks, which the unit tests link too.
 profrt_sources_in(parts arch lean libc log modules os sampler signals unwind heap wall)
 set(hooks heap/hooks.cpp heap/operator_hooks.cpp)
-list(REMOVE_ITEM parts arch/entry.S ${hooks})
+list(REMOVE_ITEM parts arch/${profrt_cpu}/entry.S ${hooks})
 profrt_runtime_objects(profrt_parts ${parts})
 
 profrt_sources_in(process process)
-profrt_runtime_objects(profrt_process arch/entry.S base/memory_functions.cpp ${process})
+profrt_runtime_objects(profrt_process arch/${profrt_cpu}/entry.S base/memory_functions.cpp ${process})
 
 # -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
-profrt_runtime_objects(profrt_heap_hooks ${hooks} os/elf_image.cpp libc/glibc/loader.cpp base/memory_functions.cpp)
+profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} base/memory_functions.cpp)
 
 # Every host carries this code, so all is compiled for size but what runs for each frame, sample or allocation.
 set_source_files_properties(
@@ -38,8 +42,8 @@ set_source_files_properties(
   log/name_table.cpp
   process/backtrace.cpp
   sampler/sample_stream.cpp
-  unwind/cfi.cpp
-  unwind/plain_walk.cpp
+  unwind/dwarf/cfi.cpp
+  unwind/fast_path.cpp
   unwind/recursion.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 # Or the compiler turns memmove's loops into calls of memmove.

@@ -1,48 +1,48 @@
 #pragma once
 
+// Registers go by their DWARF numbers. All of it is signal-safe. Each CPU's cpu_registers.h defines:
+//
+//   dwarf::count              Registers from this number up play no part in finding a caller. At most 64.
+//   dwarf::sp, fp, pc         The stack pointer, the frame pointer and the program counter.
+//   dwarf::return_address     The column of unwind tables that gives the caller's pc: the link register, or else `pc`.
+//   dwarf::syscall_arguments  Those that hold a system call's six arguments.
+//   dwarf::callee_saved       Those that a call keeps.
+//   context_register_count    Registers below this number are in an mcontext_t, at `offset_in_context(number)`.
+//   CallFrame                 What entry.S saves: the `values` of the callee-saved registers, the
+//                             `return_address`, `caller_fp()` and `caller_sp()`.
+
 #include <ucontext.h>
 
 #include <array>
 #include <cstdint>
 #include <optional>
 
+#include "cpu_registers.h"
+#include "runtime/arch/cpu.h"
+
 namespace profrt::arch {
 
-inline constexpr std::uintptr_t page_size = 4096;
-/// A function may use this much below its stack pointer; signal frames leave it alone.
-inline constexpr std::uintptr_t red_zone_size = 128;
+/// A call leaves its return address in a register, and not on the stack.
+inline constexpr bool has_link_register = dwarf::return_address != dwarf::pc;
 
-/// DWARF's register numbers.
-namespace dwarf {
-enum Register : std::uint8_t {
-  rax,
-  rdx,
-  rcx,
-  rbx,
-  rsi,
-  rdi,
-  rbp,
-  rsp,
-  r8,
-  r9,
-  r10,
-  r11,
-  r12,
-  r13,
-  r14,
-  r15,
-  rip,
-  count
-};
+[[nodiscard, gnu::always_inline]] inline std::uintptr_t register_in(const mcontext_t& context,
+                                                                    unsigned number) noexcept {
+  std::uintptr_t value = 0;
+  __builtin_memcpy(&value, reinterpret_cast<const char*>(&context) + offset_in_context(number), sizeof value);
+  return value;
 }
 
-/// What a call keeps, in the order in which arch/entry.S leaves it on the stack.
-struct CallFrame {
-  std::uintptr_t rbx, rbp, r12, r13, r14, r15;
-  std::uintptr_t return_address;
+inline void set_register_in(mcontext_t& context, unsigned number, std::uintptr_t value) noexcept {
+  __builtin_memcpy(reinterpret_cast<char*>(&context) + offset_in_context(number), &value, sizeof value);
+}
 
-  [[nodiscard]] std::uintptr_t caller_sp() const noexcept { return reinterpret_cast<std::uintptr_t>(this + 1); }
-};
+[[nodiscard]] inline std::uintptr_t pc_of(const mcontext_t& context) noexcept {
+  return register_in(context, dwarf::pc);
+}
+
+[[nodiscard]] inline std::uintptr_t sp_of(const mcontext_t& context) noexcept {
+  return register_in(context, dwarf::sp);
+}
 
 /// The general registers of one frame. Outside the innermost frame only some have a known value.
 class Registers {
@@ -50,20 +50,15 @@ class Registers {
   Registers() = default;
 
   explicit Registers(const mcontext_t& context) noexcept {
-    constexpr int slots[dwarf::count] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-                                         REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-    for (unsigned number = 0; number < dwarf::count; ++number) set(number, context.gregs[slots[number]]);
+#pragma GCC unroll 64
+    for (unsigned number = 0; number < context_register_count; ++number) set(number, register_in(context, number));
   }
 
   explicit Registers(const CallFrame& frame) noexcept {
-    set(dwarf::rbx, frame.rbx);
-    set(dwarf::rbp, frame.rbp);
-    set(dwarf::r12, frame.r12);
-    set(dwarf::r13, frame.r13);
-    set(dwarf::r14, frame.r14);
-    set(dwarf::r15, frame.r15);
-    set(dwarf::rip, frame.return_address);
-    set(dwarf::rsp, frame.caller_sp());
+#pragma GCC unroll 64
+    for (std::size_t i = 0; i < frame.values.size(); ++i) set(dwarf::callee_saved[i], frame.values[i]);
+    set(dwarf::pc, strip_return_address(frame.return_address));
+    set(dwarf::sp, frame.caller_sp());
   }
 
   [[nodiscard]] std::optional<std::uintptr_t> get(unsigned number) const noexcept {
@@ -73,25 +68,12 @@ class Registers {
 
   void set(unsigned number, std::uintptr_t value) noexcept {
     values_[number] = value;
-    known_ |= 1U << number;
+    known_ |= std::uint64_t{1} << number;
   }
 
  private:
   std::array<std::uintptr_t, dwarf::count> values_{};
-  std::uint32_t known_ = 0;
+  std::uint64_t known_ = 0;
 };
-
-[[nodiscard]] inline std::uintptr_t stack_pointer() noexcept {
-  std::uintptr_t value = 0;
-  asm volatile("mov %%rsp, %0" : "=r"(value));
-  return value;
-}
-
-/// The calling thread's control block, which is also its pthread_t.
-[[nodiscard]] inline std::uintptr_t thread_pointer() noexcept {
-  std::uintptr_t value = 0;
-  asm("mov %%fs:0, %0" : "=r"(value));
-  return value;
-}
 
 }  // namespace profrt::arch

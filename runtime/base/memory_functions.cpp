@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "runtime/arch/cpu.h"
+
 #ifndef __clang__
 #pragma GCC optimize("no-tree-loop-distribute-patterns")
 #endif
@@ -53,8 +55,7 @@ void* memcpy(void* destination, const void* source, std::size_t size) noexcept {
 }
 
 void* memset(void* destination, int value, std::size_t size) noexcept {
-  void* cursor = destination;
-  asm volatile("rep stosb" : "+D"(cursor), "+c"(size) : "a"(value) : "memory");
+  profrt::arch::fill_bytes(destination, value, size);
   return destination;
 }
 

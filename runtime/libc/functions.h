@@ -22,7 +22,7 @@ class NextFunction {
   Function* get(std::string_view name, Function* interceptor, Function* fallback) noexcept {
     Function* function = function_.load(std::memory_order_relaxed);
     if (function != nullptr) return function;
-    if (interceptor != nullptr && own_object() == first_object()) function = interceptor;
+    if (interceptor != nullptr && is_in_main_program()) function = interceptor;
     if (function == nullptr) function = reinterpret_cast<Function*>(find_next_symbol(name));
     if (function == nullptr) function = fallback;
     function_.store(function, std::memory_order_relaxed);

@@ -1,53 +1,87 @@
 #pragma once
 
-// What the dynamic loader has loaded, read from its own lists. dlsym and dl_iterate_phdr would do, but they take the
-// loader's lock, may allocate, reset dlerror, and before glibc 2.34 dlsym is not in libc.
+// What the dynamic loader has loaded. dlsym may allocate, resets dlerror, and is not in every libc itself, so symbols
+// are read from the objects' own tables.
+//
+// Protocol: a *permanent* object came with the program and cannot be unloaded, so it is read with no lock. libc is one.
+// Any other object may be unloaded by another thread at any moment. It is read only under the loader's lock, or, in a
+// signal handler, because an address in it is on the stack.
 
-#include <link.h>
-
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "runtime/libc/glibc/loader_list.h"
 #include "runtime/os/elf_image.h"
 
 namespace profrt::libc {
 
-/// getauxval, without its change to errno. Signal-safe, like the next three.
+struct LoadedObject {
+  os::ElfImage image;
+  const char* name = "";  ///< The loader's name for a library, which may be relative.
+};
+
+// Signal-safe:
+
+/// getauxval, without its change to errno.
 [[nodiscard]] std::uintptr_t auxiliary_value(unsigned long type) noexcept;
 [[nodiscard]] os::ElfImage main_image() noexcept;
 [[nodiscard]] std::optional<os::ElfImage> vdso_image() noexcept;
-/// The program, then its libraries in search order. Null in a static program.
-[[nodiscard]] const link_map* first_object() noexcept;
+/// The program or library that holds this copy of the runtime.
+[[nodiscard]] os::ElfImage own_image() noexcept;
+[[nodiscard]] bool is_in_main_program() noexcept;
 
-/// Nothing for a prelinked library, whose header is not at its bias.
-[[nodiscard]] std::optional<os::ElfImage> image_of(const link_map& object) noexcept;
-/// The object that holds this copy of the runtime. Null in a static program.
-[[nodiscard]] const link_map* own_object() noexcept;
-/// Whether `object` was loaded with the program, and so can never be unloaded. May say no for one that was.
-[[nodiscard]] bool is_initial_object(const link_map* object) noexcept;
-
-/// The default version of a symbol, or null. Signal-safe, like the next two.
-[[nodiscard]] void* find_symbol_in(const os::ElfImage& image, std::string_view name) noexcept;
-[[nodiscard]] void* find_symbol_in(const link_map& object, std::string_view name) noexcept;
-/// Searches the objects up to the loader itself, which include libc and cannot be unloaded meanwhile.
-[[nodiscard]] void* find_initial_symbol(std::string_view name) noexcept;
-
-/// As dlsym(RTLD_DEFAULT). No library may be unloaded during this search or the next, as holds in a constructor.
-[[nodiscard]] void* find_symbol(std::string_view name) noexcept;
+/// May say no of one that is.
+[[nodiscard]] bool is_permanent(const os::ElfImage& image) noexcept;
+/// The first definition among the permanent objects, or null.
+[[nodiscard]] void* find_permanent_symbol(std::string_view name) noexcept;
 /// As dlsym(RTLD_NEXT). If no later object has the symbol, as in a library loaded by dlopen, the last earlier one's.
+/// It takes the loader's lock, and is not signal-safe, only for a symbol that libc does not define.
 [[nodiscard]] void* find_next_symbol(std::string_view name) noexcept;
 
-/// Calls `visit(address)` for each loaded object with a note of ours of that type, which holds the distance to
+/// Finds libraries by address, with no lock. Zeroed memory is a valid one.
+class LibraryFinder {
+ public:
+  /// `may_be_junk` says that the address need not belong to a live frame, so its library may be half unloaded.
+  [[nodiscard]] std::optional<LoadedObject> find(std::uintptr_t address, bool may_be_junk) noexcept;
+
+ private:
+  std::atomic<bool> has_looked_for_shortcut_{false};
+  std::atomic<void*> shortcut_{nullptr};  ///< The loader's own function for this, if it has one.
+};
+
+// Not signal-safe:
+
+/// As dlsym(RTLD_DEFAULT), but it also searches libraries that were loaded with RTLD_LOCAL.
+[[nodiscard]] void* find_symbol(std::string_view name) noexcept;
+
+void visit_objects(void (*visit)(const LoadedObject& object, void* context), void* context) noexcept;
+
+/// Calls `visit(object)` for the program, then for its libraries in search order; in a static program, for nothing.
+/// None is unloaded meanwhile, so `visit` must not load or unload one.
+template <typename Visit>
+void for_each_object(Visit visit) noexcept {
+  visit_objects([](const LoadedObject& object, void* context) { (*static_cast<Visit*>(context))(object); }, &visit);
+}
+
+/// The same with `visit(address)`, for each object with a note of ours of that type, which holds the distance to
 /// `address`.
 template <typename Visit>
 void for_each_noted(std::uint32_t type, Visit visit) noexcept {
-  for (const link_map* object = first_object(); object != nullptr; object = object->l_next) {
-    const std::optional<os::ElfImage> image = image_of(*object);
-    const os::Bytes note = image ? image->find_note("profrt", type) : os::Bytes();
+  for_each_object([&](const LoadedObject& object) {
+    const os::Bytes note = object.image.find_note("profrt", type);
     const auto place = reinterpret_cast<std::uintptr_t>(note.data());
     if (note.size() == sizeof(std::int32_t)) visit(place + os::peek<std::int32_t>(place));
-  }
+  });
 }
+
+/// Loads a library for good, with its symbols hidden from the host. Nothing if it is absent, or the program is static.
+/// Leaves errno and dlerror alone.
+[[nodiscard]] std::optional<os::ElfImage> open_library(const char* name) noexcept;
+/// Keeps the library that holds this copy of the runtime from ever being unloaded.
+void pin_own_library() noexcept;
+/// The address of the dynamic section of the library that a handle from dlopen stands for; 0 if it is junk.
+[[nodiscard]] std::uintptr_t dynamic_section_of(void* handle) noexcept;
 
 }  // namespace profrt::libc

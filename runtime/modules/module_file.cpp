@@ -50,7 +50,7 @@ void read_first_mapping_link(const os::ElfImage& image, base::Path& path) noexce
   if (first == nullptr) return path.clear();
   const os::AddressRange range = image.range_of(*first);
   read_mapping_link(
-      {os::round_down(range.low, arch::page_size), os::round_down(range.high + arch::page_size - 1, arch::page_size)},
+      {os::round_down(range.low, os::page_size()), os::round_down(range.high + os::page_size() - 1, os::page_size())},
       path);
 }
 
@@ -73,7 +73,7 @@ bool may_be_copied_up(const os::File& file, std::uint64_t since_unix_ns) noexcep
 /// Whether `file` is the one that is mapped at `address`. No value if /proc does not tell.
 std::optional<bool> is_mapped_at(const os::File& file, std::uintptr_t address) noexcept {
   if (may_be_sandboxed) return std::nullopt;
-  void* const page = os::map_or_null(arch::page_size, PROT_READ, MAP_PRIVATE, file.descriptor());
+  void* const page = os::map_or_null(os::page_size(), PROT_READ, MAP_PRIVATE, file.descriptor());
   std::optional<os::FileId> loaded;
   std::optional<os::FileId> opened;
   os::for_each_mapping("/proc/self/maps", [&](const os::Mapping& mapping) {
@@ -81,7 +81,7 @@ std::optional<bool> is_mapped_at(const os::File& file, std::uintptr_t address) n
     if (mapping.range.contains(reinterpret_cast<std::uintptr_t>(page))) opened = mapping.file;
     return !loaded || !opened;
   });
-  os::release(page, arch::page_size);
+  os::release(page, os::page_size());
   return loaded && opened ? std::optional(*loaded == *opened) : std::nullopt;
 }
 

@@ -13,34 +13,10 @@
 namespace profrt::modules {
 namespace {
 
-/// glibc's struct dl_find_object, which older headers lack.
-struct FoundObject {
-  std::uint64_t flags;
-  std::uintptr_t map_start;
-  std::uintptr_t map_end;
-  const link_map* object;
-  void* eh_frame;
-  std::uint64_t reserved[7];
-};
-
-bool can_read(const link_map* object) noexcept {
-  return object != nullptr && os::is_readable(reinterpret_cast<std::uintptr_t>(object), sizeof *object);
-}
-
-/// Another thread may be changing the list, so no link is followed unchecked.
-const link_map* search_loader_list(std::uintptr_t address) noexcept {
-  const link_map* nearest = nullptr;
-  int links_left = 1 << 16;
-  for (const link_map* object = libc::first_object(); can_read(object) && links_left-- > 0; object = object->l_next) {
-    if (object->l_addr <= address && (nearest == nullptr || object->l_addr > nearest->l_addr)) nearest = object;
-  }
-  return nearest;
-}
-
-std::uint64_t signature_of(const os::ElfImage& image, const link_map* object) noexcept {
+std::uint64_t signature_of(const os::ElfImage& image, const char* name) noexcept {
   std::uint64_t hash = image.bias;
   const auto add = [&](const void* data, std::size_t size) { hash = format::hash_bytes(data, size, hash); };
-  if (object != nullptr && object->l_name != nullptr) add(object->l_name, std::strlen(object->l_name));
+  add(name, std::strlen(name));
   if (const os::Bytes id = image.build_id(); !id.empty()) {
     add(id.data(), id.size());
     return hash;
@@ -65,14 +41,14 @@ constexpr std::uint64_t no_file_stamp = 2;
 }
 
 /// Changes with the file that the library was loaded from. Never 0.
-std::uint64_t file_stamp_of(const os::ElfImage& image, const link_map& object) noexcept {
+std::uint64_t file_stamp_of(const os::ElfImage& image, const char* name) noexcept {
   look_for_new_filter();
-  if (object.l_name == nullptr || may_be_sandboxed) return no_file_stamp;
+  if (may_be_sandboxed) return no_file_stamp;
   std::optional<struct stat> status;
-  if (is_fixed_name(object.l_name)) {
-    status = os::status_of(object.l_name);
+  if (is_fixed_name(name)) {
+    status = os::status_of(name);
   } else {
-    (void)os::on_roomy_stack([&] { return find_mapped_status(image, object.l_name, status); });
+    (void)os::on_roomy_stack([&] { return find_mapped_status(image, name, status); });
   }
   if (!status) return no_file_stamp;
   const std::uint64_t facts[] = {status->st_dev, status->st_ino, os::to_ns(status->st_mtim)};
@@ -82,31 +58,14 @@ std::uint64_t file_stamp_of(const os::ElfImage& image, const link_map& object) n
 }  // namespace
 
 std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, bool may_be_junk) noexcept {
-  if (!has_looked_for_find_object_.load(std::memory_order_acquire)) {
-    find_object_.store(libc::find_initial_symbol("_dl_find_object"), std::memory_order_relaxed);
-    has_looked_for_find_object_.store(true, std::memory_order_release);
-  }
   // The main program's segments need not be contiguous, which the loader's answer does not allow for.
   const os::ElfImage program = libc::main_image();
-  if (program.extent().contains(address)) return Located{program, nullptr, Module::Kind::main_program};
+  if (program.extent().contains(address)) return Located{program, "", Module::Kind::main_program};
   const std::optional<os::ElfImage> vdso = libc::vdso_image();
-  if (vdso && vdso->extent().contains(address)) return Located{*vdso, nullptr, Module::Kind::vdso};
+  if (vdso && vdso->extent().contains(address)) return Located{*vdso, "", Module::Kind::vdso};
 
-  const link_map* object = nullptr;
-  std::optional<os::ElfImage> image;
-  using FindObject = int (*)(std::uintptr_t, FoundObject*);
-  if (const auto find_object = reinterpret_cast<FindObject>(find_object_.load(std::memory_order_relaxed))) {
-    FoundObject found;
-    // dlclose unmaps a library before it takes it off this list.
-    if (find_object(address, &found) != 0 || (may_be_junk && !os::is_readable(found.map_start))) return std::nullopt;
-    object = found.object;
-    image = os::ElfImage::at(found.map_start);
-    if (!image) image = libc::image_of(*object);
-  } else {
-    object = search_loader_list(address);
-    if (object != nullptr) image = libc::image_of(*object);
-  }
-  return image && image->extent().contains(address) ? std::optional(Located{*image, object}) : std::nullopt;
+  const std::optional<libc::LoadedObject> library = libraries_.find(address, may_be_junk);
+  return library ? std::optional(Located{library->image, library->name}) : std::nullopt;
 }
 
 bool ModuleTable::is_superseded(std::uint16_t id, const Located& located) noexcept {
@@ -114,7 +73,7 @@ bool ModuleTable::is_superseded(std::uint16_t id, const Located& located) noexce
   if (origin.file_stamp == 0) return false;
   const std::uint32_t unloadings = unloadings_.load(std::memory_order_relaxed);
   if (!origin.is_superseded && origin.unloadings_seen != unloadings) {
-    if (file_stamp_of(located.image, *located.object) != origin.file_stamp) origin.is_superseded = true;
+    if (file_stamp_of(located.image, located.name) != origin.file_stamp) origin.is_superseded = true;
     origin.unloadings_seen = unloadings;
   }
   return origin.is_superseded;
@@ -133,12 +92,12 @@ bool ModuleTable::is_traceable(const Module& module) const noexcept {
 bool ModuleTable::is_loaded(const Module& module) noexcept {
   if (module.code.permanent) return os::is_readable(module.extent.low);
   const std::optional<Located> located = locate(module.extent.low, true);
-  return located && signature_of(located->image, located->object) == module.signature &&
+  return located && signature_of(located->image, located->name) == module.signature &&
          !is_superseded(module.code.id, *located);
 }
 
 const Module* ModuleTable::intern(const Located& located, Indexer index) noexcept {
-  const std::uint64_t signature = signature_of(located.image, located.object);
+  const std::uint64_t signature = signature_of(located.image, located.name);
   std::uint16_t new_id = 0;
   for (std::size_t place = signature;; ++place) {
     std::atomic<std::uint16_t>& slot = by_signature_[place % by_signature_.size()];
@@ -150,13 +109,13 @@ const Module* ModuleTable::intern(const Located& located, Indexer index) noexcep
       Module& module = modules_[number];
       module.code.elf = located.image;
       module.code.id = new_id;
-      module.code.permanent = located.kind != Module::Kind::library || libc::is_initial_object(located.object);
+      module.code.permanent = located.kind != Module::Kind::library || libc::is_permanent(located.image);
       module.extent = located.image.extent();
       module.kind = located.kind;
       module.signature = signature;
       if (!module.code.permanent && located.image.build_id().empty()) {
         origins_[number].unloadings_seen = unloadings_.load();
-        origins_[number].file_stamp = file_stamp_of(located.image, *located.object);
+        origins_[number].file_stamp = file_stamp_of(located.image, located.name);
       }
       index(module);
     }
@@ -185,7 +144,7 @@ const Module* ModuleTable::find(std::uintptr_t address, bool may_be_junk, Indexe
 
 const char* ModuleTable::name_at(std::uintptr_t address) noexcept {
   const std::optional<Located> located = locate(address, false);
-  return located && located->object != nullptr && located->object->l_name != nullptr ? located->object->l_name : "";
+  return located ? located->name : "";
 }
 
 }  // namespace profrt::modules

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <link.h>
-
 #include <array>
 #include <atomic>
 #include <cstdint>
 #include <optional>
 
+#include "runtime/libc/loader.h"
 #include "runtime/os/elf_image.h"
 
 namespace profrt::modules {
@@ -51,13 +50,10 @@ class ModuleTable {
 
   [[nodiscard]] bool is_full() const noexcept { return count_.load(std::memory_order_relaxed) >= capacity; }
 
-  /// Reads the loader's list, as on glibc before 2.35, even where there is a faster way.
-  void do_without_find_object() noexcept { has_looked_for_find_object_ = true; }
-
  private:
   struct Located {
     os::ElfImage image;
-    const link_map* object = nullptr;
+    const char* name = "";
     Module::Kind kind = Module::Kind::library;
   };
 
@@ -73,8 +69,7 @@ class ModuleTable {
   [[nodiscard]] bool is_superseded(std::uint16_t id, const Located& located) noexcept;
   [[nodiscard]] const Module& by_id(std::uint16_t id) const noexcept { return modules_[id - 1]; }
 
-  std::atomic<bool> has_looked_for_find_object_{false};
-  std::atomic<void*> find_object_{nullptr};
+  libc::LibraryFinder libraries_;
   std::atomic<std::size_t> count_{0};
   std::atomic<std::uint32_t> unloadings_{0};
   /// The ids of the first modules that cannot be unloaded: the answer for most addresses.

@@ -12,13 +12,13 @@ std::optional<ElfImage> ElfImage::at(std::uintptr_t address) noexcept {
     return std::nullopt;
   }
   const std::size_t size = header.e_phnum * sizeof(Elf64_Phdr);
-  const bool in_first_page = header.e_phoff + size <= arch::page_size;
+  const bool in_first_page = header.e_phoff + size <= page_size();
   if (!in_first_page && !is_readable(address + header.e_phoff, size)) return std::nullopt;
 
   ElfImage image{0, {reinterpret_cast<const Elf64_Phdr*>(address + header.e_phoff), header.e_phnum}};
   const Elf64_Phdr* first = image.find_segment(PT_LOAD);
   if (first == nullptr) return std::nullopt;
-  image.bias = address - round_down(first->p_vaddr, arch::page_size);
+  image.bias = address - round_down(first->p_vaddr, page_size());
   return image;
 }
 
@@ -33,7 +33,7 @@ AddressRange ElfImage::extent() const noexcept {
   AddressRange all{UINTPTR_MAX, 0};
   for (const Elf64_Phdr& segment : segments) {
     if (segment.p_type != PT_LOAD) continue;
-    all.low = std::min(all.low, round_down(range_of(segment).low, arch::page_size));
+    all.low = std::min(all.low, round_down(range_of(segment).low, page_size()));
     all.high = std::max(all.high, range_of(segment).high);
   }
   return all;

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/arch/cpu.h"
 #include "runtime/arch/registers.h"
 #include "runtime/os/syscall.h"
 
@@ -21,6 +22,9 @@ namespace profrt::os {
 [[nodiscard]] constexpr std::uintptr_t round_up(std::uintptr_t value, std::uintptr_t step) noexcept {
   return round_down(value + step - 1, step);
 }
+
+/// It is the kernel's choice, and so not known at build time.
+[[nodiscard, gnu::const]] std::uintptr_t page_size() noexcept;
 
 /// Half-open.
 struct AddressRange {
@@ -42,8 +46,8 @@ struct AddressRange {
 /// Zeroed pages that take no memory until they are touched, or null.
 [[nodiscard]] inline void* allocate(std::size_t size) noexcept {
   void* pages = map_or_null(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
-  constexpr std::size_t huge_page_size = 2 << 20;
-  if (pages != nullptr && size >= huge_page_size) os::syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
+  constexpr std::size_t smallest_huge_page = 2 << 20;
+  if (pages != nullptr && size >= smallest_huge_page) os::syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
   return pages;
 }
 
@@ -54,14 +58,14 @@ inline void release(void* pages, std::size_t size) noexcept {
 /// Whether the page that holds `address` can be read, found out without a fault: the kernel copies a signal set in
 /// before it rejects the invalid operation.
 [[nodiscard]] inline bool is_readable(std::uintptr_t address) noexcept {
-  const std::uintptr_t page = round_down(address, arch::page_size);
+  const std::uintptr_t page = round_down(address, page_size());
   return page != 0 && os::syscall(SYS_rt_sigprocmask, ~0, page, nullptr, 8) == -EINVAL;
 }
 
 /// The same for a range of any size.
 [[nodiscard]] inline bool is_readable(std::uintptr_t address, std::size_t size) noexcept {
   if (address + size < address) return false;
-  for (auto page = round_down(address, arch::page_size); page < address + size; page += arch::page_size) {
+  for (auto page = round_down(address, page_size()); page < address + size; page += page_size()) {
     if (!is_readable(page)) return false;
   }
   return true;

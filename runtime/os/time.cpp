@@ -4,8 +4,9 @@
 
 #include <atomic>
 
+#include "runtime/arch/cpu.h"
 #include "runtime/libc/loader.h"
-#include "runtime/os/elf_image.h"
+#include "runtime/os/dynamic_section.h"
 
 namespace profrt::os {
 namespace {
@@ -18,7 +19,7 @@ int clock_by_system_call(clockid_t clock, timespec* time) noexcept {
 
 ClockFunction find_clock_function() noexcept {
   const auto vdso = libc::vdso_image();
-  void* function = vdso ? libc::find_symbol_in(*vdso, "__vdso_clock_gettime") : nullptr;
+  void* function = vdso ? DynamicSection(*vdso).find_symbol(arch::vdso_clock_gettime) : nullptr;
   return function != nullptr ? reinterpret_cast<ClockFunction>(function) : clock_by_system_call;
 }
 

@@ -6,13 +6,13 @@
 
 namespace profrt::os {
 
-/// Holds a flag for a scope, if it can get it. It gives up after `patience_ns`, so it cannot deadlock, not even against
+/// Holds a flag for a scope, if it can get it. It gives up after `timeout_ns`, so it cannot deadlock, not even against
 /// the thread that a signal interrupted. Signal-safe.
 class TryLock {
  public:
-  explicit TryLock(std::atomic<bool>& flag, std::uint64_t patience_ns = 0) noexcept : flag_(flag) {
+  explicit TryLock(std::atomic<bool>& flag, std::uint64_t timeout_ns = 0) noexcept : flag_(flag) {
     for (Backoff backoff; !(held_ = !flag.exchange(true, std::memory_order_acquire)); backoff.sleep()) {
-      if (backoff.slept_ns() >= patience_ns) return;
+      if (backoff.slept_ns() >= timeout_ns) return;
     }
   }
   ~TryLock() {

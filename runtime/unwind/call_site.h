@@ -1,5 +1,7 @@
 #pragma once
 
+// Recognizing calls in machine code. Each CPU implements this.
+
 #include <cstdint>
 #include <optional>
 
@@ -17,5 +19,9 @@ struct CallSite {
 
 /// That call, if there is one. Signal-safe.
 [[nodiscard]] std::optional<CallSite> call_before(std::uintptr_t return_address, CheckedMemory& memory) noexcept;
+
+/// Whether the code at `address` is a trampoline that calls sigreturn. Not every runtime gives its own copy unwind
+/// information. Signal-safe.
+[[nodiscard]] bool is_sigreturn(std::uintptr_t address, CheckedMemory& memory) noexcept;
 
 }  // namespace profrt::unwind

@@ -52,8 +52,8 @@ class CheckedMemory {
   [[gnu::noinline]] os::AddressRange probe(std::uintptr_t address, std::size_t size) noexcept {
     if (probed_.contains(address, size)) return probed_;
     if (may_vanish_ || !os::is_readable(address, size)) return {};
-    const os::AddressRange pages{os::round_down(address, arch::page_size),
-                                 os::round_up(address + size, arch::page_size)};
+    const os::AddressRange pages{os::round_down(address, os::page_size()),
+                                 os::round_up(address + size, os::page_size())};
     const bool touches = pages.low <= probed_.high && probed_.low <= pages.high;
     probed_ = touches ? os::AddressRange{std::min(pages.low, probed_.low), std::max(pages.high, probed_.high)} : pages;
     return probed_;

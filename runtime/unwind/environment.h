@@ -24,11 +24,12 @@ struct CodeFinder {
 struct Environment {
   RuleCache* cache = nullptr;
   CodeFinder find_code;
-  Libunwind* libunwind = nullptr;  ///< For DWARF expressions. May be null.
+  Libunwind* libunwind = nullptr;  ///< For tables that our decoder rejects. May be null.
   std::uintptr_t initial_sp = 0;   ///< The stack pointer that the kernel gave the main thread, or 0.
-  /// The thread is asleep: rbp is not known, and if it wakes, any stack but the trusted one may be unmapped mid-walk.
+  /// The thread is asleep: its frame pointer is not known, and if it wakes, any stack but the trusted one may be
+  /// unmapped mid-walk.
   bool is_other_thread = false;
-  /// Whoever reads the trace understands CodeAddress::fold.
+  /// Whoever reads the trace understands CodeAddress::recursion_run.
   bool may_fold = false;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Rules from machine code. Each CPU implements this.
+
 #include <cstdint>
 #include <optional>
 
@@ -10,21 +12,21 @@
 namespace profrt::unwind {
 
 /// What to make of a way through a function that does not end in a return.
-enum class Reading : std::uint8_t {
+enum class InferenceMode : std::uint8_t {
   strict,      ///< Nothing.
   tail_calls,  ///< A jump that follows an epilogue is as good as a return.
   switches,    ///< That, and any other computed jump leads to the code that follows it, as a switch's does.
 };
 
 /// The rule for code that has no unwind information, found by reading on from `pc` to a return and adding up what the
-/// instructions on the way do to rsp and rbp. Of kind `none` if no return is within reach, and of kind `general` if the
-/// frame has no fixed size and rbp does not point at it. Signal-safe.
-[[nodiscard]] Rule infer_rule(std::uintptr_t pc, Reading reading, CheckedMemory& memory) noexcept;
+/// instructions on the way do to the stack and frame pointers. Of kind `none` if no return is within reach, and of kind
+/// `general` if the frame has no fixed size and the frame pointer does not point at it. Signal-safe.
+[[nodiscard]] Rule infer_rule(std::uintptr_t pc, InferenceMode mode, CheckedMemory& memory) noexcept;
 
-/// The caller by such a `general` rule, if the function keeps its caller's rsp in its frame or in one of `registers`.
-/// Signal-safe.
-[[nodiscard]] std::optional<Cursor> step_by_kept_cfa(Cursor frame, Rule rule, const arch::Registers& registers,
-                                                     CheckedMemory& stack) noexcept;
+/// The caller by such a `general` rule, if the function keeps its caller's stack pointer in its frame or in one of
+/// `registers`. Signal-safe.
+[[nodiscard]] std::optional<Cursor> step_by_saved_cfa(Cursor frame, Rule rule, const arch::Registers& registers,
+                                                      CheckedMemory& stack) noexcept;
 
 /// The rule that the nearest prologue before `pc` implies, if it makes a frame of fixed size. A JIT compiler leaves out
 /// the parts of a function that have not run yet, so a hot loop may have no way to a return. Signal-safe.

@@ -8,8 +8,9 @@
 
 namespace profrt::unwind {
 
-/// The rbp of a frame whose rule needs it, where the kernel did not tell us and no inner frame saved it, as for a
-/// thread that is asleep. It is a guess, to be confirmed by reaching a root. Signal-safe.
+/// The frame pointer of a frame whose rule needs it, where the kernel did not tell us and no inner frame saved it, as
+/// for a thread that is asleep. It is a guess, to be confirmed by reaching a root. Each CPU implements this.
+/// Signal-safe.
 [[nodiscard]] std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environment, const Cursor& frame,
                                                                     CheckedMemory& stack) noexcept;
 

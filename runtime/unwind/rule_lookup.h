@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "runtime/unwind/cfi.h"
 #include "runtime/unwind/cursor.h"
+#include "runtime/unwind/dwarf/cfi.h"
 #include "runtime/unwind/environment.h"
 
 namespace profrt::unwind {
@@ -17,8 +17,8 @@ namespace profrt::unwind {
 [[nodiscard]] Rule decode_rule(const Environment& environment, CodeAddress pc) noexcept;
 
 /// The rule that the machine code at `pc` implies, whatever the tables say. `image` is null for generated code.
-/// With `is_bold`, ways through the code count that may not be real.
+/// With `is_speculative`, ways through the code count that may not be real.
 [[nodiscard]] Rule inferred_rule(const Environment& environment, const os::CodeImage* image, CodeAddress pc,
-                                 bool is_bold = false) noexcept;
+                                 bool is_speculative = false) noexcept;
 
 }  // namespace profrt::unwind

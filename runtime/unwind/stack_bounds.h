@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "runtime/arch/cpu.h"
 #include "runtime/os/memory.h"
 
 namespace profrt::unwind {
@@ -33,13 +34,13 @@ class StackBounds {
     constexpr std::uintptr_t largest_jump = 64 << 20;
     if (sp < floor_ || sp + largest_jump < known_.low) return;
     // Upwards, so that a fiber's stack fails at the first guard page.
-    std::uintptr_t low = os::round_down(sp, arch::page_size);
-    for (std::uintptr_t page = low; page < known_.low; page += arch::page_size) {
+    std::uintptr_t low = os::round_down(sp, os::page_size());
+    for (std::uintptr_t page = low; page < known_.low; page += os::page_size()) {
       if (os::is_readable(page)) continue;
-      floor_ = page + arch::page_size;
+      floor_ = page + os::page_size();
       return;
     }
-    if (sp - arch::red_zone_size < low && os::is_readable(low - 1)) low -= arch::page_size;
+    if (sp - arch::red_zone_size < low && os::is_readable(low - 1)) low -= os::page_size();
     if (low < known_.low) known_.low = low;
   }
 

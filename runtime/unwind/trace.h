@@ -47,7 +47,7 @@ struct UnloadableModules {
 /// The result of a walk, and what the next walk needs to take over its outer frames. One walk uses it at a time.
 class Trace {
  public:
-  /// Innermost first. If the walk was allowed to, one entry may be a fold that stands for many frames.
+  /// Innermost first. If the walk was allowed to, an entry may be a recursion run that stands for many frames.
   [[nodiscard]] std::span<const CodeAddress> frames() const noexcept { return {pcs_.back() - depth_, depth_}; }
   /// Each frame's stack pointer. Its variables lie between that and the next frame's.
   [[nodiscard]] std::span<const std::uintptr_t> stack_pointers() const noexcept {
@@ -55,22 +55,22 @@ class Trace {
   }
   /// How many of the outermost entries the walk before had too.
   [[nodiscard]] std::size_t kept() const noexcept { return kept_; }
-  [[nodiscard]] bool has_folds() const noexcept { return hidden_ != 0; }
+  [[nodiscard]] bool has_folds() const noexcept { return in_runs_ != 0; }
   /// How many frames all the entries stand for, and the kept ones.
-  [[nodiscard]] std::size_t unfolded_depth() const noexcept { return depth_ + hidden_; }
-  [[nodiscard]] std::size_t unfolded_kept() const noexcept { return kept_ + kept_hidden_; }
+  [[nodiscard]] std::size_t unfolded_depth() const noexcept { return depth_ + in_runs_; }
+  [[nodiscard]] std::size_t unfolded_kept() const noexcept { return kept_ + kept_in_runs_; }
   [[nodiscard]] bool has_unloadable_modules() const noexcept { return modules_.count != 0; }
   [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
 
   /// Makes the next walk keep nothing.
-  void forget() noexcept { depth_ = reusable_ = kept_ = hidden_ = kept_hidden_ = dependency_count_ = 0; }
+  void forget() noexcept { depth_ = reusable_ = kept_ = in_runs_ = kept_in_runs_ = dependency_count_ = 0; }
 
  private:
-  friend class PlainWalk;
+  friend class FastPath;
 
-  /// A word other than a return address on which a step depended: a saved rbp, or a realigned frame's CFA.
+  /// A word other than a return address on which a step depended: a saved frame pointer, or a realigned frame's CFA.
   struct Dependency {
-    std::uintptr_t slot;  ///< 0 if the value was in rbp when the walk began.
+    std::uintptr_t slot;  ///< 0 if the value was in the register when the walk began.
     std::uintptr_t value;
     std::uintptr_t sp;  ///< Of the frame that was stepped from.
   };
@@ -79,15 +79,17 @@ class Trace {
   /// How many of the outermost frames lead to the root by compact rules alone.
   std::size_t reusable_ = 0;
   std::size_t kept_ = 0;
-  /// The frames that folds add to `depth_` and to `kept_`.
-  std::size_t hidden_ = 0;
-  std::size_t kept_hidden_ = 0;
+  /// The frames that recursion runs add to `depth_` and to `kept_`.
+  std::size_t in_runs_ = 0;
+  std::size_t kept_in_runs_ = 0;
   std::size_t dependency_count_ = 0;
   format::WalkEnd end_ = format::WalkEnd::root;
   UnloadableModules modules_;
   TwoEndedBuffer<CodeAddress, 400> pcs_;
   TwoEndedBuffer<std::uintptr_t, 400> sps_;
   TwoEndedBuffer<Dependency, 200> dependencies_;
+  /// Unused where every frame has the same.
+  TwoEndedBuffer<ReturnSlot, ReturnSlot::is_fixed ? 1 : 400> pc_slots_;
 };
 
 }  // namespace profrt::unwind

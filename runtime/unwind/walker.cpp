@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "runtime/unwind/gap.h"
-#include "runtime/unwind/libunwind.h"
+#include "runtime/unwind/dwarf/libunwind.h"
+#include "runtime/unwind/fallback_unwinder.h"
 #include "runtime/unwind/lost_frame_pointer.h"
 #include "runtime/unwind/rule_lookup.h"
 
@@ -18,11 +18,11 @@ using format::WalkEnd;
 /// Empty while the walk goes on.
 using Outcome = std::optional<WalkEnd>;
 
-/// Takes every step that PlainWalk cannot, and backs up when a guess leads nowhere.
-class Walker {
+/// Takes every step that FastPath cannot, and backs up when a guess leads nowhere.
+class SlowPath {
  public:
-  Walker(PlainWalk& walk, const Environment& environment, os::AddressRange stack,
-         const arch::Registers& innermost) noexcept
+  SlowPath(FastPath& walk, const Environment& environment, os::AddressRange stack,
+           const arch::Registers& innermost) noexcept
       : walk_(walk),
         cursor_(walk.cursor),
         environment_(environment),
@@ -33,14 +33,14 @@ class Walker {
     for (;;) {
       const Outcome outcome = step();
       if (outcome == WalkEnd::root || outcome == WalkEnd::depth_limit) return *outcome;
-      if (outcome && !take_next_guess()) return break_off(*outcome);
+      if (outcome && !take_next_guess()) return give_up(*outcome);
       if (!cursor_.pc.is_exact() && walk_.run(memory_.window(cursor_.sp, 8))) return WalkEnd::root;
     }
   }
 
  private:
   /// Frames past the first guess were never confirmed by reaching a root, so they go.
-  WalkEnd break_off(WalkEnd reason) noexcept {
+  WalkEnd give_up(WalkEnd reason) noexcept {
     if (first_guess_depth_ == 0) return reason;
     walk_.truncate(std::min(first_guess_depth_, walk_.count()));
     return first_guess_reason_;
@@ -72,13 +72,13 @@ class Walker {
     // Junk with its top bit set would pass for an interrupted instruction.
     const bool is_junk = cursor_.pc.is_exact() && !std::exchange(was_interrupted_, false);
     const bool was_guessed = std::exchange(guessed_sp_, 0) == cursor_.sp;
-    const bool follows_no_call = rule.lacks(Rule::Lack::not_a_return_address);
-    if (is_junk || (follows_no_call && !was_guessed)) return mend_return_address();
+    const bool follows_no_call = rule.is_bad_return_address();
+    if (is_junk || (follows_no_call && !was_guessed)) return recover_return_address();
     if (!walk_.add_frame()) return WalkEnd::out_of_memory;
     if (follows_no_call) {
-      if (Gap::is_outermost(environment_, cursor_, memory_)) return WalkEnd::root;
-      open_gap(WalkEnd::no_unwind_info);
-      last_gap().keep_to_frame_pointer();
+      if (FallbackUnwinder::is_outermost(environment_, cursor_, memory_)) return WalkEnd::root;
+      start_fallback(WalkEnd::no_unwind_info);
+      last_fallback().keep_to_frame_pointer();
       return WalkEnd::no_unwind_info;
     }
 
@@ -88,26 +88,26 @@ class Walker {
       case Rule::Kind::signal:
         return step_through_signal();
       case Rule::Kind::general:
-        return step_generally();
+        return step_by_row();
       case Rule::Kind::none:
-        return is_process_entry() ? WalkEnd::root : open_gap(WalkEnd::no_unwind_info);
+        return is_process_entry() ? WalkEnd::root : start_fallback(WalkEnd::no_unwind_info);
       default:
-        return step_compactly(rule);
+        return step_by_rule(rule);
     }
   }
 
   /// The loader's entry has no unwind information, but it calls from the very start of the stack.
   [[nodiscard]] bool is_process_entry() const noexcept { return environment_.initial_sp - cursor_.sp <= 16; }
 
-  Outcome step_compactly(Rule rule) noexcept {
+  Outcome step_by_rule(Rule rule) noexcept {
     if (environment_.is_other_thread && rule.kind() != Rule::Kind::from_sp && cursor_.fp_slot == 0 &&
         cursor_.fp_value == 0) {
       cursor_.fp_value = find_lost_frame_pointer(environment_, cursor_, memory_).value_or(0);
       note_guess(WalkEnd::unreadable_stack);
     }
     const std::optional<Cursor> caller = cursor_.step(rule, memory_);
-    if (!caller) return mend_step(WalkEnd::unreadable_stack);
-    if (caller->sp <= cursor_.sp) return change_stack(*caller);
+    if (!caller) return recover_step(WalkEnd::unreadable_stack);
+    if (!cursor_.is_inside(*caller)) return change_stack(*caller);
     if (rule.kind() != Rule::Kind::from_sp && !cursor_.pc.is_exact()) {
       const std::uintptr_t fp = cursor_.fp(memory_).value_or(0);
       walk_.add_dependency(cursor_.fp_slot, fp);
@@ -136,95 +136,96 @@ class Walker {
     known_registers_ = caller;
     known_registers_frame_ = walk_.count();
     was_interrupted_ = interrupted;
-    const std::uintptr_t pc = caller.get(dwarf::rip).value_or(0);
-    const Cursor next{interrupted ? CodeAddress::interrupted_at(pc) : CodeAddress::returning_to(pc),
-                      caller.get(dwarf::rsp).value_or(0), 0, caller.get(dwarf::rbp).value_or(0)};
+    const Cursor next = Cursor::at(caller, interrupted);
     walk_.add_barrier();
-    return next.sp > cursor_.sp ? move_to(next) : change_stack(next);
+    return cursor_.is_inside(next) ? move_to(next) : change_stack(next);
   }
 
-  Outcome step_through_signal() noexcept {
-    const std::uintptr_t context = cursor_.sp + offsetof(ucontext_t, uc_mcontext);
-    mcontext_t saved;
-    for (int slot = 0; slot <= REG_RIP; ++slot) {
-      const std::optional<std::uintptr_t> value = memory_.word(context + slot * sizeof(greg_t));
+  [[gnu::noinline]] Outcome step_through_signal() noexcept {
+    const std::uintptr_t context = cursor_.sp + cpu::signal_context_offset;
+    arch::Registers saved;
+    for (unsigned number = 0; number < arch::context_register_count; ++number) {
+      const std::optional<std::uintptr_t> value = memory_.word(context + arch::offset_in_context(number));
       if (!value) return WalkEnd::unreadable_stack;
-      saved.gregs[slot] = static_cast<greg_t>(*value);
+      saved.set(number, *value);
     }
-    return move_by_registers(arch::Registers(saved), true);
+    return move_by_registers(saved, true);
   }
 
   struct Description {
     const os::CodeImage* image;
-    Row row;
+    std::optional<Row> row;  ///< Nothing if our decoder rejects the entry.
     bool is_signal_frame;
   };
 
   [[nodiscard]] std::optional<Description> describe(CodeAddress pc) const noexcept {
     const os::CodeImage* image = environment_.find_code(pc.inside(), first_guess_depth_ != 0);
     const std::optional<Fde> fde = image != nullptr ? find_fde(*image, pc.inside()) : std::nullopt;
-    const std::optional<Row> row = fde ? row_at(*fde, pc.inside()) : std::nullopt;
-    return row ? std::optional(Description{image, *row, fde->is_signal_frame}) : std::nullopt;
+    return fde ? std::optional(Description{image, row_at(*fde, pc.inside()), fde->is_signal_frame}) : std::nullopt;
   }
 
   /// `registers`, with those that the cursor tracks.
   arch::Registers with_cursor(arch::Registers registers) noexcept {
-    registers.set(dwarf::rip, cursor_.pc.address());
-    registers.set(dwarf::rsp, cursor_.sp);
-    if (const auto fp = cursor_.fp(memory_)) registers.set(dwarf::rbp, *fp);
+    registers.set(dwarf::pc, cursor_.pc.address());
+    registers.set(dwarf::sp, cursor_.sp);
+    if (const auto fp = cursor_.fp(memory_)) registers.set(dwarf::fp, *fp);
     return registers;
   }
 
   /// Goes over the frames again, this time following every saved register, up to the last one added.
-  arch::Registers all_registers() noexcept {
+  [[gnu::noinline]] arch::Registers all_registers() noexcept {
     const std::size_t last = walk_.count() - 1;
     if (known_registers_frame_ > last || walk_.has_omitted_frames()) {
       known_registers_ = {};
       known_registers_frame_ = last;
     }
     for (std::size_t& frame = known_registers_frame_; frame < last; ++frame) {
-      known_registers_.set(dwarf::rsp, walk_.sp_of(frame));
-      // The frame outside a fold restores whichever registers those within it would.
+      known_registers_.set(dwarf::sp, walk_.sp_of(frame));
+      // The frame outside a recursion run restores whichever registers those within it would.
       if (walk_.pc_of(frame).is_fold()) {
-        if (walk_.pc_of(frame).is_linked_fold())
-          known_registers_.set(dwarf::rbp, memory_.word(walk_.sp_of(frame) - 16).value_or(0));
+        if (walk_.pc_of(frame).is_linked_run())
+          known_registers_.set(dwarf::fp,
+                               memory_.word(walk_.sp_of(frame) + frame_pointer_rule.fp_offset()).value_or(0));
         continue;
       }
       const std::optional<Description> callee = describe(walk_.pc_of(frame));
       // Code with no frame, such as a PLT stub, has nowhere to keep a register and so has changed none.
-      if (!callee && walk_.sp_of(frame + 1) == walk_.sp_of(frame) + 8) continue;
-      const auto caller = callee ? apply_row(callee->row, known_registers_, memory_) : std::nullopt;
+      if (!callee && walk_.sp_of(frame + 1) == walk_.sp_of(frame) + cpu::frameless_leaf.cfa_offset()) continue;
+      const auto caller = callee && callee->row ? apply_row(*callee->row, known_registers_, memory_) : std::nullopt;
       known_registers_ = caller.value_or(arch::Registers());
     }
     return with_cursor(known_registers_);
   }
 
-  Outcome step_generally() noexcept {
+  [[gnu::noinline]] Outcome step_by_row() noexcept {
     const std::optional<Description> callee = describe(cursor_.pc);
-    if (!callee) return open_gap(WalkEnd::no_unwind_info);
-    if (callee->row.registers[dwarf::rip].kind == RegisterRule::Kind::undefined) return WalkEnd::root;
+    if (!callee) return start_fallback(WalkEnd::no_unwind_info);
+    if (!callee->row) return step_by_libunwind(*callee);
+    if (callee->row->is_root()) return WalkEnd::root;
 
-    if (callee->row.needs_expressions()) {
-      Libunwind* const libunwind = environment_.libunwind;
-      const auto caller = libunwind != nullptr
-                              ? libunwind->step(*callee->image, cursor_.pc.inside(), all_registers(), memory_)
-                              : std::nullopt;
-      if (caller) return move_by_registers(*caller, callee->is_signal_frame);
-      open_gap(WalkEnd::unsupported_rule);
-      last_gap().forbid_scan();
-      return WalkEnd::unsupported_rule;
-    }
-    const auto caller = apply_row(callee->row, all_registers(), memory_);
-    return caller ? move_by_registers(*caller, callee->is_signal_frame) : mend_step(WalkEnd::unreadable_stack);
+    const auto caller = apply_row(*callee->row, all_registers(), memory_);
+    if (caller) return move_by_registers(*caller, callee->is_signal_frame);
+    if (callee->row->cfa.kind != CfaRule::Kind::expression) return recover_step(WalkEnd::unreadable_stack);
+    start_fallback(WalkEnd::unreadable_stack);
+    last_fallback().forbid_scan();
+    return WalkEnd::unreadable_stack;
+  }
+
+  Outcome step_by_libunwind(const Description& callee) noexcept {
+    Libunwind* const libunwind = environment_.libunwind;
+    const auto caller = libunwind != nullptr
+                            ? libunwind->step(*callee.image, cursor_.pc.inside(), all_registers(), memory_)
+                            : std::nullopt;
+    return caller ? move_by_registers(*caller, callee.is_signal_frame) : start_fallback(WalkEnd::unsupported_rule);
   }
 
   [[nodiscard]] bool is_return_address(CodeAddress pc) const noexcept {
-    return !pc.is_exact() && !decode_rule(environment_, pc).lacks(Rule::Lack::not_a_return_address);
+    return !pc.is_exact() && !decode_rule(environment_, pc).is_bad_return_address();
   }
 
-  /// The tables are wrong about the last frame added, as they are inside inline assembly that moves rsp.
-  Outcome mend_step(WalkEnd reason) noexcept {
-    const std::optional<Cursor> caller = Gap::caller_by_machine_code(environment_, cursor_, memory_);
+  /// The tables are wrong about the last frame added, as they are inside inline assembly that moves the stack pointer.
+  [[gnu::noinline]] Outcome recover_step(WalkEnd reason) noexcept {
+    const std::optional<Cursor> caller = FallbackUnwinder::caller_by_machine_code(environment_, cursor_, memory_);
     if (!caller || !is_return_address(caller->pc)) return reason;
     note_guess(reason);
     walk_.add_barrier();
@@ -232,13 +233,15 @@ class Walker {
   }
 
   /// The last step gave an address that follows no call.
-  Outcome mend_return_address() noexcept {
+  [[gnu::noinline]] Outcome recover_return_address() noexcept {
     const Cursor found = cursor_;
     if (walk_.count() == 0) return WalkEnd::bad_return_address;
-    cursor_ = {walk_.pc_of(walk_.count() - 1), walk_.sp_of(walk_.count() - 1), walk_.callee_fp_slot, found.fp_value};
-    const std::optional<Cursor> by_code = Gap::caller_by_machine_code(environment_, cursor_, memory_);
+    cursor_ = {walk_.pc_of(walk_.count() - 1), walk_.sp_of(walk_.count() - 1), walk_.callee_fp_slot, found.fp_value,
+               walk_.pc_slot_of(walk_.count() - 1)};
+    if (cursor_.pc.is_exact()) cursor_.link = Cursor::at(known_registers_, true).link;
+    const std::optional<Cursor> by_code = FallbackUnwinder::caller_by_machine_code(environment_, cursor_, memory_);
     const bool is_confirmed = by_code && by_code->sp == found.sp;
-    if (!is_confirmed && !mend_step(WalkEnd::bad_return_address)) return std::nullopt;
+    if (!is_confirmed && !recover_step(WalkEnd::bad_return_address)) return std::nullopt;
 
     // A fiber's first frame "returns" to address 0 or to the start of a function that ends the fiber.
     cursor_ = found;
@@ -257,39 +260,40 @@ class Walker {
 
     // Some code pushes a return address and jumps.
     note_guess(WalkEnd::bad_return_address);
-    return step_generally();
+    return step_by_row();
   }
 
   /// Returns `reason`, which makes `run` try the first guess.
-  WalkEnd open_gap(WalkEnd reason) noexcept {
+  WalkEnd start_fallback(WalkEnd reason) noexcept {
     note_guess(reason);
-    gaps_[next_gap_++ % gaps_.size()] = Gap(cursor_, walk_.count());
-    open_gaps_ = std::min(open_gaps_ + 1, gaps_.size());
+    fallbacks_[next_fallback_++ % fallbacks_.size()] = FallbackUnwinder(cursor_, walk_.count());
+    open_fallbacks_ = std::min(open_fallbacks_ + 1, fallbacks_.size());
     return reason;
   }
 
-  Gap& last_gap() noexcept { return gaps_[(next_gap_ - 1) % gaps_.size()]; }
+  FallbackUnwinder& last_fallback() noexcept { return fallbacks_[(next_fallback_ - 1) % fallbacks_.size()]; }
 
-  bool take_next_guess() noexcept {
-    for (; open_gaps_ > 0; --open_gaps_, --next_gap_) {
-      Gap& gap = last_gap();
-      if (gap.depth() != walk_.count() && walk_.has_omitted_frames()) break;
-      const bool has_registers = known_registers_frame_ + 1 == gap.depth() && walk_.pc_of(gap.depth() - 1).is_exact();
+  [[gnu::noinline]] bool take_next_guess() noexcept {
+    for (; open_fallbacks_ > 0; --open_fallbacks_, --next_fallback_) {
+      FallbackUnwinder& fallback = last_fallback();
+      if (fallback.depth() != walk_.count() && walk_.has_omitted_frames()) break;
+      const bool has_registers =
+          known_registers_frame_ + 1 == fallback.depth() && walk_.pc_of(fallback.depth() - 1).is_exact();
       const std::optional<Cursor> caller =
-          gap.next_guess(environment_, has_registers ? known_registers_ : arch::Registers(), memory_);
+          fallback.next_guess(environment_, has_registers ? known_registers_ : arch::Registers(), memory_);
       if (!caller) continue;
-      const bool retreats = gap.depth() < walk_.count();
-      if (retreats && retreats_left_-- <= 0) break;
-      walk_.truncate(gap.depth());
+      const bool backtracks = fallback.depth() < walk_.count();
+      if (backtracks && backtracks_left_-- <= 0) break;
+      walk_.truncate(fallback.depth());
       move_to(*caller);
       guessed_sp_ = caller->sp;
-      if (retreats) walk_.check_previous_walk();
+      if (backtracks) walk_.check_previous_walk();
       return true;
     }
     return false;
   }
 
-  PlainWalk& walk_;
+  FastPath& walk_;
   Cursor& cursor_;
   const Environment& environment_;
   CheckedMemory memory_;
@@ -299,11 +303,11 @@ class Walker {
   arch::Registers known_registers_;
   std::size_t known_registers_frame_ = 0;
 
-  /// The most recent gaps, as a ring.
-  std::array<Gap, 4> gaps_;
-  std::size_t next_gap_ = 0;
-  std::size_t open_gaps_ = 0;
-  int retreats_left_ = 16;
+  /// For the most recent frames with no rule, as a ring.
+  std::array<FallbackUnwinder, 4> fallbacks_;
+  std::size_t next_fallback_ = 0;
+  std::size_t open_fallbacks_ = 0;
+  int backtracks_left_ = 16;
   std::uintptr_t guessed_sp_ = 0;  ///< Of the frame that the last guess gave, until it has been added.
   std::size_t first_guess_depth_ = 0;
   WalkEnd first_guess_reason_ = WalkEnd::root;
@@ -311,9 +315,9 @@ class Walker {
 
 }  // namespace
 
-WalkEnd walk_on(PlainWalk& walk, const Environment& environment, os::AddressRange stack,
-                const arch::Registers& innermost) noexcept {
-  return Walker(walk, environment, stack, innermost).run();
+WalkEnd walk_slow_path(FastPath& walk, const Environment& environment, os::AddressRange stack,
+                       const arch::Registers& innermost) noexcept {
+  return SlowPath(walk, environment, stack, innermost).run();
 }
 
 }  // namespace profrt::unwind

@@ -17,6 +17,7 @@ HOOKS = set(
 )
 # All are in glibc 2.17's libc itself.
 IMPORTS = set("__cxa_atexit __environ environ __errno_location __register_atfork __sigaction getauxval".split())
+IMPORTS |= {"dl_iterate_phdr"}
 # These may be missing: a static libc's inner names, and sanitizers' hooks.
 WEAK_IMPORTS = set(
     """

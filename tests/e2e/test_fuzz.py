@@ -2,6 +2,7 @@
 
 import functools
 import os
+import platform
 import re
 import shutil
 
@@ -11,6 +12,10 @@ from support import ROOT, need
 
 FLAGS = ["-std=c++20", "-O1", "-gline-tables-only", "-fsanitize=fuzzer,address,undefined"]
 FLAGS += ["-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS", "-I", ROOT]
+CPU = platform.machine()
+FLAGS += ["-I", ROOT / "runtime/arch" / CPU, "-I", ROOT / "runtime/unwind" / CPU]
+MACHINE_CODE = [f"runtime/unwind/{CPU}/{part}.cpp" for part in ("call_site", "inference", "stack_effects")]
+MACHINE_CODE += [f"runtime/arch/{CPU}/instruction.cpp", "runtime/os/memory.cpp"]
 
 
 @pytest.fixture(scope="module", params=[0, long(int(os.environ.get("FUZZ_SECONDS", 60)))], ids=["seeded", "random"])
@@ -51,13 +56,11 @@ def test_no_file_harms_the_reader(tree, fuzz):
 @pytest.mark.slow
 def test_no_unwind_table_harms_its_decoder(tree, fuzz):
     seed_from_section(tree, ".eh_frame")
-    parts = ["call_site", "cfi", "eh_frame", "inference", "rule_lookup", "stack_effects"]
-    sources = [*(f"runtime/unwind/{part}.cpp" for part in parts), "runtime/arch/instruction.cpp"]
+    parts = ["dwarf/cfi", "dwarf/eh_frame", "dwarf/expression", "rule_lookup"]
+    sources = [*(f"runtime/unwind/{part}.cpp" for part in parts), *MACHINE_CODE]
     assert fuzz(tree, "unwind_tables", [*sources, "runtime/os/elf_image.cpp"], 30_000) > 300
 
 
 def test_no_machine_code_harms_the_inference(tree, fuzz):
     seed_from_section(tree, ".text")
-    sources = [f"runtime/unwind/{part}.cpp" for part in ("call_site", "inference", "stack_effects")]
-    sources.append("runtime/arch/instruction.cpp")
-    assert fuzz(tree, "machine_code", sources, 10_000) > 300
+    assert fuzz(tree, "machine_code", MACHINE_CODE, 10_000) > 300

@@ -14,7 +14,7 @@ namespace profrt::fuzz {
 /// asks the kernel what it may read, and would otherwise find the sanitizer's own memory.
 inline os::AddressRange fence_in(const std::uint8_t* data, std::size_t size) {
   constexpr std::size_t reach = std::size_t{3} << 30;
-  constexpr std::size_t room = 2 * arch::page_size;
+  static const std::size_t room = 2 * os::page_size();
   static char* const pages = [] {
     auto* all =
         static_cast<char*>(os::map_or_null(2 * reach, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1));

@@ -14,14 +14,13 @@ void follow(const unwind::Fde& fde, std::uintptr_t pc, os::AddressRange stack) {
   const std::optional<unwind::Row> row = row_at(fde, pc);
   if (!row) return;
   const Rule rule = compact_rule(*row, fde.is_signal_frame);
-  // The fast walk trusts that a step moves outwards, and that rbp is saved inside the frame.
+  // The fast path trusts that a step moves outwards, and that the frame pointer is saved inside the frame.
   if ((rule.kind() <= Rule::Kind::from_fp && rule.cfa_offset() < 8) || rule.fp_offset() > 0) std::abort();
 
-  // An address that has been loaded from the input could be anywhere.
-  if (row->cfa.kind == unwind::CfaRule::Kind::loaded) return;
   arch::Registers registers;
   for (unsigned number = 0; number < arch::dwarf::count; ++number) registers.set(number, stack.low);
-  unwind::CheckedMemory memory(stack);
+  // An address from the input could be anywhere, even in the sanitizer's own memory, so the kernel does the reading.
+  unwind::CheckedMemory memory(stack, true);
   std::ignore = apply_row(*row, registers, memory);
 }
 

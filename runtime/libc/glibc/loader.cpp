@@ -1,188 +1,155 @@
 #include "runtime/libc/loader.h"
 
-#include <sys/auxv.h>
+#include <dlfcn.h>
 
 #include <cerrno>
+#include <csignal>
 
-extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
+#include "runtime/libc/glibc/loader_list.h"
+#include "runtime/os/dynamic_section.h"
+#include "runtime/os/proc.h"
+
+extern "C" [[gnu::visibility("default")]] int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
 
 namespace profrt::libc {
 namespace {
 
-/// An object's dynamic symbols.
-class SymbolTable {
- public:
-  SymbolTable(std::uintptr_t bias, const Elf64_Dyn* dynamic) noexcept : bias_(bias) {
-    for (; dynamic != nullptr && dynamic->d_tag != DT_NULL; ++dynamic) {
-      // The loader relocates these in place, except in read-only images such as the vDSO.
-      const std::uintptr_t address = dynamic->d_un.d_ptr < bias ? dynamic->d_un.d_ptr + bias : dynamic->d_un.d_ptr;
-      if (dynamic->d_tag == DT_SYMTAB) symbols_ = reinterpret_cast<const Elf64_Sym*>(address);
-      if (dynamic->d_tag == DT_STRTAB) names_ = reinterpret_cast<const char*>(address);
-      if (dynamic->d_tag == DT_VERSYM) versions_ = reinterpret_cast<const Elf64_Half*>(address);
-      if (dynamic->d_tag == DT_GNU_HASH) gnu_hash_ = reinterpret_cast<const std::uint32_t*>(address);
-      if (dynamic->d_tag == DT_HASH) sysv_hash_ = reinterpret_cast<const std::uint32_t*>(address);
-    }
+/// Calls `visit(object)` from the start of the list up to and including `last`, or to the end, until it returns false.
+template <typename Visit>
+void walk_list(const link_map* last, Visit visit) noexcept {
+  for (const link_map* object = first_object(); object != nullptr; object = object->l_next) {
+    if (!visit(*object) || object == last) return;
   }
+}
 
-  [[nodiscard]] void* find(std::string_view name) const noexcept {
-    if (symbols_ == nullptr || names_ == nullptr) return nullptr;
-    const std::uint32_t index = gnu_hash_ != nullptr ? search_gnu(name) : sysv_hash_ != nullptr ? search_sysv(name) : 0;
-    if (index == 0) return nullptr;
-    const std::uintptr_t address = bias_ + symbols_[index].st_value;
-    if (ELF64_ST_TYPE(symbols_[index].st_info) == STT_GNU_IFUNC) return reinterpret_cast<void* (*)()>(address)();
-    return reinterpret_cast<void*>(address);
-  }
+/// A fork can catch another thread in the middle of dlopen or dlclose. In the child, nobody will ever finish that
+/// change or release its lock.
+bool is_loader_stuck() noexcept {
+  const r_debug* state = loader_state();
+  if (state == nullptr || state->r_state == r_debug::RT_CONSISTENT) return false;
+  int threads = 0;
+  os::for_each_thread([&](std::uint32_t) { ++threads; });
+  return threads == 1 && state->r_state != r_debug::RT_CONSISTENT;
+}
 
- private:
-  [[nodiscard]] bool defines(std::uint32_t index, std::string_view name) const noexcept {
-    constexpr Elf64_Half old_version = 0x8000;
-    return symbols_[index].st_shndx != SHN_UNDEF && (versions_ == nullptr || (versions_[index] & old_version) == 0) &&
-           name == names_ + symbols_[index].st_name;
-  }
+/// Runs `work(last)` while the list up to `last` cannot change. That is null, for the whole list, under the lock that
+/// dl_iterate_phdr holds. An uncontended lock makes no system call.
+template <typename Work>
+void with_stable_list(Work work) noexcept {
+  const link_map* const permanent = last_permanent_object();
+  if (permanent == nullptr) return;
+  if (__atomic_load_n(&permanent->l_next, __ATOMIC_RELAXED) == nullptr || is_loader_stuck()) return work(permanent);
+  const auto run_once = [](dl_phdr_info*, std::size_t, void* stored) {
+    (*static_cast<Work*>(stored))(nullptr);
+    return 1;
+  };
+  dl_iterate_phdr(run_once, &work);
+}
 
-  [[nodiscard]] std::uint32_t search_gnu(std::string_view name) const noexcept {
-    std::uint32_t hash = 5381;
-    for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
-    const std::uint32_t bucket_count = gnu_hash_[0];
-    const std::uint32_t first_hashed = gnu_hash_[1];
-    const std::uint32_t* buckets = gnu_hash_ + 4 + 2 * gnu_hash_[2];
-    if (bucket_count == 0) return 0;
-    for (std::uint32_t index = buckets[hash % bucket_count]; index != 0; ++index) {
-      const std::uint32_t link = buckets[bucket_count + index - first_hashed];
-      if ((link | 1) == (hash | 1) && defines(index, name)) return index;
-      if ((link & 1) != 0) break;
-    }
-    return 0;
-  }
+void* find_first(const link_map* last, std::string_view name) noexcept {
+  void* address = nullptr;
+  walk_list(last, [&](const link_map& object) { return (address = find_symbol_in(object, name)) == nullptr; });
+  return address;
+}
 
-  [[nodiscard]] std::uint32_t search_sysv(std::string_view name) const noexcept {
-    std::uint32_t hash = 0;
-    for (const char letter : name) {
-      hash = (hash << 4) + static_cast<unsigned char>(letter);
-      hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
-    }
-    const std::uint32_t bucket_count = sysv_hash_[0];
-    if (bucket_count == 0) return 0;
-    std::uint32_t index = sysv_hash_[2 + hash % bucket_count];
-    while (index != 0 && !defines(index, name)) index = sysv_hash_[2 + bucket_count + index];
-    return index;
-  }
-
-  std::uintptr_t bias_;
-  const Elf64_Sym* symbols_ = nullptr;
-  const char* names_ = nullptr;
-  const Elf64_Half* versions_ = nullptr;
-  const std::uint32_t* gnu_hash_ = nullptr;
-  const std::uint32_t* sysv_hash_ = nullptr;
+struct NextSymbol {
+  void* address = nullptr;
+  bool has_passed_own = false;
 };
 
-const Elf64_Dyn* dynamic_section(const os::ElfImage& image) noexcept {
-  const Elf64_Phdr* segment = image.find_segment(PT_DYNAMIC);
-  return segment != nullptr ? reinterpret_cast<const Elf64_Dyn*>(image.range_of(*segment).low) : nullptr;
+NextSymbol find_next(const link_map* last, std::string_view name) noexcept {
+  const Elf64_Dyn* const own = os::DynamicSection::entries_of(own_image());
+  NextSymbol next;
+  walk_list(last, [&](const link_map& object) {
+    next.has_passed_own |= object.l_ld == own;
+    void* const address = object.l_ld != own ? find_symbol_in(object, name) : nullptr;
+    if (address != nullptr) next.address = address;
+    return address == nullptr || !next.has_passed_own;
+  });
+  return next;
 }
 
-os::ElfImage own_image() noexcept {
-  return os::ElfImage::at(reinterpret_cast<std::uintptr_t>(&__ehdr_start)).value_or(os::ElfImage{});
+/// False in a library that dlmopen loaded, which has a libc of its own and is not on the list.
+bool uses_programs_libc() noexcept {
+  return find_permanent_symbol("__sigaction") == reinterpret_cast<void*>(__sigaction);
 }
 
-const r_debug* loader_state() noexcept {
-  const os::ElfImage program = main_image();
-  if (program.find_segment(PT_INTERP) == nullptr) return nullptr;
-  for (const Elf64_Dyn* entry = dynamic_section(program); entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_DEBUG) return reinterpret_cast<const r_debug*>(entry->d_un.d_ptr);
-  }
-  return nullptr;
+const link_map* call_dlopen(const char* name, int flags) noexcept {
+  const auto open = reinterpret_cast<decltype(&dlopen)>(find_symbol("dlopen"));
+  const auto take_error = reinterpret_cast<decltype(&dlerror)>(find_symbol("dlerror"));
+  if (open == nullptr || take_error == nullptr || is_loader_stuck()) return nullptr;
+  const int saved = errno;
+  void* const handle = open(name, flags);
+  if (handle == nullptr) take_error();
+  errno = saved;
+  return static_cast<const link_map*>(handle);
 }
 
 }  // namespace
 
-std::uintptr_t auxiliary_value(unsigned long type) noexcept {
-  const int saved = errno;
-  const std::uintptr_t value = getauxval(type);
-  errno = saved;
-  return value;
+bool is_permanent(const os::ElfImage& image) noexcept {
+  const link_map* const last = last_permanent_object();
+  if (last == nullptr) return image.bias == main_image().bias;
+  const Elf64_Dyn* const dynamic = os::DynamicSection::entries_of(image);
+  bool is_found = false;
+  walk_list(last, [&](const link_map& object) { return !(is_found = object.l_ld == dynamic); });
+  return is_found;
 }
 
-os::ElfImage main_image() noexcept {
-  const std::uintptr_t headers = auxiliary_value(AT_PHDR);
-  os::ElfImage image{0, {reinterpret_cast<const Elf64_Phdr*>(headers), auxiliary_value(AT_PHNUM)}};
-  const Elf64_Phdr* own_place = image.find_segment(PT_PHDR);
-  // Only a static program lacks this segment, and then the runtime is part of it.
-  if (own_place == nullptr) return own_image();
-  image.bias = headers - own_place->p_vaddr;
-  return image;
-}
-
-std::optional<os::ElfImage> vdso_image() noexcept {
-  const std::uintptr_t address = auxiliary_value(AT_SYSINFO_EHDR);
-  return address != 0 ? os::ElfImage::at(address) : std::nullopt;
-}
-
-const link_map* first_object() noexcept {
-  const r_debug* state = loader_state();
-  return state != nullptr ? state->r_map : nullptr;
-}
-
-std::optional<os::ElfImage> image_of(const link_map& object) noexcept {
-  if (object.l_prev == nullptr && &object == first_object()) return main_image();
-  // A library that is linked at address 0, as all but prelinked ones are, has its header at its bias.
-  const auto dynamic = reinterpret_cast<std::uintptr_t>(object.l_ld);
-  if (object.l_addr == 0 || dynamic < object.l_addr || !os::is_readable(object.l_addr)) return std::nullopt;
-  const auto image = os::ElfImage::at(object.l_addr);
-  return image && image->bias == object.l_addr && dynamic_section(*image) == object.l_ld ? image : std::nullopt;
-}
-
-const link_map* own_object() noexcept {
-  const Elf64_Dyn* dynamic = dynamic_section(own_image());
-  const link_map* object = first_object();
-  while (object != nullptr && object->l_ld != dynamic) object = object->l_next;
-  return object;
-}
-
-bool is_initial_object(const link_map* object) noexcept {
-  const r_debug* state = loader_state();
-  // dlopen appends to the list, so whatever precedes the loader's own entry was there from the start.
-  for (const link_map* initial = first_object(); initial != nullptr; initial = initial->l_next) {
-    if (initial == object) return true;
-    if (initial->l_addr == state->r_ldbase) break;
-  }
-  return false;
-}
-
-void* find_symbol_in(const os::ElfImage& image, std::string_view name) noexcept {
-  return SymbolTable(image.bias, dynamic_section(image)).find(name);
-}
-
-void* find_symbol_in(const link_map& object, std::string_view name) noexcept {
-  return SymbolTable(object.l_addr, object.l_ld).find(name);
-}
-
-void* find_initial_symbol(std::string_view name) noexcept {
-  const r_debug* state = loader_state();
-  for (const link_map* object = first_object(); object != nullptr; object = object->l_next) {
-    if (void* address = find_symbol_in(*object, name)) return address;
-    if (object->l_addr == state->r_ldbase) break;
-  }
-  return nullptr;
-}
-
-void* find_symbol(std::string_view name) noexcept {
-  for (const link_map* object = first_object(); object != nullptr; object = object->l_next) {
-    if (void* address = find_symbol_in(*object, name)) return address;
-  }
-  return nullptr;
+void* find_permanent_symbol(std::string_view name) noexcept {
+  const link_map* const last = last_permanent_object();
+  return last != nullptr ? find_first(last, name) : nullptr;
 }
 
 void* find_next_symbol(std::string_view name) noexcept {
-  const link_map* own = own_object();
-  if (own == nullptr) return nullptr;
-  for (const link_map* object = own->l_next; object != nullptr; object = object->l_next) {
-    if (void* address = find_symbol_in(*object, name)) return address;
-  }
-  for (const link_map* object = own->l_prev; object != nullptr; object = object->l_prev) {
-    if (void* address = find_symbol_in(*object, name)) return address;
-  }
-  return nullptr;
+  const link_map* const permanent = last_permanent_object();
+  if (permanent == nullptr) return nullptr;
+  NextSymbol next = find_next(permanent, name);
+  if (next.address != nullptr && (next.has_passed_own || uses_programs_libc())) return next.address;
+  with_stable_list([&](const link_map* last) { next = find_next(last, name); });
+  return next.has_passed_own ? next.address : nullptr;
+}
+
+void* find_symbol(std::string_view name) noexcept {
+  void* address = find_permanent_symbol(name);
+  if (address == nullptr) with_stable_list([&](const link_map* last) { address = find_first(last, name); });
+  return address;
+}
+
+void visit_objects(void (*visit)(const LoadedObject&, void*), void* context) noexcept {
+  auto* const find_object = reinterpret_cast<FindObject*>(find_permanent_symbol(find_object_name));
+  // dlopen lists a library before it relocates it, and tells _dl_find_object only afterwards.
+  const auto is_relocated = [&](const os::ElfImage& image) {
+    FoundObject found;
+    return find_object == nullptr || is_permanent(image) || find_object(image.extent().low, &found) == 0;
+  };
+  with_stable_list([&](const link_map* last) {
+    walk_list(last, [&](const link_map& object) {
+      const std::optional<os::ElfImage> image = image_of(object);
+      if (image && is_relocated(*image)) visit({*image, object.l_name != nullptr ? object.l_name : ""}, context);
+      return true;
+    });
+  });
+}
+
+std::optional<os::ElfImage> open_library(const char* name) noexcept {
+  const link_map* const object = call_dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  return object != nullptr ? image_of(*object) : std::nullopt;
+}
+
+void pin_own_library() noexcept {
+  const os::ElfImage own = own_image();
+  if (is_permanent(own)) return;
+  const char* name = nullptr;
+  for_each_object([&](const LoadedObject& object) {
+    if (object.image.bias == own.bias) name = object.name;
+  });
+  if (name != nullptr) call_dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+std::uintptr_t dynamic_section_of(void* handle) noexcept {
+  const auto object = reinterpret_cast<std::uintptr_t>(handle);
+  return os::is_readable(object, sizeof(link_map)) ? os::peek(object + offsetof(link_map, l_ld)) : 0;
 }
 
 }  // namespace profrt::libc

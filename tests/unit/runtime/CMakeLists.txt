@@ -17,7 +17,7 @@ endif()
 
 add_library(profrt_test_walks STATIC stepper.cpp trap_flag.S walks.cpp $<TARGET_OBJECTS:profrt_parts>)
 profrt_target_defaults(profrt_test_walks)
-target_link_libraries(profrt_test_walks PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(profrt_test_walks PUBLIC profrt_parts fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 # Builds the shapes of frame as a library, whose path the tests get as the macro NAME in capitals.
 function(profrt_shapes name compile_option linker)
@@ -37,5 +37,6 @@ profrt_unit_test(single_step_test SOURCES single_step_test.cpp LIBRARIES profrt_
 profrt_unit_test(recovery_test SOURCES recovery_test.cpp LIBRARIES profrt_test_walks ${PROFRT_GMP} SQLite::SQLite3 ZLIB::ZLIB)
 # The longest test starts first.
 set_tests_properties(recovery_test PROPERTIES COST 100)
-profrt_unit_test(unwind_test SOURCES coroutine_test.cpp instruction_test.cpp junk_test.cpp module_table_test.cpp
+profrt_unit_test(unwind_test SOURCES coroutine_test.cpp expression_test.cpp instruction_test.cpp junk_test.cpp loader_test.cpp
+                 module_table_test.cpp
                  recursion_test.cpp reuse_test.cpp rules_test.cpp LIBRARIES profrt_test_walks)

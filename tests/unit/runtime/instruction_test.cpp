@@ -1,6 +1,6 @@
 // The instruction decoder against objdump, over real libraries.
 
-#include "runtime/arch/instruction.h"
+#include "runtime/arch/x86_64/instruction.h"
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>

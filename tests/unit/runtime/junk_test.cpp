@@ -19,9 +19,9 @@ TEST_CASE("a walk from junk registers over a junk stack ends without a fault") {
   }
 
   // One page between two that cannot be read.
-  auto* pages = static_cast<char*>(os::map_or_null(3 * arch::page_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1));
-  REQUIRE(mprotect(pages + arch::page_size, arch::page_size, PROT_READ | PROT_WRITE) == 0);
-  const std::span stack(reinterpret_cast<std::uintptr_t*>(pages + arch::page_size), arch::page_size / 8);
+  auto* pages = static_cast<char*>(os::map_or_null(3 * os::page_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1));
+  REQUIRE(mprotect(pages + os::page_size(), os::page_size(), PROT_READ | PROT_WRITE) == 0);
+  const std::span stack(reinterpret_cast<std::uintptr_t*>(pages + os::page_size()), os::page_size() / 8);
   const std::uintptr_t in_libc = Library("libc.so.6").address("qsort");
 
   std::mt19937_64 random(1);
@@ -51,7 +51,7 @@ TEST_CASE("a walk from junk registers over a junk stack ends without a fault") {
   }
   CHECK(deepest > 3);
   CHECK(deepest < 10'000);
-  os::release(pages, 3 * arch::page_size);
+  os::release(pages, 3 * os::page_size());
 }
 
 }  // namespace

@@ -1,10 +1,13 @@
 #include "runtime/modules/module_table.h"
 
+#include <dlfcn.h>
 #include <doctest/doctest.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include <thread>
 
+#include "runtime/os/file.h"
 #include "tests/unit/runtime/walks.h"
 
 namespace profrt::tests {
@@ -12,10 +15,26 @@ namespace {
 
 using modules::Module;
 
+/// Overwrites the first letter of a symbol's name in its library's table, which is read-only.
+void set_first_letter(const char* name, char letter) {
+  const os::File memory("/proc/self/mem", O_WRONLY);
+  REQUIRE(pwrite(memory.descriptor(), &letter, 1, reinterpret_cast<off_t>(name)) == 1);
+}
+
+/// Has the map make its first look-up in a glibc that, like those before 2.35, does not define _dl_find_object.
+void hide_find_object_from(sampler::CodeMap& code) {
+  Dl_info symbol{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "_dl_find_object"), &symbol) == 0) return;
+  set_first_letter(symbol.dli_sname, '?');
+  CHECK(libc::find_symbol("_dl_find_object") == nullptr);
+  CHECK(code.find(arch::stack_pointer(), true) == nullptr);
+  set_first_letter(symbol.dli_sname, '_');
+}
+
 std::unique_ptr<sampler::CodeMap> map_by_either_way() {
   auto code = std::make_unique<sampler::CodeMap>();
   SUBCASE("with _dl_find_object") {}
-  SUBCASE("with the loader's list alone") { code->modules.do_without_find_object(); }
+  SUBCASE("with the loader's list alone") { hide_find_object_from(*code); }
   return code;
 }
 

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "runtime/arch/instruction.h"
+#include "runtime/arch/x86_64/instruction.h"
 #include "runtime/unwind/rule_lookup.h"
 #include "tests/unit/runtime/walks.h"
 
@@ -47,8 +47,8 @@ void compare_at(std::uintptr_t pc, const unwind::Fde& fde, const os::CodeImage& 
   if (!row) return result.differences.push_back("no row at " + describe(pc));
   const Rule rule = unwind::compact_rule(*row, fde.is_signal_frame);
   const auto theirs = libunwind.step(image, pc, machine.registers, machine.memory);
-  if (rule.kind() == Rule::Kind::root || row->needs_expressions()) {
-    if (theirs && rule.kind() == Rule::Kind::root) result.differences.push_back("no root at " + describe(pc));
+  if (rule.kind() == Rule::Kind::root) {
+    if (theirs) result.differences.push_back("no root at " + describe(pc));
     return;
   }
 
@@ -73,6 +73,7 @@ void compare_at(std::uintptr_t pc, const unwind::Fde& fde, const os::CodeImage& 
 
 void check_library(const char* name, const char* symbol) {
   Unwinder unwinder;
+  unwinder.code().libunwind.load();
   Machine machine;
   const os::CodeImage& image = unwinder.code().find(Library(name).address(symbol), false)->code;
   Comparison result;

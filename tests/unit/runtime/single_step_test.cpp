@@ -54,6 +54,17 @@ TEST_CASE("a sample inside lld's PLT, which has no unwind information, keeps its
   check_every_pair(SHAPES_BY_LLD);
 }
 
+TEST_CASE("an entry that our decoder rejects is left to libunwind") {
+  const Library library(SHAPES);
+  Unwinder unwinder;
+  unwinder.code().libunwind.load();
+  const std::vector<Shape*> odd = shapes_in(library, shapes_for_libunwind);
+  const Tally tally = step_through_pairs(unwinder, odd, shapes_in(library, compiled_shapes));
+  INFO(tally.examples);
+  CHECK(tally.right > 200);
+  CHECK(tally.right == tally.steps());
+}
+
 TEST_CASE("where a rule needs a register that undescribed code may have changed, the walk breaks off and says so") {
   const Library library(SHAPES);
   Unwinder unwinder;

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <utility>
 
-#include "runtime/arch/instruction.h"
+#include "runtime/arch/x86_64/instruction.h"
 
 extern "C" {
 void call_with_trap_flag(void (*function)(const void*), const void* argument);

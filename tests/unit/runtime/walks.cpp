@@ -3,11 +3,12 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include <filesystem>
 #include <stdexcept>
 
-#include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/dwarf/eh_frame.h"
 
 extern "C" void* __libc_stack_end;  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
 
@@ -29,7 +30,6 @@ std::string Library::path() const { return static_cast<const link_map*>(handle_)
 
 Unwinder::Unwinder() {
   code_->initial_sp = reinterpret_cast<std::uintptr_t>(__libc_stack_end);
-  code_->libunwind.load();
   bounds_.set_top(code_->initial_sp + 8);
 }
 
@@ -60,7 +60,7 @@ void Unwinder::walk(unwind::Trace& trace, const mcontext_t& start, std::size_t m
   unwind::Environment environment = code_->environment();
   environment.find_code = {find_code, this};
   environment.may_fold = may_fold_;
-  unwind::walk(trace, environment, bounds_.reach(start.gregs[REG_RSP]), start, max_frames);
+  unwind::walk(trace, environment, bounds_.reach(arch::sp_of(start)), start, max_frames);
 }
 
 Addresses addresses_of(const unwind::Trace& trace) {

@@ -38,7 +38,7 @@ class Library {
 };
 
 /// The unwinder on the main thread of this process, with a cache of its own and a view of the modules that a test may
-/// change before the first walk.
+/// change before the first walk. It has no libunwind unless the test loads it.
 class Unwinder {
  public:
   Unwinder();

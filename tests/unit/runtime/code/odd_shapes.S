@@ -72,6 +72,49 @@ SHAPE cfa_by_expression
     ret
     .cfi_endproc
 
+// Keeps its return address scrambled, and its caller's rbp at a place that takes a branch to compute.
+SHAPE return_address_by_expression
+    .cfi_startproc
+    push %rbp
+    .cfi_def_cfa_offset 16
+    // rbp is at: CFA; lit1; bra +1; neg; lit16; minus
+    .cfi_escape 0x10, 6, 7, 0x31, 0x28, 1, 0, 0x1f, 0x40, 0x1c
+    mov %rdx, %rbp
+    notq 8(%rsp)
+    .cfi_escape 0x16, 16, 4, 0x38, 0x1c, 0x06, 0x20  // rip = ~*(CFA - 8)
+    CALL_NEXT
+    notq 8(%rsp)
+    .cfi_offset %rip, -8
+    pop %rbp
+    .cfi_def_cfa_offset 8
+    .cfi_restore %rbp
+    ret
+    .cfi_endproc
+
+// Deeper than our decoder has room for. Its size is computed, so that no guess finds its caller.
+SHAPE deeply_remembered_state
+    .cfi_startproc
+    push %rbx
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbx, -16
+    .rept 6
+    .cfi_remember_state
+    .endr
+    lea 1(%rdx), %rbx
+    shl $4, %rbx
+    sub %rbx, %rsp
+    .cfi_escape 0x0f, 5, 0x77, 16, 0x73, 0, 0x22  // CFA = rsp + 16 + rbx
+    CALL_NEXT
+    add %rbx, %rsp
+    .rept 6
+    .cfi_restore_state
+    .endr
+    pop %rbx
+    .cfi_def_cfa_offset 8
+    .cfi_restore %rbx
+    ret
+    .cfi_endproc
+
 SHAPE return_address_in_register
     .cfi_startproc
     push %r13

@@ -27,8 +27,12 @@ struct Descent {
 };
 
 /// Written by hand with true unwind information, in odd_shapes.S.
-inline constexpr std::array described_shapes = {"cfa_in_rbx", "cfa_in_r11", "cfa_by_expression",
-                                                "return_address_in_register", "clobbers_rbp"};
+inline constexpr std::array described_shapes = {
+    "cfa_in_rbx",  "cfa_in_r11", "cfa_by_expression", "return_address_by_expression", "return_address_in_register",
+    "clobbers_rbp"};
+
+/// The same, but only libunwind can read it.
+inline constexpr std::array shapes_for_libunwind = {"deeply_remembered_state"};
 
 /// Written by hand with none.
 inline constexpr std::array undescribed_shapes = {"bare_pushes", "bare_frame_pointer"};

@@ -1,8 +1,8 @@
 #include "runtime/unwind/lost_frame_pointer.h"
 
-#include "runtime/arch/instruction.h"
+#include "runtime/arch/x86_64/instruction.h"
 #include "runtime/unwind/call_site.h"
-#include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/dwarf/eh_frame.h"
 #include "runtime/unwind/rule_lookup.h"
 
 namespace profrt::unwind {
@@ -75,7 +75,7 @@ bool is_live(const Environment& environment, Cursor frame, os::AddressRange func
   CheckedMemory code;
   for (int steps = 0; steps < 16; ++steps) {
     const Rule rule = decode_rule(environment, frame.pc);
-    if (rule.kind() > Rule::Kind::realigned) return !rule.lacks(Rule::Lack::not_a_return_address);
+    if (rule.kind() > Rule::Kind::realigned) return !rule.is_bad_return_address();
     const std::optional<Cursor> caller = frame.step(rule, stack);
     if (!caller || caller->sp <= frame.sp) return false;
     const bool calls_function = call_before(caller->pc.bits, code).value_or(CallSite{}).target == function.low;
@@ -102,7 +102,7 @@ std::optional<std::uintptr_t> find_lost_frame_pointer(const Environment& environ
     const std::optional<std::uintptr_t> word = stack.word(fp + 8);
     if (!word) break;
     const os::CodeImage* caller =
-        fp % 16 == 0 && *word >= arch::page_size ? environment.find_code(*word - 1, true) : nullptr;
+        fp % 16 == 0 && *word >= os::page_size() ? environment.find_code(*word - 1, true) : nullptr;
     CheckedMemory code;
     const bool is_code = caller != nullptr && !caller->elf.segment_around(*word - 1, PF_X).empty();
     const std::optional<CallSite> call = is_code ? call_before(*word, code) : std::nullopt;

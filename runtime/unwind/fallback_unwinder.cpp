@@ -1,7 +1,7 @@
-#include "runtime/unwind/gap.h"
+#include "runtime/unwind/fallback_unwinder.h"
 
 #include "runtime/unwind/call_site.h"
-#include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/dwarf/eh_frame.h"
 #include "runtime/unwind/inference.h"
 #include "runtime/unwind/rule_lookup.h"
 
@@ -9,7 +9,7 @@ namespace profrt::unwind {
 namespace {
 
 constexpr std::int32_t scan_limit_bytes = 1024;
-/// Larger frames exist, but junk in rbp is far likelier.
+/// Larger frames exist, but a junk frame pointer is far likelier.
 constexpr std::uintptr_t largest_guessed_frame = 1 << 20;
 
 /// What the instruction before a would-be return address says about its being the caller of `callee`.
@@ -38,11 +38,11 @@ Evidence evidence_for(const Environment& environment, CodeAddress caller, CodeAd
     return may_have_jumped ? Evidence::possible : Evidence::against;
   }
   const bool same =
-      image->elf.extent().contains(callee.inside()) && in_same_gap(*image, *call->target, callee.inside());
+      image->elf.extent().contains(callee.inside()) && in_same_uncovered_range(*image, *call->target, callee.inside());
   return same ? Evidence::strong : Evidence::possible;
 }
 
-/// Data often looks like a call, so a scan believes only addresses in a module's code.
+/// Data often looks like a call, so a scan accepts only addresses in a module's code.
 bool is_module_code(const Environment& environment, CodeAddress pc) noexcept {
   const os::CodeImage* image = pc.is_exact() ? nullptr : environment.find_code(pc.inside(), true);
   return image != nullptr && !image->elf.segment_around(pc.inside(), PF_X).empty();
@@ -61,7 +61,7 @@ bool is_interpreter_frame(const Environment& environment, const Cursor& frame, C
 /// just below its frame pointer.
 std::optional<Cursor> with_saved_sp(std::optional<Cursor> caller, CheckedMemory& stack) noexcept {
   constexpr std::uintptr_t most_room = 8 << 10;
-  const std::uintptr_t saved_sp = caller ? stack.word(caller->sp - 24).value_or(0) : 0;
+  const std::uintptr_t saved_sp = caller ? stack.word(caller->fp_slot - 8).value_or(0) : 0;
   if (!caller || saved_sp <= caller->sp || saved_sp - caller->sp > most_room || saved_sp % 8 != 0) return std::nullopt;
   caller->sp = saved_sp;
   return caller;
@@ -69,31 +69,31 @@ std::optional<Cursor> with_saved_sp(std::optional<Cursor> caller, CheckedMemory&
 
 }  // namespace
 
-std::optional<Cursor> Gap::caller_by_machine_code(const Environment& environment, Cursor frame,
-                                                  CheckedMemory& stack) noexcept {
+std::optional<Cursor> FallbackUnwinder::caller_by_machine_code(const Environment& environment, Cursor frame,
+                                                               CheckedMemory& stack) noexcept {
   const Rule rule = inferred_rule(environment, environment.find_code(frame.pc.inside(), true), frame.pc);
   if (rule.kind() == Rule::Kind::none || rule.kind() == Rule::Kind::general) return std::nullopt;
   const std::optional<Cursor> caller = frame.step(rule, stack);
-  return caller && caller->sp > frame.sp ? caller : std::nullopt;
+  return caller && frame.is_inside(*caller) ? caller : std::nullopt;
 }
 
-bool Gap::is_outermost(const Environment& environment, Cursor frame, CheckedMemory& stack) noexcept {
-  return frame.fp_slot == frame.sp - 16 && frame.fp(stack) == 0 && !stack.trusted().contains(frame.sp) &&
-         is_module_code(environment, frame.pc);
+bool FallbackUnwinder::is_outermost(const Environment& environment, Cursor frame, CheckedMemory& stack) noexcept {
+  return frame.fp_slot == frame.sp + frame_pointer_rule.fp_offset() && frame.fp(stack) == 0 &&
+         !stack.trusted().contains(frame.sp) && is_module_code(environment, frame.pc);
 }
 
-std::optional<Cursor> Gap::next_guess(const Environment& environment, const arch::Registers& registers,
-                                      CheckedMemory& stack) noexcept {
+std::optional<Cursor> FallbackUnwinder::next_guess(const Environment& environment, const arch::Registers& registers,
+                                                   CheckedMemory& stack) noexcept {
   while (stage_ != Stage::done) {
     if (const std::optional<Cursor> caller = guess(environment, registers, stack)) return caller;
   }
   return std::nullopt;
 }
 
-std::optional<Cursor> Gap::guess(const Environment& environment, const arch::Registers& registers,
-                                 CheckedMemory& stack) noexcept {
+std::optional<Cursor> FallbackUnwinder::guess(const Environment& environment, const arch::Registers& registers,
+                                              CheckedMemory& stack) noexcept {
   const auto fits = [&](const std::optional<Cursor>& caller) {
-    return caller && caller->sp > frame_.sp && caller->sp - frame_.sp <= largest_guessed_frame;
+    return caller && frame_.is_inside(*caller) && caller->sp - frame_.sp <= largest_guessed_frame;
   };
   const auto if_at_least = [&](Evidence wanted, std::optional<Cursor> caller) {
     return fits(caller) && evidence_for(environment, caller->pc, frame_.pc) >= wanted ? caller : std::nullopt;
@@ -101,31 +101,33 @@ std::optional<Cursor> Gap::guess(const Environment& environment, const arch::Reg
   const auto is_interpreter = [&](const std::optional<Cursor>& caller) {
     return fits(caller) && is_generated(environment, frame_.pc) && is_interpreter_frame(environment, *caller, stack);
   };
-  const auto by_frame_pointer = [&] { return frame_.step(Rule(Rule::Kind::from_fp, 16, -16), stack); };
+  const auto by_frame_pointer = [&] { return frame_.step(frame_pointer_rule, stack); };
 
   switch (stage_) {
     case Stage::machine_code: {
       const std::optional<Cursor> caller = caller_by_machine_code(environment, frame_, stack);
       // This is no mere guess. If the walk fails further out, the fault lies there, and a scan could only skip frames.
-      const bool is_sound = caller && (!decode_rule(environment, caller->pc).lacks(Rule::Lack::not_a_return_address) ||
+      const bool is_sound = caller && (!decode_rule(environment, caller->pc).is_bad_return_address() ||
                                        is_interpreter(caller) || is_outermost(environment, *caller, stack));
-      stage_ = is_sound ? Stage::done : Stage::bold_machine_code;
+      stage_ = is_sound ? Stage::done : Stage::speculative_machine_code;
       return is_sound ? caller : std::nullopt;
     }
-    case Stage::bold_machine_code: {
-      stage_ = Stage::bare_leaf;
+    case Stage::speculative_machine_code: {
+      stage_ = Stage::frameless_leaf;
       const Rule rule = inferred_rule(environment, environment.find_code(frame_.pc.inside(), true), frame_.pc, true);
       if (rule.kind() == Rule::Kind::none) return std::nullopt;
       if (rule.kind() != Rule::Kind::from_sp) forbid_scan();
       const std::optional<Cursor> caller = rule.kind() == Rule::Kind::general
-                                               ? step_by_kept_cfa(frame_, rule, registers, stack)
+                                               ? step_by_saved_cfa(frame_, rule, registers, stack)
                                                : frame_.step(rule, stack);
-      return rule.fp_offset() == -16 && is_interpreter(caller) ? caller : if_at_least(Evidence::possible, caller);
+      return rule.fp_offset() == frame_pointer_rule.fp_offset() && is_interpreter(caller)
+                 ? caller
+                 : if_at_least(Evidence::possible, caller);
     }
-    case Stage::bare_leaf:
+    case Stage::frameless_leaf:
       stage_ = Stage::saved_sp;
       if (!frame_.pc.is_exact()) return std::nullopt;
-      return if_at_least(Evidence::possible, frame_.step(Rule(Rule::Kind::from_sp, 8), stack));
+      return if_at_least(Evidence::possible, frame_.step(Rule(Rule::Kind::from_sp, cpu::frameless_leaf), stack));
     case Stage::saved_sp: {
       stage_ = Stage::frame_pointer;
       const std::optional<Cursor> caller = with_saved_sp(by_frame_pointer(), stack);
@@ -140,8 +142,9 @@ std::optional<Cursor> Gap::guess(const Environment& environment, const arch::Reg
     }
     default: {
       const bool wants_own_call = stage_ == Stage::scan_for_own_call;
+      const Rule rule(Rule::Kind::from_sp, cpu::frame_with_return_address_at(scanned_));
+      const std::optional<Cursor> caller = frame_.step(rule, stack);
       scanned_ += 8;
-      const std::optional<Cursor> caller = frame_.step(Rule(Rule::Kind::from_sp, scanned_), stack);
       if (!caller || scanned_ == scan_limit_bytes) {
         stage_ = wants_own_call ? Stage::scan_for_any_call : Stage::done;
         scanned_ = 0;

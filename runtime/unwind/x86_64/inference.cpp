@@ -6,19 +6,20 @@
 #include <optional>
 #include <utility>
 
-#include "runtime/arch/instruction.h"
-#include "runtime/unwind/stack_effects.h"
+#include "runtime/arch/x86_64/instruction.h"
+#include "runtime/unwind/x86_64/stack_effects.h"
 
 namespace profrt::unwind {
 namespace {
 
 using arch::Instruction;
+using cpu::FrameLayout;
 namespace encoded = arch::encoded;
 
 constexpr int instruction_budget = 4000;
 
 /// The `cfa_offset` of an inferred rule of kind `general`: `base + offset`, or `*(base + offset) + addend`.
-struct KeptCfa {
+struct SavedCfa {
   int offset : 16;
   unsigned addend : 10;
   unsigned base : 4;
@@ -48,19 +49,20 @@ std::optional<Rule> rule_at_return(const Path& path) noexcept {
   const Value cfa = path.sp.plus(8);
   const std::int16_t fp_offset = saved_fp_offset(path.fp, cfa);
   if (cfa.is_in_frame()) {
-    if (cfa.base == encoded::rbp) return Rule(Rule::Kind::from_fp, cfa.offset, fp_offset);
-    return cfa.offset >= 8 ? std::optional(Rule(Rule::Kind::from_sp, cfa.offset, fp_offset)) : std::nullopt;
+    if (cfa.base == encoded::rbp) return Rule(Rule::Kind::from_fp, FrameLayout(cfa.offset, fp_offset));
+    return cfa.offset >= 8 ? std::optional(Rule(Rule::Kind::from_sp, FrameLayout(cfa.offset, fp_offset)))
+                           : std::nullopt;
   }
   const bool fits = cfa.is_known() && std::in_range<std::int16_t>(cfa.offset) && cfa.addend >= 0 && cfa.addend < 1024;
   if (!fits) return Rule(Rule::Kind::general);
-  const KeptCfa kept{cfa.offset, static_cast<unsigned>(cfa.addend), static_cast<unsigned>(cfa.base), cfa.loads, 1};
-  return Rule(Rule::Kind::general, std::bit_cast<std::int32_t>(kept), fp_offset);
+  const SavedCfa saved{cfa.offset, static_cast<unsigned>(cfa.addend), static_cast<unsigned>(cfa.base), cfa.loads, 1};
+  return Rule(Rule::Kind::general, FrameLayout(std::bit_cast<std::int32_t>(saved), fp_offset));
 }
 
 /// Tries the ways through a function, depth first.
 class Search {
  public:
-  Search(Reading reading, CheckedMemory& memory) noexcept : reading_(reading), memory_(memory) {}
+  Search(InferenceMode mode, CheckedMemory& memory) noexcept : mode_(mode), memory_(memory) {}
 
   Rule run(std::uintptr_t pc) noexcept {
     waiting_[0].pc = pc;
@@ -68,7 +70,7 @@ class Search {
     waiting_[waiting_count_++].after_resolver_push = std::ranges::equal(memory_.bytes(pc - 6, 2), push_from_rip);
     // A call that never returns is followed by some other function, so a way with no call on it is worth more.
     std::optional<Rule> past_a_call;
-    Rule failure(Rule::Lack::no_unwind_info);
+    Rule failure(NoRuleReason::no_unwind_info);
     while (waiting_count_ > 0) {
       Path path = waiting_[--waiting_count_];
       const std::optional<Rule> rule = follow(path);
@@ -132,9 +134,10 @@ class Search {
       if (opcode == int3 || opcode == hlt) break;
 
       if (operation == 4 || opcode == 0xe9 || opcode == 0xeb) {
-        if (reading_ != Reading::strict && path.after_epilogue && (operation == 4 || reading_ == Reading::tail_calls))
+        if (mode_ != InferenceMode::strict && path.after_epilogue &&
+            (operation == 4 || mode_ == InferenceMode::tail_calls))
           return rule_at_return(path);
-        if ((operation == 4 && reading_ != Reading::switches) || was_visited(path.pc)) break;
+        if ((operation == 4 && mode_ != InferenceMode::switches) || was_visited(path.pc)) break;
         path.is_doubtful |= operation == 4;
         path.pc += instruction->immediate;
       } else if ((opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0) {
@@ -150,7 +153,7 @@ class Search {
     return std::nullopt;
   }
 
-  Reading reading_;
+  InferenceMode mode_;
   CheckedMemory& memory_;
   std::array<Path, 32> waiting_;
   std::size_t waiting_count_ = 0;
@@ -160,22 +163,22 @@ class Search {
 
 }  // namespace
 
-Rule infer_rule(std::uintptr_t pc, Reading reading, CheckedMemory& memory) noexcept {
-  return Search(reading, memory).run(pc);
+Rule infer_rule(std::uintptr_t pc, InferenceMode mode, CheckedMemory& memory) noexcept {
+  return Search(mode, memory).run(pc);
 }
 
-std::optional<Cursor> step_by_kept_cfa(Cursor frame, Rule rule, const arch::Registers& registers,
-                                       CheckedMemory& stack) noexcept {
+std::optional<Cursor> step_by_saved_cfa(Cursor frame, Rule rule, const arch::Registers& registers,
+                                        CheckedMemory& stack) noexcept {
   constexpr std::uint8_t dwarf_numbers[16] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
-  const auto kept = std::bit_cast<KeptCfa>(rule.cfa_offset());
-  const std::optional<std::uintptr_t> base = kept.base == encoded::rsp   ? frame.sp
-                                             : kept.base == encoded::rbp ? frame.fp(stack)
-                                                                         : registers.get(dwarf_numbers[kept.base]);
-  if (kept.is_known == 0 || !base) return std::nullopt;
-  const auto cfa = kept.is_loaded != 0 ? stack.word(*base + kept.offset) : *base + kept.offset;
+  const auto saved = std::bit_cast<SavedCfa>(rule.cfa_offset());
+  const std::optional<std::uintptr_t> base = saved.base == encoded::rsp   ? frame.sp
+                                             : saved.base == encoded::rbp ? frame.fp(stack)
+                                                                          : registers.get(dwarf_numbers[saved.base]);
+  if (saved.is_known == 0 || !base) return std::nullopt;
+  const auto cfa = saved.is_loaded != 0 ? stack.word(*base + saved.offset) : *base + saved.offset;
   if (!cfa) return std::nullopt;
-  frame.sp = *cfa + kept.addend - 8;
-  return frame.step(Rule(Rule::Kind::from_sp, 8, rule.fp_offset()), stack);
+  frame.sp = *cfa + saved.addend - 8;
+  return frame.step(Rule(Rule::Kind::from_sp, FrameLayout(8, static_cast<std::int16_t>(rule.fp_offset()))), stack);
 }
 
 Rule rule_by_prologue(std::uintptr_t pc, CheckedMemory& memory) noexcept {
@@ -189,9 +192,9 @@ Rule rule_by_prologue(std::uintptr_t pc, CheckedMemory& memory) noexcept {
     if (!code || start == set_fp || start == also_set_fp) break;
     if (start != subtract_byte && start != subtract_word) continue;
     const auto size = static_cast<std::int32_t>(*code >> 32 & (start == subtract_byte ? 0x7f : 0xffff));
-    return Rule(Rule::Kind::from_sp, size + 16, -16);
+    return Rule(Rule::Kind::from_sp, FrameLayout(size + 16, -16));
   }
-  return Rule(Rule::Lack::no_unwind_info);
+  return Rule(NoRuleReason::no_unwind_info);
 }
 
 }  // namespace profrt::unwind

@@ -1,4 +1,4 @@
-#include "runtime/unwind/stack_effects.h"
+#include "runtime/unwind/x86_64/stack_effects.h"
 
 #include <utility>
 

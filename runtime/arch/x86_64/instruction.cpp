@@ -1,4 +1,4 @@
-#include "runtime/arch/instruction.h"
+#include "runtime/arch/x86_64/instruction.h"
 
 #include <string_view>
 

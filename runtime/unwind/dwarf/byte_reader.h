@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 
 #include "runtime/os/memory.h"
 
@@ -17,6 +17,9 @@ class ByteReader {
   [[nodiscard]] bool failed() const noexcept { return failed_; }
   [[nodiscard]] bool at_end() const noexcept { return at_ >= end_; }
   [[nodiscard]] std::uintptr_t position() const noexcept { return at_; }
+  [[nodiscard]] std::span<const std::uint8_t> rest() const noexcept {
+    return {reinterpret_cast<const std::uint8_t*>(at_), at_end() ? 0 : end_ - at_};
+  }
 
   void fail() noexcept {
     failed_ = true;
@@ -72,7 +75,7 @@ class ByteReader {
     }
   }
 
-  /// An address, absolute or relative to its own place: x86-64 uses no other kind for code.
+  /// An address, absolute or relative to its own place: linkers use no other kind for code.
   std::uintptr_t pointer(std::uint8_t encoding) noexcept {
     constexpr std::uint8_t pc_relative = 0x10;
     if ((encoding & 0xf0) > pc_relative) fail();

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/arch/instruction.h"
+#include "runtime/arch/x86_64/instruction.h"
 
 namespace profrt::unwind {
 

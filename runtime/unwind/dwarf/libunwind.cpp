@@ -1,17 +1,20 @@
-#include "runtime/unwind/libunwind.h"
+#include "runtime/unwind/dwarf/libunwind.h"
 
-#if __has_include(<libunwind-x86_64.h>)
+#include "runtime/unwind/rule.h"
 
-#include <dlfcn.h>
-#include <libunwind-x86_64.h>
-#include <sys/resource.h>
+#if __has_include(PROFRT_LIBUNWIND_HEADER)
+
+#include PROFRT_LIBUNWIND_HEADER
 
 #include <cerrno>
 
 #include "runtime/libc/loader.h"
-#include "runtime/os/proc.h"
-#include "runtime/os/signal_set.h"
+#include "runtime/os/dynamic_section.h"
 #include "runtime/os/try_lock.h"
+
+// libunwind's names are macros, which add the CPU's.
+#define PROFRT_QUOTE(name) #name
+#define PROFRT_EXPANDED(name) PROFRT_QUOTE(name)
 
 namespace profrt::unwind {
 
@@ -62,60 +65,53 @@ int access_mem(unw_addr_space_t, unw_word_t address, unw_word_t* value, int writ
 
 int access_reg(unw_addr_space_t, unw_regnum_t number, unw_word_t* value, int write, void* argument) {
   const Request& request = *static_cast<Request*>(argument);
-  const auto known = number == UNW_X86_64_RIP ? request.inside : request.registers.get(number);
+  const auto known = number == arch::dwarf::pc ? request.inside : request.registers.get(number);
   if (write != 0 || !known) return -UNW_EBADREG;
   *value = *known;
   return 0;
 }
 
 template <typename Function>
-bool bind(Function& function, const link_map& object, const char* name) noexcept {
-  function = reinterpret_cast<Function>(libc::find_symbol_in(object, name));
+bool bind(Function& function, const os::DynamicSection& symbols, const char* name) noexcept {
+  function = reinterpret_cast<Function>(symbols.find_symbol(name));
   return function != nullptr;
 }
 
-/// libunwind opens a pipe as it initializes, and keeps it. Only its local interface uses that, and opens one by itself
-/// if the first attempt failed. The limit is the whole process's, so this needs there to be no other thread.
-template <typename Work>
-bool without_free_descriptors(Work work) noexcept {
-  const os::SignalsBlocked blocked;
-  rlimit usual{};
-  os::syscall(SYS_getrlimit, RLIMIT_NOFILE, &usual);
-  const rlimit none{0, usual.rlim_max};
-  if (os::syscall(SYS_setrlimit, RLIMIT_NOFILE, &none) != 0) return false;
-  work();
-  os::syscall(SYS_setrlimit, RLIMIT_NOFILE, &usual);
-  return true;
-}
+int refuse_pipe(int*, int) { return -1; }
 
-const link_map* open_library() noexcept {
-  const auto open = reinterpret_cast<decltype(&dlopen)>(libc::find_symbol("dlopen"));
-  const auto take_error = reinterpret_cast<decltype(&dlerror)>(libc::find_symbol("dlerror"));
-  if (open == nullptr || take_error == nullptr) return nullptr;
-  const int saved = errno;
-  void* handle = open("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) take_error();
-  errno = saved;
-  return static_cast<const link_map*>(handle);
+/// Before 1.8, libunwind opens a pipe as it initializes, and keeps it. Only its local interface uses that, and opens
+/// one by itself if the first attempt failed. So for the length of `work`, its own import of pipe2 fails.
+template <typename Work>
+bool without_pipe(const os::ElfImage& image, Work work) noexcept {
+  std::uintptr_t slot = 0;
+  os::DynamicSection(image).for_each_import([&](std::string_view name, std::uintptr_t place) {
+    if (name == "pipe2") slot = place;
+  });
+  const std::uintptr_t original = slot != 0 ? os::peek(slot) : 0;
+  if (slot != 0 && !os::redirect_import(image, slot, reinterpret_cast<std::uintptr_t>(refuse_pipe))) return false;
+  work();
+  if (slot != 0) os::redirect_import(image, slot, original);
+  return true;
 }
 
 }  // namespace
 
 void Libunwind::load() noexcept {
-  int threads = 0;
-  os::for_each_thread([&](std::uint32_t) { ++threads; });
-  const link_map* object = threads == 1 && library_.load() == nullptr ? open_library() : nullptr;
-  if (object == nullptr) return;
+  if (library_.load() != nullptr) return;
+  const std::optional<os::ElfImage> image = libc::open_library("libunwind-" PROFRT_EXPANDED(UNW_TARGET) ".so.8");
+  if (!image) return;
 
   // Static, so that a leak checker finds the pointer to the address space.
   static constinit Library library{};
+  const os::DynamicSection symbols(*image);
   decltype(&unw_create_addr_space) create_address_space = nullptr;
   decltype(&unw_set_caching_policy) set_caching_policy = nullptr;
-  if (!bind(create_address_space, *object, "_Ux86_64_create_addr_space") ||
-      !bind(set_caching_policy, *object, "_Ux86_64_set_caching_policy") ||
-      !bind(library.init_remote, *object, "_Ux86_64_init_remote") || !bind(library.step, *object, "_Ux86_64_step") ||
-      !bind(library.get_reg, *object, "_Ux86_64_get_reg") ||
-      !bind(library.search_unwind_table, *object, "_Ux86_64_dwarf_search_unwind_table")) {
+  if (!bind(create_address_space, symbols, PROFRT_EXPANDED(unw_create_addr_space)) ||
+      !bind(set_caching_policy, symbols, PROFRT_EXPANDED(unw_set_caching_policy)) ||
+      !bind(library.init_remote, symbols, PROFRT_EXPANDED(unw_init_remote)) ||
+      !bind(library.step, symbols, PROFRT_EXPANDED(unw_step)) ||
+      !bind(library.get_reg, symbols, PROFRT_EXPANDED(unw_get_reg)) ||
+      !bind(library.search_unwind_table, symbols, PROFRT_EXPANDED(UNW_OBJ(dwarf_search_unwind_table)))) {
     return;
   }
 
@@ -128,7 +124,7 @@ void Libunwind::load() noexcept {
   library.address_space = create_address_space(&accessors, 0);
   if (library.address_space == nullptr) return;
   // Its cache would not notice that a library has been replaced.
-  const bool is_ready = without_free_descriptors([&] { set_caching_policy(library.address_space, UNW_CACHE_NONE); });
+  const bool is_ready = without_pipe(*image, [&] { set_caching_policy(library.address_space, UNW_CACHE_NONE); });
   if (is_ready) library_.store(&library);
 }
 
@@ -143,13 +139,13 @@ std::optional<arch::Registers> Libunwind::step(const os::CodeImage& image, std::
   unw_cursor_t cursor;
   arch::Registers caller;
   if (library->init_remote(&cursor, library->address_space, &request) == 0 && library->step(&cursor) > 0) {
-    for (int number = 0; number < arch::dwarf::count; ++number) {
+    for (unsigned number = 0; number < arch::context_register_count; ++number) {
       unw_word_t value = 0;
-      if (library->get_reg(&cursor, number, &value) == 0) caller.set(number, value);
+      if (library->get_reg(&cursor, static_cast<unw_regnum_t>(number), &value) == 0) caller.set(number, value);
     }
   }
   errno = saved;
-  return caller.get(arch::dwarf::rip) && caller.get(arch::dwarf::rsp) ? std::optional(caller) : std::nullopt;
+  return caller.get(arch::dwarf::pc) && caller.get(arch::dwarf::sp) ? std::optional(caller) : std::nullopt;
 }
 
 }  // namespace profrt::unwind

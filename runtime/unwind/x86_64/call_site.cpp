@@ -1,6 +1,8 @@
 #include "runtime/unwind/call_site.h"
 
-#include "runtime/arch/instruction.h"
+#include <algorithm>
+
+#include "runtime/arch/x86_64/instruction.h"
 
 namespace profrt::unwind {
 namespace {
@@ -54,6 +56,12 @@ std::optional<CallSite> call_before(std::uintptr_t return_address, CheckedMemory
   if (call->opcode == direct_call) return CallSite{skip_stubs(return_address + call->immediate, memory)};
   if (call->base != arch::encoded::rip) return CallSite{};
   return CallSite{skip_stubs(memory.word(return_address + call->displacement).value_or(0), memory)};
+}
+
+/// `mov $SYS_rt_sigreturn, %rax; syscall`
+bool is_sigreturn(std::uintptr_t address, CheckedMemory& memory) noexcept {
+  constexpr std::uint8_t code[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
+  return std::ranges::equal(memory.bytes(address, sizeof code), code);
 }
 
 }  // namespace profrt::unwind

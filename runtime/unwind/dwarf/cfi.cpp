@@ -1,6 +1,9 @@
-#include "runtime/unwind/cfi.h"
+#include "runtime/unwind/dwarf/cfi.h"
 
 #include <utility>
+
+#include "runtime/unwind/dwarf/expression.h"
+#include "runtime/unwind/rule.h"
 
 namespace profrt::unwind {
 namespace {
@@ -40,60 +43,36 @@ enum Operation : std::uint8_t {
   restore = 0xc0,
 };
 
-enum ExpressionOperation : std::uint8_t {
-  op_deref = 0x06,
-  op_and = 0x1a,
-  op_plus = 0x22,
-  op_plus_uconst = 0x23,
-  op_shl = 0x24,
-  op_ge = 0x2a,
-  op_lit0 = 0x30,
-  op_breg0 = 0x70,
-};
-
 struct RegisterOffset {
   std::uint8_t reg;
   std::int32_t offset;
 };
 
 std::optional<RegisterOffset> read_register_offset(ByteReader& code) noexcept {
-  const auto reg = static_cast<std::uint8_t>(code.byte() - op_breg0);
+  const auto reg = static_cast<std::uint8_t>(code.byte() - op::breg0);
   const std::int64_t value = code.sleb();
   if (code.failed() || reg >= dwarf::count || !std::in_range<std::int32_t>(value)) return std::nullopt;
   return RegisterOffset{reg, static_cast<std::int32_t>(value)};
 }
 
-/// Linkers describe a whole PLT with one expression: "8 more from byte N of each 16-byte stub". Returns N.
-std::optional<unsigned> read_plt_threshold(ByteReader code) noexcept {
-  const auto pc = read_register_offset(code);
-  if (!pc || pc->reg != dwarf::rip || pc->offset != 0 || code.byte() != op_lit0 + 15 || code.byte() != op_and) {
-    return std::nullopt;
-  }
-  const unsigned threshold = code.byte() - op_lit0;
-  const bool matches = threshold < 16 && code.byte() == op_ge && code.byte() == op_lit0 + 3 && code.byte() == op_shl &&
-                       code.byte() == op_plus && code.at_end();
-  return matches ? std::optional(threshold) : std::nullopt;
-}
-
 /// Recognizes the few expressions that compilers, linkers and common assembly use.
-CfaRule simplify_cfa(ByteReader code, std::uintptr_t address) noexcept {
+std::optional<CfaRule> simplify_cfa(ByteReader code, std::uintptr_t address) noexcept {
+  if (const auto offset = cpu::cfa_offset_in_plt(code.rest(), address))
+    return CfaRule{CfaRule::Kind::register_plus_offset, dwarf::sp, *offset};
   const auto base = read_register_offset(code);
-  if (!base) return {};
-  if (code.at_end()) return {CfaRule::Kind::register_plus_offset, base->reg, base->offset};
-  if (const auto threshold = read_plt_threshold(code); threshold && base->offset == 8) {
-    return {CfaRule::Kind::register_plus_offset, base->reg, address % 16 >= *threshold ? 16 : 8};
-  }
-  if (code.byte() != op_deref) return {};
+  if (!base) return std::nullopt;
+  if (code.at_end()) return CfaRule{CfaRule::Kind::register_plus_offset, base->reg, base->offset};
+  if (code.byte() != op::deref) return std::nullopt;
   std::uint64_t addend = 0;
-  if (!code.at_end()) addend = code.byte() == op_plus_uconst ? code.uleb() : UINT64_MAX;
-  if (code.failed() || !code.at_end() || addend > INT32_MAX) return {};
-  return {CfaRule::Kind::loaded, base->reg, base->offset, static_cast<std::int32_t>(addend)};
+  if (!code.at_end()) addend = code.byte() == op::plus_uconst ? code.uleb() : UINT64_MAX;
+  if (code.failed() || !code.at_end() || addend > INT32_MAX) return std::nullopt;
+  return CfaRule{CfaRule::Kind::loaded, base->reg, base->offset, static_cast<std::int32_t>(addend)};
 }
 
-RegisterRule simplify_register(ByteReader code) noexcept {
+std::optional<RegisterRule> simplify_register(ByteReader code) noexcept {
   const auto base = read_register_offset(code);
-  if (!base || !code.at_end()) return {Where::expression};
-  return {Where::saved_at_register, base->reg, base->offset};
+  if (!base || !code.at_end()) return std::nullopt;
+  return RegisterRule{Where::saved_at_register, base->reg, base->offset};
 }
 
 class Interpreter {
@@ -101,6 +80,7 @@ class Interpreter {
   Interpreter(const Fde& fde, std::uintptr_t address) noexcept : fde_(fde), address_(address) {}
 
   std::optional<Row> run() noexcept {
+    row_.origin = fde_.program.position();
     if (!run(fde_.common_program)) return std::nullopt;
     initial_ = row_;
     return run(fde_.program) ? std::optional(row_) : std::nullopt;
@@ -126,6 +106,9 @@ class Interpreter {
   std::uint8_t read_register() noexcept {
     return static_cast<std::uint8_t>(std::min<std::uint64_t>(code_.uleb(), dwarf::count));
   }
+
+  /// Of the expression that comes next, with its length in front.
+  std::int32_t expression_place() noexcept { return narrow(code_.position() - row_.origin); }
 
   /// Vector and other registers play no part in finding the caller.
   void set(unsigned reg, RegisterRule rule) noexcept {
@@ -178,13 +161,16 @@ class Interpreter {
       case def_cfa_offset_sf:
         row_.cfa.offset = factored(code_.sleb());
         return;
-      case def_cfa_expression:
-        row_.cfa = simplify_cfa(code_.take(code_.uleb()), address_);
+      case def_cfa_expression: {
+        const CfaRule general{CfaRule::Kind::expression, row_.cfa.reg, row_.cfa.offset, expression_place()};
+        row_.cfa = simplify_cfa(code_.take(code_.uleb()), address_).value_or(general);
         return;
+      }
       case gnu_args_size:
         code_.uleb();
         return;
       default:
+        if (cpu::is_ignorable_cfi_operation(operation)) return;
         return execute_for_register(operation, read_register());
     }
   }
@@ -211,11 +197,14 @@ class Interpreter {
         return set(reg, {Where::same});
       case in_register:
         return set(reg, {Where::in_register, read_register()});
-      case expression:
-        return set(reg, simplify_register(code_.take(code_.uleb())));
+      case expression: {
+        const RegisterRule general{Where::saved_at_expression, 0, expression_place()};
+        return set(reg, simplify_register(code_.take(code_.uleb())).value_or(general));
+      }
       case val_expression:
+        set(reg, {Where::is_expression, 0, expression_place()});
         code_.take(code_.uleb());
-        return set(reg, {Where::expression});
+        return;
       default:
         return code_.fail();
     }
@@ -236,25 +225,42 @@ std::optional<std::uintptr_t> load(std::optional<std::uintptr_t> base, std::int3
   return base ? memory.word(*base + displacement) : std::nullopt;
 }
 
+/// The interpreter has checked that it lies within its entry.
+ByteReader expression_at(const Row& row, std::int32_t place) noexcept {
+  ByteReader reader({row.origin + place, UINTPTR_MAX});
+  return reader.take(reader.uleb());
+}
+
+std::optional<std::uintptr_t> cfa_of(const Row& row, const arch::Registers& callee, CheckedMemory& memory) noexcept {
+  const CfaRule& rule = row.cfa;
+  if (rule.kind == CfaRule::Kind::undefined) return std::nullopt;
+  if (rule.kind == CfaRule::Kind::expression)
+    return evaluate(expression_at(row, rule.addend), std::nullopt, callee, memory);
+  const bool is_loaded = rule.kind == CfaRule::Kind::loaded;
+  const auto base = is_loaded ? load(callee.get(rule.reg), rule.offset, memory) : callee.get(rule.reg);
+  return base ? std::optional(*base + (is_loaded ? rule.addend : rule.offset)) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Row> row_at(const Fde& fde, std::uintptr_t address) noexcept { return Interpreter(fde, address).run(); }
 
 std::optional<arch::Registers> apply_row(const Row& row, const arch::Registers& callee,
                                          CheckedMemory& memory) noexcept {
-  const bool is_loaded = row.cfa.kind == CfaRule::Kind::loaded;
-  const auto base = is_loaded ? load(callee.get(row.cfa.reg), row.cfa.offset, memory) : callee.get(row.cfa.reg);
-  if (!base || row.cfa.kind == CfaRule::Kind::expression) return std::nullopt;
-  const std::uintptr_t cfa = *base + (is_loaded ? row.cfa.addend : row.cfa.offset);
-  // gcc's rows for a realigned frame go on saying that registers are saved around rbp after it has been popped.
-  const bool has_popped_fp = !is_loaded && !os::AddressRange{callee.get(dwarf::rsp).value_or(0), cfa}.contains(
-                                               callee.get(dwarf::rbp).value_or(0));
+  const std::optional<std::uintptr_t> found_cfa = cfa_of(row, callee, memory);
+  if (!found_cfa) return std::nullopt;
+  const std::uintptr_t cfa = *found_cfa;
+  // gcc's rows for a realigned frame go on saying that registers are saved around the frame pointer after it has been
+  // popped.
+  const bool has_popped_fp =
+      row.cfa.kind == CfaRule::Kind::register_plus_offset &&
+      !os::AddressRange{callee.get(dwarf::sp).value_or(0), cfa}.contains(callee.get(dwarf::fp).value_or(0));
 
   const auto value_of = [&](unsigned reg) -> std::optional<std::uintptr_t> {
     const RegisterRule& rule = row.registers[reg];
     switch (rule.kind) {
       case Where::same:
-        return reg == dwarf::rsp ? cfa : reg == dwarf::rip ? std::nullopt : callee.get(reg);
+        return reg == dwarf::sp ? cfa : reg == dwarf::pc ? std::nullopt : callee.get(reg);
       case Where::saved_at_cfa:
         return load(cfa, rule.offset, memory);
       case Where::is_cfa:
@@ -262,8 +268,12 @@ std::optional<arch::Registers> apply_row(const Row& row, const arch::Registers& 
       case Where::in_register:
         return callee.get(rule.reg);
       case Where::saved_at_register:
-        if (rule.reg == dwarf::rbp && has_popped_fp) return callee.get(reg);
+        if (rule.reg == dwarf::fp && has_popped_fp) return callee.get(reg);
         return load(callee.get(rule.reg), rule.offset, memory);
+      case Where::saved_at_expression:
+        return load(evaluate(expression_at(row, rule.offset), cfa, callee, memory), 0, memory);
+      case Where::is_expression:
+        return evaluate(expression_at(row, rule.offset), cfa, callee, memory);
       default:
         return std::nullopt;
     }
@@ -272,7 +282,10 @@ std::optional<arch::Registers> apply_row(const Row& row, const arch::Registers& 
   for (unsigned reg = 0; reg < dwarf::count; ++reg) {
     if (const auto value = value_of(reg)) caller.set(reg, *value);
   }
-  return caller.get(dwarf::rip) && caller.get(dwarf::rsp) ? std::optional(caller) : std::nullopt;
+  const std::optional<std::uintptr_t> return_address = caller.get(dwarf::return_address);
+  if (!return_address || !caller.get(dwarf::sp)) return std::nullopt;
+  caller.set(dwarf::pc, arch::strip_return_address(*return_address));
+  return caller;
 }
 
 }  // namespace profrt::unwind

@@ -9,14 +9,14 @@
 
 namespace profrt::unwind {
 
-/// A frame with no unwind information, and the guesses at its caller, best first. Every guess is a word on the stack
+/// Guesses at the caller of one frame that has no unwind information, best first. Every guess is a word on the stack
 /// that follows a call instruction, or between frames of generated code one that a frame pointer vouches for. The walk
-/// must still get from it to a root before it is believed. Signal-safe.
-class Gap {
+/// must still get from it to a root before it is accepted. Signal-safe.
+class FallbackUnwinder {
  public:
-  Gap() = default;
+  FallbackUnwinder() = default;
   /// `depth` counts the walk's frames up to and including this one.
-  Gap(Cursor frame, std::size_t depth) noexcept
+  FallbackUnwinder(Cursor frame, std::size_t depth) noexcept
       : frame_(frame), depth_(depth), stage_(Stage::machine_code), may_scan_(true), scanned_(0) {}
 
   /// For a frame whose return address follows no call, and which only its frame pointer vouches for.
@@ -44,8 +44,8 @@ class Gap {
  private:
   enum class Stage : std::uint8_t {
     machine_code,
-    bold_machine_code,
-    bare_leaf,
+    speculative_machine_code,
+    frameless_leaf,
     saved_sp,
     frame_pointer,
     scan_for_own_call,

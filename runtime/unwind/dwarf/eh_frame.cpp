@@ -1,4 +1,4 @@
-#include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/dwarf/eh_frame.h"
 
 #include <algorithm>
 
@@ -28,7 +28,7 @@ std::optional<bool> parse_cie(ByteReader cie, Fde& fde) noexcept {
   }
   fde.code_factor = cie.uleb();
   fde.data_factor = cie.sleb();
-  if ((version == 1 ? cie.byte() : cie.uleb()) != arch::dwarf::rip) return std::nullopt;
+  if ((version == 1 ? cie.byte() : cie.uleb()) != arch::dwarf::return_address) return std::nullopt;
 
   const std::uint8_t first = letters.byte();
   if (first != 'z' && first != 0) return std::nullopt;
@@ -86,7 +86,7 @@ std::optional<Fde> find_fde(const os::CodeImage& image, std::uintptr_t address) 
   return fde && fde->code.contains(address) ? fde : std::nullopt;
 }
 
-bool in_same_gap(const os::CodeImage& image, std::uintptr_t one, std::uintptr_t other) noexcept {
+bool in_same_uncovered_range(const os::CodeImage& image, std::uintptr_t one, std::uintptr_t other) noexcept {
   return count_starting_by(image, one) == count_starting_by(image, other);
 }
 
