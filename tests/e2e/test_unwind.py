@@ -4,10 +4,12 @@ import re
 
 import pytest
 import workloads
-from support import ROOT, lean_env
+from support import OWN_NAMES, ROOT, lean_env
 
 CYCLES = {"mutual": ["ping", "pong"], "self": ["recurse", "recurse"]}
 FRAME_POINTERS = ["-fomit-frame-pointer", "-fno-omit-frame-pointer"]
+LATE_START = "tests/programs/unwind/late_start.c"
+ODD_SHAPES = ROOT / "tests/unit/runtime/code/odd_shapes.S"
 
 
 def profile_deep(tree, kind, depth, *flags):
@@ -62,6 +64,26 @@ def test_guesses_that_fail_beyond_a_deep_recursion_leave_no_frames(tree):
         tuple(frames[: frames.index("spin_for_ever")]) for frames in stacks_with(tree.folded("--full"), "spin_for_ever")
     }
     assert outer_parts == {("[incomplete: no unwind info]",)}
+
+
+def check_callers_of_odd_frame(tree, program, start, shape):
+    tree.run(program, start, shape, env={"PROFRT": int(start == "early")})
+    stacks = stacks_with(tree.folded("--full", *OWN_NAMES), "innermost")
+    assert not any(frames[0].startswith("[incomplete") for frames in stacks)
+    assert {tuple(frames[: frames.index("innermost")][-3:]) for frames in stacks} == {("work", "outer", shape)}
+
+
+@pytest.mark.parametrize("start", ["early", "late"])
+@pytest.mark.parametrize("flags", [[], ["-static"]], ids=["dynamic", "static"])
+@pytest.mark.parametrize("shape", ["cfa_by_expression", "return_address_by_expression"])
+def test_dwarf_expressions_are_followed_however_a_recording_starts(tree, shape, flags, start):
+    check_callers_of_odd_frame(tree, tree.build(LATE_START, ODD_SHAPES, *flags), start, shape)
+
+
+@pytest.mark.parametrize("start", ["early", "late"])
+def test_libunwind_serves_a_recording_that_starts_beside_other_threads(tree, start):
+    program = tree.build(LATE_START, ODD_SHAPES)
+    check_callers_of_odd_frame(tree, program, start, "deeply_remembered_state")
 
 
 def test_interpreted_functions_keep_their_places_on_both_sides_of_a_compiled_recursion(tree):
