@@ -10,6 +10,7 @@
 
 #include "runtime/libc/loader.h"
 #include "runtime/os/dynamic_section.h"
+#include "runtime/os/signal_set.h"
 #include "runtime/os/try_lock.h"
 
 // libunwind's names are macros, which add the CPU's.
@@ -77,16 +78,22 @@ bool bind(Function& function, const os::DynamicSection& symbols, const char* nam
   return function != nullptr;
 }
 
+/// 0 if the image does not import it.
+std::uintptr_t import_slot(const os::ElfImage& image, std::string_view wanted) noexcept {
+  std::uintptr_t slot = 0;
+  os::DynamicSection(image).for_each_import([&](std::string_view name, std::uintptr_t place) {
+    if (name == wanted) slot = place;
+  });
+  return slot;
+}
+
 int refuse_pipe(int*, int) { return -1; }
 
 /// Before 1.8, libunwind opens a pipe as it initializes, and keeps it. Only its local interface uses that, and opens
 /// one by itself if the first attempt failed. So for the length of `work`, its own import of pipe2 fails.
 template <typename Work>
 bool without_pipe(const os::ElfImage& image, Work work) noexcept {
-  std::uintptr_t slot = 0;
-  os::DynamicSection(image).for_each_import([&](std::string_view name, std::uintptr_t place) {
-    if (name == "pipe2") slot = place;
-  });
+  const std::uintptr_t slot = import_slot(image, "pipe2");
   const std::uintptr_t original = slot != 0 ? os::peek(slot) : 0;
   if (slot != 0 && !os::redirect_import(image, slot, reinterpret_cast<std::uintptr_t>(refuse_pipe))) return false;
   work();
@@ -94,12 +101,23 @@ bool without_pipe(const os::ElfImage& image, Work work) noexcept {
   return true;
 }
 
+int change_real_mask(int how, const sigset_t* wanted, sigset_t* before) {
+  return os::syscall(SYS_rt_sigprocmask, how, wanted, before, sizeof(os::SignalSet)) == 0 ? 0 : -1;
+}
+
+/// libunwind blocks all signals around its allocator's lock. Our hook of sigprocmask would keep the sampling signal
+/// unblocked, even inside its handler, and a second walk would start in the middle of the first.
+bool bypass_mask_hook(const os::ElfImage& image) noexcept {
+  const std::uintptr_t slot = import_slot(image, "sigprocmask");
+  return slot == 0 || os::redirect_import(image, slot, reinterpret_cast<std::uintptr_t>(change_real_mask));
+}
+
 }  // namespace
 
 void Libunwind::load() noexcept {
   if (library_.load() != nullptr) return;
   const std::optional<os::ElfImage> image = libc::open_library("libunwind-" PROFRT_EXPANDED(UNW_TARGET) ".so.8");
-  if (!image) return;
+  if (!image || !bypass_mask_hook(*image)) return;
 
   // Static, so that a leak checker finds the pointer to the address space.
   static constinit Library library{};
