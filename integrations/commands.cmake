@@ -22,6 +22,7 @@ add_library(
   profrt_integrations STATIC
   cargo/bench_output.cpp
   cargo/cargo_line.cpp
+  cargo/command_line.cpp
   cargo/configuration.cpp
   cargo/grammar.cpp
   cargo/rustc_wrapper.cpp
@@ -44,22 +45,30 @@ add_library(
   presets/presets.cpp)
 profrt_target_defaults(profrt_integrations)
 target_include_directories(profrt_integrations PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-target_link_libraries(profrt_integrations PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json profrt_reader
-                                                                  Threads::Threads util)
+target_link_libraries(
+  profrt_integrations
+  PUBLIC fmt::fmt
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json profrt_reader Threads::Threads util)
+
+# The parts of `profrt` that need LLVM. cargo-profrt starts for each crate, so it must not load that.
+add_library(profrt_subcommands STATIC command/check.cpp command/command_line.cpp command/demangle.cpp command/lake.cpp
+                                      command/preload_obstacle.cpp command/record.cpp)
+profrt_target_defaults(profrt_subcommands)
+target_link_libraries(profrt_subcommands PUBLIC profrt_integrations PRIVATE CLI11::CLI11 profrt_symbolize)
+
+# Reading a command line is not worth the optimizer's time on CLI11.
+set_source_files_properties(command/command_line.cpp cargo/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
+                            COMPILE_DEFINITIONS "PROFRT_VERSION=\"${PROJECT_VERSION}\"")
 
 # The runtime's target has the name `profrt`.
-add_executable(profrt-command command/main.cpp command/check.cpp command/demangle.cpp command/lake.cpp
-                              command/preload_obstacle.cpp command/record.cpp)
+add_executable(profrt-command command/main.cpp)
 set_target_properties(profrt-command PROPERTIES OUTPUT_NAME profrt)
-target_link_libraries(profrt-command PRIVATE profrt_symbolize)
+target_link_libraries(profrt-command PRIVATE profrt_subcommands)
 
 add_executable(cargo-profrt cargo/main.cpp)
+target_link_libraries(cargo-profrt PRIVATE profrt_integrations)
 
 foreach(command profrt-command cargo-profrt)
   profrt_target_defaults(${command})
-  target_link_libraries(${command} PRIVATE profrt_integrations CLI11::CLI11)
   install(TARGETS ${command} RUNTIME DESTINATION bin)
 endforeach()
-# Reading a command line is not worth the optimizer's time on CLI11.
-set_source_files_properties(command/main.cpp cargo/main.cpp PROPERTIES COMPILE_OPTIONS -O0
-                            COMPILE_DEFINITIONS "PROFRT_VERSION=\"${PROJECT_VERSION}\"")

@@ -11,9 +11,9 @@ using launch::join;
 using launch::shell_line;
 using launch::Words;
 
-Words subcommand_names(const Help& help) {
+Words subcommand_names(const CommandSpec& command) {
   Words names;
-  for (const Help& subcommand : help.subcommands) names.push_back(subcommand.path.back());
+  for (const CommandSpec& subcommand : command.subcommands) names.push_back(subcommand.path.back());
   return names;
 }
 
@@ -31,7 +31,7 @@ std::string backslashed(const std::string& text, std::string_view special) {
   return escaped;
 }
 
-std::string zsh_function_name(const Help& help) { return fmt::format("_{}", join(help.path, "_")); }
+std::string zsh_function_name(const CommandSpec& command) { return fmt::format("_{}", join(command.path, "_")); }
 
 std::string zsh_action(const Option& option) {
   if (!option.choices.empty()) return fmt::format("({})", join(option.choices, " "));
@@ -39,24 +39,24 @@ std::string zsh_action(const Option& option) {
   return option.takes_path() ? "_files" : " ";
 }
 
-std::string zsh_function(const Help& help) {
+std::string zsh_function(const CommandSpec& command) {
   Words specs;
-  for (const Option& option : help.options) {
+  for (const Option& option : command.options) {
     for (const std::string& name : option.names) {
       const std::string value = option.value.empty() ? "" : ":value:" + zsh_action(option);
       specs.push_back(fmt::format("*{}[{}]{}", name, backslashed(brief(option.description), "\\[]:"), value));
     }
   }
   std::string dispatch;
-  if (help.subcommands.empty()) {
+  if (command.subcommands.empty()) {
     specs.emplace_back("*:file:_files");
   } else {
-    specs.push_back(fmt::format("1:command:({})", join(subcommand_names(help), " ")));
+    specs.push_back(fmt::format("1:command:({})", join(subcommand_names(command), " ")));
     specs.emplace_back("*::argument:->subcommand");
     dispatch = fmt::format("  [[ $state == subcommand ]] && (( $+functions[{0}_$line[1]] )) && {0}_$line[1]\n",
-                           zsh_function_name(help));
+                           zsh_function_name(command));
   }
-  std::string text = zsh_function_name(help) + "() {\n  local context state state_descr line\n  local -A opt_args\n";
+  std::string text = zsh_function_name(command) + "() {\n  local context state state_descr line\n  local -A opt_args\n";
   text += "  _arguments -S";
   for (const std::string& spec : specs) text += " \\\n    " + shell_line({spec});
   return text + " && return\n" + dispatch + "}\n\n";
@@ -66,9 +66,9 @@ std::string fish_quoted(const std::string& text) { return fmt::format("'{}'", ba
 
 }  // namespace
 
-std::string fish_completion(const Help& help) {
+std::string fish_completion(const CommandSpec& command) {
   std::string text;
-  for (const Help* level : flatten(help)) {
+  for (const CommandSpec* level : flatten(command)) {
     Words tests = {"true"};
     for (auto word = level->path.begin() + 1; word != level->path.end(); ++word) {
       tests.push_back("__fish_seen_subcommand_from " + *word);
@@ -77,8 +77,8 @@ std::string fish_completion(const Help& help) {
       tests.push_back("not __fish_seen_subcommand_from " + join(subcommand_names(*level), " "));
     }
     const std::string start =
-        fmt::format("complete -c {} -n {}", help.path.front(), fish_quoted(join(tests, "; and ")));
-    for (const Help& subcommand : level->subcommands) {
+        fmt::format("complete -c {} -n {}", command.path.front(), fish_quoted(join(tests, "; and ")));
+    for (const CommandSpec& subcommand : level->subcommands) {
       text += fmt::format("{} -f -a {} -d {}\n", start, subcommand.path.back(), fish_quoted(subcommand.summary));
     }
     for (const Option& option : level->options) {
@@ -94,11 +94,11 @@ std::string fish_completion(const Help& help) {
   return text;
 }
 
-std::string bash_completion(const Help& help) {
+std::string bash_completion(const CommandSpec& command) {
   Words paths;
   std::string values;
   std::string names;
-  for (const Help* level : flatten(help)) {
+  for (const CommandSpec* level : flatten(command)) {
     const std::string path = join(level->path, "/");
     paths.push_back(path);
     Words all_names;
@@ -130,13 +130,13 @@ std::string bash_completion(const Help& help) {
 }}
 complete -o default -F _{0} {0}
 )",
-                     help.path.front(), join(paths, "|"), values, names);
+                     command.path.front(), join(paths, "|"), values, names);
 }
 
-std::string zsh_completion(const Help& help) {
-  std::string text = fmt::format("#compdef {}\n\n", help.path.front());
-  for (const Help* level : flatten(help)) text += zsh_function(*level);
-  return text + zsh_function_name(help) + " \"$@\"\n";
+std::string zsh_completion(const CommandSpec& command) {
+  std::string text = fmt::format("#compdef {}\n\n", command.path.front());
+  for (const CommandSpec* level : flatten(command)) text += zsh_function(*level);
+  return text + zsh_function_name(command) + " \"$@\"\n";
 }
 
 }  // namespace profrt::manual

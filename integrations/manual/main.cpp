@@ -1,30 +1,19 @@
-// Run by the build: profrt-manual VERSION CLOSING.roff SHARE COMMAND...
+// Run by the build: profrt-manual VERSION CLOSING.roff SHARE
 // Writes each command's man page and shell completion into the folder SHARE.
 
 #include <fstream>
 
+#include "integrations/cargo/command_line.h"
+#include "integrations/command/command_line.h"
 #include "integrations/launch/failure.h"
 #include "integrations/launch/files.h"
-#include "integrations/launch/process.h"
 #include "integrations/manual/writers.h"
+#include "report/cli/describe.h"
 
 namespace profrt::manual {
 namespace {
 
 namespace fs = std::filesystem;
-
-Help read_help(const fs::path& program, const launch::Words& path) {
-  launch::Words words = path;
-  words.front() = program.string();
-  words.emplace_back("--help");
-  const launch::Captured text = launch::capture({words});
-  Help help = parse_help(path, text.output);
-  if (!text.status.succeeded() || help.usage.empty() || help.options.empty()) {
-    throw launch::Failure(fmt::format("`{}` printed no usage or no options.", launch::shell_line(words)));
-  }
-  for (Help& subcommand : help.subcommands) subcommand = read_help(program, subcommand.path);
-  return help;
-}
 
 void write(const fs::path& file, const std::string& text) {
   create_directories(file.parent_path());
@@ -35,14 +24,17 @@ int run(const launch::Words& arguments) {
   const std::string& version = arguments.at(0);
   const std::string closing = launch::contents(arguments.at(1));
   const fs::path share = arguments.at(2);
-  for (auto program = arguments.begin() + 3; program != arguments.end(); ++program) {
-    const std::string name = fs::path(*program).filename();
-    const Help help = read_help(*program, {name});
-    write(share / "man/man1" / (name + ".1"), man_page(help, version, closing));
-    write(share / "bash-completion/completions" / name, bash_completion(help));
-    write(share / "zsh/site-functions" / ("_" + name), zsh_completion(help));
-    write(share / "fish/vendor_completions.d" / (name + ".fish"), fish_completion(help));
-  }
+  const auto write_all = [&](const CLI::App& app) {
+    const CommandSpec spec = spec_of(app);
+    const std::string& name = spec.path.front();
+    write(share / "man/man1" / (name + ".1"), man_page(spec, version, closing));
+    write(share / "bash-completion/completions" / name, bash_completion(spec));
+    write(share / "zsh/site-functions" / ("_" + name), zsh_completion(spec));
+    write(share / "fish/vendor_completions.d" / (name + ".fish"), fish_completion(spec));
+  };
+  command::describe_command_line(write_all);
+  cargo::describe_command_line(write_all);
+  cli::describe_command_line(write_all);
   return 0;
 }
 

@@ -95,6 +95,8 @@ def test_every_option_is_completed(tree, complete, line):
     [
         ("profrt ", {"record", "flags", "check", "demangle", "lake"}),
         ("profrt flags --preset ", {"minimal", "recommended", "exact"}),
+        ("profrt record --mode ", {"cpu", "wall", "heap"}),
+        ("profrt-report --color ", {"auto", "always", "never"}),
         ("profrt-report --format ", {"text", "folded", "svg"}),
     ],
 )

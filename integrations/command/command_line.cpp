@@ -1,0 +1,173 @@
+#include "integrations/command/command_line.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "integrations/command/commands.h"
+#include "integrations/launch/options.h"
+
+namespace profrt::command {
+namespace {
+
+using launch::Words;
+
+/// What the chosen subcommand does once the whole line is parsed.
+using Action = std::function<int()>;
+
+/// Takes a command and its arguments off the end of the line: everything from `--` or from the first word, past
+/// `subcommand_words`, that is neither an option nor its value. They are another program's, so CLI11 must not see them.
+Words take_foreign_words(Words& line, std::size_t subcommand_words, const CLI::App& subcommand) {
+  for (std::size_t index = subcommand_words; index < line.size(); ++index) {
+    const std::string& word = line[index];
+    if (word.starts_with('-') && word != "--") {
+      const CLI::Option* option = subcommand.get_option_no_throw(word);
+      if (option != nullptr && option->get_items_expected_min() > 0) ++index;
+      continue;
+    }
+    Words foreign(line.begin() + index + (word == "--" ? 1 : 0), line.end());
+    line.resize(index);
+    return foreign;
+  }
+  return {};
+}
+
+void add_record(CLI::App& app, Words& line, RecordOptions& options, Action& action) {
+  CLI::App& sub = *app.add_subcommand("record", "Run a command and its children profiled, with no relinking");
+  launch::add_run_options(sub, options.run);
+  sub.add_option("CMD", "The command and its arguments, after --")->type_name("...");
+  sub.footer(R"(It exits as the command does. Nothing can be preloaded into a static or set-uid program: link those
+with -lprofrt.
+
+Examples:
+  profrt record -- ./server --port 8080
+  profrt record --mode cpu,heap -- ./app
+  profrt record --mode wall -o /tmp/build-profile -- make -j4
+  profrt record -- lean --run Main.lean)");
+  if (line.size() > 1 && line[0] == "record") options.command = take_foreign_words(line, 1, sub);
+  sub.callback([&] {
+    if (options.command.empty()) throw CLI::RequiredError("A command to run, as in `profrt record -- ./app`,");
+    action = [&] { return record(options); };
+  });
+}
+
+void add_flags(CLI::App& app, FlagsOptions& options, Action& action) {
+  using presets::Family;
+  CLI::App& sub = *app.add_subcommand("flags", "Print the compiler and linker flags of a preset");
+  const auto store_family = [&options](const std::string& name) {
+    options.family = name == "rust" ? Family::rust : name == "lean" ? Family::lean : Family::c;
+  };
+  launch::add_choice(sub, "--lang", {"c", "c++", "rust", "lean"}, store_family, "The program's language")->required();
+  launch::add_preset_option(sub, options.preset);
+  CLI::Option* compile = sub.add_flag("--compile", options.compile_only, "Only the flags for compiling");
+  sub.add_flag("--link", options.link_only, "Only the flags for linking")->excludes(compile);
+  sub.add_flag("--heap", options.heap, "Also link the allocator hooks that PROFRT=heap needs");
+  sub.add_flag("--json", options.json, "Print an array of strings, which TOML reads too");
+  sub.footer(R"(A flag is quoted for the shell if it needs it. Where profrt's own path has a space, use eval or --json.
+
+Examples:
+  g++ -O2 app.cpp -o app $(profrt flags --lang c++)
+  rustc -O app.rs $(profrt flags --lang rust --preset exact)
+  profrt flags --lang lean --link --json)");
+  sub.callback([&] { action = [&] { return flags(options); }; });
+}
+
+void add_check(CLI::App& app, CheckOptions& options, Action& action) {
+  CLI::App& sub = *app.add_subcommand("check", "Say what a profile of a program would lack here, and how to fix it");
+  sub.add_option("BINARY", options.binary, "A program or shared library; it is read, not run")
+      ->type_name("FILE")
+      ->required();
+  sub.add_option("--debug-dir", options.debug_dirs,
+                 "Where separate debug files are, in place of the system's folder; repeatable")
+      ->type_name("DIR")
+      ->allow_extra_args(false)
+      ->check(CLI::ExistingDirectory.description(""));
+  sub.footer(R"(It exits with 0 whatever it finds, and with 1 if the file cannot be examined.
+
+Examples:
+  profrt check ./app
+  profrt check python3)");
+  sub.callback([&] { action = [&] { return check(options); }; });
+}
+
+void add_demangle(CLI::App& app, bool& exact, Action& action) {
+  CLI::App& sub = *app.add_subcommand("demangle", "Copy stdin to stdout with mangled symbols made readable");
+  sub.add_flag("--exact", exact, "Print whole names, unshortened");
+  sub.footer(R"(Examples:
+  nm .lake/build/bin/app | profrt demangle
+  profrt demangle --exact < backtrace.txt)");
+  sub.callback([&] { action = [&] { return demangle(exact); }; });
+}
+
+void add_lake(CLI::App& app, Words& line, LakeOptions& options, Action& action) {
+  CLI::App& lake = *app.add_subcommand("lake", "Profile a Lake project, with no edit to its lakefile");
+  lake.require_subcommand(1);
+  lake.footer("Examples:\n  profrt lake exe app");
+  CLI::App& sub = *lake.add_subcommand("exe", "Build an executable, run it profiled and print the report");
+  launch::add_run_options(sub, options.run);
+  launch::add_preset_option(sub, options.preset);
+  sub.add_flag("--no-report", options.no_report, "Record only");
+  sub.add_option("NAME", "The executable; the words after it are its arguments")->type_name("...");
+  sub.footer(R"(It exits as the program does.
+
+Examples:
+  profrt lake exe app input.txt
+  profrt lake exe --preset exact app)");
+  if (line.size() > 2 && line[0] == "lake" && line[1] == "exe") options.arguments = take_foreign_words(line, 2, sub);
+  sub.callback([&] {
+    if (options.arguments.empty()) throw CLI::RequiredError("The name of an executable");
+    options.executable = options.arguments.front();
+    options.arguments.erase(options.arguments.begin());
+    action = [&] { return lake_exe(options); };
+  });
+}
+
+/// Where parsing puts its results.
+struct Parsed {
+  Action action;
+  RecordOptions record;
+  FlagsOptions flags;
+  CheckOptions check;
+  bool exact = false;
+  LakeOptions lake;
+};
+
+void declare(CLI::App& app, Words& line, Parsed& parsed) {
+  app.name("profrt")->description("Record profiles, and prepare programs for profiling");
+  app.set_version_flag("--version", "profrt " PROFRT_VERSION, "Print the version and exit");
+  app.require_subcommand(0, 1);
+  add_record(app, line, parsed.record, parsed.action);
+  add_flags(app, parsed.flags, parsed.action);
+  add_check(app, parsed.check, parsed.action);
+  add_demangle(app, parsed.exact, parsed.action);
+  add_lake(app, line, parsed.lake, parsed.action);
+  app.footer(
+      R"(A program linked with -lprofrt needs none of these: run it with PROFRT=1. profrt-report reads the profiles.
+
+Examples:
+  profrt record -- ./app && profrt-report
+  cc -O2 app.c -o app $(profrt flags --lang c)
+  profrt check ./app
+  profrt lake exe app)");
+}
+
+}  // namespace
+
+int run(Words line) {
+  Parsed parsed;
+  CLI::App app;
+  declare(app, line, parsed);
+  if (!launch::parse(app, line)) return 0;
+  if (parsed.action) return parsed.action();
+  std::fputs(app.help().c_str(), stderr);
+  return launch::usage_status;
+}
+
+void describe_command_line(const std::function<void(const CLI::App&)>& visit) {
+  Words line;
+  Parsed parsed;
+  CLI::App app;
+  declare(app, line, parsed);
+  visit(app);
+}
+
+}  // namespace profrt::command
