@@ -27,6 +27,7 @@ profrt_target_defaults(profrt_model)
 target_compile_options(profrt_model PUBLIC -Wno-missing-field-initializers)
 target_link_libraries(profrt_model PUBLIC fmt::fmt PRIVATE PkgConfig::UTF8PROC ZLIB::ZLIB)
 
+add_subdirectory(viewer)
 add_subdirectory(write)
 
 add_library(

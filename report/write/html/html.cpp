@@ -1,6 +1,6 @@
 #include "report/model/describe.h"
+#include "report/viewer/page_template.h"
 #include "report/write/html/page_data.h"
-#include "report/write/html/page_template.h"
 #include "report/write/markup.h"
 #include "report/write/writers.h"
 
@@ -27,7 +27,7 @@ void write_data_element(std::string_view json, std::ostream& out) {
 
 void write_html(const model::Profile& profile, std::ostream& out) {
   const std::string data = page_data(profile);
-  std::string_view rest = page_template;
+  std::string_view rest = viewer::page_template;
   write_until(rest, "@title@", out);
   out << escape_markup(model::title(profile));
   write_until(rest, "<!-- profile -->", out);
