@@ -116,7 +116,7 @@ using ModeSet = std::uint32_t;
 
 [[nodiscard]] constexpr ModeSet set_of(Mode mode) noexcept { return ModeSet{1} << static_cast<unsigned>(mode); }
 
-enum SampleFlag : std::uint8_t {
+enum SampleFlag : std::uint16_t {
   /// A thread's first sample by the tick clock. Its weight is nominal: see `remainder` in docs/file-format.md.
   first_of_thread = 1,
   /// It repeats the last stack to add weight, and is no observation of its own.
@@ -126,6 +126,11 @@ enum SampleFlag : std::uint8_t {
   waiting = 8,
   interpreted = 16,
   labelled = 32,
+  /// The perf clock took it, at a moment that has nothing to do with the kernel's tick.
+  off_tick = 64,
+  /// Its weight is time in the kernel, which the perf clock left over.
+  kernel = 128,
+  after_system_call = 256,
 };
 
 /// A stream's samples are numbered modulo this, so that a reader notices one missing.
