@@ -51,6 +51,17 @@ bool lacks_lines(const ElfFile& program, const std::vector<InlineChain>& chains)
   return !any_lines;
 }
 
+void note_code_segment(const ElfFile& binary, Symbolication& result) {
+  const auto is_code = [](const Elf64_Phdr& segment) {
+    return segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0 && segment.p_filesz != 0;
+  };
+  if (std::ranges::count_if(binary.segments(), is_code) != 1) return;
+  const Elf64_Phdr& code = *std::ranges::find_if(binary.segments(), is_code);
+  result.code_address = code.p_vaddr;
+  result.code_size = code.p_memsz;
+  result.code_file_offset = code.p_offset;
+}
+
 void ask_for_debug_info(const std::string& program, Symbolication& result) {
   const bool is_rust =
       std::ranges::any_of(result.chains, [](const InlineChain& chain) { return chain[0].language == Language::rust; });
@@ -126,6 +137,7 @@ Symbolication ModuleSymbolicator::name(std::span<const std::uint64_t> addresses)
                        .warnings = file_warnings_,
                        .lacks_binary = is_export_list(files_->binary),
                        .built_unix_ns = files_->binary.file().modified_ns};
+  note_code_segment(files_->binary, result);
   std::vector<std::vector<DwarfFrame>> dwarf_frames(addresses.size());
   if (dwarf_) {
     allow_time_to_read(*files_->with_dwarf(), addresses.size());

@@ -39,6 +39,11 @@ struct Symbolication {
   bool lacks_symbols = false;       ///< It is stripped, and some address has no name because of that.
   bool lacks_binary = false;        ///< The file that ran was not found.
   std::uint64_t built_unix_ns = 0;  ///< When that file was written; 0 if not known.
+
+  /// Its executable segment. All three are 0 unless the binary has just one.
+  std::uint64_t code_address = 0;
+  std::uint64_t code_size = 0;
+  std::uint64_t code_file_offset = 0;
 };
 
 struct Options {

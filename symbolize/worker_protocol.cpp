@@ -15,8 +15,9 @@ void transfer(Move& move, T& value) {
     auto& [name, full_name, file, line, function_file, function_line, language, inlined, nameless] = value;
     fields(name, full_name, file, line, function_file, function_line, language, inlined, nameless);
   } else if constexpr (std::is_same_v<T, Symbolication>) {
-    auto& [chains, warnings, lacks_symbols, lacks_binary, built_unix_ns] = value;
-    fields(chains, warnings, lacks_symbols, lacks_binary, built_unix_ns);
+    auto& [chains, warnings, lacks_symbols, lacks_binary, built_unix_ns, code_address, code_size, code_file_offset] =
+        value;
+    fields(chains, warnings, lacks_symbols, lacks_binary, built_unix_ns, code_address, code_size, code_file_offset);
   } else {
     std::size_t size = value.size();
     fields(size);

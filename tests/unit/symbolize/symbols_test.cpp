@@ -25,6 +25,18 @@ TEST_CASE_FIXTURE(BinaryFixture, "a symbol table names every kind of function") 
   CHECK(warnings.empty());
 }
 
+TEST_CASE_FIXTURE(BinaryFixture, "the code segment is the one that readelf lists") {
+  build_library("-fuse-ld=lld");
+  const std::uint64_t address = address_of("lib.so", "alpha");
+  const Symbolication result = Symbolizer({}).name(identify("lib.so"), {&address, 1});
+  std::istringstream listed(run("readelf -lW lib.so | awk '$1 == \"LOAD\" && $8 == \"E\" { print $2, $3, $6 }'"));
+  for (const std::uint64_t value : {result.code_file_offset, result.code_address, result.code_size}) {
+    std::uint64_t expected = 0;
+    REQUIRE(listed >> std::hex >> expected);
+    CHECK(value == expected);
+  }
+}
+
 TEST_CASE_FIXTURE(BinaryFixture, "a stripped library lends no name to a neighbour") {
   build_library();
   run("cp lib.so whole.so && strip lib.so");
