@@ -32,7 +32,8 @@ TEST_CASE_FIXTURE(BinaryFixture, "the code segment is the one that readelf lists
   std::istringstream listed(run("readelf -lW lib.so | awk '$1 == \"LOAD\" && $8 == \"E\" { print $2, $3, $6 }'"));
   for (const std::uint64_t value : {result.code_file_offset, result.code_address, result.code_size}) {
     std::uint64_t expected = 0;
-    REQUIRE(listed >> std::hex >> expected);
+    listed >> std::hex >> expected;
+    REQUIRE(expected != 0);
     CHECK(value == expected);
   }
 }
