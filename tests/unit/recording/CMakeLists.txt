@@ -11,3 +11,4 @@ target_compile_definitions(recording_test PRIVATE PROFILES="${PROJECT_SOURCE_DIR
 # tests/e2e/test_fuzz.py builds these with libFuzzer. Here they only meet the project's warnings and linters.
 add_library(profrt_fuzz_targets OBJECT ../../fuzz/machine_code.cpp ../../fuzz/reader.cpp ../../fuzz/unwind_tables.cpp)
 profrt_target_defaults(profrt_fuzz_targets)
+target_link_libraries(profrt_fuzz_targets PRIVATE profrt_parts)
