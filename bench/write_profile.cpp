@@ -7,40 +7,42 @@
 #include <random>
 
 #include "bench/stacks.h"
-#include "runtime/sampler/sample_stream.h"
+#include "runtime/os/proc.h"
+#include "runtime/recording/sample_stream.h"
 
 namespace {
 
 using namespace profrt;
 
-constinit sampler::CodeMap code;
-constinit lean::Interpreter no_lean;
-constinit sampler::Recorder recorder;
-constinit sampler::ThreadContext context;
-sampler::SampleStream* stream;
+constinit recording::Shared shared;
+constinit stack::ThreadStacks stacks;
+recording::Recording* profile;
+recording::SampleStream* stream;
 std::uint64_t taken = 0;
 
 [[gnu::noinline]] void sample() {
   ucontext_t here;
   getcontext(&here);
-  const sampler::StackSources sources{code, no_lean, recorder};
-  stream->stack().take(sources, context, here.uc_mcontext);
+  recording::Chunk& chunk = *profile->chunk();
+  stream->take_stack(*profile, chunk, stacks, here.uc_mcontext);
   constexpr std::uint64_t period_ns = 1'000'000;
-  stream->write(sources, {.number = 1, .tid = os::thread_id(), .name = {"main"}},
-                {0, recorder.started_ns() + ++taken * period_ns, period_ns, 0});
+  static const threads::ThreadInfo thread{.number = 1, .tid = os::thread_id(), .name = {"main"}};
+  stream->write(*profile, chunk, thread, {0, profile->started_ns() + ++taken * period_ns, period_ns, {}});
 }
 
 }  // namespace
 
 int main(int, char** arguments) {
-  sampler::Settings settings;
+  recording::Settings settings;
+  settings.modes = {format::Mode::cpu, format::set_of(format::Mode::cpu)};
   settings.hz = 1000;
   settings.max_file_bytes = std::uint64_t{2} << 30;
   settings.folder << arguments[1];
-  sampler::SampleStream samples;
+  static recording::SampleStream samples;
   stream = &samples;
-  context.find_top(reinterpret_cast<std::uintptr_t>(arguments - 1));
-  if (!recorder.begin(settings, code, true)) return 1;
+  stacks.find_top(reinterpret_cast<std::uintptr_t>(arguments - 1));
+  profile = recording::Recording::create(shared, settings, std::nullopt);
+  if (profile == nullptr) return 1;
 
   const std::size_t changing = std::strtoul(arguments[3], nullptr, 10);
   std::minstd_rand random(1);
@@ -50,6 +52,6 @@ int main(int, char** arguments) {
     for (std::size_t i = path.size() - changing; i < path.size(); ++i) path[i] = random() >> 8 & 31;
     bench::descend(path.data(), path.data() + path.size(), sample);
   }
-  recorder.turn_off();
-  recorder.close();
+  profile->flush(true);
+  profile->destroy();
 }

@@ -44,20 +44,20 @@ enum class Diagnostic : std::uint8_t {
       return "the profile reached its size cap, and later samples were dropped. Raise PROFRT_MAX_MB or lower "
              "PROFRT_HZ.";
     case Diagnostic::file_size_limit:
-      return "the profile reached the file size limit, and later samples were dropped. Raise `ulimit -f`.";
+      return "the profile ran short of room under the file size limit, so it keeps fewer samples. Raise `ulimit -f`.";
     case Diagnostic::disk_full:
       return "the disk is full, and samples were dropped. Free some space or set PROFRT_OUT to another disk.";
     case Diagnostic::file_out_of_reach:
-      return "the profile could not be reopened to grow it, and samples were dropped. Keep it in place and writable by "
+      return "the profile could not be reopened to grow it, so it keeps fewer samples. Keep it in place and writable "
+             "by "
              "the program's user, and leave the program a spare descriptor.";
     case Diagnostic::too_many_threads:
-      return "a thread got no sampler (4096 at once is the limit, memory allowing), and its time shows as [unsampled]. "
-             "Profile with fewer threads.";
+      return "there was no room to sample a thread, and its time shows as [unsampled]. Raise `ulimit -v`.";
     case Diagnostic::too_many_modules:
       return "over 8191 different libraries were sampled, and later ones show as bare addresses. Profile a shorter "
              "run.";
     case Diagnostic::too_many_names:
-      return "the program gave more names to regions or functions than fit, and later ones were left out. Use fewer "
+      return "there was no room for some names of regions, functions or code, and they were left out. Use fewer "
              "distinct names.";
     case Diagnostic::heap_table_full:
       return "the heap profiler ran out of room, and allocations were dropped. Raise PROFRT_HEAP_BYTES.";

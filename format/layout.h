@@ -71,6 +71,7 @@ enum class RecordKind : std::uint8_t {
   thread_name,
   iterations,
   label,
+  command,
 };
 
 struct RecordHeader {

@@ -1,7 +1,7 @@
 # The runtime is linked into other people's programs, so it depends on libc alone and takes no flags from the build
 # around it that would change that.
 set(profrt_runtime_options
-    -Os -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
+    -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
     -fcf-protection=none -fomit-frame-pointer -foptimize-sibling-calls -fno-strict-aliasing -DNDEBUG
     "$<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/link/plain_headers.h>"
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
@@ -25,27 +25,19 @@ function(profrt_sources_in result)
 endfunction()
 
 # The parts with no hooks, which the unit tests link too.
-profrt_sources_in(parts arch lean libc log modules os sampler signals unwind heap wall)
-set(hooks heap/hooks.cpp heap/operator_hooks.cpp)
-list(REMOVE_ITEM parts arch/${profrt_cpu}/entry.S ${hooks})
+profrt_sources_in(parts arch context engines lean libc modules os recording signals stack threads unwind)
+profrt_sources_in(hooks engines/heap/hooks)
+# The heap engine's entry is in assembly.
+set(entries arch/${profrt_cpu}/entry.S engines/heap/heap_engine.cpp)
+list(REMOVE_ITEM parts ${entries} ${hooks})
 profrt_runtime_objects(profrt_parts ${parts})
 
-profrt_sources_in(process process)
-profrt_runtime_objects(profrt_process arch/${profrt_cpu}/entry.S base/memory_functions.cpp ${process})
+profrt_sources_in(process api interpose process)
+profrt_runtime_objects(profrt_process ${entries} base/memory_functions.cpp ${process})
 
 # -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
 profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} base/memory_functions.cpp)
 
-# Every host carries this code, so all is compiled for size but what runs for each frame, sample or allocation.
-set_source_files_properties(
-  heap/hooks.cpp
-  log/name_table.cpp
-  process/backtrace.cpp
-  sampler/sample_stream.cpp
-  unwind/dwarf/cfi.cpp
-  unwind/fast_path.cpp
-  unwind/recursion.cpp
-  PROPERTIES COMPILE_OPTIONS -O2)
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(
   base/memory_functions.cpp

@@ -13,9 +13,27 @@ extern "C" {
 void profrt_pause(void);
 void profrt_resume(void);
 
-/* Label the calling thread's samples until the matching end. Regions nest; `name` need not outlive the call. */
+/* Regions and labels form the context of the work that is running: a thread's, or a fiber's. It is kept with profiling
+ * off too. */
+
+/* Marks the work until the matching end. Regions nest; `name` need not outlive the call. */
 void profrt_region_begin(const char* name);
 void profrt_region_end(void);
+
+/* Sets a label until it is changed, or removed by a NULL `value`. Both strings are copied. */
+void profrt_label(const char* key, const char* value);
+
+/* The regions and labels of one moment, for work that goes on elsewhere. It never changes, and any thread may use it.
+ */
+typedef struct profrt_context profrt_context;
+
+profrt_context* profrt_context_capture(void);
+/* Works in `context`, or with NULL in an empty one, until the matching leave. That ends the regions and labels from in
+ * between, and brings back those from before. They nest. */
+void profrt_context_enter(profrt_context* context);
+void profrt_context_leave(void);
+/* Call once for each capture. A thread that has entered the context may stay in it. */
+void profrt_context_release(profrt_context* context);
 
 /* Inside a region named "bench:NAME": adds to the iterations that ran in it. Where this is never called, each entry of
  * the region is one iteration. */
@@ -27,8 +45,9 @@ int profrt_backtrace(void** frames, int capacity);
 
 /* ---- For language runtimes ---- */
 
-/* Starts a recording from code. `mode` is "cpu", "wall" or "heap", and `folder` is where the profile goes; for NULL,
- * the variables and their defaults apply. Returns 0, or -1 if a recording is under way or none can be made. */
+/* Starts a recording from code. `mode` is "cpu", "wall", "heap" or a list such as "cpu,heap", and `folder` is where the
+ * profile goes; for NULL, the variables and their defaults apply. Returns 0, or -1 if a recording is under way or none
+ * can be made. */
 int profrt_start(const char* mode, const char* folder);
 /* Ends the recording, however it was started. Another may follow, in a file of its own. */
 void profrt_stop(void);
@@ -64,10 +83,13 @@ typedef struct profrt_fiber {
   void* reserved[2];
 } profrt_fiber;
 
-/* All of the `size` bytes at `stack` must be readable whenever the fiber runs. There is nothing to undo. */
+/* All of the `size` bytes at `stack` must be readable whenever the fiber runs. */
 void profrt_fiber_init(profrt_fiber* fiber, const void* stack, size_t size);
-/* Call just before the thread switches to `fiber`, or with NULL back to its own stack. Each has its own frames. */
+/* Call just before the thread switches to `fiber`, or with NULL back to its own stack. Each has its own frames and
+ * context. */
 void profrt_fiber_switch(profrt_fiber* fiber);
+/* Optional: frees the context of a fiber that will not run again. Otherwise the next fiber at its address does. */
+void profrt_fiber_destroy(profrt_fiber* fiber);
 
 /* For an allocator that does not use malloc: call the first after allocating and the second before freeing. A block
  * that the thread has just got from malloc under -lprofrt-heap is not counted twice. */
@@ -75,7 +97,7 @@ void profrt_heap_alloc(const void* block, size_t size);
 void profrt_heap_free(const void* block);
 
 /* Names generated machine code, in place of any earlier name for these addresses. `name` need not outlive the call.
- * With no recording under way it does nothing. */
+ * Names are kept with profiling off too. */
 void profrt_name_code(const void* start, size_t size, const char* name);
 
 #ifdef __cplusplus

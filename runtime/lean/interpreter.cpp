@@ -43,12 +43,11 @@ enum class Role : std::uint8_t { none, runs_interpreted, calls_compiled };
 /// One sample's reading.
 class Reader {
  public:
-  Reader(Owner owner, const unwind::Trace& trace, os::AddressRange stack, const Landmarks& landmarks, NameIds& names,
+  Reader(Owner owner, const unwind::Trace& trace, os::AddressRange stack, const Landmarks& landmarks,
          FrameSink sink) noexcept
       : pcs_(trace.frames()),
         sps_(trace.stack_pointers()),
         landmarks_(landmarks),
-        names_(names),
         sink_(sink),
         stack_(stack),
         heap_(owner) {}
@@ -147,7 +146,7 @@ class Reader {
   [[gnu::always_inline]] std::optional<std::uint32_t> id_of(std::uintptr_t name) noexcept {
     Recent& recent = recent_[(name >> 5 ^ name >> 11) % recent_.size()];
     if (recent.name == name && name != 0) return recent.id;
-    const std::optional<std::uint32_t> id = names_.id_of(name, heap_, sink_.intern, sink_.context);
+    const std::optional<std::uint32_t> id = sink_.ids.id_of(name, heap_, sink_.intern, sink_.context);
     if (id) recent = {name, *id};
     return id;
   }
@@ -155,7 +154,6 @@ class Reader {
   std::span<const unwind::CodeAddress> pcs_;
   std::span<const std::uintptr_t> sps_;
   Landmarks landmarks_;
-  NameIds& names_;
   FrameSink sink_;
   unwind::CheckedMemory stack_;
   HeapReader heap_;
@@ -182,7 +180,7 @@ Reading Interpreter::read(Owner owner, const unwind::Trace& trace, os::AddressRa
   const std::optional<Landmarks> landmarks = landmarks_.result();
   if (!landmarks) return Reading::unknown_layout;
 
-  const std::optional<std::size_t> count = Reader(owner, trace, stack, *landmarks, names_, sink).read(neighbourhood_);
+  const std::optional<std::size_t> count = Reader(owner, trace, stack, *landmarks, sink).read(neighbourhood_);
   if (!count) {
     const bool is_whole =
         trace.end() == format::WalkEnd::root && pcs.size() < unwind::whole_depth_limit / 2 && !trace.has_folds();

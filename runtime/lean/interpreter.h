@@ -35,6 +35,7 @@ struct FrameSink {
   /// `native_frame` is the index in the trace of the native frame that runs the function, and never decreases.
   void (*add)(void* context, std::uint32_t function, std::size_t native_frame) noexcept;
   void* context;
+  NameIds& ids;  ///< Remembers what `intern` has answered.
 };
 
 enum class Reading : unsigned char {
@@ -65,7 +66,6 @@ class Interpreter {
   std::atomic<bool> has_read_frames_{false};
   std::atomic<std::uint32_t> failures_{0};
   LandmarkSearch landmarks_;
-  NameIds names_;
 };
 
 }  // namespace profrt::lean

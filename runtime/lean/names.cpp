@@ -5,7 +5,7 @@
 namespace profrt::lean {
 namespace {
 
-constexpr std::uint64_t id_mask = (1 << 20) - 1;
+constexpr std::uint64_t id_mask = (1 << 26) - 1;
 constexpr std::size_t longest_symbol = 1024;
 
 // The layouts of lean.h. A word with its low bit set is no pointer but a number, shifted left.

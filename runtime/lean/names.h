@@ -10,7 +10,7 @@
 
 namespace profrt::lean {
 
-/// Gives a function an id that lasts as long as the process; 0 if there is no room. `symbol` is its name as Lean's
+/// Gives a function an id; 0 if there is no room. `symbol` is its name as Lean's
 /// compiler could have mangled it, so that the report treats it like a compiled function's.
 using Interner = std::uint32_t (*)(void* context, std::string_view symbol) noexcept;
 

@@ -35,11 +35,20 @@ class NextFunction {
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
                    void* argument) noexcept;
-/// Both do nothing, and fail, in a program with no threads library.
+/// These do nothing, and fail, in a program with no threads library.
 int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept;
 int pthread_setspecific(pthread_key_t key, const void* value) noexcept;
+void pthread_key_delete(pthread_key_t key) noexcept;
 
 int pthread_join(pthread_t thread) noexcept;
+/// The caller's tid as libc has it, with no system call. 0 if it will not say.
+[[nodiscard]] std::uint32_t own_thread_id() noexcept;
+
+/// libc's own, which change every thread.
+int setuid(uid_t user) noexcept;
+int setreuid(uid_t real, uid_t effective) noexcept;
+int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept;
+int chroot(const char* path) noexcept;
 
 int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept;
 int sigaltstack(const stack_t* wanted, stack_t* before) noexcept;

@@ -11,7 +11,12 @@
     .globl __pthread_create_2_1
     .globl pthread_join
     .globl pthread_key_create
+    .globl pthread_key_delete
     .globl pthread_setspecific
+    .globl pthread_getcpuclockid
+    .globl __setuid
+    .globl __setreuid
+    .globl __setresuid
 // Likewise for execvpe, and through system for the body of posix_spawn.
     .globl __execvpex
     .globl __libc_system

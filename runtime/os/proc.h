@@ -16,6 +16,11 @@ namespace profrt::os {
 [[nodiscard]] inline std::uint32_t process_id() noexcept { return os::syscall(SYS_getpid); }
 [[nodiscard]] inline std::uint32_t thread_id() noexcept { return os::syscall(SYS_gettid); }
 
+/// Whether this process has such a thread.
+[[nodiscard]] inline bool is_alive(std::uint32_t tid) noexcept {
+  return os::syscall(SYS_tgkill, process_id(), tid, 0) != -ESRCH;
+}
+
 struct ProcessStatus {
   std::uint32_t parent = 0;
   std::uint64_t start_ticks = 0;

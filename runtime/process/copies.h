@@ -32,6 +32,13 @@ struct Api {
 
   // The leader may lack those that follow. Check its size first.
   void (*iterations)(std::uint64_t count) noexcept;
+  // These came together.
+  void (*label)(const char* key, const char* value) noexcept;
+  profrt_context* (*context_capture)() noexcept;
+  void (*context_enter)(profrt_context* context) noexcept;
+  void (*context_leave)() noexcept;
+  void (*context_release)(profrt_context* context) noexcept;
+  void (*fiber_forget)(profrt_fiber* fiber) noexcept;
 };
 
 /// What the note points at.

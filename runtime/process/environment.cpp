@@ -7,6 +7,7 @@
 
 #include "runtime/libc/loader.h"
 #include "runtime/os/proc.h"
+#include "runtime/process/engines.h"
 
 extern "C" [[gnu::visibility("default")]] char** __environ;
 
@@ -31,7 +32,7 @@ bool means_on(std::string_view value) noexcept { return is_one_of(value, {"1", "
 
 class Reader {
  public:
-  explicit Reader(log::Console& console) noexcept : console_(console) {}
+  explicit Reader(recording::Console& console) noexcept : console_(console) {}
 
   bool flag(std::string_view name) noexcept {
     const std::string_view value = variable(name);
@@ -51,12 +52,12 @@ class Reader {
     return usual;
   }
 
-  sampler::ClockChoice clock() noexcept {
+  recording::ClockChoice clock() noexcept {
     const std::string_view value = variable("PROFRT_CLOCK");
-    if (is_one_of(value, {"perf"})) return sampler::ClockChoice::perf;
-    if (is_one_of(value, {"posix"})) return sampler::ClockChoice::posix;
+    if (is_one_of(value, {"perf"})) return recording::ClockChoice::perf;
+    if (is_one_of(value, {"posix"})) return recording::ClockChoice::posix;
     if (!is_one_of(value, {"", "auto"})) complain(console_, "PROFRT_CLOCK", value, "auto, perf or posix", "Using auto");
-    return sampler::ClockChoice::automatic;
+    return recording::ClockChoice::automatic;
   }
 
   int signal() noexcept {
@@ -80,7 +81,7 @@ class Reader {
   }
 
  private:
-  log::Console& console_;
+  recording::Console& console_;
 };
 
 /// Whether a process was started with profiling on, and with the same PROFRT_OUT as this one.
@@ -142,16 +143,23 @@ std::string_view variable(std::string_view name) noexcept {
 
 bool means_off(std::string_view value) noexcept { return is_one_of(value, {"", "0", "false", "off", "no"}); }
 
-std::optional<format::Mode> parse_mode(std::string_view value) noexcept {
-  if (means_on(value) || is_one_of(value, {"cpu"})) return format::Mode::cpu;
-  if (is_one_of(value, {"wall"})) return format::Mode::wall;
-  if (is_one_of(value, {"heap"})) return format::Mode::heap;
-  return std::nullopt;
+std::optional<recording::Modes> parse_modes(std::string_view value) noexcept {
+  recording::Modes modes;
+  for (std::size_t left = std::ranges::count(value, ',') + 1; left > 0; --left) {
+    const std::string_view word = base::take_field(value, ',');
+    const auto* const name = std::ranges::find_if(
+        mode_names, [&](std::string_view each) { return is_one_of(means_on(word) ? "cpu" : word, {each}); });
+    if (name == mode_names.end()) return std::nullopt;
+    const auto mode = static_cast<format::Mode>(name - mode_names.begin());
+    if (modes.all == 0) modes.first = mode;
+    modes.all |= format::set_of(mode);
+  }
+  return modes;
 }
 
-void complain(log::Console& console, std::string_view name, std::string_view value, std::string_view accepted,
+void complain(recording::Console& console, std::string_view name, std::string_view value, std::string_view accepted,
               std::string_view consequence) noexcept {
-  log::Message message;
+  recording::Message message;
   message << name << " must be " << accepted << ", not \"" << base::first(value, 80) << "\". " << consequence << ".";
   console.say(message.view());
 }
@@ -171,7 +179,7 @@ bool would_lose_folder(char* const environment[], std::string_view folder, bool 
   return is_elsewhere_now(named, folder, parent_stays);
 }
 
-void read_settings(sampler::Settings& settings, std::string_view folder, log::Console& console) noexcept {
+void read_settings(recording::Settings& settings, std::string_view folder, recording::Console& console) noexcept {
   Reader read(console);
   settings.clock = read.clock();
   settings.hz = static_cast<std::uint32_t>(read.number("PROFRT_HZ", 20'000, 1000));

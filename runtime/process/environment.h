@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/log/console.h"
-#include "runtime/sampler/settings.h"
+#include "runtime/recording/console.h"
+#include "runtime/recording/settings.h"
 
 namespace profrt::process {
 
@@ -14,16 +14,16 @@ namespace profrt::process {
 /// Whether a value of PROFRT plainly means "off". Makes no system call.
 [[nodiscard]] bool means_off(std::string_view value) noexcept;
 
-/// The mode that a value of PROFRT names.
-[[nodiscard]] std::optional<format::Mode> parse_mode(std::string_view value) noexcept;
+/// The modes that a value of PROFRT lists.
+[[nodiscard]] std::optional<recording::Modes> parse_modes(std::string_view value) noexcept;
 
 /// Says that `name` cannot be `value`, what it can be, and what happens instead.
-void complain(log::Console& console, std::string_view name, std::string_view value, std::string_view accepted,
+void complain(recording::Console& console, std::string_view name, std::string_view value, std::string_view accepted,
               std::string_view consequence) noexcept;
 
-/// Fills in all but the mode from the variables. A bad value gets one line on `console`, and its default. `folder`, if
+/// Fills in all but the modes from the variables. A bad value gets one line on `console`, and its default. `folder`, if
 /// not empty, replaces PROFRT_OUT.
-void read_settings(sampler::Settings& settings, std::string_view folder, log::Console& console) noexcept;
+void read_settings(recording::Settings& settings, std::string_view folder, recording::Console& console) noexcept;
 
 /// Whether an image that this process execs now, with `environment`, would record elsewhere than in `folder` only
 /// because the current folder has changed. Signal-safe.

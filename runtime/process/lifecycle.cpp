@@ -1,6 +1,5 @@
 #include "runtime/process/lifecycle.h"
 
-#include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include <cerrno>
@@ -8,46 +7,44 @@
 
 #include "runtime/libc/launcher_time.h"
 #include "runtime/libc/loader.h"
+#include "runtime/os/roomy_stack.h"
 #include "runtime/os/try_lock.h"
 #include "runtime/process/copies.h"
+#include "runtime/process/engines.h"
 #include "runtime/process/environment.h"
-#include "runtime/process/heap_mode.h"
 #include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
-#include "runtime/process/wall_mode.h"
+#include "runtime/recording/folder.h"
 
 extern "C" [[gnu::visibility("default")]] int __cxa_atexit(void (*)(void*), void*, void*) noexcept;
+extern "C" [[gnu::visibility("default")]] int __register_atfork(void (*)(), void (*)(), void (*)(), void*) noexcept;
+extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;
 
 namespace profrt::process {
 namespace {
 
-using sampler::Settings;
+using engines::Engine;
+using recording::Recorder;
+using recording::Recording;
+using recording::Settings;
+
+/// For a guard whose thread has been preempted on a crowded machine.
+constexpr std::uint64_t timeout_ns = 5 * os::ns_per_second;
 
 enum class Occasion : std::uint8_t { program_start, later };
-
-/// A library that holds the handlers must not be unloaded.
-void pin_own_library() noexcept {
-  const link_map* own = libc::own_object();
-  if (own == nullptr || libc::is_initial_object(own)) return;
-  if (const auto open = reinterpret_cast<decltype(&dlopen)>(libc::find_symbol("dlopen"))) {
-    open(own->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
-}
 
 /// What is done once, however many recordings follow.
 void prepare(const Settings& settings) noexcept {
   if (std::exchange(state.is_prepared, true)) return;
-  sampler::Sampler& sampler = state.sampler;
+  stack::CodeMap& code = state.recorder.shared.code;
   state.first_session = os::syscall(SYS_getsid, 0);
-  pin_own_library();
-  watch_threads_and_forks();
-  sampler.code.libunwind.load();
-  sampler.lean.find();
-  sampler.permissions.find_out();
+  libc::pin_own_library();
+  code.libunwind.load();
+  code.lean.find();
   start_routing_signals(settings.signal);
 }
 
-void append_quoted(log::Message& message, std::string_view word) noexcept {
+void append_quoted(recording::Message& message, std::string_view word) noexcept {
   const auto is_plain = [](char letter) {
     return (letter >= '+' && letter <= ':') || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_';
   };
@@ -60,139 +57,222 @@ void append_quoted(log::Message& message, std::string_view word) noexcept {
   message << "'";
 }
 
-void announce(bool is_where_the_report_looks, std::string_view caveat) noexcept {
-  sampler::Recorder& recorder = state.sampler.recorder;
-  const std::string_view path = recorder.file().path().view();
-  log::Message message;
+void announce(Recording& recording, bool is_where_the_report_looks) noexcept {
+  const recording::Chunk* const chunk = recording.existing_chunk();
+  if (chunk == nullptr) return;
+  const std::string_view path = chunk->file.path().view();
+  recording::Message message;
   message << "recording to " << path;
-  const sampler::Thread* thread = this_thread.thread;
-  if (recorder.settings().clock == sampler::ClockChoice::automatic && thread != nullptr && thread->ticks.is_running() &&
-      !thread->perf.is_running()) {
+  if (recording.settings().clock == recording::ClockChoice::automatic &&
+      recording.has_reported(format::Diagnostic::perf_refused))
     message << " with the POSIX clock, since the kernel refused perf_event_open";
-  }
   message << "; read it with: profrt-report";
   if (!is_where_the_report_looks) append_quoted(message << " ", path);
-  if (!caveat.empty()) message << " (but " << caveat << ")";
-  recorder.console().say(message.view());
+  if (recording.has_reported(format::Diagnostic::malloc_not_hooked))
+    message << " (but " << format::text_of(format::Diagnostic::malloc_not_hooked) << ")";
+  state.recorder.shared.console.say(message.view());
 }
 
-bool start(format::Mode mode, std::string_view folder, Occasion occasion) noexcept {
-  sampler::Sampler& sampler = state.sampler;
-  sampler::Recorder& recorder = sampler.recorder;
-  const os::TryLock lock(state.is_starting_or_stopping, os::ns_per_second);
-  if (!lock || recorder.is_on()) return false;
+/// Ends the recording, if there is one, and frees it. False if a thread is stuck inside it; the next start or stop then
+/// tries again.
+bool finish_recording() noexcept {
+  for (Engine* const engine : all_engines) engine->end_own_threads();
+  const os::SignalsBlocked blocked;
+  const bool is_free = state.recorder.turn_off(timeout_ns) && detach_all_threads();
+  if (const Recorder::Guard recording{state.recorder, Recorder::Guard::Scope::until_taken}) {
+    if (is_free) for_each_engine(*recording, [&](Engine& engine) { engine.flush(*recording, nullptr); });
+    recording->flush(true);
+  }
+  if (Recording* const recording = is_free ? state.recorder.take() : nullptr) {
+    for_each_engine(*recording, [&](Engine& engine) { engine.stop(*recording); });
+    recording->destroy();
+  }
+  return is_free;
+}
 
-  const int saved_errno = errno;
+bool start(recording::Modes modes, std::string_view folder, Occasion occasion) noexcept {
+  recording::Shared& shared = state.recorder.shared;
+  std::optional<os::TryLock> lock;
+  for (os::Backoff backoff;; backoff.sleep()) {
+    if (!lock.emplace(state.is_starting_or_stopping, timeout_ns)) return false;
+    if (state.forks_under_way == 0 || backoff.slept_ns() >= os::ns_per_second) break;
+    lock.reset();
+  }
+  if (state.recorder.is_on() || (state.is_prepared && !state.router.is_own_process())) return false;
+  if (state.recorder.has_recording() && !finish_recording()) return false;
+
   Settings settings;
-  settings.mode = mode;
-  read_settings(settings, folder, recorder.console());
-  if (sampler.code.initial_sp == 0) {
+  settings.modes = modes;
+  read_settings(settings, folder, shared.console);
+  if (shared.code.initial_sp == 0) {
     const auto* stack_end = static_cast<const std::uintptr_t*>(libc::find_symbol("__libc_stack_end"));
-    sampler.code.initial_sp = stack_end != nullptr ? *stack_end : 0;
+    shared.code.initial_sp = stack_end != nullptr ? *stack_end : 0;
   }
   const auto launcher_ns = occasion == Occasion::program_start ? std::optional(libc::launcher_cpu_ns()) : std::nullopt;
-  if (!recorder.begin(settings, sampler.code, launcher_ns)) return false;
-  if (settings.starts_paused || occasion == Occasion::later) sampler.is_paused = settings.starts_paused;
+  Recording* const recording = Recording::create(shared, settings, launcher_ns);
+  if (recording == nullptr) return false;
+  if (settings.starts_paused || occasion == Occasion::later) shared.is_paused = settings.starts_paused;
   prepare(settings);
-  {
-    os::SignalsBlocked blocked;
-    adopt_this_thread(blocked.mask, nullptr);
-  }
-  if (mode != format::Mode::heap) invite_other_threads();
-  if (mode == format::Mode::wall) start_watcher();
-  const std::string_view caveat = mode == format::Mode::heap ? start_heap_mode() : std::string_view();
-  if (!settings.quiet) announce(folder.empty() && variable("PROFRT_OUT").empty(), caveat);
-  if (settings.starts_paused && launcher_ns)
-    recorder.file().add(format::Total::paused_ns, os::process_cpu_ns() - *launcher_ns);
-  errno = saved_errno;
+  for_each_engine(*recording, [&](Engine& engine) { engine.prepare(*recording); });
+
+  os::SignalsBlocked blocked;
+  attach_all_threads(*recording, blocked.mask);
+  const Recorder::Guard guard(state.recorder);
+  for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording); });
+  if (!settings.quiet) announce(*recording, folder.empty() && variable("PROFRT_OUT").empty());
+  if (recording::Chunk* const chunk = settings.starts_paused && launcher_ns ? recording->existing_chunk() : nullptr)
+    chunk->file.add(format::Total::paused_ns, os::process_cpu_ns() - *launcher_ns);
   return true;
 }
 
-/// A busy machine can run a child between ticks only. One that should have had a sample by now makes its file without,
-/// so that its time shows as unsampled. Shorter ones are made up for by the weight of their siblings' samples.
-void make_overdue_file() noexcept {
-  sampler::Recorder& recorder = state.sampler.recorder;
-  if (!recorder.is_on() || !recorder.is_forked() || state.is_heap_mode || state.sampler.is_paused) return;
-  if (os::process_cpu_ns() <= std::max(recorder.tick_ns(), os::ns_per_second / recorder.settings().hz)) return;
+void restart_after_fork(bool was_changing) noexcept {
+  os::SignalsBlocked blocked;
+  state.router.after_fork();
+  state.recorder.shared.module_files.after_fork();
+  for (Engine* const engine : all_engines) engine->after_fork();
+  // One that was half started or half stopped is left as it is.
+  if (was_changing || !state.recorder.is_on()) return (void)state.recorder.take();
+
+  const Recorder::Guard recording(state.recorder);
+  recording->after_fork();
+  bind_this_thread(*recording, blocked.mask, nullptr);
+  for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording); });
+}
+
+/// A start takes the loader's locks, which would stay taken in a child. So a fork and a start wait for each other.
+void before_fork() noexcept {
+  ++state.forks_under_way;
+  for (os::Backoff backoff; state.is_starting_or_stopping && backoff.slept_ns() < os::ns_per_second;) backoff.sleep();
+}
+
+void after_fork_in_parent() noexcept { --state.forks_under_way; }
+
+void after_fork_in_child() noexcept {
+  state.forks_under_way = 0;
+  const bool was_changing = state.is_starting_or_stopping.exchange(false);
+  state.recorder.shared.readers.after_fork();
+  state.recorder.shared.code.generated.after_fork();
+  forget_other_threads();
+  if (state.is_prepared) restart_after_fork(was_changing);
+}
+
+void flush_recording(bool has_exited) noexcept {
+  if (!is_recording_here()) return;
   const os::SignalsBlocked blocked;
-  const sampler::Recorder::Use makes_file(recorder);
+  const Recorder::Guard recording(state.recorder);
+  if (!recording) return;
+  for_each_engine(*recording, [&](Engine& engine) { engine.flush(*recording, threads::attached_caller()); });
+  log_last_thread_names(*recording);
+  recording->flush(has_exited);
 }
 
 void finish(void*) noexcept { note_exit(); }
 
-/// A handler that is registered while the loader runs destructors comes after all of them.
+/// A handler that is registered while the loader runs destructors comes after all of them. A library that has never
+/// recorded is not pinned, and may be about to go.
 [[gnu::destructor]] void on_unload() noexcept {
-  if (state.is_prepared && __cxa_atexit(finish, nullptr, nullptr) != 0) finish(nullptr);
+  if (!state.is_prepared) return stop_watching_threads();
+  if (__cxa_atexit(finish, nullptr, nullptr) != 0) finish(nullptr);
 }
+
+/// Keeps errno for a scope.
+struct ErrnoKept {
+  ~ErrnoKept() { errno = value; }
+  int value = errno;
+};
 
 }  // namespace
 
 void start_from_environment_once() noexcept {
   if (state.has_read_environment.load(std::memory_order_relaxed) || state.has_read_environment.exchange(true)) return;
+  const ErrnoKept kept;
+  watch_threads();
+  register_this_thread();
+  __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, __dso_handle);
+
   const std::string_view value = variable("PROFRT");
   if (means_off(value)) return;
   if (const Api& leader = elect_leader(); &leader != &own_api) return leader.start_from_environment();
 
-  log::Console& console = state.sampler.recorder.console();
+  recording::Console& console = state.recorder.shared.console;
   console.open();
-  if (const std::optional<format::Mode> mode = parse_mode(value)) {
-    start(*mode, {}, Occasion::program_start);
+  if (const std::optional<recording::Modes> modes = parse_modes(value)) {
+    start(*modes, {}, Occasion::program_start);
   } else {
-    complain(console, "PROFRT", value, "1, cpu, wall, heap or 0", "The program runs unprofiled");
+    complain(console, "PROFRT", value, "1, cpu, wall, heap or 0, or a list such as cpu,heap",
+             "The program runs unprofiled");
   }
 }
 
-int start_from_code(const char* mode_name, const char* folder) noexcept {
+int start_from_code(const char* mode, const char* folder) noexcept {
   // Whoever runs a set-uid program would choose where it writes, by choosing the current folder.
   if (libc::auxiliary_value(AT_SECURE) != 0 && (folder == nullptr || *folder != '/')) return -1;
-  log::Console& console = state.sampler.recorder.console();
+  start_from_environment_once();
+  const ErrnoKept kept;
+  recording::Console& console = state.recorder.shared.console;
   console.open();
-  const std::optional<format::Mode> mode =
-      mode_name != nullptr ? parse_mode(mode_name) : parse_mode(variable("PROFRT")).value_or(format::Mode::cpu);
-  if (!mode) complain(console, "profrt_start's mode", mode_name, "cpu, wall or heap", "Nothing is recorded");
-  return mode && start(*mode, folder != nullptr ? folder : "", Occasion::later) ? 0 : -1;
+  const std::optional<recording::Modes> modes =
+      mode != nullptr ? parse_modes(mode) : parse_modes(variable("PROFRT")).value_or(*parse_modes("cpu"));
+  if (!modes) {
+    complain(console, "profrt_start's mode", mode, "cpu, wall or heap, or a list such as cpu,heap",
+             "Nothing is recorded");
+  }
+  return modes && start(*modes, folder != nullptr ? folder : "", Occasion::later) ? 0 : -1;
 }
 
 void stop() noexcept {
-  const os::TryLock lock(state.is_starting_or_stopping, os::ns_per_second);
-  if (!lock || !state.sampler.recorder.is_on() || !state.sampler.router.is_own_process()) return;
-  stop_watcher();
-  wind_up();
-  state.sampler.recorder.turn_off();
-  stop_heap_mode();
-  state.sampler.recorder.close();
-  // Other threads stop their clocks at their next signal.
-  update_this_thread();
+  if (!state.recorder.has_recording() || !state.router.is_own_process()) return;
+  const ErrnoKept kept;
+  if (const os::TryLock lock{state.is_starting_or_stopping, timeout_ns}; lock && state.recorder.has_recording())
+    finish_recording();
 }
 
-void note_exit() noexcept {
-  if (!state.is_prepared || !state.sampler.router.is_own_process()) return;
-  make_overdue_file();
-  wind_up();
-  if (const sampler::Recorder::Use use{state.sampler.recorder, false}) {
-    state.sampler.recorder.file().set_bits(format::Total::flags, format::StateFlag::exited);
-  }
+void stop_sampling() noexcept {
+  if (is_recording_here()) state.recorder.report(format::Diagnostic::sandboxed);
+  stop();
 }
 
-void wind_up() noexcept {
-  sampler::Sampler& sampler = state.sampler;
-  if (!sampler.router.is_own_process()) return;
+void flush() noexcept { flush_recording(false); }
+
+void note_exit() noexcept { flush_recording(true); }
+
+void after_failed_exec() noexcept {
+  const Recorder::Guard recording(state.recorder);
+  if (recording::Chunk* const chunk = recording && is_recording_here() ? recording->existing_chunk() : nullptr)
+    chunk->file.untrim();
+}
+
+void before_losing_rights(std::optional<std::uint32_t> user) noexcept {
+  if (!is_recording_here()) return;
   const os::SignalsBlocked blocked;
-  if (this_thread.thread != nullptr) sampler.settle(*this_thread.thread);
-  if (state.is_heap_mode) state.heap_profiler->wind_up(sampler, this_thread.heap);
-  if (state.has_watcher_thread) wall::Watcher::flush(sampler);
-  if (const sampler::Recorder::Use use{sampler.recorder, false}) {
-    sampler.recorder.checkpoint(os::monotonic_ns(), true);
-    sampler.recorder.file().trim();
-  }
+  const Recorder::Guard recording(state.recorder);
+  recording::Chunk* const chunk = recording ? recording->chunk() : nullptr;
+  if (chunk == nullptr) return;
+  // Whoever runs a set-uid program must get nothing of its owner's.
+  if (libc::auxiliary_value(AT_SECURE) != 0) user.reset();
+  if (user)
+    os::on_roomy_stack([&] { return recording::make_user_folder(recording->settings().folder.view(), *user), true; });
+  if (user || !chunk->file.is_pinned()) chunk->file.pin(user);
+}
+
+void after_losing_rights() noexcept {
+  const Recorder::Guard recording(state.recorder);
+  if (recording::Chunk* const chunk = recording && is_recording_here() ? recording->existing_chunk() : nullptr)
+    chunk->file.unpin();
 }
 
 }  // namespace profrt::process
 
 /// Called from link/anchor.S's entry in .init_array, as often as the library was named to the linker.
 extern "C" [[gnu::visibility("default")]] void profrt_on_load(int, char** arguments, char**) noexcept {
-  std::uintptr_t& initial_sp = profrt::process::state.sampler.code.initial_sp;
+  profrt::recording::Shared& shared = profrt::process::state.recorder.shared;
   // The kernel put the count of arguments just below them.
-  if (initial_sp == 0 && arguments != nullptr) initial_sp = reinterpret_cast<std::uintptr_t>(arguments - 1);
+  if (shared.code.initial_sp == 0 && arguments != nullptr)
+    shared.code.initial_sp = reinterpret_cast<std::uintptr_t>(arguments - 1);
+  // Their text lies above that, and a server's title overwrites it from its start. The program's path comes last.
+  const auto path = profrt::libc::auxiliary_value(AT_EXECFN);
+  const auto first = reinterpret_cast<std::uintptr_t>(arguments != nullptr ? arguments[0] : nullptr);
+  if (first > shared.code.initial_sp && first < path)
+    shared.title = {arguments[0], std::min<std::size_t>(path - first, 128)};
   profrt::process::start_from_environment_once();
 }

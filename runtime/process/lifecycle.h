@@ -2,18 +2,32 @@
 
 // Starting and ending recordings, in the copy of the runtime that leads.
 
+#include <cstdint>
+#include <optional>
+
 namespace profrt::process {
 
-/// Starts the recording that PROFRT asks for, if any. It runs at load, or earlier if a constructor starts a thread.
+/// Sets the runtime up, and starts the recording that PROFRT asks for, if any. It runs at load, or earlier if a
+/// constructor starts a thread.
 void start_from_environment_once() noexcept;
 
 /// profrt_start and profrt_stop.
 int start_from_code(const char* mode, const char* folder) noexcept;
 void stop() noexcept;
+/// Ends the recording because a sandbox leaves no way to go on, and says so.
+void stop_sampling() noexcept;
 
-/// Brings the profile's totals up to date and cuts off its unused end. Recording can go on. Signal-safe.
-void wind_up() noexcept;
-/// The same, and marks the profile as that of a process that has exited.
+/// Brings the profile up to date and cuts off its unused end, because the image may be about to end. Recording can go
+/// on, but slowly until `after_failed_exec`. Both are signal-safe.
+void flush() noexcept;
+void after_failed_exec() noexcept;
+/// Flushes, and marks the profile as that of a process that has exited.
 void note_exit() noexcept;
+
+/// Makes the profile's file, and lengthens it so that it needs no reopening. `user` is who the process will be for
+/// good, if that is known. Both are signal-safe.
+void before_losing_rights(std::optional<std::uint32_t> user = std::nullopt) noexcept;
+/// Shortens the file again if it has stayed within reach.
+void after_losing_rights() noexcept;
 
 }  // namespace profrt::process

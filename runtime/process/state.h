@@ -1,50 +1,41 @@
 #pragma once
 
-// The runtime's only global state. All of it starts as zeroed memory, so a program that is not profiled runs no
+// The runtime's global state. Nearly all of it starts as zeroed memory, so a program that is not profiled runs no
 // constructor and touches next to none of it.
-
-#include <pthread.h>
 
 #include <atomic>
 
-#include "runtime/heap/profiler.h"
-#include "runtime/sampler/sampler.h"
-#include "runtime/wall/watcher.h"
+#include "runtime/context/suspended.h"
+#include "runtime/recording/recorder.h"
+#include "runtime/signals/router.h"
+#include "runtime/threads/registry.h"
+#include "runtime/threads/thread_local.h"
 
 namespace profrt::process {
 
-struct BacktraceSlot;
-
-struct ThreadLocal {
-  sampler::Thread* thread = nullptr;  ///< Null if the thread is not sampled.
-  BacktraceSlot* backtrace_slot = nullptr;
-  bool has_ended = false;
-  sampler::ThreadContext context;
-  heap::ThreadState heap;
-};
+using threads::this_thread;
 
 struct State {
   std::atomic<bool> has_read_environment{false};
   std::atomic<bool> is_starting_or_stopping{false};
+  std::atomic<std::uint32_t> forks_under_way{0};
   bool is_prepared = false;
-  unsigned thread_key = 0;
   long first_session = 0;
 
-  heap::Profiler* heap_profiler = nullptr;
-  heap::HooksLink* heap_hooks = nullptr;
-  std::atomic<bool> is_heap_mode{false};
-
-  wall::Watcher watcher;
-  pthread_t watcher_thread{};
-  std::atomic<bool> has_watcher_thread{false};
-
-  sampler::Sampler sampler;
+  signals::Router router;
+  recording::Recorder recorder;
+  threads::Registry threads;
+  context::SuspendedContexts suspended_contexts;
+  context::Pool names;
 };
 
 #pragma GCC visibility push(hidden)
 extern constinit State state;
-/// Static TLS, which a signal handler may touch; the dynamic kind can allocate.
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadLocal this_thread;
 #pragma GCC visibility pop
+
+/// Whether there is a recording, and it is not the parent's that a child of vfork or of a raw fork sees. Signal-safe.
+[[nodiscard]] inline bool is_recording_here() noexcept {
+  return state.recorder.is_on() && state.router.is_own_process();
+}
 
 }  // namespace profrt::process

@@ -1,183 +1,292 @@
 #include "runtime/process/threads.h"
 
-#include "runtime/libc/functions.h"
-#include "runtime/process/heap_mode.h"
-#include "runtime/process/lifecycle.h"
-#include "runtime/process/wall_mode.h"
+#include <utility>
 
-extern "C" [[gnu::visibility("default")]] int __register_atfork(void (*)(), void (*)(), void (*)(), void*) noexcept;
+#include "runtime/libc/functions.h"
+#include "runtime/modules/sandbox.h"
+#include "runtime/os/proc.h"
+#include "runtime/process/engines.h"
 
 namespace profrt::process {
 namespace {
 
-using sampler::Thread;
+using engines::Engine;
+using recording::Recorder;
+using recording::Recording;
+using threads::Entry;
+using threads::Thread;
 
 /// glibc allocates memory to store the value of any later key.
 constexpr unsigned keys_without_allocation = 32;
+/// The holder of a lock may have been preempted on a crowded machine.
+constexpr std::uint64_t timeout_ns = 5 * os::ns_per_second;
 
-void on_thread_exit(void* value) noexcept {
-  Thread& thread = *static_cast<Thread*>(value);
-  // Destructors run in up to four rounds. Coming again in the third leaves the host's own to be sampled.
-  if (++thread.destructor_rounds < 3 && libc::pthread_setspecific(state.thread_key, value) == 0) return;
+/// The key whose destructor tells us of a thread's exit, plus one.
+constinit std::atomic<unsigned> exit_key{0};
 
-  sampler::Sampler& sampler = state.sampler;
-  // After a raw fork, the clocks and the file are the parent's.
-  if (!sampler.router.is_own_process()) return;
-  os::SignalsBlocked blocked;
-  sampler.retire(thread);
-  if (state.has_watcher_thread) wall::Watcher::flush(sampler, &thread);
-  blocked.mask = sampler.router.hosts_mask(thread.mask, blocked.mask);
-  this_thread.thread = nullptr;
-  this_thread.has_ended = true;
-  sampler.threads.release(thread, thread.signal_stack.uninstall());
-  // A thread that waits with libc's own signals blocked would hold up setuid.
-  os::change_mask(SIG_SETMASK, blocked.mask);
-  // libc ends the process when its last thread ends, and counts ours.
-  if (sampler.threads.count() == 0) stop_watcher();
-}
+/// Threads that the registry lacks at a start are found in /proc, and listed as strangers, with no ThreadLocal. A
+/// thread that registers or binds takes its own stranger's place. The lock is held to add, claim or drop one.
+constinit std::atomic<bool> may_have_strangers{false};
+constinit std::atomic<bool> strangers_lock{false};
 
-void attach(Thread& thread, os::SignalSet& mask, stack_t* restored) noexcept {
-  sampler::Sampler& sampler = state.sampler;
-  thread.label.tid = os::thread_id();
-  thread.context = &this_thread.context;
-  if (!thread.context->bounds.has_top()) thread.context->find_top(sampler.code.initial_sp);
-  thread.signal_stack.install(thread.own_stack(), restored);
-  // So far the real mask is the whole truth.
-  thread.mask.believe(mask & signals::witness, os::all_signals & ~mask);
-  this_thread.thread = &thread;
-  // A thread whose end we cannot learn of keeps its memory; its timer just falls silent.
-  if (restored == nullptr || state.thread_key < keys_without_allocation)
-    libc::pthread_setspecific(state.thread_key, &thread);
-  sampler.update_clocks(thread, mask);
-  sampler.threads.mark_running(thread);
-}
+bool is_stranger(const Entry& entry) noexcept { return entry.local.load() == nullptr; }
 
-Thread* acquire_thread() noexcept {
-  Thread* thread = state.sampler.threads.acquire();
-  if (thread == nullptr) state.sampler.recorder.notice(format::Diagnostic::too_many_threads);
+/// These three need the entry's lock.
+Thread* attach(Recording& recording, Entry& entry, bool is_caller) noexcept {
+  Thread* const thread = state.threads.thread_of(entry);
+  if (thread == nullptr) recording.report(format::Diagnostic::too_many_threads);
+  if (thread == nullptr || thread->is_attached) return thread;
+  thread->info.tid = entry.tid;
+  thread->local = entry.local.load();
+  thread->is_listed = false;
+  for_each_engine(recording, [&](Engine& engine) { engine.attach(recording, *thread, is_caller); });
+  thread->is_attached = true;
   return thread;
 }
 
-[[gnu::noinline]] void attach_new_thread(Thread& thread) noexcept {
-  os::SignalsBlocked blocked;
-  // An invitation may have come first.
-  if (this_thread.thread != nullptr) return state.sampler.threads.release(thread);
-  attach(thread, blocked.mask, nullptr);
+/// The profile may know the thread only by the name that it inherited.
+void log_last_name(Recording& recording, Thread& thread) noexcept {
+  if (thread.info.thread_class == 0 || !thread.is_listed || modules::may_be_sandboxed) return;
+  const std::optional<threads::ThreadName> name =
+      &thread == this_thread.thread ? threads::own_thread_name() : os::thread_name(thread.info.tid);
+  recording::Chunk* const chunk = recording.existing_chunk();
+  if (name && chunk != nullptr) chunk->log_thread_name({.number = thread.info.number, .name = *name});
 }
 
-/// Ends in a tail call, so that the host's stacks do not show it. Cancellation unwinds through it if not.
-void* run_thread(void* argument) {
-  Thread& thread = *static_cast<Thread*>(argument);
-  void* (*const routine)(void*) = thread.start_routine;
-  void* const routine_argument = thread.start_argument;
-  attach_new_thread(thread);
-  return routine(routine_argument);
+void detach(Entry& entry, Engine::Occasion occasion) noexcept {
+  Thread* const thread = entry.thread();
+  if (thread == nullptr || !thread->is_attached.exchange(false)) return;
+  const Recorder::Guard recording(state.recorder, Recorder::Guard::Scope::until_taken);
+  for_each_engine(*recording, [&](Engine& engine) { engine.detach(*recording, *thread, occasion); });
+  log_last_name(*recording, *thread);
 }
 
-void after_fork_in_child() noexcept {
-  os::SignalsBlocked blocked;
-  state.is_starting_or_stopping = false;
-  state.sampler.after_fork(this_thread.thread);
-  if (this_thread.thread != nullptr) {
-    state.sampler.update_clocks(*this_thread.thread, blocked.mask);
-  } else if (state.sampler.recorder.is_on()) {
-    adopt_this_thread(blocked.mask, nullptr);
+/// libc ends the process when its last thread ends, and counts ours.
+void end_own_threads_if_last() noexcept {
+  if (!state.recorder.is_on()) return;
+  std::size_t strangers = 0;
+  if (may_have_strangers) state.threads.for_each([&](const Entry& entry) { strangers += is_stranger(entry) ? 1 : 0; });
+  if (state.threads.count() > strangers) return;
+  for (Engine* const engine : all_engines) engine->end_own_threads();
+}
+
+void on_thread_exit(void* value) noexcept {
+  // Destructors run in up to four rounds. Coming again in the third leaves the host's own to be sampled.
+  if (++this_thread.destructor_rounds < 3 && libc::pthread_setspecific(exit_key - 1, value) == 0) return;
+  this_thread.has_ended = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  this_thread.context.close(state.names);
+  context::clear(state.names, nullptr, this_thread.own_context);
+  Entry* const entry = std::exchange(this_thread.entry, nullptr);
+  if (entry == nullptr) return;
+  // After a raw fork, the clocks and the file are the parent's.
+  if (state.router.has_started() && !state.router.is_own_process()) return;
+
+  std::optional<os::SignalsBlocked> blocked;
+  if (state.router.has_started()) blocked.emplace();
+  if (const os::TryLock lock{entry->is_locked, UINT64_MAX}) {
+    // A recording may have begun in between.
+    if (!blocked && entry->has_thread) blocked.emplace();
+    detach(*entry, Engine::Occasion::thread_ends);
+    Thread* const bound = std::exchange(this_thread.thread, nullptr);
+    if (bound != nullptr) blocked->mask = state.router.hosts_mask(bound->mask, blocked->mask);
+    state.threads.remove(*entry, bound == nullptr || bound->signal_stack.uninstall());
   }
-  restart_heap_mode_after_fork();
-  restart_watcher_after_fork();
+  // A thread that waits with libc's own signals blocked would hold up setuid.
+  blocked.reset();
+  end_own_threads_if_last();
 }
 
-/// An invitation would stay pending, for the thread to find.
-bool really_blocks(std::uint32_t tid, int signal) noexcept {
-  base::Text<64> path;
-  bool blocks = true;
-  os::File((path << "/proc/self/task/" << tid << "/status").c_str()).for_each_field('\n', [&](std::string_view line) {
-    if (base::take_field(line, '\t') != "SigBlk:") return true;
-    const os::SignalSet mask = base::parse_number(line, 16).value_or(0);
-    // Only libc and we block signal 32, for a moment, as a thread starts.
-    blocks = (mask & os::set_of(signal)) != 0 && (mask & os::set_of(32)) == 0;
-    return false;
+/// False if its end would go unnoticed.
+bool watch_exit(bool may_allocate) noexcept {
+  const unsigned key = exit_key - 1;
+  if (!this_thread.is_exit_watched && exit_key != 0 && (may_allocate || key < keys_without_allocation))
+    this_thread.is_exit_watched = libc::pthread_setspecific(key, &exit_key) == 0;
+  return this_thread.is_exit_watched;
+}
+
+void publish(Entry& entry, std::uint32_t tid) noexcept {
+  this_thread.entry = &entry;
+  entry.local = &this_thread;
+  entry.tid = tid;
+}
+
+/// Gives the caller an entry: its stranger's, if it has one and no other. False if that must wait.
+bool claim_entry(bool is_in_handler) noexcept {
+  if (!may_have_strangers && this_thread.entry != nullptr && this_thread.entry->tid != 0) return true;
+  const os::TryLock lock(strangers_lock, is_in_handler ? 0 : timeout_ns);
+  if (!lock) return false;
+  const std::uint32_t tid = os::thread_id();
+  Entry* stranger = nullptr;
+  if (may_have_strangers) {
+    state.threads.for_each([&](Entry& entry) {
+      if (entry.tid == tid && is_stranger(entry)) stranger = &entry;
+    });
+  }
+  if (stranger != nullptr) {
+    const os::TryLock entry_lock(stranger->is_locked, is_in_handler ? 0 : timeout_ns);
+    if (!entry_lock) return false;
+    if (this_thread.entry == nullptr) {
+      this_thread.entry = stranger;
+      if (stranger->has_thread) stranger->memory->local = &this_thread;
+    } else {
+      detach(*stranger, Engine::Occasion::caller_stops);
+      state.threads.remove(*stranger);
+    }
+  }
+  Entry* const entry = this_thread.entry != nullptr ? this_thread.entry : state.threads.add(true);
+  if (entry != nullptr) publish(*entry, tid);
+  return entry != nullptr;
+}
+
+/// Needs the strangers' lock.
+void attach_strangers(Recording& recording) noexcept {
+  constexpr std::size_t most_tids = 4 << 20;
+  auto* const known = static_cast<std::uint8_t*>(os::allocate(most_tids / 8));
+  if (known == nullptr) return;
+  state.threads.for_each([&](const Entry& entry) { known[entry.tid % most_tids / 8] |= 1 << entry.tid % 8; });
+  bool has_any = false;
+  os::for_each_thread([&](std::uint32_t tid) {
+    Entry* const entry = (known[tid % most_tids / 8] >> tid % 8 & 1) == 0 ? state.threads.add(true) : nullptr;
+    if (entry == nullptr) return;
+    has_any = true;
+    const os::TryLock lock(entry->is_locked, timeout_ns);
+    entry->tid = tid;
+    attach(recording, *entry, false);
   });
-  return blocks;
-}
-
-int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
-                  void* argument) noexcept {
-  start_from_environment_once();
-  sampler::Sampler& sampler = state.sampler;
-  if (!sampler.router.has_started() || !sampler.router.is_own_process()) {
-    return libc::pthread_create(handle, attributes, routine, argument);
-  }
-
-  Thread* const thread = sampler.recorder.is_on() ? acquire_thread() : nullptr;
-  if (thread != nullptr) {
-    thread->start_routine = routine;
-    thread->start_argument = argument;
-    // By the time that the new thread runs, it may have been given its own.
-    thread->label.inherited_name = sampler::own_thread_name();
-    thread->label.origin = static_cast<std::uint32_t>(format::hash_bytes(&routine, sizeof routine, 0) % 16383 + 1);
-  }
-  // The new thread inherits the real mask, and learns from it what the host believes.
-  const os::SignalSet real = os::current_mask();
-  const os::SignalSet hidden =
-      this_thread.thread != nullptr ? sampler.router.hosts_mask(this_thread.thread->mask, real) & ~real : 0;
-  if (hidden != 0) os::change_mask(SIG_BLOCK, hidden);
-  const int error = thread != nullptr ? libc::pthread_create(handle, attributes, run_thread, thread)
-                                      : libc::pthread_create(handle, attributes, routine, argument);
-  if (hidden != 0) os::change_mask(SIG_UNBLOCK, hidden);
-  if (error != 0 && thread != nullptr) sampler.threads.release(*thread);
-  return error;
+  os::release(known, most_tids / 8);
+  may_have_strangers = has_any;
 }
 
 }  // namespace
 
-void watch_threads_and_forks() noexcept {
-  if (libc::pthread_key_create(&state.thread_key, on_thread_exit) != 0) state.thread_key = ~0U;
-  __register_atfork(nullptr, nullptr, after_fork_in_child, nullptr);
+void watch_threads() noexcept {
+  pthread_key_t key = 0;
+  if (libc::pthread_key_create(&key, on_thread_exit) == 0) exit_key = key + 1;
 }
 
-void adopt_this_thread(os::SignalSet& mask, stack_t* restored) noexcept {
-  if (this_thread.thread != nullptr) return state.sampler.update_clocks(*this_thread.thread, mask);
-  if (this_thread.has_ended || !state.sampler.recorder.is_on()) return;
-  if (Thread* thread = acquire_thread()) attach(*thread, mask, restored);
+void stop_watching_threads() noexcept {
+  if (const unsigned key = exit_key.exchange(0)) libc::pthread_key_delete(key - 1);
 }
 
-void invite_other_threads() noexcept {
-  const int signal = state.sampler.router.sampling_signal();
-  const std::uint32_t own = os::thread_id();
-  if (!state.sampler.permissions.allows_ticks()) return;
-  os::for_each_thread([&](std::uint32_t tid) {
-    if (tid != own && !really_blocks(tid, signal))
-      (void)sampler::TickClock().start(tid, signal, &state.thread_key, 1, 0);
-  });
+void register_this_thread() noexcept {
+  if (this_thread.has_ended || !watch_exit(true) || this_thread.entry != nullptr || state.recorder.is_on()) return;
+  const std::uint32_t tid = libc::own_thread_id();
+  if (Entry* const entry = tid != 0 ? state.threads.add(false) : nullptr) publish(*entry, tid);
+  update_this_thread();
 }
 
-bool is_invitation(const siginfo_t& info) noexcept {
-  return info.si_code == SI_TIMER && info.si_ptr == &state.thread_key;
+Entry* expect_thread(void* (*routine)(void*), void* argument) noexcept {
+  const bool is_on = state.recorder.is_on();
+  Entry* const entry = exit_key != 0 ? state.threads.add(is_on) : nullptr;
+  if (entry == nullptr) return nullptr;
+  entry->start_routine = routine;
+  entry->start_argument = argument;
+  entry->thread_class = static_cast<std::uint16_t>(format::hash_bytes(&routine, sizeof routine, 0) % 16383 + 1);
+  // By the time that the new thread runs, it may have been given its own name.
+  if (Thread* const thread = is_on ? state.threads.thread_of(*entry) : nullptr)
+    thread->info.inherited_name = threads::own_thread_name();
+  return entry;
+}
+
+void cancel_expected_thread(Entry& entry) noexcept { state.threads.remove(entry); }
+
+[[gnu::noinline]] void enter_new_thread(Entry& entry) noexcept {
+  entry.start_argument = nullptr;
+  this_thread.stacks.find_top(0);
+  // A signal from a start that took us for a stranger may come at any point up to here.
+  Entry* expected = nullptr;
+  if (!watch_exit(true) ||
+      !__atomic_compare_exchange_n(&this_thread.entry, &expected, &entry, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+    return cancel_expected_thread(entry);
+  entry.local = &this_thread;
+  // Either a start finds this tid, or we find the recorder on.
+  if (const std::uint32_t tid = libc::own_thread_id()) entry.tid = tid;
+  update_this_thread();
+}
+
+Thread* bind_this_thread(Recording& recording, os::SignalSet& mask, stack_t* restored) noexcept {
+  const bool is_in_handler = restored != nullptr;
+  Thread* thread = threads::attached_caller();
+  if (thread == nullptr) {
+    if (this_thread.has_ended || !claim_entry(is_in_handler)) return nullptr;
+    Entry& entry = *this_thread.entry;
+    // The holder is a start or a visitor. A handler need not wait for them, since the next signal will try again.
+    const os::TryLock lock(entry.is_locked, is_in_handler ? 0 : timeout_ns);
+    if (!lock || (thread = attach(recording, entry, true)) == nullptr) return nullptr;
+  }
+  if (this_thread.thread == nullptr) {
+    // One whose end goes unnoticed is dropped by the next start.
+    watch_exit(!is_in_handler);
+    if (!this_thread.stacks.bounds.has_top()) this_thread.stacks.find_top(recording.code().initial_sp);
+    thread->signal_stack.install(thread->own_stack(), restored);
+    // So far the real mask is the whole truth.
+    thread->mask.believe(mask & signals::witness, os::all_signals & ~mask);
+    this_thread.thread = thread;
+  }
+  for_each_engine(recording, [&](Engine& engine) { engine.resume(recording, *thread, mask); });
+  return thread;
 }
 
 void update_this_thread() noexcept {
-  Thread* const thread = this_thread.thread;
-  if (thread == nullptr || state.sampler.is_up_to_date(*thread) || !state.sampler.router.is_own_process()) return;
+  if (!state.recorder.is_on() || this_thread.has_ended) return;
+  const Recorder::Guard recording(state.recorder);
+  if (!recording) return;
+  Thread* const thread = threads::attached_caller();
+  if (thread != nullptr && (!cpu_engine.runs_in(*recording) || cpu_engine.is_up_to_date(*thread))) return;
+  if (!state.router.is_own_process()) return;
   os::SignalsBlocked blocked;
-  state.sampler.update_clocks(*thread, blocked.mask);
+  bind_this_thread(*recording, blocked.mask, nullptr);
+}
+
+void attach_all_threads(Recording& recording, os::SignalSet& mask) noexcept {
+  // After a raw fork the caller has another tid, and its entry's neighbours are gone.
+  if (this_thread.entry != nullptr) this_thread.entry->tid = os::thread_id();
+  (void)claim_entry(false);
+  {
+    const os::TryLock lock(strangers_lock, timeout_ns);
+    may_have_strangers = true;
+    state.recorder.turn_on(recording);
+    state.threads.visit(timeout_ns, [&](Entry& entry) {
+      if (os::is_alive(entry.tid)) {
+        attach(recording, entry, &entry == this_thread.entry);
+      } else {
+        detach(entry, Engine::Occasion::other_stops);
+        state.threads.remove(entry);
+      }
+    });
+    attach_strangers(recording);
+  }
+  const Recorder::Guard guard(state.recorder);
+  bind_this_thread(recording, mask, nullptr);
+}
+
+bool detach_all_threads() noexcept {
+  const bool has_seen_all = state.threads.visit(timeout_ns, [&](Entry& entry) {
+    detach(entry, &entry == this_thread.entry ? Engine::Occasion::caller_stops : Engine::Occasion::other_stops);
+    if (is_stranger(entry)) state.threads.remove(entry);
+  });
+  may_have_strangers = !has_seen_all;
+  return has_seen_all;
+}
+
+void log_last_thread_names(Recording& recording) noexcept {
+  state.threads.visit_attached([&](Thread& thread) { log_last_name(recording, thread); });
+}
+
+void forget_other_threads() noexcept {
+  may_have_strangers = strangers_lock = false;
+  Entry* const entry = this_thread.entry;
+  state.threads.keep_only(entry);
+  if (entry == nullptr) return;
+  entry->tid = libc::own_thread_id();
+  entry->thread_class = 0;
+  Thread* const thread = entry->thread();
+  if (thread == nullptr) return;
+  thread->is_attached = false;
+  thread->info.thread_class = 0;
+  thread->info.inherited_name = {};
+  thread->run_queue_ns = 0;
 }
 
 }  // namespace profrt::process
-
-#pragma GCC visibility push(default)
-extern "C" {
-
-int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
-                   void* argument) noexcept {
-  return profrt::process::create_thread(thread, attributes, routine, argument);
-}
-
-/// libc's goes round the hook above. Its thrd_join takes the routine's result from the low half of the pointer.
-[[gnu::weak]] int thrd_create(pthread_t* thread, void* (*routine)(void*), void* argument) noexcept {
-  constexpr int success = 0, failure = 2, no_memory = 3;
-  const int error = profrt::process::create_thread(thread, nullptr, routine, argument);
-  return error == 0 ? success : error == ENOMEM ? no_memory : failure;
-}
-}
-#pragma GCC visibility pop

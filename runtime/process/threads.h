@@ -1,6 +1,10 @@
 #pragma once
 
-// Taking threads on and letting them go.
+// A thread's way through the runtime:
+//
+//   registered   The registry has it, from its start to its end. That takes no system call.
+//   attached     A recording's engines have state for it, and its clocks run. Any thread can do that for it.
+//   bound        It has our alternate stack and a virtual signal mask, from then until its end. Only it can do that.
 
 #include <csignal>
 
@@ -8,18 +12,33 @@
 
 namespace profrt::process {
 
-/// Registers the handlers for thread exit and fork. Once.
-void watch_threads_and_forks() noexcept;
+/// Asks libc to tell us of thread exits. Once.
+void watch_threads() noexcept;
+/// Before this library is unloaded.
+void stop_watching_threads() noexcept;
+/// For a thread that our pthread_create did not start.
+void register_this_thread() noexcept;
 
-/// Samples the calling thread from now on, if there is room for it. Needs signals blocked; `mask` is the one that it
-/// will go on with. In a signal handler, `restored` is the alternate stack that sigreturn will install. Signal-safe.
-void adopt_this_thread(os::SignalSet& mask, stack_t* restored) noexcept;
+/// The three steps of pthread_create. The first returns null if the thread is to start unregistered.
+[[nodiscard]] threads::Entry* expect_thread(void* (*routine)(void*), void* argument) noexcept;
+void enter_new_thread(threads::Entry& entry) noexcept;
+void cancel_expected_thread(threads::Entry& entry) noexcept;
 
-/// Has every other thread adopt itself, or restart its clocks, the next time that a tick finds it running.
-void invite_other_threads() noexcept;
-[[nodiscard]] bool is_invitation(const siginfo_t& info) noexcept;
-
-/// Restarts or stops the calling thread's clocks if they are out of date. Signal-safe.
+/// Attaches and binds the calling thread as far as it is not, and resumes its engines. Needs signals blocked; `mask` is
+/// the one that it will go on with. In a signal handler, `restored` is the alternate stack that sigreturn will install.
+/// Returns null if it is not attached. Signal-safe.
+threads::Thread* bind_this_thread(recording::Recording& recording, os::SignalSet& mask, stack_t* restored) noexcept;
+/// The same, if there is a recording and anything is out of date. Signal-safe.
 void update_this_thread() noexcept;
+
+/// Turns the recorder on, and attaches every thread of the process. Needs signals blocked, as do the rest.
+void attach_all_threads(recording::Recording& recording, os::SignalSet& mask) noexcept;
+/// Once the recorder is off. False if some thread could not be detached yet.
+[[nodiscard]] bool detach_all_threads() noexcept;
+/// Notes the name that each thread has by now. Signal-safe.
+void log_last_thread_names(recording::Recording& recording) noexcept;
+
+/// In the child. Makes no system call.
+void forget_other_threads() noexcept;
 
 }  // namespace profrt::process

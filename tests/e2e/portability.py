@@ -6,7 +6,7 @@ import pytest
 from support import CACHE, ROOT, need
 
 ORDERS = ROOT / "tests/programs/build/orders.cpp"
-FROM_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__ehdr_start"}
+FROM_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__ehdr_start", "__dso_handle"}
 
 
 def symbols(tree, file, *options):

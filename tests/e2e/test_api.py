@@ -63,11 +63,10 @@ def test_regions_past_the_depth_limit_are_left_out_and_long_names_are_cut(tree, 
     tree.report("--region", "256", status=1)
 
 
-def test_regions_past_the_limit_of_names_count_for_the_one_around_with_a_warning(tree, regions):
-    tree.profile(regions, "too_many")
-    assert hot_functions(tree, "--region", "outer") == {"inside"}
-    assert "Use fewer distinct names" in tree.report().stderr
-    tree.report("--region", "late", status=1)
+def test_a_region_is_recorded_however_many_others_came_before(tree, regions):
+    tree.profile(regions, "many_names")
+    assert hot_functions(tree, "--region", "outer") == hot_functions(tree, "--region", "late") == {"inside"}
+    assert tree.report().stderr == ""
 
 
 @pytest.mark.parametrize("mode", ["0", "cpu"])

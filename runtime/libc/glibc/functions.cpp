@@ -24,6 +24,11 @@ int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
 [[gnu::weak]] CreateKey ___pthread_key_create;
 [[gnu::weak]] Join ___pthread_join;
 [[gnu::weak]] SetSpecific ___pthread_setspecific;
+[[gnu::weak]] int ___pthread_key_delete(pthread_key_t);
+[[gnu::weak]] int __pthread_getcpuclockid(pthread_t, clockid_t*);
+[[gnu::weak]] int __setuid(uid_t);
+[[gnu::weak]] int __setreuid(uid_t, uid_t);
+[[gnu::weak]] int __setresuid(uid_t, uid_t, uid_t);
 [[gnu::weak]] Execve __execvpe;
 [[gnu::weak]] int __spawni(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*,
                            char* const[], char* const[], int searches);
@@ -81,6 +86,43 @@ int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   static constinit NextFunction<SetSpecific> next;
   SetSpecific* const set = next.get("pthread_setspecific", nullptr, ___pthread_setspecific);
   return set != nullptr ? set(key, value) : ENOSYS;
+}
+
+void pthread_key_delete(pthread_key_t key) noexcept {
+  static constinit NextFunction<int(pthread_key_t)> next;
+  if (const auto remove = next.get("pthread_key_delete", nullptr, ___pthread_key_delete)) remove(key);
+}
+
+std::uint32_t own_thread_id() noexcept {
+  static constinit NextFunction<int(pthread_t, clockid_t*)> next;
+  const auto get_clock = next.get("pthread_getcpuclockid", nullptr, __pthread_getcpuclockid);
+  clockid_t clock = 0;
+  // A thread's clock is its tid, inverted, above three bits.
+  return get_clock != nullptr && get_clock(pthread_self(), &clock) == 0 ? ~(clock >> 3) : 0;
+}
+
+int setuid(uid_t user) noexcept {
+  static constinit NextFunction<int(uid_t)> next;
+  const auto set = next.get("setuid", nullptr, __setuid);
+  return set != nullptr ? set(user) : with_errno(-ENOSYS);
+}
+
+int setreuid(uid_t real, uid_t effective) noexcept {
+  static constinit NextFunction<int(uid_t, uid_t)> next;
+  const auto set = next.get("setreuid", nullptr, __setreuid);
+  return set != nullptr ? set(real, effective) : with_errno(-ENOSYS);
+}
+
+int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
+  static constinit NextFunction<int(uid_t, uid_t, uid_t)> next;
+  const auto set = next.get("setresuid", nullptr, __setresuid);
+  return set != nullptr ? set(real, effective, saved) : with_errno(-ENOSYS);
+}
+
+int chroot(const char* path) noexcept {
+  static constinit NextFunction<int(const char*)> next;
+  const auto change = next.get("chroot", nullptr, nullptr);
+  return change != nullptr ? change(path) : with_errno(os::syscall(SYS_chroot, path));
 }
 
 int pthread_join(pthread_t thread) noexcept {

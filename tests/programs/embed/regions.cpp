@@ -54,7 +54,7 @@ static void too_deep() {
   hot_after();
 }
 
-static void too_many() {
+static void many_names() {
   const profrt::Region outer("outer");
   for (int number = 0; number < 70000; ++number) const profrt::Region region(std::to_string(number).c_str());
   const profrt::Region late("late");
@@ -88,7 +88,7 @@ int main(int, char** arguments) {
   const scenario scenarios[] = {{"pausing", pausing},
                                 {"nesting", nesting},
                                 {"too_deep", too_deep},
-                                {"too_many", too_many},
+                                {"many_names", many_names},
                                 {"no_system_call", no_system_call},
                                 {}};
   return run_scenario(scenarios, arguments[1]);

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "runtime/log/encoder.h"
+#include "runtime/recording/encoder.h"
 
 namespace profrt::tests {
 namespace {
@@ -71,7 +71,7 @@ Sketch::Sketch(std::uint64_t cpu_ns_before_start, bool forked)
 
 Sketch& Sketch::add(RecordKind kind, const std::vector<Field>& fields) {
   std::array<std::uint8_t, 1024> content{};
-  log::Encoder out(content);
+  recording::Encoder out(content);
   for (const Field& field : fields) {
     if (const auto* number = std::get_if<std::uint64_t>(&field)) {
       out.number(*number);

@@ -1,6 +1,6 @@
 // The runtime's writer, read back with the report's reader.
 
-#include "runtime/log/profile_file.h"
+#include "runtime/recording/profile_file.h"
 
 #include <doctest/doctest.h>
 
@@ -19,14 +19,14 @@ namespace {
 class Writer {
  public:
   explicit Writer(std::uint64_t max_bytes = 64 << 20) {
-    REQUIRE(file.create(scratch.folder().string() + "/made/too", "app", max_bytes, 8192) == 0);
+    REQUIRE(file.create(scratch.folder().string(), "app", max_bytes, 8192) == 0);
   }
   ~Writer() { file.close(); }
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
   bool append(std::uint64_t writer, std::uint64_t number) {
-    const auto encode = [&](log::Encoder& out) {
+    const auto encode = [&](recording::Encoder& out) {
       out.number(writer);
       out.number(number);
       out.text(std::string(number % 90, 'x'));
@@ -54,7 +54,7 @@ class Writer {
   [[nodiscard]] std::uint64_t size() const { return std::filesystem::file_size(file.path().c_str()); }
 
   Scratch scratch;
-  log::ProfileFile file;
+  recording::ProfileFile file;
 };
 
 TEST_CASE("concurrent writers lose nothing while the file grows and is trimmed") {
@@ -146,8 +146,8 @@ TEST_CASE("a file that has taken the profile's place is left alone") {
 
 TEST_CASE("a second profile of one process gets a name of its own") {
   Writer writer;
-  log::ProfileFile second;
-  REQUIRE(second.create(writer.scratch.folder().string() + "/made/too", "app", 1 << 20, 8192) == 0);
+  recording::ProfileFile second;
+  REQUIRE(second.create(writer.scratch.folder().string(), "app", 1 << 20, 8192) == 0);
   CHECK(std::string_view(second.path().c_str()).ends_with("-2.profrt"));
   second.close();
 }

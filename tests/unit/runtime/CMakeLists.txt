@@ -5,7 +5,7 @@ find_package(SQLite3)
 find_library(PROFRT_GMP gmp)
 find_program(PROFRT_LLD ld.lld)
 
-profrt_unit_test(sampler_test SOURCES ledger_test.cpp name_table_test.cpp walk_budget_test.cpp LIBRARIES profrt_parts Threads::Threads)
+profrt_unit_test(sampler_test SOURCES cpu_time_account_test.cpp walk_budget_test.cpp LIBRARIES profrt_parts Threads::Threads)
 
 if(NOT (SQLite3_FOUND AND PROFRT_GMP AND PROFRT_LLD))
   if(DEFINED ENV{CI})

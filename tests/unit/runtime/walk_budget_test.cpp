@@ -1,8 +1,8 @@
-#include "runtime/sampler/walk_budget.h"
+#include "runtime/engines/cpu/walk_budget.h"
 
 #include <doctest/doctest.h>
 
-namespace profrt::sampler {
+namespace profrt::cpu {
 namespace {
 
 constexpr std::uint64_t ms = 1'000'000;
@@ -66,4 +66,4 @@ TEST_CASE("a thread whose depth keeps changing still gets most of its time") {
 }
 
 }  // namespace
-}  // namespace profrt::sampler
+}  // namespace profrt::cpu

@@ -1,0 +1,202 @@
+#include "runtime/engines/cpu/cpu_engine.h"
+
+#include <utility>
+
+#include "runtime/engines/cpu/cpu_samples.h"
+#include "runtime/os/proc.h"
+#include "runtime/os/time.h"
+#include "runtime/threads/thread_local.h"
+
+namespace profrt::cpu {
+namespace {
+
+using format::Diagnostic;
+using recording::ClockChoice;
+using recording::Recording;
+using threads::Thread;
+
+/// Short enough to have passed by any tick.
+constexpr std::uint64_t every_tick_ns = 1000;
+constexpr std::uint64_t shortest_period_ns = 30'000;
+constexpr std::uint64_t short_life_ns = 8'000'000;
+/// After so many in a row, a class's threads count as short-lived.
+constexpr std::uint8_t enough_short_lives = 4;
+/// With no more threads than this, the part of a period that each leaves unsampled at its end adds up to little.
+constexpr std::size_t few_threads = 16;
+/// A perf clock takes a mapping and a locked page, which the host may need. Past so many threads, only one that is seen
+/// to run gets one.
+constexpr std::size_t many_threads = 1024;
+constexpr std::uint32_t most_perf_clocks = 4096;
+
+/// `tid` 0 is the calling thread.
+CpuReading read_cpu(std::uint32_t tid = 0) noexcept {
+  return {os::read_clock(os::thread_clock(os::CpuClock::exact, tid)),
+          os::read_clock(os::thread_clock(os::CpuClock::user_ticks, tid)),
+          os::read_clock(os::thread_clock(os::CpuClock::user_and_kernel_ticks, tid))};
+}
+
+std::uint64_t random_below(std::uint64_t limit) noexcept {
+  const std::uint64_t now = os::monotonic_ns();
+  return format::hash_bytes(&now, sizeof now, arch::thread_pointer()) % limit;
+}
+
+/// A sample would then stay pending, for the thread to find.
+[[gnu::noinline]] bool really_blocks(std::uint32_t tid, int signal) noexcept {
+  base::Text<64> path;
+  bool blocks = true;
+  os::File((path << "/proc/self/task/" << tid << "/status").c_str()).for_each_field('\n', [&](std::string_view line) {
+    if (base::take_field(line, '\t') != "SigBlk:") return true;
+    const os::SignalSet mask = base::parse_number(line, 16).value_or(0);
+    // Only libc and we block signal 32, for a moment, as a thread starts.
+    blocks = (mask & os::set_of(signal)) != 0 && (mask & os::set_of(32)) == 0;
+    return false;
+  });
+  return blocks;
+}
+
+}  // namespace
+
+void CpuEngine::prepare(Recording&) noexcept {
+  if (!std::exchange(has_prepared_, true)) permissions_.find_out();
+}
+
+int CpuEngine::signal_for(const Thread& thread) const noexcept {
+  const int signal = router_.sampling_signal();
+  return (thread.mask.parked & os::set_of(signal)) != 0 ? 0 : signal;
+}
+
+void CpuEngine::attach(Recording& recording, Thread& thread, bool is_caller) noexcept {
+  CpuThread& cpu = thread.emplace<CpuThread>();
+  // A period that is no round number, and differs from run to run, drifts across any periodic work.
+  const std::uint64_t nominal_ns = os::ns_per_second / recording.settings().hz;
+  cpu.period_ns = nominal_ns * 955 / 1000 + random_below(nominal_ns / 40);
+  cpu.tick_interval_ns = std::max(cpu.period_ns, recording.tick_ns());
+  cpu.account.open(read_cpu(is_caller ? 0 : thread.info.tid), cpu.period_ns, cpu.tick_interval_ns);
+  if (is_caller) return thread.info.read_name();
+
+  // Its clocks stand still while it sleeps, so arming them cannot disturb it.
+  cpu.is_armed_from_outside = true;
+  const int signal = router_.sampling_signal();
+  if (!really_blocks(thread.info.tid, signal)) start_clocks(recording, thread, signal);
+}
+
+void CpuEngine::resume(Recording& recording, Thread& thread, os::SignalSet& mask) noexcept {
+  if (is_up_to_date(thread)) return;
+  CpuThread& cpu = thread.get<CpuThread>();
+  cpu.is_armed_from_outside = false;
+  const int signal = signal_for(thread);
+  if (signal != 0) mask = router_.hide(thread.mask, router_.hosts_mask(thread.mask, mask));
+  if (signal == cpu.clock_signal) return;
+  stop_clocks(cpu);
+  if (signal != 0) start_clocks(recording, thread, signal);
+}
+
+/// A perf clock costs tens of microseconds to set up, and its first period is like the rest, so it would miss a short
+/// thread altogether. Where threads keep ending young, it waits for the first tick, which comes at a random point in
+/// their lives. Otherwise it starts at once, since a thread that sleeps in step with the tick sees none. A forked
+/// child, or one of many threads, may well be short too, and gets one with a random period first.
+void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) noexcept {
+  CpuThread& cpu = thread.get<CpuThread>();
+  const std::uint32_t thread_class = thread.info.thread_class;
+  cpu.clock_signal = signal;
+  cpu.has_fair_phase = false;
+  const bool is_slow = cpu.period_ns > recording.tick_ns();
+  const std::uint64_t random_ns = 1 + random_below(cpu.period_ns);
+  const bool has_ticks =
+      permissions_.allows_ticks() && cpu.ticks.start(thread.info.tid, signal, this, is_slow ? random_ns : every_tick_ns,
+                                                     is_slow ? cpu.period_ns : every_tick_ns);
+
+  const bool wants_perf =
+      signal != signals::queued_signal && (!has_ticks || recording.settings().clock != ClockChoice::posix);
+  const bool is_short_lived =
+      thread_class != 0 && short_lives_of(thread_class).load(std::memory_order_relaxed) >= enough_short_lives;
+  cpu.wants_perf_at_next_signal = wants_perf && has_ticks && (is_short_lived || thread.index >= many_threads);
+  if (wants_perf && !cpu.wants_perf_at_next_signal) {
+    const bool is_one_of_many = thread_class != 0 && thread.index >= few_threads;
+    const bool starts_at_random = is_one_of_many || (thread_class == 0 && recording.is_forked());
+    start_perf(recording, thread, starts_at_random ? std::max(random_ns, shortest_period_ns) : cpu.period_ns);
+    cpu.wants_perf_at_next_signal = starts_at_random && cpu.perf.is_running();
+    cpu.has_fair_phase = is_one_of_many && cpu.perf.is_running();
+  }
+  if (!has_ticks && os::is_alive(thread.info.tid))
+    recording.report(cpu.perf.is_running() ? Diagnostic::timer_refused : Diagnostic::no_clock);
+}
+
+void CpuEngine::start_perf(Recording& recording, Thread& thread, std::uint64_t period_ns) noexcept {
+  CpuThread& cpu = thread.get<CpuThread>();
+  cpu.wants_perf_at_next_signal = false;
+  stop_perf(cpu);
+  if (perf_clocks_ >= most_perf_clocks && cpu.ticks.is_running()) return;
+  if (permissions_.allows_perf() && cpu.perf.start(thread.info.tid, cpu.clock_signal, period_ns)) {
+    ++perf_clocks_;
+    if (cpu.period_ns > recording.tick_ns()) cpu.ticks.set_interval(every_tick_ns);
+  } else if (cpu.ticks.is_running() && os::is_alive(thread.info.tid)) {
+    recording.report(Diagnostic::perf_refused, recording.settings().clock != ClockChoice::perf);
+  }
+}
+
+void CpuEngine::stop_perf(CpuThread& cpu) noexcept {
+  if (cpu.perf.is_running()) --perf_clocks_;
+  cpu.perf.stop();
+}
+
+void CpuEngine::stop_clocks(CpuThread& cpu) noexcept {
+  stop_perf(cpu);
+  cpu.ticks.stop();
+  cpu.clock_signal = 0;
+}
+
+void CpuEngine::silence_clocks(CpuThread& cpu) noexcept {
+  const int signal = cpu.clock_signal;
+  stop_clocks(cpu);
+  for (siginfo_t info; signal != 0 && os::take_pending(os::set_of(signal), &info);) {
+    if (!is_tick(info) && !cpu.perf.sent(info)) return signals::Router::resend(signal, info);
+  }
+}
+
+void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_t& info,
+                            const mcontext_t& interrupted) noexcept {
+  CpuThread& cpu = thread.get<CpuThread>();
+  const std::uint64_t now_ns = os::monotonic_ns();
+  const bool is_perf = !is_tick(info);
+  const std::optional<std::uint64_t> estimate =
+      is_perf ? cpu.account.estimate_cpu(now_ns - cpu.last_tick_ns) : std::nullopt;
+  const CpuReading reading = is_perf ? CpuReading{estimate ? *estimate : os::thread_cpu_ns()} : read_cpu();
+  if (!is_perf) cpu.last_tick_ns = cpu.budget.is_strained() ? 0 : now_ns;
+  const SampleWeight weight =
+      is_perf ? cpu.account.on_perf(reading.exact) : cpu.account.on_tick(reading, cpu.perf.is_running());
+  if (!is_perf || !cpu.ticks.is_running()) thread.info.read_name();
+  const bool is_time_for_perf =
+      cpu.wants_perf_at_next_signal && cpu.clock_signal != 0 && is_perf == cpu.perf.is_running();
+  if (is_time_for_perf) stop_perf(cpu);
+  if (weight.stack_ns != 0 || weight.unsampled_ns != 0) {
+    record_sample(recording, thread, {is_perf, now_ns, reading.exact, weight}, interrupted);
+  } else {
+    cpu.idle_signals_ns += std::min(os::monotonic_ns() - now_ns, plausible_handler_ns);
+  }
+  if (is_time_for_perf) start_perf(recording, thread, cpu.period_ns);
+}
+
+void CpuEngine::flush(Recording& recording, Thread* caller) noexcept {
+  // A busy machine can run a child between ticks only. One that should have had a sample by now makes its file without,
+  // so that its time shows as unsampled. Shorter ones are made up for by the weight of their siblings' samples.
+  const std::uint64_t interval_ns = std::max(recording.tick_ns(), os::ns_per_second / recording.settings().hz);
+  if (recording.is_forked() && !recording.is_paused() && os::process_cpu_ns() > interval_ns) (void)recording.chunk();
+  if (caller != nullptr) record_remainder(recording, *caller, os::thread_cpu_ns());
+}
+
+void CpuEngine::detach(Recording& recording, Thread& thread, Occasion occasion) noexcept {
+  CpuThread& cpu = thread.get<CpuThread>();
+  // A late sample could be delivered on the host's alternate stack, which may be too small for it.
+  occasion == Occasion::other_stops ? stop_clocks(cpu) : silence_clocks(cpu);
+  const std::uint64_t cpu_ns = os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid));
+  if (occasion == Occasion::thread_ends) {
+    std::atomic<std::uint8_t>& count = short_lives_of(thread.info.thread_class);
+    const int in_a_row = cpu_ns < short_life_ns ? count.load(std::memory_order_relaxed) + 1 : 0;
+    count.store(static_cast<std::uint8_t>(std::min<int>(in_a_row, enough_short_lives)), std::memory_order_relaxed);
+  }
+  record_remainder(recording, thread, cpu_ns);
+  cpu.~CpuThread();
+}
+
+}  // namespace profrt::cpu

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+
+#include "runtime/engines/cpu/clocks.h"
+#include "runtime/engines/cpu/cpu_time_account.h"
+#include "runtime/engines/cpu/walk_budget.h"
+#include "runtime/engines/engine.h"
+#include "runtime/recording/sample_stream.h"
+#include "runtime/signals/router.h"
+
+namespace profrt::cpu {
+
+/// The thread itself changes it, with signals blocked or in their handler. Another does only to attach and detach it.
+struct CpuThread {
+  static constexpr format::Mode mode = format::Mode::cpu;
+  CpuThread() noexcept {}  // NOLINT(modernize-use-equals-default): that would let the large buffers be zeroed.
+
+  int clock_signal = 0;  ///< What the clocks were started with; 0 while they are stopped.
+  /// Another thread has started them, so this one's mask may not be ready for them.
+  bool is_armed_from_outside = false;
+  bool wants_perf_at_next_signal = false;
+  /// Its first perf sample came early by a random amount, which on average makes up for the time after its last.
+  bool has_fair_phase = false;
+  std::uint64_t period_ns = 0;
+  std::uint64_t tick_interval_ns = 0;
+  std::uint64_t last_tick_ns = 0;  ///< CLOCK_MONOTONIC; 0 while the next perf signal must read the CPU clock.
+  /// Spent on signals that had no time to charge, and not yet in the file's total of overhead.
+  std::uint64_t idle_signals_ns = 0;
+  PerfClock perf;
+  TickClock ticks;
+  CpuTimeAccount account;
+  WalkBudget budget;
+  recording::SampleStream samples;
+};
+
+/// Runs each thread's CPU clocks, and turns their signals into samples. The members that Engine lacks are for an
+/// attached thread to call on itself, with signals blocked and a Recorder::Guard. They are signal-safe.
+class CpuEngine final : public engines::Engine {
+ public:
+  /// A wall-clock profile has these samples too.
+  constexpr explicit CpuEngine(signals::Router& router) noexcept
+      : Engine(format::set_of(format::Mode::cpu) | format::set_of(format::Mode::wall)), router_(router) {}
+
+  void prepare(recording::Recording& recording) noexcept override;
+  void attach(recording::Recording& recording, threads::Thread& thread, bool is_caller) noexcept override;
+  void resume(recording::Recording& recording, threads::Thread& thread, os::SignalSet& mask) noexcept override;
+  void flush(recording::Recording& recording, threads::Thread* caller) noexcept override;
+  void detach(recording::Recording& recording, threads::Thread& thread, Occasion occasion) noexcept override;
+  void after_fork() noexcept override { perf_clocks_ = 0; }
+
+  /// Whether the clocks are as the signal in use and the host's pending signals want them. Signals need not be blocked.
+  [[nodiscard]] bool is_up_to_date(threads::Thread& thread) const noexcept {
+    const CpuThread& cpu = thread.get<CpuThread>();
+    return cpu.clock_signal == signal_for(thread) && !cpu.is_armed_from_outside;
+  }
+  void stop_clocks(CpuThread& cpu) noexcept;
+  /// Also takes back any sample that they have sent since signals were blocked, for when our handler will not get it.
+  void silence_clocks(CpuThread& cpu) noexcept;
+
+  /// Needs nothing.
+  [[nodiscard]] bool is_tick(const siginfo_t& info) const noexcept {
+    return info.si_code == SI_TIMER && info.si_ptr == this;
+  }
+  void take_sample(recording::Recording& recording, threads::Thread& thread, const siginfo_t& info,
+                   const mcontext_t& interrupted) noexcept;
+
+ private:
+  [[nodiscard]] int signal_for(const threads::Thread& thread) const noexcept;
+  void start_clocks(recording::Recording& recording, threads::Thread& thread, int signal) noexcept;
+  void start_perf(recording::Recording& recording, threads::Thread& thread, std::uint64_t period_ns) noexcept;
+  void stop_perf(CpuThread& cpu) noexcept;
+  [[nodiscard]] std::atomic<std::uint8_t>& short_lives_of(std::uint32_t thread_class) noexcept {
+    return short_lives_[thread_class % short_lives_.size()];
+  }
+
+  signals::Router& router_;
+  bool has_prepared_ = false;
+  ClockPermissions permissions_;
+  std::atomic<std::uint32_t> perf_clocks_{0};
+  /// How many threads of a class in a row have ended young.
+  std::array<std::atomic<std::uint8_t>, 64> short_lives_{};
+};
+
+}  // namespace profrt::cpu

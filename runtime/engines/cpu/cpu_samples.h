@@ -1,0 +1,28 @@
+#pragma once
+
+// Writing down what a thread's CPU time was spent on. All of it is signal-safe.
+
+#include <cstdint>
+
+#include "runtime/engines/cpu/cpu_engine.h"
+
+namespace profrt::cpu {
+
+/// A handler that seems to have taken longer may have been preempted.
+inline constexpr std::uint64_t plausible_handler_ns = 30'000;
+
+/// One signal of a clock.
+struct ClockSignal {
+  bool is_perf;
+  std::uint64_t now_ns;  ///< CLOCK_MONOTONIC.
+  std::uint64_t cpu_ns;
+  SampleWeight weight;
+};
+
+/// On the thread itself.
+void record_sample(recording::Recording& recording, threads::Thread& thread, const ClockSignal& signal,
+                   const mcontext_t& interrupted) noexcept;
+/// Accounts for the time since the thread's last sample. `cpu_ns` is its clock now.
+void record_remainder(recording::Recording& recording, threads::Thread& thread, std::uint64_t cpu_ns) noexcept;
+
+}  // namespace profrt::cpu

@@ -1,0 +1,304 @@
+#include "runtime/engines/heap/heap_engine.h"
+
+#include <cstring>
+#include <utility>
+
+#include "runtime/arch/stack_switch.h"
+#include "runtime/engines/heap/live_heap.h"
+#include "runtime/libc/loader.h"
+#include "runtime/os/backoff.h"
+#include "runtime/os/time.h"
+#include "runtime/threads/thread_local.h"
+
+/// In arch/entry.S. It calls profrt_hook_allocated_from.
+extern "C" [[gnu::visibility("hidden")]] void profrt_hook_allocated(const void* block, std::size_t size) noexcept;
+
+namespace profrt::heap {
+namespace {
+
+using format::Diagnostic;
+using recording::Recorder;
+using recording::Recording;
+using threads::attached_caller;
+using threads::this_thread;
+using threads::Thread;
+
+constexpr int wipe_on_fork = 18;
+constexpr std::uintptr_t stack_needed = 24 << 10;
+
+struct HeapThread {
+  static constexpr format::Mode mode = format::Mode::heap;
+  HeapThread() noexcept {}  // NOLINT(modernize-use-equals-default): that would let the large buffers be zeroed.
+
+  std::uint64_t samples = 0;
+  std::uint32_t id = no_room;  ///< Among the sites' threads.
+  LiveHeap::Block last_freed{};
+  StackPath path;
+  stack::StackCapture stack;
+};
+
+/// What a thread needs even if it could not be attached.
+struct Local {
+  Countdown countdown;     ///< For profrt_heap_alloc; the hooks have their own.
+  bool is_inside = false;  ///< A signal handler that allocates must not wait for its own thread's lock.
+};
+[[gnu::tls_model("initial-exec")]] constinit thread_local Local local;
+
+/// The hooks call plain functions.
+constinit HeapEngine* hooked_engine = nullptr;
+
+class Lock {
+ public:
+  explicit Lock(std::atomic<bool>& flag) noexcept : flag_(flag) {
+    if (flag.exchange(true, std::memory_order_acquire)) [[unlikely]]
+      wait();
+  }
+  ~Lock() { flag_.store(false, std::memory_order_release); }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+
+ private:
+  [[gnu::noinline]] void wait() noexcept {
+    os::Backoff backoff;
+    for (int spins = 0; flag_.load(std::memory_order_relaxed) || flag_.exchange(true, std::memory_order_acquire);
+         ++spins) {
+      __builtin_ia32_pause();
+      if (spins > 8) backoff.sleep();
+    }
+  }
+
+  std::atomic<bool>& flag_;
+};
+
+/// Reading the name is a system call, and threads take their names early.
+bool should_read_name(std::uint64_t samples, std::uint64_t mean_bytes) noexcept {
+  return mean_bytes >= 4096 || samples < 64 || samples % 1024 == 0;
+}
+
+/// The hooks that the program's calls of malloc reach first.
+HooksLink* find_hooks() noexcept {
+  HooksLink* found = nullptr;
+  libc::for_each_noted(hooks_note_type, [&](std::uintptr_t address) {
+    auto* const hooks = reinterpret_cast<HooksLink*>(address);
+    if (reinterpret_cast<void*>(hooks->own_malloc) == libc::find_symbol("malloc")) found = hooks;
+  });
+  return found;
+}
+
+/// Another thread's copy of one of our static TLS variables. All lie at the same distances in each thread.
+Countdown& in_thread(threads::ThreadLocal& other, Countdown& own) noexcept {
+  const std::uintptr_t shift =
+      reinterpret_cast<std::uintptr_t>(&other) - reinterpret_cast<std::uintptr_t>(&this_thread);
+  return *reinterpret_cast<Countdown*>(reinterpret_cast<std::uintptr_t>(&own) + shift);
+}
+
+}  // namespace
+
+struct HeapEngine::Tables {
+  /// A child of a raw fork finds it false, and leaves its parent's file alone.
+  std::atomic<bool> is_running;
+  std::atomic<bool> is_locked;  ///< Guards `live`, but for reading its filter.
+  LiveHeap live;
+  lean::NameIds lean_ids;
+};
+
+struct HeapEngine::Allocation {
+  Countdown& countdown;
+  const void* block;
+  std::size_t size;
+  const arch::CallFrame& caller;
+  std::size_t skipped;  ///< Innermost frames that are not the program's.
+};
+
+bool HeapEngine::is_running() const noexcept {
+  const Tables* const tables = tables_.load(std::memory_order_acquire);
+  return tables != nullptr && tables->is_running.load(std::memory_order_acquire);
+}
+
+void HeapEngine::prepare(Recording& recording) noexcept {
+  if (tables_ == nullptr) {
+    void* const pages = os::allocate(sizeof(Tables));
+    if (pages == nullptr) return recording.report(Diagnostic::heap_table_full);
+    os::syscall(SYS_madvise, pages, sizeof(Tables), wipe_on_fork);
+    tables_ = static_cast<Tables*>(pages);
+  }
+  hooks_ = find_hooks();
+  // The line that says where the profile is mentions this.
+  if (hooks_ == nullptr) return recording.report(Diagnostic::malloc_not_hooked, !recording.settings().quiet);
+  hooked_engine = this;
+  hooks_->allocated = profrt_hook_allocated;
+  hooks_->freed = [](const void* block) noexcept { hooked_engine->on_free(block); };
+  hooks_->kept = [](const void* block) noexcept { hooked_engine->on_failed_realloc(block); };
+  hooks_->prepare();
+}
+
+void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
+  thread.emplace<HeapThread>();
+  // Or its first allocations would only use up the way to the next sample of an earlier recording, or of its parent.
+  threads::ThreadLocal* const other = thread.local.load();
+  if (other == nullptr) return;
+  in_thread(*other, local.countdown) = {};
+  if (hooks_ != nullptr) in_thread(*other, hooks_->countdown()) = {};
+}
+
+void HeapEngine::start(Recording&) noexcept {
+  Tables* const tables = tables_.load();
+  if (tables == nullptr) return;
+  tables->is_running = true;
+  if (hooks_ != nullptr) hooks_->filter.store(&tables->live.filter, std::memory_order_release);
+}
+
+void HeapEngine::detach(Recording&, Thread& thread, Occasion) noexcept { thread.get<HeapThread>().~HeapThread(); }
+
+void HeapEngine::stop(Recording&) noexcept {
+  Tables* const tables = tables_.load();
+  if (tables == nullptr) return;
+  tables->live.clear(pool_);
+  after_fork();
+}
+
+/// Kernels before 4.14 leave the pages as they are.
+void HeapEngine::after_fork() noexcept {
+  if (!is_running()) return;
+  if (hooks_ != nullptr) hooks_->filter = nullptr;
+  // Pages that the host has locked cannot be dropped.
+  if (os::syscall(SYS_madvise, tables_.load(), sizeof(Tables), MADV_DONTNEED) != 0)
+    std::memset(static_cast<void*>(tables_.load()), 0, sizeof(Tables));
+}
+
+template <typename Work>
+void HeapEngine::with_tables(Recording& recording, Work work) noexcept {
+  Tables& tables = *tables_.load(std::memory_order_relaxed);
+  const Lock lock(tables.is_locked);
+  const Output out{recording, recording.chunk(), pool_};
+  tables.live.follow(out);
+  work(tables.live, out);
+}
+
+void HeapEngine::flush(Recording& recording, Thread*) noexcept {
+  if (!is_running() || recording.existing_chunk() == nullptr || std::exchange(local.is_inside, true)) return;
+  with_tables(recording, [](LiveHeap& live, const Output& out) {
+    if (out.chunk != nullptr) live.log_level(*out.chunk);
+  });
+  local.is_inside = false;
+}
+
+void HeapEngine::record(const Allocation& allocation) noexcept {
+  const Recorder::Guard recording(recorder_);
+  if (!recording || !is_running()) return;
+  Countdown& countdown = allocation.countdown;
+  std::uint64_t mean_bytes = recording->settings().heap_sample_bytes;
+  if (recording::Chunk* const chunk = recording->existing_chunk())
+    mean_bytes = std::min(mean_bytes * recording->thinning(*chunk), std::uint64_t{1} << 48);
+  if (countdown.mean_bytes == 0) [[unlikely]] {
+    countdown.random = os::monotonic_ns() * 0x2545f4914f6cdd1d ^ reinterpret_cast<std::uintptr_t>(&countdown);
+    draw_distance(countdown, mean_bytes);
+    if (!countdown.take(allocation.size)) return;
+  }
+  const Estimate share = estimate(countdown, allocation.size);
+  draw_distance(countdown, mean_bytes);
+  if (recording->is_paused()) return;
+
+  Thread* const thread = attached_caller();
+  HeapThread* const heap = thread != nullptr ? &thread->get<HeapThread>() : nullptr;
+  if (heap != nullptr) {
+    const auto intern = [](void* owner, const stack::Function& function) noexcept {
+      const Lock lock(static_cast<Tables*>(owner)->is_locked);
+      return static_cast<Tables*>(owner)->live.sites.stacks.intern(function);
+    };
+    Tables* const tables = tables_.load(std::memory_order_relaxed);
+    heap->stack.take({recording->code(), {intern, tables, tables->lean_ids}}, this_thread.stacks, allocation.caller);
+    if (heap->stack.has_met_unknown_interpreter()) recording->report(Diagnostic::interpreter_unreadable, true);
+    if (should_read_name(heap->samples++, mean_bytes)) {
+      const threads::ThreadName before = thread->info.name;
+      thread->info.read_name();
+      if (before != thread->info.name) heap->id = no_room;
+    }
+  }
+
+  with_tables(*recording, [&](LiveHeap& live, const Output& out) {
+    if (out.chunk == nullptr) {
+      if (heap != nullptr) heap->path.depth = 0;
+      return;
+    }
+    context::Tags tags = this_thread.context.tags();
+    std::uint32_t site = no_room;
+    if (heap != nullptr) {
+      if (heap->id == no_room) {
+        heap->id = live.sites.thread_of(thread->info);
+        if (live.sites.is_told_apart(thread->info)) thread->is_listed.store(true, std::memory_order_relaxed);
+      }
+      const std::uint32_t node =
+          live.sites.stacks.node_of(recording->code(), heap->stack, allocation.skipped, heap->path);
+      site = live.sites.site_of(*out.chunk, node, heap->id, tags);
+      if (site == no_room) recording->drop_sample(*out.chunk);
+    }
+    if (site == no_room) [[unlikely]]
+      site = live.sites.site_of(*out.chunk, 0, 0, tags = {});
+    if (site == no_room || !live.allocate(out, allocation.block, site, tags, share))
+      recording->report(Diagnostic::heap_table_full);
+  });
+}
+
+void HeapEngine::on_allocation(const Allocation& allocation) noexcept {
+  if (!is_running()) return;
+  if (std::exchange(local.is_inside, true)) return;
+  if (attached_caller() == nullptr && !this_thread.has_ended) [[unlikely]]
+    bind_caller_();
+
+  // A fiber, or a stack that is nearly full, may have no room for a walk. Moving off it costs two system calls.
+  const Thread* const thread = this_thread.thread;
+  const std::uintptr_t sp = arch::stack_pointer();
+  const std::uintptr_t deepest = sp - stack_needed;
+  if (thread == nullptr || this_thread.stacks.bounds.reach(deepest).contains(deepest, stack_needed) ||
+      thread->own_stack().contains(sp)) [[likely]] {
+    record(allocation);
+  } else {
+    const os::SignalsBlocked blocked;
+    arch::call_on_stack(thread->own_stack().high, [&] { record(allocation); });
+  }
+  local.is_inside = false;
+}
+
+void HeapEngine::on_free(const void* block) noexcept {
+  if (std::exchange(local.is_inside, true)) return;
+  if (const Recorder::Guard recording{recorder_}; recording && is_running()) {
+    with_tables(*recording, [&](LiveHeap& live, const Output& out) {
+      const LiveHeap::Block freed = live.free(out, block);
+      if (Thread* const thread = attached_caller()) thread->get<HeapThread>().last_freed = freed;
+    });
+  }
+  local.is_inside = false;
+}
+
+void HeapEngine::on_failed_realloc(const void* block) noexcept {
+  if (std::exchange(local.is_inside, true)) return;
+  if (const Recorder::Guard recording{recorder_}; recording && is_running() && attached_caller() != nullptr) {
+    const LiveHeap::Block freed = std::exchange(this_thread.thread->get<HeapThread>().last_freed, {});
+    if (freed.first == reinterpret_cast<std::uintptr_t>(block))
+      with_tables(*recording, [&](LiveHeap& live, const Output& out) { (void)live.restore(out, freed); });
+  }
+  local.is_inside = false;
+}
+
+void HeapEngine::on_hooked_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
+  if (is_running() && hooks_ != nullptr) on_allocation({hooks_->countdown(), block, size, caller, 1});
+}
+
+void HeapEngine::on_reported_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
+  if (!is_running() || block == nullptr) return;
+  if (hooks_ != nullptr && hooks_->has_just_seen(block, size)) return;
+  if (local.countdown.take(size)) on_allocation({local.countdown, block, size, caller, 0});
+}
+
+void HeapEngine::on_reported_free(const void* block) noexcept {
+  if (is_running() && block != nullptr && tables_.load(std::memory_order_relaxed)->live.filter.may_hold(block))
+    on_free(block);
+}
+
+extern "C" void profrt_hook_allocated_from(const void* block, std::size_t size,
+                                           const arch::CallFrame& caller) noexcept {
+  hooked_engine->on_hooked_allocation(block, size, caller);
+}
+
+}  // namespace profrt::heap

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/context/node.h"
+#include "runtime/engines/heap/stack_tree.h"
+
+namespace profrt::heap {
+
+/// A stack, a thread, a region and labels, with what was allocated there.
+struct Site {
+  format::HeapCounters counters;  ///< As plain numbers. All but the live bytes count from the chunk's start.
+  format::HeapCounters* in_file;  ///< Their copy. Null if the chunk does not have the site.
+  context::Tags tags;             ///< Held while it has live bytes, for the next chunk.
+  std::uint32_t node;
+  std::uint32_t thread;
+};
+
+/// The sites of a recording. Each is written into a chunk once, with counters that change in place, so the file grows
+/// with the sites and not with the allocations. The caller does the locking. Zeroed memory is empty.
+class Sites {
+ public:
+  /// The id for a new or renamed thread, or `no_room`. Past the first few hundred, threads of one name share one.
+  [[nodiscard]] std::uint32_t thread_of(const threads::ThreadInfo& thread) noexcept;
+  [[nodiscard]] bool is_told_apart(const threads::ThreadInfo& thread) noexcept;
+
+  /// The site of the running stack, which the chunk then has; or `no_room`. Node and thread 0 are for an allocation
+  /// whose stack could not be taken.
+  [[nodiscard]] std::uint32_t site_of(recording::Chunk& chunk, std::uint32_t node, std::uint32_t thread,
+                                      context::Tags tags) noexcept;
+  [[nodiscard]] Site& operator[](std::uint32_t site) noexcept { return sites_[site]; }
+
+  /// Writes the sites that have live bytes into a new chunk, or with none lets go of the last.
+  void begin_chunk(recording::Chunk* chunk) noexcept;
+  void clear(context::Pool& pool) noexcept;
+
+  StackTree stacks;
+
+ private:
+  struct Thread {
+    threads::ThreadInfo info;
+    std::uint32_t stream;  ///< 0 until the chunk has it.
+  };
+
+  [[nodiscard]] std::uint32_t log_thread(recording::Chunk& chunk, std::uint32_t thread) noexcept;
+  [[nodiscard]] format::HeapCounters* log_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept;
+
+  HashTable<Numbered> thread_ids_;
+  Vector<Thread> threads_;
+  HashTable<Numbered> site_ids_;
+  Vector<Site> sites_;
+};
+
+/// Changes a counter and its copy. That is one store, since the file may be read, or the process killed, at any moment.
+inline void set(Site& site, std::uint64_t format::HeapCounters::* counter, std::uint64_t value) noexcept {
+  site.counters.*counter = value;
+  if (site.in_file != nullptr)
+    __atomic_store_n(&(site.in_file->*counter), format::Counter::pack(value), __ATOMIC_RELEASE);
+}
+
+}  // namespace profrt::heap

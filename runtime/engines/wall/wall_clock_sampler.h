@@ -1,0 +1,62 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/engines/engine.h"
+#include "runtime/threads/registry.h"
+
+namespace profrt::wall {
+
+/// Samples the time that threads spend off the processor; the CPU engine samples the rest.
+///
+/// A signal would cut a sleeping thread's system call short, so this never sends one. It looks at every thread about
+/// once a period, from a thread of its own. One that is asleep has its stack walked from outside, once for each wait: a
+/// CPU clock that has not moved proves that it is the same wait, and that the stack held still during the walk.
+class WallClockSampler final : public engines::Engine {
+ public:
+  /// Keeps the sampler from walking for a scope.
+  class NoWalks {
+   public:
+    explicit NoWalks(WallClockSampler& sampler) noexcept;
+    ~NoWalks() { --sampler_.objections_; }
+    NoWalks(const NoWalks&) = delete;
+    NoWalks& operator=(const NoWalks&) = delete;
+
+   private:
+    WallClockSampler& sampler_;
+  };
+
+  constexpr WallClockSampler(recording::Recorder& recorder, threads::Registry& threads) noexcept
+      : Engine(format::set_of(format::Mode::wall)), recorder_(recorder), threads_(threads) {}
+
+  void attach(recording::Recording& recording, threads::Thread& thread, bool is_caller) noexcept override;
+  void start(recording::Recording& recording) noexcept override;
+  void flush(recording::Recording& recording, threads::Thread* caller) noexcept override;
+  bool end_own_threads() noexcept override;
+  void detach(recording::Recording& recording, threads::Thread& thread, Occasion occasion) noexcept override;
+  void stop(recording::Recording&) noexcept override { has_given_up_ = false; }
+  void after_fork() noexcept override;
+
+  [[nodiscard]] bool is_running() const noexcept { return is_running_.load(std::memory_order_relaxed); }
+
+ private:
+  void run() noexcept;
+  void look_at(recording::Recording& recording, threads::Thread& thread, std::uint64_t period_ns,
+               std::uint64_t thinning) noexcept;
+  void begin_wait(recording::Recording& recording, threads::Thread& thread, const mcontext_t* registers,
+                  std::uint64_t weight_ns) noexcept;
+
+  recording::Recorder& recorder_;
+  threads::Registry& threads_;
+  pthread_t thread_{};
+  std::atomic<bool> is_running_{false};
+  std::atomic<bool> has_given_up_{false};
+  std::atomic<std::uint32_t> should_stop_{0};  ///< A futex.
+  std::atomic<std::uint32_t> objections_{0};
+  std::atomic<bool> is_walking_{false};
+};
+
+}  // namespace profrt::wall

@@ -1,0 +1,59 @@
+// The host's calls after which it may be unable to make or reopen its profile: a change of user, or of root.
+
+#include <unistd.h>
+
+#include "runtime/libc/functions.h"
+#include "runtime/process/lifecycle.h"
+#include "runtime/process/state.h"
+
+namespace profrt::process {
+namespace {
+
+constexpr auto unchanged = static_cast<uid_t>(-1);
+
+/// A server may change its effective user for each request, and back. For that the file is lengthened once and left so.
+template <typename Call>
+int change_user(uid_t real, uid_t effective, Call call) noexcept {
+  const bool leaves_root =
+      effective != unchanged && effective != 0 && is_recording_here() && os::syscall(SYS_geteuid) == 0;
+  const bool is_for_good = leaves_root && real == effective;
+  if (leaves_root) before_losing_rights(is_for_good ? std::optional(real) : std::nullopt);
+  const int result = call();
+  if (is_for_good) after_losing_rights();
+  return result;
+}
+
+}  // namespace
+}  // namespace profrt::process
+
+using namespace profrt;
+using namespace profrt::process;
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+[[gnu::weak]] int setuid(uid_t user) noexcept {
+  return change_user(user, user, [&] { return libc::setuid(user); });
+}
+
+[[gnu::weak]] int seteuid(uid_t user) noexcept {
+  if (user == unchanged) return libc::with_errno(-EINVAL);
+  return change_user(unchanged, user, [&] { return libc::setresuid(unchanged, user, unchanged); });
+}
+
+[[gnu::weak]] int setreuid(uid_t real, uid_t effective) noexcept {
+  return change_user(real, effective, [&] { return libc::setreuid(real, effective); });
+}
+
+[[gnu::weak]] int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
+  return change_user(real, effective, [&] { return libc::setresuid(real, effective, saved); });
+}
+
+[[gnu::weak]] int chroot(const char* path) noexcept {
+  before_losing_rights();
+  const int result = libc::chroot(path);
+  after_losing_rights();
+  return result;
+}
+}
+#pragma GCC visibility pop

@@ -1,0 +1,31 @@
+// The runtime reads libraries that are not on the reading thread's stack: the wall-clock sampler those of a sleeping
+// thread, which may wake and unload one, and the module log those whose files are gone.
+
+#include "runtime/libc/functions.h"
+#include "runtime/process/engines.h"
+#include "runtime/process/state.h"
+
+/// A static program has it if it has dlopen.
+extern "C" [[gnu::weak, gnu::visibility("default")]] int __dlclose(void*);
+
+extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) noexcept {
+  using namespace profrt;
+  using process::state;
+  static constinit libc::NextFunction<int(void*)> next;
+  int (*const close)(void*) = next.get("dlclose", nullptr, __dlclose);
+  if (close == nullptr) return -1;
+  if (!state.router.has_started() || !state.router.is_own_process()) return close(handle);
+
+  const auto object = reinterpret_cast<std::uintptr_t>(handle);
+  const modules::Module* untraceable = nullptr;
+  if (const recording::Recorder::Guard recording{state.recorder};
+      recording && os::is_readable(object, sizeof(link_map))) {
+    if (recording::Chunk* const chunk = recording->existing_chunk())
+      untraceable = chunk->modules.review_before_unloading(os::peek(object + offsetof(link_map, l_ld)));
+  }
+  const recording::ModuleFiles::Unloading unloading(state.recorder.shared.module_files);
+  const wall::WallClockSampler::NoWalks no_walks(process::wall_engine);
+  const int result = close(handle);
+  state.recorder.shared.code.modules.note_unloading(untraceable);
+  return result;
+}

@@ -1,0 +1,43 @@
+// The profile's mapping is large, and must shrink when the host limits its own address space.
+
+#include <sys/resource.h>
+
+#include "runtime/libc/functions.h"
+#include "runtime/process/state.h"
+
+namespace profrt::process {
+namespace {
+
+int change_limit(pid_t process, int resource, const void* wanted, void* before) noexcept {
+  const long result = os::syscall(SYS_prlimit64, process, resource, wanted, before);
+  if (resource == RLIMIT_AS && wanted != nullptr && is_recording_here()) {
+    const recording::Recorder::Guard recording(state.recorder);
+    if (recording::Chunk* const chunk = recording ? recording->existing_chunk() : nullptr)
+      chunk->file.fit_address_space();
+  }
+  return libc::with_errno(result);
+}
+
+}  // namespace
+}  // namespace profrt::process
+
+using profrt::process::change_limit;
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+[[gnu::weak]] int setrlimit(int resource, const rlimit* wanted) noexcept {
+  return change_limit(0, resource, wanted, nullptr);
+}
+[[gnu::weak]] int setrlimit64(int resource, const rlimit64* wanted) noexcept {
+  return change_limit(0, resource, wanted, nullptr);
+}
+[[gnu::weak]] int prlimit(pid_t process, __rlimit_resource resource, const rlimit* wanted, rlimit* before) noexcept {
+  return change_limit(process, resource, wanted, before);
+}
+[[gnu::weak]] int prlimit64(pid_t process, __rlimit_resource resource, const rlimit64* wanted,
+                            rlimit64* before) noexcept {
+  return change_limit(process, resource, wanted, before);
+}
+}
+#pragma GCC visibility pop

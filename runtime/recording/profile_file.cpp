@@ -1,0 +1,297 @@
+#include "runtime/recording/profile_file.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/os/memory.h"
+#include "runtime/os/proc.h"
+#include "runtime/os/signal_set.h"
+#include "runtime/os/try_lock.h"
+
+namespace profrt::recording {
+namespace {
+
+using format::Diagnostic;
+using format::RecordHeader;
+
+constexpr std::uint64_t smallest_backing_step = 16 << 10;
+constexpr std::uint64_t largest_backing_step = 128 << 10;
+constexpr std::uint64_t usual_lead = 256 << 10;
+/// A writer may be a signal handler, which holds up the host.
+constexpr std::uint64_t writers_timeout_ns = 20'000'000;
+/// A holder that was preempted may have to wait for every other thread to have its turn.
+constexpr std::uint64_t others_timeout_ns = 2'000'000'000;
+constexpr std::uint64_t retry_interval_ns = 100'000'000;
+
+std::uint64_t limit_of(int resource) noexcept {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  os::syscall(SYS_prlimit64, 0, resource, nullptr, &limit);
+  return limit.rlim_cur;
+}
+
+std::uint64_t* word_of(std::uint8_t* file, format::Total total) noexcept {
+  return &reinterpret_cast<format::FileHeader*>(file)->totals[static_cast<std::size_t>(total)];
+}
+
+/// The mapping counts against a limit on address space, most of which must be left to the host.
+std::uint64_t largest_mapping() noexcept { return limit_of(RLIMIT_AS) / 64; }
+
+}  // namespace
+
+class ProfileFile::Resizing {
+ public:
+  Resizing(ProfileFile& file, std::uint64_t timeout_ns) noexcept : lock_(file.resizing_, timeout_ns) {}
+  explicit operator bool() const noexcept { return static_cast<bool>(lock_); }
+
+ private:
+  os::SignalsBlocked blocked_;
+  os::TryLock lock_;
+};
+
+int ProfileFile::create(std::string_view folder, std::string_view program, std::uint64_t max_bytes,
+                        std::uint64_t lead) noexcept {
+  capacity_ = os::round_down(std::min(max_bytes, largest_mapping()), arch::page_size);
+
+  for (std::uint64_t attempt = 1; attempt < 100'000; ++attempt) {
+    path_.clear();
+    path_ << folder << "/" << program << "." << os::process_id();
+    if (attempt > 1) path_ << "-" << attempt;
+    path_ << ".profrt";
+    if (path_.overflowed()) return ENAMETOOLONG;
+    const os::File file(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, 0644);
+    if (file.error() == EEXIST) continue;
+    if (!file.is_open()) return file.error();
+
+    const int error = map(file.descriptor(), lead);
+    if (error != 0) remove();
+    return error;
+  }
+  return EEXIST;
+}
+
+void ProfileFile::remove() noexcept {
+  close();
+  os::syscall(SYS_unlinkat, AT_FDCWD, path_.c_str(), 0);
+}
+
+int ProfileFile::map(int descriptor, std::uint64_t lead) noexcept {
+  id_ = os::id_of(descriptor).value_or(os::FileId{});
+  file_size_ = std::min(lead, largest_size());
+  if (file_size_ < 4 * sizeof(format::FileHeader)) return EFBIG;
+  if (const long result = os::syscall(SYS_ftruncate, descriptor, file_size_); result != 0)
+    return static_cast<int>(-result);
+  const long address = os::syscall(SYS_mmap, nullptr, capacity_, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  if (address < 0) return static_cast<int>(-address);
+  base_ = reinterpret_cast<std::uint8_t*>(address);
+  guard_.watch({static_cast<std::uintptr_t>(address), address + capacity_});
+  // Reading ahead would fill megabytes of the page cache with the sparse part's zeros.
+  os::syscall(SYS_madvise, base_, capacity_, MADV_RANDOM);
+  os::syscall(SYS_madvise, base_, capacity_, MADV_DONTDUMP);
+  if (!back(std::min(file_size_, arch::page_size))) return ENOSPC;
+
+  // A reader takes 0 bytes used for a damaged counter, and would then read into records that are being written.
+  static_assert(static_cast<std::size_t>(format::Total::used_bytes) == 0);
+  *reinterpret_cast<format::FileHeader*>(base_) = {
+      format::magic, format::version, sizeof(format::FileHeader), {format::Counter::pack(sizeof(format::FileHeader))}};
+  tail_.store(sizeof(format::FileHeader));
+  grow_at_.store(backed_ / 2);
+  return 0;
+}
+
+void ProfileFile::close() noexcept {
+  guard_.forget();
+  os::release(base_, capacity_);
+  base_ = nullptr;
+}
+
+std::span<std::uint8_t> ProfileFile::claim(std::size_t field_bytes, format::RecordKind kind) noexcept {
+  const std::size_t size =
+      os::round_up(sizeof(RecordHeader) + field_bytes, RecordHeader::alignment) + format::changing_bytes(kind);
+  if (size > RecordHeader::largest_record || is_cut()) return {};
+  for (;;) {
+    std::uint64_t tail = tail_.load();
+    const std::uint64_t offset = tail % one_trim;
+    if (offset + size > backed_.load()) {
+      if (!grow(offset + size)) return {};
+    } else if (offset + size > grow_at_.load(std::memory_order_relaxed)) {
+      grow_ahead();
+    } else if (tail_.compare_exchange_weak(tail, tail + size)) {
+      raise(format::Total::used_bytes, offset + size);
+      reinterpret_cast<RecordHeader*>(base_ + offset)->size_and_kind =
+          RecordHeader::pack(size, format::RecordKind::unfinished);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      return {base_ + offset + sizeof(RecordHeader), size - sizeof(RecordHeader)};
+    }
+  }
+}
+
+std::span<std::uint8_t> ProfileFile::commit(std::span<std::uint8_t> content, format::RecordKind kind) noexcept {
+  if (kind == format::RecordKind::unfinished) return {};
+  RecordHeader& header = *(reinterpret_cast<RecordHeader*>(content.data()) - 1);
+  const std::uint32_t word = RecordHeader::pack(sizeof header + content.size(), kind);
+  header.checksum = format::checksum(word, content.data(), content.size() - format::changing_bytes(kind));
+  __atomic_store_n(&header.size_and_kind, word, __ATOMIC_RELEASE);
+  return content;
+}
+
+bool ProfileFile::grow(std::uint64_t needed) noexcept {
+  const Resizing lock(*this, is_holder_stuck_ ? 0 : writers_timeout_ns);
+  is_holder_stuck_ = !lock;
+  if (needed <= backed_.load()) return true;
+  if (!lock || (retry_after_ns_ != 0 && os::monotonic_ns() < retry_after_ns_)) return false;
+  const std::optional<Diagnostic> trouble = extend(needed);
+  if (!trouble) return true;
+  if (!is_cut()) trouble_.store(static_cast<std::uint8_t>(*trouble) + 1, std::memory_order_relaxed);
+  // A record that is larger than all the room that is left says nothing of the next.
+  if (*trouble != Diagnostic::size_cap_reached) retry_after_ns_ = os::monotonic_ns() + retry_interval_ns;
+  return false;
+}
+
+void ProfileFile::grow_ahead() noexcept {
+  if (grow_at_.exchange(UINT64_MAX) == UINT64_MAX) return;
+  if (const Resizing lock{*this, 0}; lock && !trimmed_) (void)extend(backed_.load() + 1);
+}
+
+/// Passing the limit on a file's size would raise SIGXFSZ.
+std::uint64_t ProfileFile::largest_size() noexcept {
+  const std::uint64_t size = os::round_down(std::min(capacity_, limit_of(RLIMIT_FSIZE)), RecordHeader::alignment);
+  limit_ = std::max(size, file_size_);
+  cause_of_limit_ = size == capacity_ ? Diagnostic::size_cap_reached : Diagnostic::file_size_limit;
+  return size;
+}
+
+std::optional<Diagnostic> ProfileFile::extend(std::uint64_t needed) noexcept {
+  if (!trimmed_) check_path();
+  // Stay well ahead: the host may later lose the right to open the file, or run out of descriptors.
+  if (needed > (trimmed_ ? file_size_ : file_size_ / 2) && file_size_ < capacity_) {
+    const std::uint64_t wanted = trimmed_ ? needed : os::round_up(std::max(4 * needed, usual_lead), arch::page_size);
+    if (const std::uint64_t size = std::min(wanted, largest_size()); size > file_size_ && !resize(size)) {
+      limit_ = file_size_;
+      cause_of_limit_ = Diagnostic::file_out_of_reach;
+    }
+  }
+  if (needed > file_size_ || is_cut()) return cause_of_limit_;
+
+  const std::uint64_t step = std::clamp(backed_.load(), smallest_backing_step, largest_backing_step);
+  if (!back(std::min(file_size_, os::round_up(needed + step, arch::page_size))) && backed_.load() < needed) {
+    check_path();
+    return Diagnostic::disk_full;
+  }
+  if (!trimmed_ && backed_.load() >= needed + step) grow_at_ = backed_.load() - step / 2;
+
+  // The kernel keeps what was written; the process need not keep it resident.
+  const std::uint64_t finished = os::round_down(tail_.load() % one_trim, largest_backing_step);
+  if (finished > released_) {
+    os::syscall(SYS_madvise, base_ + released_, finished - released_, MADV_DONTNEED);
+    released_ = finished;
+  }
+  return std::nullopt;
+}
+
+/// Has the kernel write to each new page first. On a full disk that fails with EFAULT, where our own write would raise
+/// SIGBUS. It needs no descriptor, and works on every kernel and file system.
+bool ProfileFile::back(std::uint64_t end) noexcept {
+  for (std::uint64_t start = backed_.load(); start < end;) {
+    if (os::syscall(SYS_getcpu, base_ + start, nullptr, nullptr) == -EFAULT) return false;
+    *reinterpret_cast<volatile std::uint32_t*>(base_ + start) = 0;
+    start = std::min(end, os::round_down(start + arch::page_size, arch::page_size));
+    backed_.store(start);
+  }
+  return true;
+}
+
+void ProfileFile::check_path() noexcept {
+  // Under a new root the path means something else.
+  if (is_pinned_) return;
+  struct stat status{};
+  const long result = os::syscall(SYS_newfstatat, AT_FDCWD, path_.c_str(), &status, AT_SYMLINK_NOFOLLOW);
+  is_displaced_ = result == -ENOENT || (result == 0 && os::id_of(status) != id_);
+  if (result == 0 && !is_displaced_ && static_cast<std::uint64_t>(status.st_size) < file_size_) is_cut_ = true;
+}
+
+bool ProfileFile::resize(std::uint64_t size, std::optional<std::uint32_t> owner) noexcept {
+  const os::File file(path_.c_str(), O_RDWR | O_NOFOLLOW);
+  const std::optional<struct stat> status = os::status_of(file.descriptor());
+  if (!status || os::id_of(*status) != id_) return false;
+  // Lengthening it again would hide the loss behind zeros.
+  if (static_cast<std::uint64_t>(status->st_size) < file_size_) is_cut_ = true;
+  if (is_cut() || os::syscall(SYS_ftruncate, file.descriptor(), size) != 0) return false;
+  if (owner) os::syscall(SYS_fchown, file.descriptor(), *owner, -1);
+  file_size_ = size;
+  return true;
+}
+
+void ProfileFile::fit_address_space() noexcept {
+  const Resizing lock(*this, others_timeout_ns);
+  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed_.load()), arch::page_size);
+  if (!lock || capacity >= capacity_) return;
+  guard_.shrink(reinterpret_cast<std::uintptr_t>(base_) + capacity);
+  os::release(base_ + capacity, capacity_ - capacity);
+  capacity_ = capacity;
+  file_size_ = std::min(file_size_, capacity);
+  largest_size();
+}
+
+void ProfileFile::trim() noexcept {
+  const Resizing lock(*this, others_timeout_ns);
+  if (!lock) return;
+  const std::uint64_t backed = backed_.exchange(0);
+  const std::uint64_t tail = tail_.fetch_add(one_trim) % one_trim;
+  const bool is_resized = resize(tail);
+  trimmed_ |= is_resized;
+  backed_.store(is_resized ? tail : backed);
+}
+
+void ProfileFile::untrim() noexcept {
+  const Resizing lock(*this, others_timeout_ns);
+  if (!lock || !std::exchange(trimmed_, false)) return;
+  resize(std::max(file_size_, std::min(is_pinned_ ? UINT64_MAX : 4 * file_size_ + usual_lead, largest_size())));
+}
+
+void ProfileFile::pin(std::optional<std::uint32_t> owner) noexcept {
+  const Resizing lock(*this, others_timeout_ns);
+  if (!lock || !resize(std::max(file_size_, largest_size()), owner)) return;
+  is_pinned_ = true;
+  trimmed_ = false;
+}
+
+void ProfileFile::unpin() noexcept {
+  const Resizing lock(*this, others_timeout_ns);
+  if (lock && is_pinned_ && resize(std::min(file_size_, 4 * backed_.load() + usual_lead))) is_pinned_ = false;
+}
+
+std::optional<Diagnostic> ProfileFile::trouble() const noexcept {
+  const std::uint8_t trouble = trouble_.load(std::memory_order_relaxed);
+  return trouble != 0 ? std::optional(static_cast<Diagnostic>(trouble - 1)) : std::nullopt;
+}
+
+template <typename Change>
+void ProfileFile::update(format::Total total, Change change) noexcept {
+  std::uint64_t* word = word_of(base_, total);
+  std::uint64_t before = __atomic_load_n(word, __ATOMIC_RELAXED);
+  for (;;) {
+    const std::uint64_t after = format::Counter::pack(change(before & format::Counter::largest));
+    if (after == before || __atomic_compare_exchange_n(word, &before, after, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return;
+  }
+}
+
+void ProfileFile::set(format::Total total, std::uint64_t value) noexcept {
+  __atomic_store_n(word_of(base_, total), format::Counter::pack(value), __ATOMIC_RELEASE);
+}
+
+void ProfileFile::add(format::Total total, std::uint64_t amount) noexcept {
+  update(total, [&](std::uint64_t value) { return value + amount; });
+}
+
+void ProfileFile::raise(format::Total total, std::uint64_t value) noexcept {
+  update(total, [&](std::uint64_t before) { return std::max(before, value); });
+}
+
+void ProfileFile::set_bits(format::Total total, std::uint64_t bits) noexcept {
+  update(total, [&](std::uint64_t value) { return value | bits; });
+}
+
+}  // namespace profrt::recording

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "format/layout.h"
+#include "runtime/base/text.h"
+
+namespace profrt::recording {
+
+enum class ClockChoice : std::uint8_t { automatic, perf, posix };
+
+/// The modes of a recording. A report shows the first unless it is told otherwise.
+struct Modes {
+  format::Mode first{};
+  format::ModeSet all = 0;
+
+  [[nodiscard]] bool has(format::Mode mode) const noexcept { return (all & format::set_of(mode)) != 0; }
+};
+
+/// What one recording is to be.
+struct Settings {
+  Modes modes;
+  ClockChoice clock{};
+  std::uint32_t hz = 0;
+  int signal = 0;  ///< 0 leaves the choice to the runtime.
+  std::uint64_t heap_sample_bytes = 0;
+  std::uint64_t max_file_bytes = 0;
+  std::uint64_t run_id = 0;  ///< 0 if this process starts a run.
+  bool starts_paused = false;
+  bool quiet = false;
+  base::Path folder;  ///< Absolute.
+};
+
+}  // namespace profrt::recording

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/context/context.h"
+#include "runtime/stack/thread_stacks.h"
+#include "runtime/threads/registry.h"
+
+namespace profrt::threads {
+
+/// What each thread has whether or not anything is recorded. It is small, since it takes static TLS, which a signal
+/// handler may touch; the dynamic kind can allocate.
+struct ThreadLocal {
+  /// Set once the thread is *bound*: it has our alternate stack, and its signal mask is virtual. Only the thread itself
+  /// can do that, so one that another has attached is bound at its first signal.
+  Thread* thread = nullptr;
+  Entry* entry = nullptr;
+  bool is_exit_watched = false;
+  bool has_ended = false;
+  std::uint8_t destructor_rounds = 0;
+  stack::ThreadStacks stacks;
+  context::ThreadContext context;
+  context::Context own_context;  ///< That of the thread's own stack, while a fiber runs.
+};
+
+#pragma GCC visibility push(hidden)
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadLocal this_thread;
+#pragma GCC visibility pop
+
+/// The caller's Thread if it is bound and attached, which stays so while a Recorder::Guard is true. Signal-safe.
+[[nodiscard]] inline Thread* attached_caller() noexcept {
+  Thread* const thread = this_thread.thread;
+  return thread != nullptr && thread->is_attached.load(std::memory_order_acquire) ? thread : nullptr;
+}
+
+}  // namespace profrt::threads
