@@ -8,6 +8,7 @@
 //   dwarf::syscall_arguments  Those that hold a system call's six arguments.
 //   dwarf::callee_saved       Those that a call keeps.
 //   context_register_count    Registers below this number are in an mcontext_t, at `offset_in_context(number)`.
+//   is_after_system_call      Whether a signal came just as a system call returned.
 //   CallFrame                 What entry.S saves: the `values` of the callee-saved registers, the
 //                             `return_address`, `caller_fp()` and `caller_sp()`.
 

@@ -22,6 +22,8 @@ class SampleStream {
   void take_stack(Recording& recording, Chunk& chunk, stack::ThreadStacks& thread, const mcontext_t& start,
                   bool is_other_thread = false) noexcept;
 
+  [[nodiscard]] const stack::StackCapture& last_stack() const noexcept { return stack_; }
+
   /// Whether a sample with the flag `repeated` may be written.
   [[nodiscard]] bool can_repeat(const Chunk& chunk) noexcept { return written_.in(chunk).has_stack; }
 

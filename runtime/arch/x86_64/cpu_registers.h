@@ -30,6 +30,11 @@ inline constexpr unsigned context_register_count = dwarf::count;
   return offsetof(mcontext_t, gregs) + slots[number] * sizeof(greg_t);
 }
 
+/// The instruction leaves its return address in rcx.
+[[nodiscard]] inline bool is_after_system_call(const mcontext_t& context) noexcept {
+  return context.gregs[REG_RIP] == context.gregs[REG_RCX];
+}
+
 struct CallFrame {
   std::array<std::uintptr_t, dwarf::callee_saved.size()> values;
   std::uintptr_t return_address;
