@@ -7,6 +7,7 @@
 //   vdso_clock_gettime    The name of that function in the vDSO.
 //   import_relocations    The types of relocation that put the address of an imported function in the GOT.
 //   address_load_size     How many bytes `loaded_address` reads.
+//   default_floating_point_state   Rounds to nearest, and traps nothing.
 
 #include <array>
 #include <cstddef>
@@ -20,6 +21,9 @@ namespace profrt::arch {
 
 /// A system call: the kernel's result, a negative error number on failure.
 inline long enter_kernel(long number, const std::array<long, 6>& arguments) noexcept;
+
+/// Sets the rounding mode, and the flags and traps of floating-point exceptions. Returns them as they were.
+inline std::uint64_t swap_floating_point_state(std::uint64_t state) noexcept;
 
 /// For the body of a loop that waits for another thread.
 inline void spin_pause() noexcept;

@@ -2,26 +2,23 @@
 // thread, which may wake and unload one, and the module log those whose files are gone.
 
 #include "runtime/libc/functions.h"
+#include "runtime/libc/process.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/state.h"
-
-/// A static program has it if it has dlopen.
-extern "C" [[gnu::weak, gnu::visibility("default")]] int __dlclose(void*);
 
 extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) noexcept {
   using namespace profrt;
   using process::state;
   static constinit libc::NextFunction<int(void*)> next;
-  int (*const close)(void*) = next.get("dlclose", nullptr, __dlclose);
+  int (*const close)(void*) = next.get("dlclose", nullptr, libc::static_dlclose);
   if (close == nullptr) return -1;
   if (!state.router.has_started() || !state.router.is_own_process()) return close(handle);
 
-  const auto object = reinterpret_cast<std::uintptr_t>(handle);
   const modules::Module* untraceable = nullptr;
-  if (const recording::Recorder::Guard recording{state.recorder};
-      recording && os::is_readable(object, sizeof(link_map))) {
-    if (recording::Chunk* const chunk = recording->existing_chunk())
-      untraceable = chunk->modules.review_before_unloading(os::peek(object + offsetof(link_map, l_ld)));
+  if (const recording::Recorder::Guard recording{state.recorder}) {
+    const std::uintptr_t dynamic_section = libc::dynamic_section_of(handle);
+    if (recording::Chunk* const chunk = dynamic_section != 0 ? recording->existing_chunk() : nullptr)
+      untraceable = chunk->modules.review_before_unloading(dynamic_section);
   }
   const recording::ModuleFiles::Unloading unloading(state.recorder.shared.module_files);
   const wall::WallClockSampler::NoWalks no_walks(process::wall_engine);

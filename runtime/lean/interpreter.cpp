@@ -182,8 +182,8 @@ Reading Interpreter::read(Owner owner, const unwind::Trace& trace, os::AddressRa
 
   const std::optional<std::size_t> count = Reader(owner, trace, stack, *landmarks, sink).read(neighbourhood_);
   if (!count) {
-    const bool is_whole =
-        trace.end() == format::WalkEnd::root && pcs.size() < unwind::whole_depth_limit / 2 && !trace.has_folds();
+    const bool is_whole = trace.end() == format::WalkEnd::root && pcs.size() < unwind::whole_depth_limit / 2 &&
+                          !trace.has_recursion_runs();
     return is_whole && owner == Owner::this_thread ? judge_failure() : Reading::torn;
   }
   if (*count != 0 && !has_read_frames_.load(std::memory_order_relaxed)) has_read_frames_ = true;

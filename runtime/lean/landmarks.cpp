@@ -3,21 +3,14 @@
 #include <algorithm>
 #include <string_view>
 
-#include "runtime/unwind/eh_frame.h"
+#include "runtime/arch/cpu.h"
+#include "runtime/unwind/dwarf/eh_frame.h"
 
 namespace profrt::lean {
 namespace {
 
 /// In the order of Landmarks. Each lacks its first letter, whose case differs between releases.
 constexpr std::array<std::string_view, 2> messages = {"ncomplete case", "ould not find native implementation"};
-
-constexpr std::size_t load_size = 7;
-
-/// What `lea REGISTER, [rip + OFFSET]` at `place` would load; 0 if the bytes there are anything else.
-std::uintptr_t loaded_address(std::uintptr_t place) noexcept {
-  if ((os::peek<std::uint32_t>(place) & 0xc7'ff'fb) != 0x05'8d'48) return 0;
-  return place + load_size + os::peek<std::int32_t>(place + 3);
-}
 
 bool is_message(const os::ElfImage& image, std::uintptr_t address, std::string_view message) noexcept {
   return image.segment_around(address, PF_R).contains(address + 1, message.size()) &&
@@ -29,8 +22,8 @@ bool is_message(const os::ElfImage& image, std::uintptr_t address, std::string_v
 void LandmarkSearch::run(const os::CodeImage& image, std::uintptr_t address, os::AddressRange where) noexcept {
   const os::AddressRange code = image.elf.segment_around(address, PF_R | PF_X);
   const std::uintptr_t end = std::min(code.high, where.high);
-  for (std::uintptr_t place = std::max(code.low, where.low); place + load_size <= end; ++place) {
-    const std::uintptr_t loaded = loaded_address(place);
+  for (std::uintptr_t place = std::max(code.low, where.low); place + arch::address_load_size <= end; ++place) {
+    const std::uintptr_t loaded = arch::loaded_address(place);
     for (std::size_t which = 0; loaded != 0 && which < messages.size(); ++which) {
       if (!is_message(image.elf, loaded, messages[which])) continue;
       const std::optional<unwind::Fde> function = unwind::find_fde(image, place);

@@ -12,7 +12,6 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/libc/glibc/loader_list.h"
 #include "runtime/os/elf_image.h"
 
 namespace profrt::libc {
@@ -59,7 +58,8 @@ class LibraryFinder {
 void visit_objects(void (*visit)(const LoadedObject& object, void* context), void* context) noexcept;
 
 /// Calls `visit(object)` for the program, then for its libraries in search order; in a static program, for nothing.
-/// None is unloaded meanwhile, so `visit` must not load or unload one.
+/// None is unloaded meanwhile, so `visit` must not load or unload one. It makes no system call unless another thread is
+/// in the loader just then, or the runtime was loaded by dlmopen.
 template <typename Visit>
 void for_each_object(Visit visit) noexcept {
   visit_objects([](const LoadedObject& object, void* context) { (*static_cast<Visit*>(context))(object); }, &visit);

@@ -6,20 +6,7 @@
     .quad profrt_on_load
 
 #ifdef PROFRT_STATIC_ANCHOR
-// The runtime defines pthread_create, so nothing would take libc's from libc.a. These names do, being other names in the
-// same members as those that process/libc.cpp refers to weakly. With no relocation, they are no error where undefined.
-    .globl __pthread_create_2_1
-    .globl pthread_join
-    .globl pthread_key_create
-    .globl pthread_key_delete
-    .globl pthread_setspecific
-    .globl pthread_getcpuclockid
-    .globl __setuid
-    .globl __setreuid
-    .globl __setresuid
-// Likewise for execvpe, and through system for the body of posix_spawn.
-    .globl __execvpex
-    .globl __libc_system
+#include "libc_static_names.inc"
 #endif
 
     .section .note.GNU-stack, "", @progbits

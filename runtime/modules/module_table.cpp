@@ -7,7 +7,7 @@
 #include "runtime/modules/module_file.h"
 #include "runtime/modules/sandbox.h"
 #include "runtime/os/file.h"
-#include "runtime/os/roomy_stack.h"
+#include "runtime/os/scratch_stack.h"
 #include "runtime/os/time.h"
 
 namespace profrt::modules {
@@ -48,7 +48,7 @@ std::uint64_t file_stamp_of(const os::ElfImage& image, const char* name) noexcep
   if (is_fixed_name(name)) {
     status = os::status_of(name);
   } else {
-    (void)os::on_roomy_stack([&] { return find_mapped_status(image, name, status); });
+    (void)os::on_scratch_stack([&] { return find_mapped_status(image, name, status); });
   }
   if (!status) return no_file_stamp;
   const std::uint64_t facts[] = {status->st_dev, status->st_ino, os::to_ns(status->st_mtim)};

@@ -6,10 +6,9 @@
 #include <initializer_list>
 
 #include "runtime/libc/loader.h"
+#include "runtime/libc/process.h"
 #include "runtime/os/proc.h"
 #include "runtime/process/engines.h"
-
-extern "C" [[gnu::visibility("default")]] char** __environ;
 
 namespace profrt::process {
 namespace {
@@ -133,7 +132,7 @@ void make_absolute(std::string_view folder, base::Path& path) noexcept {
 }  // namespace
 
 std::string_view variable(std::string_view name) noexcept {
-  for (char** entry = __environ; entry != nullptr && *entry != nullptr; ++entry) {
+  for (char** entry = libc::environment(); entry != nullptr && *entry != nullptr; ++entry) {
     if (**entry != name[0]) continue;
     std::string_view value = *entry;
     if (base::take_field(value, '=') == name) return libc::auxiliary_value(AT_SECURE) == 0 ? value : std::string_view();

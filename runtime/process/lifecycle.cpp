@@ -7,7 +7,8 @@
 
 #include "runtime/libc/launcher_time.h"
 #include "runtime/libc/loader.h"
-#include "runtime/os/roomy_stack.h"
+#include "runtime/libc/process.h"
+#include "runtime/os/scratch_stack.h"
 #include "runtime/os/try_lock.h"
 #include "runtime/process/copies.h"
 #include "runtime/process/engines.h"
@@ -17,8 +18,6 @@
 #include "runtime/recording/folder.h"
 
 extern "C" [[gnu::visibility("default")]] int __cxa_atexit(void (*)(void*), void*, void*) noexcept;
-extern "C" [[gnu::visibility("default")]] int __register_atfork(void (*)(), void (*)(), void (*)(), void*) noexcept;
-extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;
 
 namespace profrt::process {
 namespace {
@@ -104,10 +103,7 @@ bool start(recording::Modes modes, std::string_view folder, Occasion occasion) n
   Settings settings;
   settings.modes = modes;
   read_settings(settings, folder, shared.console);
-  if (shared.code.initial_sp == 0) {
-    const auto* stack_end = static_cast<const std::uintptr_t*>(libc::find_symbol("__libc_stack_end"));
-    shared.code.initial_sp = stack_end != nullptr ? *stack_end : 0;
-  }
+  if (shared.code.initial_sp == 0) shared.code.initial_sp = libc::initial_stack_pointer();
   const auto launcher_ns = occasion == Occasion::program_start ? std::optional(libc::launcher_cpu_ns()) : std::nullopt;
   Recording* const recording = Recording::create(shared, settings, launcher_ns);
   if (recording == nullptr) return false;
@@ -188,7 +184,7 @@ void start_from_environment_once() noexcept {
   const ErrnoKept kept;
   watch_threads();
   register_this_thread();
-  __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, __dso_handle);
+  libc::at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 
   const std::string_view value = variable("PROFRT");
   if (means_off(value)) return;
@@ -251,7 +247,7 @@ void before_losing_rights(std::optional<std::uint32_t> user) noexcept {
   // Whoever runs a set-uid program must get nothing of its owner's.
   if (libc::auxiliary_value(AT_SECURE) != 0) user.reset();
   if (user)
-    os::on_roomy_stack([&] { return recording::make_user_folder(recording->settings().folder.view(), *user), true; });
+    os::on_scratch_stack([&] { return recording::make_user_folder(recording->settings().folder.view(), *user), true; });
   if (user || !chunk->file.is_pinned()) chunk->file.pin(user);
 }
 
@@ -264,7 +260,8 @@ void after_losing_rights() noexcept {
 }  // namespace profrt::process
 
 /// Called from link/anchor.S's entry in .init_array, as often as the library was named to the linker.
-extern "C" [[gnu::visibility("default")]] void profrt_on_load(int, char** arguments, char**) noexcept {
+extern "C" [[gnu::visibility("default")]] void profrt_on_load(int, char** given, char**) noexcept {
+  char** const arguments = profrt::libc::program_arguments(given);
   profrt::recording::Shared& shared = profrt::process::state.recorder.shared;
   // The kernel put the count of arguments just below them.
   if (shared.code.initial_sp == 0 && arguments != nullptr)

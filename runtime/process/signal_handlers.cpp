@@ -1,7 +1,7 @@
 #include "runtime/process/signal_handlers.h"
 
 #include "runtime/arch/stack_switch.h"
-#include "runtime/os/roomy_stack.h"
+#include "runtime/os/scratch_stack.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/threads.h"
 
@@ -60,7 +60,7 @@ void on_claimed_signal(int signal, siginfo_t* info, void* context) noexcept {
   bool is_hosts = !is_stray_sample(signal, *info);
   // The first signal of clocks that another thread has armed. It is on the host's stack, which may have little room.
   if (this_thread.thread == nullptr && !is_hosts && !this_thread.has_ended) {
-    os::on_roomy_stack([&] {
+    os::on_scratch_stack([&] {
       const Recorder::Guard recording(state.recorder);
       return recording && bind_this_thread(*recording, os::bits(frame.context->uc_sigmask), &frame.context->uc_stack);
     });

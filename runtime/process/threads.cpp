@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/libc/functions.h"
+#include "runtime/libc/process.h"
 #include "runtime/modules/sandbox.h"
 #include "runtime/os/proc.h"
 #include "runtime/process/engines.h"
@@ -16,8 +17,6 @@ using recording::Recording;
 using threads::Entry;
 using threads::Thread;
 
-/// glibc allocates memory to store the value of any later key.
-constexpr unsigned keys_without_allocation = 32;
 /// The holder of a lock may have been preempted on a crowded machine.
 constexpr std::uint64_t timeout_ns = 5 * os::ns_per_second;
 
@@ -100,7 +99,7 @@ void on_thread_exit(void* value) noexcept {
 /// False if its end would go unnoticed.
 bool watch_exit(bool may_allocate) noexcept {
   const unsigned key = exit_key - 1;
-  if (!this_thread.is_exit_watched && exit_key != 0 && (may_allocate || key < keys_without_allocation))
+  if (!this_thread.is_exit_watched && exit_key != 0 && (may_allocate || key < libc::keys_without_allocation))
     this_thread.is_exit_watched = libc::pthread_setspecific(key, &exit_key) == 0;
   return this_thread.is_exit_watched;
 }

@@ -16,7 +16,7 @@ void Console::open() noexcept {
   stderr_ = os::id_of(stderr_descriptor);
   if (shared_topics_ != nullptr) return;
   shared_topics_ = static_cast<std::atomic<std::uint64_t>*>(
-      os::map_or_null(arch::page_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1));
+      os::map_or_null(os::page_size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1));
 }
 
 void Console::say(std::string_view message) const noexcept {

@@ -37,7 +37,7 @@ bool recover_from_fault(std::uintptr_t address) noexcept {
     if (mapping.low == 0 || !mapping.contains(address)) continue;
     slot.has_faulted = true;
     // Page by page, since private memory of the whole mapping's size could be more than the process may have.
-    return os::syscall(SYS_mmap, os::round_down(address, arch::page_size), arch::page_size, PROT_READ | PROT_WRITE,
+    return os::syscall(SYS_mmap, os::round_down(address, os::page_size()), os::page_size(), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) >= 0;
   }
   return false;

@@ -6,7 +6,7 @@
 
 #include "runtime/modules/loaded_functions.h"
 #include "runtime/modules/sandbox.h"
-#include "runtime/os/roomy_stack.h"
+#include "runtime/os/scratch_stack.h"
 #include "runtime/os/time.h"
 #include "runtime/os/try_lock.h"
 
@@ -87,7 +87,7 @@ bool ModuleLog::log_slowly(const Module& module) noexcept {
   const os::TryLock lock(files_->is_busy_);
   Entry* const entry = lock ? files_->entry_of(module) : nullptr;
   const bool wants_record = !is(module, entry != nullptr ? tracked : written);
-  if (wants_record && !os::on_roomy_stack([&] { return describe(module, entry); })) return false;
+  if (wants_record && !os::on_scratch_stack([&] { return describe(module, entry); })) return false;
   // Without the lock its entry is not up to date, and a later sample sees to that.
   flags_[module.code.id].fetch_or(lock ? written | tracked : written, std::memory_order_release);
   return true;

@@ -52,7 +52,7 @@ std::optional<std::uint32_t> NameLog::log_chain(RecordKind kind, const context::
   const std::uint64_t parent_hash = context::hash_of(node.outer());
   // A block that is no longer a node can hold any size, and may be the last before an unmapped page.
   const auto address = reinterpret_cast<std::uintptr_t>(&node + 1);
-  const bool crosses_page = address / arch::page_size != (address + size) / arch::page_size;
+  const bool crosses_page = address / os::page_size() != (address + size) / os::page_size();
   if (size > buffer.size() || (crosses_page && !os::is_readable(address, size))) return false;
   std::string_view text(buffer.data(), std::copy_n(node.text().data(), size, buffer.data()));
   const std::uint64_t hash = context::hash_of(parent_hash, text);

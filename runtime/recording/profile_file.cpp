@@ -52,7 +52,7 @@ class ProfileFile::Resizing {
 
 int ProfileFile::create(std::string_view folder, std::string_view program, std::uint64_t max_bytes,
                         std::uint64_t lead) noexcept {
-  capacity_ = os::round_down(std::min(max_bytes, largest_mapping()), arch::page_size);
+  capacity_ = os::round_down(std::min(max_bytes, largest_mapping()), os::page_size());
 
   for (std::uint64_t attempt = 1; attempt < 100'000; ++attempt) {
     path_.clear();
@@ -89,7 +89,7 @@ int ProfileFile::map(int descriptor, std::uint64_t lead) noexcept {
   // Reading ahead would fill megabytes of the page cache with the sparse part's zeros.
   os::syscall(SYS_madvise, base_, capacity_, MADV_RANDOM);
   os::syscall(SYS_madvise, base_, capacity_, MADV_DONTDUMP);
-  if (!back(std::min(file_size_, arch::page_size))) return ENOSPC;
+  if (!back(std::min(file_size_, os::page_size()))) return ENOSPC;
 
   // A reader takes 0 bytes used for a damaged counter, and would then read into records that are being written.
   static_assert(static_cast<std::size_t>(format::Total::used_bytes) == 0);
@@ -166,7 +166,7 @@ std::optional<Diagnostic> ProfileFile::extend(std::uint64_t needed) noexcept {
   if (!trimmed_) check_path();
   // Stay well ahead: the host may later lose the right to open the file, or run out of descriptors.
   if (needed > (trimmed_ ? file_size_ : file_size_ / 2) && file_size_ < capacity_) {
-    const std::uint64_t wanted = trimmed_ ? needed : os::round_up(std::max(4 * needed, usual_lead), arch::page_size);
+    const std::uint64_t wanted = trimmed_ ? needed : os::round_up(std::max(4 * needed, usual_lead), os::page_size());
     if (const std::uint64_t size = std::min(wanted, largest_size()); size > file_size_ && !resize(size)) {
       limit_ = file_size_;
       cause_of_limit_ = Diagnostic::file_out_of_reach;
@@ -175,7 +175,7 @@ std::optional<Diagnostic> ProfileFile::extend(std::uint64_t needed) noexcept {
   if (needed > file_size_ || is_cut()) return cause_of_limit_;
 
   const std::uint64_t step = std::clamp(backed_.load(), smallest_backing_step, largest_backing_step);
-  if (!back(std::min(file_size_, os::round_up(needed + step, arch::page_size))) && backed_.load() < needed) {
+  if (!back(std::min(file_size_, os::round_up(needed + step, os::page_size()))) && backed_.load() < needed) {
     check_path();
     return Diagnostic::disk_full;
   }
@@ -196,7 +196,7 @@ bool ProfileFile::back(std::uint64_t end) noexcept {
   for (std::uint64_t start = backed_.load(); start < end;) {
     if (os::syscall(SYS_getcpu, base_ + start, nullptr, nullptr) == -EFAULT) return false;
     *reinterpret_cast<volatile std::uint32_t*>(base_ + start) = 0;
-    start = std::min(end, os::round_down(start + arch::page_size, arch::page_size));
+    start = std::min(end, os::round_down(start + os::page_size(), os::page_size()));
     backed_.store(start);
   }
   return true;
@@ -225,7 +225,7 @@ bool ProfileFile::resize(std::uint64_t size, std::optional<std::uint32_t> owner)
 
 void ProfileFile::fit_address_space() noexcept {
   const Resizing lock(*this, others_timeout_ns);
-  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed_.load()), arch::page_size);
+  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed_.load()), os::page_size());
   if (!lock || capacity >= capacity_) return;
   guard_.shrink(reinterpret_cast<std::uintptr_t>(base_) + capacity);
   os::release(base_ + capacity, capacity_ - capacity);

@@ -5,7 +5,7 @@
 
 #include "runtime/libc/loader.h"
 #include "runtime/os/proc.h"
-#include "runtime/os/roomy_stack.h"
+#include "runtime/os/scratch_stack.h"
 #include "runtime/os/try_lock.h"
 #include "runtime/recording/folder.h"
 
@@ -142,7 +142,7 @@ Chunk* Recording::replace_chunk() noexcept {
 
   // A folder that has gone since the first chunk was removed on purpose, or lies outside a new root.
   int error = ENOMEM;
-  os::on_roomy_stack([&] { return (error = open_chunk(before == nullptr)) == 0; });
+  os::on_scratch_stack([&] { return (error = open_chunk(before == nullptr)) == 0; });
   // Where every file is lost at once, this keeps the folder from filling with them.
   const std::uint64_t now_ns = os::monotonic_ns();
   if (now_ns - next_attempt_ns_ > 60 * os::ns_per_second) attempts_ = 0;
@@ -200,7 +200,7 @@ void Recording::keep_house(Chunk& chunk, std::uint64_t now_ns) noexcept {
   // A server may change its title with each request, so these grow rarer as the run goes on.
   if (const std::uint64_t hash = hash_title(); now_ns >= next_title_ns_ && title_hash_.exchange(hash) != hash) {
     next_title_ns_ = now_ns + (now_ns - start_.monotonic_ns) / 8;
-    os::on_roomy_stack([&] { return log_command(chunk), true; });
+    os::on_scratch_stack([&] { return log_command(chunk), true; });
   }
 }
 

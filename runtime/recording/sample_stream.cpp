@@ -34,8 +34,8 @@ bool encode_native(Encoder& out, Chunk& chunk, stack::CodeMap& code, std::span<c
   std::uintptr_t previous = 0;
   for (std::size_t left = frames.size(); left > 0;) {
     const CodeAddress pc = frames[--left];
-    if (pc == CodeAddress::omitted() || pc.is_fold()) {
-      put(out, Token::repeat, pc.is_fold() ? pc.frame_count() : 0);
+    if (pc == CodeAddress::omitted() || pc.is_recursion_run()) {
+      put(out, Token::repeat, pc.is_recursion_run() ? pc.frame_count() : 0);
       continue;
     }
     if (module == nullptr || !module->extent.contains(pc.inside())) {
@@ -106,7 +106,7 @@ void SampleStream::write(Recording& recording, Chunk& chunk, const threads::Thre
   const std::span<const CodeAddress> native = stack_.native().frames();
   const std::span<const InterpretedStack::Frame> interpreted = stack_.interpreted().frames();
   const std::size_t native_kept = keeps ? stack_.native().kept() : 0;
-  const std::size_t unfolded_kept = keeps ? stack_.native().unfolded_kept() : 0;
+  const std::size_t expanded_kept = keeps ? stack_.native().expanded_kept() : 0;
   const std::size_t interpreted_kept = keeps ? stack_.interpreted().kept() : 0;
   const bool has_interpreted = has_stack && !interpreted.empty();
 
@@ -121,8 +121,8 @@ void SampleStream::write(Recording& recording, Chunk& chunk, const threads::Thre
     if (fields.tags.labels != 0) out.number(fields.tags.labels);
     if (!has_stack) return is_whole;
     out.number(static_cast<std::uint8_t>(stack_.end()));
-    out.number(unfolded_kept);
-    out.number(stack_.native().unfolded_depth() - unfolded_kept);
+    out.number(expanded_kept);
+    out.number(stack_.native().expanded_depth() - expanded_kept);
     is_whole &= encode_native(out, chunk, recording.code(), native.first(native.size() - native_kept),
                               stack_.end() != format::WalkEnd::root, describing_ns_);
     if (!has_interpreted) return is_whole;

@@ -1,7 +1,7 @@
 #include "runtime/stack/code_map.h"
 
 #include "runtime/modules/module_file.h"
-#include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/dwarf/eh_frame.h"
 
 namespace profrt::stack {
 namespace {

@@ -5,8 +5,8 @@
 #include "runtime/lean/interpreter.h"
 #include "runtime/modules/module_table.h"
 #include "runtime/stack/generated_code.h"
+#include "runtime/unwind/dwarf/libunwind.h"
 #include "runtime/unwind/environment.h"
-#include "runtime/unwind/libunwind.h"
 
 namespace profrt::stack {
 

@@ -20,11 +20,11 @@ void StackCapture::take(StackSources sources, ThreadStacks& thread, const mconte
   unwind::Environment environment = sources.code.environment();
   environment.is_other_thread = is_other_thread;
   // Pushed frames may lie in any native frame, and leaving out the middle of a stack needs its frames listed.
-  environment.may_fold = thread.frames == nullptr && native_.frames().size() < unwind::whole_depth_limit / 2;
-  for (;; environment.may_fold = false) {
+  environment.allows_runs = thread.frames == nullptr && native_.frames().size() < unwind::whole_depth_limit / 2;
+  for (;; environment.allows_runs = false) {
     unwind::walk(native_, environment, stack, start,
-                 environment.may_fold ? unwind::whole_depth_limit : unwind::no_frame_limit);
-    const bool is_too_deep = environment.may_fold && native_.unfolded_depth() >= unwind::whole_depth_limit;
+                 environment.allows_runs ? unwind::whole_depth_limit : unwind::no_frame_limit);
+    const bool is_too_deep = environment.allows_runs && native_.expanded_depth() >= unwind::whole_depth_limit;
     if (!is_too_deep && complete(sources, thread, is_other_thread, stack)) return;
     native_.forget();
   }
@@ -60,7 +60,7 @@ bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, o
     const FunctionTable& functions;
     std::size_t entry;  ///< Frames come innermost first, so this only moves outwards.
     std::size_t depth;  ///< Of that entry.
-  } context{*this, sources.functions, 0, native_.unfolded_depth()};
+  } context{*this, sources.functions, 0, native_.expanded_depth()};
   const auto intern = [](void* self, std::string_view symbol) noexcept {
     const FunctionTable& functions = static_cast<Context*>(self)->functions;
     return functions.intern(functions.owner, {symbol, format::lean_interpreter_file, 0});
@@ -75,7 +75,7 @@ bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, o
                                                        {intern, add, &context, sources.functions.lean_ids});
   if (reading != lean::Reading::done) interpreted_.discard();
   has_met_unknown_interpreter_ |= reading == lean::Reading::unknown_layout;
-  return reading != lean::Reading::torn || !native_.has_folds();
+  return reading != lean::Reading::torn || !native_.has_recursion_runs();
 }
 
 }  // namespace profrt::stack

@@ -19,7 +19,7 @@ struct StackSources {
 /// A thread's whole stack at one moment: its native frames, and an interpreter's among them. Signal-safe.
 class StackCapture {
  public:
-  /// The thread is the caller, or is asleep. Deep recursion is folded where that can be done.
+  /// The thread is the caller, or is asleep. Deep recursion becomes a recursion run where that can be done.
   void take(StackSources sources, ThreadStacks& thread, const mcontext_t& start, bool is_other_thread = false) noexcept;
   /// The caller's stack, with every frame listed.
   void take(StackSources sources, ThreadStacks& thread, const arch::CallFrame& start) noexcept;
@@ -31,7 +31,7 @@ class StackCapture {
   [[nodiscard]] bool has_met_unknown_interpreter() const noexcept { return has_met_unknown_interpreter_; }
 
  private:
-  /// Both are false if folds hide what an interpreter's frames need.
+  /// Both are false if recursion runs hide what an interpreter's frames need.
   [[nodiscard]] bool complete(StackSources sources, const ThreadStacks& thread, bool is_other_thread,
                               os::AddressRange stack) noexcept;
   [[nodiscard]] bool add_lean_frames(StackSources sources, bool is_other_thread, os::AddressRange stack) noexcept;

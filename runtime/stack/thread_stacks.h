@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "runtime/include/profrt.h"
+#include "runtime/libc/process.h"
 #include "runtime/os/proc.h"
 #include "runtime/unwind/stack_bounds.h"
 
@@ -15,10 +16,10 @@ struct ThreadStacks {
   profrt_frame* frames = nullptr;      ///< The innermost of the running stack.
   profrt_frame* own_frames = nullptr;  ///< Those of the thread's own stack, while a fiber runs.
 
-  /// Call on the thread itself. libc puts a thread's control block at the top of its stack.
+  /// Call on the thread itself.
   void find_top(std::uintptr_t initial_sp) noexcept {
     const bool is_main = initial_sp != 0 && os::thread_id() == os::process_id();
-    bounds.set_top(is_main ? initial_sp + 8 : arch::thread_pointer());
+    bounds.set_top(is_main ? initial_sp + 8 : libc::thread_stack_top());
   }
 
   [[nodiscard]] os::AddressRange fiber_stack() const noexcept {

@@ -11,13 +11,13 @@ constexpr std::size_t cached_threads = 256;
 /// A guard page takes two of the mappings that the host needs for threads of its own. Without one, neighbours merge.
 constexpr std::size_t guarded_threads = 1024;
 
-std::size_t bytes_below_thread() noexcept { return arch::page_size + Thread::own_stack_size; }
+std::size_t bytes_below_thread() noexcept { return os::page_size() + Thread::own_stack_size; }
 
 Thread* map_thread(std::size_t index) noexcept {
   auto* block = static_cast<char*>(os::allocate(bytes_below_thread() + sizeof(Thread)));
   if (block == nullptr) return nullptr;
   if (index < guarded_threads) {
-    os::syscall(SYS_mprotect, block, arch::page_size, PROT_NONE);
+    os::syscall(SYS_mprotect, block, os::page_size(), PROT_NONE);
   } else {
     os::syscall(SYS_madvise, block, bytes_below_thread() + sizeof(Thread), MADV_NOHUGEPAGE);
   }

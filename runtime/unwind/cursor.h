@@ -28,10 +28,12 @@ struct CodeAddress {
     return {run_tag << 32 | std::uintptr_t{is_linked} << 32 | count};
   }
 
-  [[nodiscard]] constexpr bool is_fold() const noexcept { return bits >> 33 == run_tag >> 1; }
+  [[nodiscard]] constexpr bool is_recursion_run() const noexcept { return bits >> 33 == run_tag >> 1; }
   [[nodiscard]] constexpr bool is_linked_run() const noexcept { return bits >> 32 == (run_tag | 1); }
   /// How many frames it stands for.
-  [[nodiscard]] constexpr std::size_t frame_count() const noexcept { return is_fold() ? bits & UINT32_MAX : 1; }
+  [[nodiscard]] constexpr std::size_t frame_count() const noexcept {
+    return is_recursion_run() ? bits & UINT32_MAX : 1;
+  }
 
   [[nodiscard]] constexpr bool is_exact() const noexcept { return (bits & RuleCache::exact_key) != 0; }
   [[nodiscard]] constexpr std::uintptr_t address() const noexcept { return bits & ~RuleCache::exact_key; }

@@ -30,7 +30,7 @@ struct Environment {
   /// unmapped mid-walk.
   bool is_other_thread = false;
   /// Whoever reads the trace understands CodeAddress::recursion_run.
-  bool may_fold = false;
+  bool allows_runs = false;
 };
 
 }  // namespace profrt::unwind

@@ -41,7 +41,7 @@ void FastPath::check_previous_walk() noexcept {
     same = count_unchanged(same, live, [&](std::ptrdiff_t frame) {
       return peek_pc(sps[-frame], previous_pc_slot(frame)) ^ pcs[-frame].bits;
     });
-    if (!trace_.has_folds() || same + 2 > live || !is_unchanged_run(same + 1)) [[likely]]
+    if (!trace_.has_recursion_runs() || same + 2 > live || !is_unchanged_run(same + 1)) [[likely]]
       break;
   }
   candidates_ = static_cast<std::size_t>(same);
@@ -53,7 +53,8 @@ void FastPath::check_previous_walk() noexcept {
 [[gnu::noinline]] bool FastPath::is_unchanged_run(std::ptrdiff_t place) const noexcept {
   const CodeAddress* const entry = trace_.pcs_.back() - place;
   const std::uintptr_t* const sp = trace_.sps_.back() - place;
-  if (!environment_.may_fold || !entry->is_fold() || peek_pc(sp[-1], previous_pc_slot(place + 1)) != entry[-1].bits)
+  if (!environment_.allows_runs || !entry->is_recursion_run() ||
+      peek_pc(sp[-1], previous_pc_slot(place + 1)) != entry[-1].bits)
     return false;
   const std::size_t count = entry->frame_count();
   const Recursion recursion{entry[-1], (sp[0] - sp[-1]) / (count + 1), entry->is_linked_run(), previous_pc_slot(place)};
@@ -96,7 +97,7 @@ bool FastPath::run(os::AddressRange window) noexcept {
   CodeAddress* const pcs = trace_.pcs_.front();
   std::uintptr_t* const sps = trace_.sps_.front();
   std::size_t room = std::min({trace_.sps_.capacity() - trace_.depth_, max_frames_, whole_depth_limit});
-  const std::size_t deep_recursion = environment_.may_fold ? steps_before_run : steps_before_listing;
+  const std::size_t deep_recursion = environment_.allows_runs ? steps_before_run : steps_before_listing;
 
   for (;;) {
     std::uintptr_t pc = cursor.pc.bits;
@@ -197,7 +198,7 @@ inline void FastPath::step_through_frame_pointers(os::AddressRange window, std::
   std::uintptr_t* const sps = trace_.sps_.front();
   const Recursion recursion{pcs[count_ - 1], cursor.sp - sps[count_ - 1], is_linked, cursor.pc_slot};
   const std::uintptr_t last_sp = std::min(suffix_sp_ - 1, window.high - recursion.frame_size);
-  const bool makes_run = environment_.may_fold;
+  const bool makes_run = environment_.allows_runs;
   // Listed frames that are linked each need a dependency.
   if (cursor.pc != recursion.pc || cursor.sp > last_sp || count_ + 2 > room || (is_linked && !makes_run)) return;
   const std::size_t most = (makes_run ? std::min<std::size_t>(max_frames_, UINT32_MAX) : room) - count_;
@@ -247,7 +248,7 @@ void FastPath::finish(format::WalkEnd end) noexcept {
   trace.dependency_count_ = dependency_count_ + kept_dependencies_;
   trace.reusable_ = end == format::WalkEnd::root && !modules.overflowed ? count + kept - first_reusable_ : 0;
   trace.end_ = end;
-  if (has_run_ || trace.has_folds()) [[unlikely]]
+  if (has_run_ || trace.has_recursion_runs()) [[unlikely]]
     count_frames_in_runs();
   trace.modules_.count = modules.count;
   trace.modules_.overflowed = modules.overflowed;

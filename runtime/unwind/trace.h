@@ -55,10 +55,10 @@ class Trace {
   }
   /// How many of the outermost entries the walk before had too.
   [[nodiscard]] std::size_t kept() const noexcept { return kept_; }
-  [[nodiscard]] bool has_folds() const noexcept { return in_runs_ != 0; }
+  [[nodiscard]] bool has_recursion_runs() const noexcept { return in_runs_ != 0; }
   /// How many frames all the entries stand for, and the kept ones.
-  [[nodiscard]] std::size_t unfolded_depth() const noexcept { return depth_ + in_runs_; }
-  [[nodiscard]] std::size_t unfolded_kept() const noexcept { return kept_ + kept_in_runs_; }
+  [[nodiscard]] std::size_t expanded_depth() const noexcept { return depth_ + in_runs_; }
+  [[nodiscard]] std::size_t expanded_kept() const noexcept { return kept_ + kept_in_runs_; }
   [[nodiscard]] bool has_unloadable_modules() const noexcept { return modules_.count != 0; }
   [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
 

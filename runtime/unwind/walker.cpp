@@ -182,7 +182,7 @@ class SlowPath {
     for (std::size_t& frame = known_registers_frame_; frame < last; ++frame) {
       known_registers_.set(dwarf::sp, walk_.sp_of(frame));
       // The frame outside a recursion run restores whichever registers those within it would.
-      if (walk_.pc_of(frame).is_fold()) {
+      if (walk_.pc_of(frame).is_recursion_run()) {
         if (walk_.pc_of(frame).is_linked_run())
           known_registers_.set(dwarf::fp,
                                memory_.word(walk_.sp_of(frame) + frame_pointer_rule.fp_offset()).value_or(0));

@@ -15,7 +15,7 @@ inline constexpr std::uintptr_t red_zone_size = 128;
 constexpr std::string_view vdso_clock_gettime = "__vdso_clock_gettime";
 constexpr std::array<std::uint32_t, 2> import_relocations = {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT};
 inline constexpr std::size_t address_load_size = 7;
-inline constexpr std::uintptr_t page_size = 4096;
+inline constexpr std::uint64_t default_floating_point_state = 0x1f80;
 
 inline std::uintptr_t stack_pointer() noexcept {
   std::uintptr_t value = 0;
@@ -41,6 +41,13 @@ inline std::uintptr_t thread_pointer() noexcept {
                : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
                : "rcx", "r11", "memory");
   return number;
+}
+
+/// MXCSR. The x87's flags do not matter, since nothing here uses it.
+inline std::uint64_t swap_floating_point_state(std::uint64_t state) noexcept {
+  const unsigned before = __builtin_ia32_stmxcsr();
+  __builtin_ia32_ldmxcsr(static_cast<unsigned>(state));
+  return before;
 }
 
 inline void spin_pause() noexcept { __builtin_ia32_pause(); }

@@ -65,7 +65,7 @@ bool PerfClock::start(std::uint32_t tid, int signal, std::uint64_t period_ns) no
   if (descriptor < 0 || !is_perf_event(descriptor)) return false;
   descriptor_ = static_cast<int>(descriptor);
   const f_owner_ex owner{F_OWNER_TID, static_cast<pid_t>(tid)};
-  page_ = os::map_or_null(arch::page_size, PROT_READ, MAP_SHARED, descriptor_);
+  page_ = os::map_or_null(os::page_size(), PROT_READ, MAP_SHARED, descriptor_);
   const bool works = page_ != nullptr && is_perf_event(descriptor) &&
                      os::syscall(SYS_fcntl, descriptor, F_SETSIG, signal) == 0 &&
                      os::syscall(SYS_fcntl, descriptor, F_SETOWN_EX, &owner) == 0 &&
@@ -77,7 +77,7 @@ bool PerfClock::start(std::uint32_t tid, int signal, std::uint64_t period_ns) no
 }
 
 void PerfClock::stop() noexcept {
-  os::release(page_, arch::page_size);
+  os::release(page_, os::page_size());
   page_ = nullptr;
 }
 

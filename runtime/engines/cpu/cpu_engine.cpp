@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/engines/cpu/cpu_samples.h"
+#include "runtime/libc/process.h"
 #include "runtime/os/proc.h"
 #include "runtime/os/time.h"
 #include "runtime/threads/thread_local.h"
@@ -37,7 +38,7 @@ CpuReading read_cpu(std::uint32_t tid = 0) noexcept {
 
 std::uint64_t random_below(std::uint64_t limit) noexcept {
   const std::uint64_t now = os::monotonic_ns();
-  return format::hash_bytes(&now, sizeof now, arch::thread_pointer()) % limit;
+  return format::hash_bytes(&now, sizeof now, arch::stack_pointer()) % limit;
 }
 
 /// A sample would then stay pending, for the thread to find.
@@ -47,8 +48,8 @@ std::uint64_t random_below(std::uint64_t limit) noexcept {
   os::File((path << "/proc/self/task/" << tid << "/status").c_str()).for_each_field('\n', [&](std::string_view line) {
     if (base::take_field(line, '\t') != "SigBlk:") return true;
     const os::SignalSet mask = base::parse_number(line, 16).value_or(0);
-    // Only libc and we block signal 32, for a moment, as a thread starts.
-    blocks = (mask & os::set_of(signal)) != 0 && (mask & os::set_of(32)) == 0;
+    // Only libc and we block libc's own signals, for a moment, as a thread starts.
+    blocks = (mask & os::set_of(signal)) != 0 && (mask & libc::reserved_signals) == 0;
     return false;
   });
   return blocks;

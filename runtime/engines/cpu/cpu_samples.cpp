@@ -49,7 +49,7 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
     fields.weight_ns = cpu.tick_interval_ns;
   }
 
-  const auto sp = static_cast<std::uintptr_t>(interrupted.gregs[REG_RSP]);
+  const std::uintptr_t sp = arch::sp_of(interrupted);
   if (cpu.budget.allows_walk(signal.cpu_ns, sp) || !cpu.samples.can_repeat(chunk)) {
     cpu.samples.take_stack(recording, chunk, threads::this_thread.stacks, interrupted);
   } else {

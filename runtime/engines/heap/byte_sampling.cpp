@@ -1,6 +1,6 @@
 #include "runtime/engines/heap/byte_sampling.h"
 
-#include <xmmintrin.h>
+#include "runtime/arch/cpu.h"
 
 namespace profrt::heap {
 namespace {
@@ -8,12 +8,11 @@ namespace {
 /// The host may trap on floating-point exceptions, or be testing their flags across a call of malloc.
 class OwnFloatingPoint {
  public:
-  OwnFloatingPoint() noexcept : hosts_(_mm_getcsr()) { _mm_setcsr(all_masked); }
-  ~OwnFloatingPoint() { _mm_setcsr(hosts_); }
+  OwnFloatingPoint() noexcept : hosts_(arch::swap_floating_point_state(arch::default_floating_point_state)) {}
+  ~OwnFloatingPoint() { arch::swap_floating_point_state(hosts_); }
 
  private:
-  static constexpr unsigned all_masked = 0x1f80;
-  unsigned hosts_;
+  std::uint64_t hosts_;
 };
 
 /// SplitMix64, as a number from 1 to 2^53.

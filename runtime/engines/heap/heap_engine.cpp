@@ -62,7 +62,7 @@ class Lock {
     os::Backoff backoff;
     for (int spins = 0; flag_.load(std::memory_order_relaxed) || flag_.exchange(true, std::memory_order_acquire);
          ++spins) {
-      __builtin_ia32_pause();
+      arch::spin_pause();
       if (spins > 8) backoff.sleep();
     }
   }
@@ -80,7 +80,7 @@ HooksLink* find_hooks() noexcept {
   HooksLink* found = nullptr;
   libc::for_each_noted(hooks_note_type, [&](std::uintptr_t address) {
     auto* const hooks = reinterpret_cast<HooksLink*>(address);
-    if (reinterpret_cast<void*>(hooks->own_malloc) == libc::find_symbol("malloc")) found = hooks;
+    if (reinterpret_cast<void*>(hooks->own_malloc) == libc::find_permanent_symbol("malloc")) found = hooks;
   });
   return found;
 }

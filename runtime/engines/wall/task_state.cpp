@@ -1,5 +1,8 @@
 #include "runtime/engines/wall/task_state.h"
 
+#include <algorithm>
+
+#include "runtime/arch/registers.h"
 #include "runtime/os/file.h"
 
 namespace profrt::wall {
@@ -21,12 +24,14 @@ ThreadState read_state(std::uint32_t tid, mcontext_t& registers) noexcept {
   const std::string_view call = base::take_field(line, ' ');
   if (line.empty()) return call.empty() ? ThreadState::unreadable : ThreadState::ready;
 
-  static constexpr int slots[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10, REG_R8, REG_R9, REG_RSP, REG_RIP};
+  const auto take = [&](unsigned number) {
+    const std::string_view digits = base::skip(base::take_field(line, ' '), 2);
+    arch::set_register_in(registers, number, base::parse_number(digits, 16).value_or(0));
+  };
   registers = {};
-  for (const int slot : std::span(slots).last(call == "-1" ? 2 : std::size(slots))) {
-    registers.gregs[slot] =
-        static_cast<greg_t>(base::parse_number(base::skip(base::take_field(line, ' '), 2), 16).value_or(0));
-  }
+  if (call != "-1") std::ranges::for_each(arch::dwarf::syscall_arguments, take);
+  take(arch::dwarf::sp);
+  take(arch::dwarf::pc);
   return ThreadState::asleep;
 }
 

@@ -8,6 +8,7 @@
 
 #include "runtime/engines/wall/task_state.h"
 #include "runtime/libc/functions.h"
+#include "runtime/libc/process.h"
 #include "runtime/os/proc.h"
 #include "runtime/os/time.h"
 #include "runtime/recording/sample_stream.h"
@@ -221,7 +222,7 @@ void WallClockSampler::run() noexcept {
   // Slack would let the kernel wake us together with the host's timers, just as its waits end.
   os::syscall(SYS_prctl, PR_SET_TIMERSLACK, 1);
   // setuid in a host with threads needs each to take this signal.
-  os::change_mask(SIG_UNBLOCK, os::set_of(33));
+  os::change_mask(SIG_UNBLOCK, os::set_of(libc::credentials_signal));
   if (!leave_hosts_descriptors()) return recorder_.report(format::Diagnostic::waits_unreadable);
 
   std::uint64_t period_ns = 0;

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "runtime/libc/process.h"
 #include "runtime/os/signal_set.h"
 
 using CreateThread = int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
@@ -17,8 +18,6 @@ using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const 
 
 #pragma GCC visibility push(default)
 extern "C" {
-int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
-
 // In a static program, link/anchor.S has the linker take these from libc.a.
 [[gnu::weak]] CreateThread __pthread_create;
 [[gnu::weak]] CreateKey ___pthread_key_create;
@@ -51,8 +50,7 @@ int sigaltstack_by_system_call(const stack_t* wanted, stack_t* before) {
 }
 
 int sigmask_by_system_call(int how, const sigset_t* wanted, sigset_t* before) {
-  // libc needs these two, for cancellation and setuid.
-  const os::SignalSet signals = wanted != nullptr ? os::bits(*wanted) & ~(os::set_of(32) | os::set_of(33)) : 0;
+  const os::SignalSet signals = wanted != nullptr ? os::bits(*wanted) & ~reserved_signals : 0;
   return static_cast<int>(
       -os::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
 }

@@ -3,13 +3,11 @@
 #include <dlfcn.h>
 
 #include <cerrno>
-#include <csignal>
 
+#include "runtime/libc/glibc/libc_names.h"
 #include "runtime/libc/glibc/loader_list.h"
 #include "runtime/os/dynamic_section.h"
 #include "runtime/os/proc.h"
-
-extern "C" [[gnu::visibility("default")]] int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
 
 namespace profrt::libc {
 namespace {
@@ -117,16 +115,27 @@ void* find_symbol(std::string_view name) noexcept {
 }
 
 void visit_objects(void (*visit)(const LoadedObject&, void*), void* context) noexcept {
+  if (first_object() == nullptr) return;
   auto* const find_object = reinterpret_cast<FindObject*>(find_permanent_symbol(find_object_name));
-  // dlopen lists a library before it relocates it, and tells _dl_find_object only afterwards.
-  const auto is_relocated = [&](const os::ElfImage& image) {
+  auto visit_if_relocated = [&](const os::ElfImage& image, const char* name) {
+    // dlopen lists a library before it relocates it, and tells _dl_find_object only afterwards.
     FoundObject found;
-    return find_object == nullptr || is_permanent(image) || find_object(image.extent().low, &found) == 0;
+    if (find_object == nullptr || is_permanent(image) || find_object(image.extent().low, &found) == 0)
+      visit({image, name != nullptr ? name : ""}, context);
   };
+  // This shows only the caller's namespace, but has the images at hand.
+  if (uses_programs_libc() && !is_loader_stuck()) {
+    const auto on_object = [](dl_phdr_info* object, std::size_t, void* stored) {
+      const os::ElfImage image{object->dlpi_addr, {object->dlpi_phdr, object->dlpi_phnum}};
+      (*static_cast<decltype(visit_if_relocated)*>(stored))(image, object->dlpi_name);
+      return 0;
+    };
+    dl_iterate_phdr(on_object, &visit_if_relocated);
+    return;
+  }
   with_stable_list([&](const link_map* last) {
     walk_list(last, [&](const link_map& object) {
-      const std::optional<os::ElfImage> image = image_of(object);
-      if (image && is_relocated(*image)) visit({*image, object.l_name != nullptr ? object.l_name : ""}, context);
+      if (const std::optional<os::ElfImage> image = image_of(object)) visit_if_relocated(*image, object.l_name);
       return true;
     });
   });

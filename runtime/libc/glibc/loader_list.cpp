@@ -58,16 +58,4 @@ void* find_symbol_in(const link_map& object, std::string_view name) noexcept {
   return os::DynamicSection(object.l_addr, object.l_ld).find_symbol(name);
 }
 
-const link_map* own_object() noexcept {
-  const Elf64_Dyn* dynamic = os::DynamicSection::entries_of(own_image());
-  const link_map* object = first_object();
-  while (object != nullptr && object->l_ld != dynamic) object = object->l_next;
-  return object;
-}
-
-bool is_initial_object(const link_map* object) noexcept {
-  const auto image = object != nullptr ? image_of(*object) : std::nullopt;
-  return image && is_permanent(*image);
-}
-
 }  // namespace profrt::libc

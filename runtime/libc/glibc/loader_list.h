@@ -33,7 +33,4 @@ struct FoundObject {
 using FindObject = int(std::uintptr_t address, FoundObject* found);
 constexpr std::string_view find_object_name = "_dl_find_object";
 
-[[nodiscard]] const link_map* own_object() noexcept;
-[[nodiscard]] bool is_initial_object(const link_map* object) noexcept;
-
 }  // namespace profrt::libc

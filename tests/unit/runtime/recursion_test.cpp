@@ -1,4 +1,4 @@
-// Folding a deep recursion, and taking a fold over from the last walk, never change the frames.
+// Making a run of a deep recursion, and taking one over from the last walk, never change the frames.
 
 #include "runtime/unwind/recursion.h"
 
@@ -38,9 +38,9 @@ TEST_CASE("a recursion is counted up to its first odd frame, wherever that is") 
 }
 
 /// Walks from the end of a chain of recursions and other frames, which it changes a little each time.
-class Diver {
+class RandomRecursion {
  public:
-  Diver(Unwinder& unwinder, std::vector<Shape*> recursive, std::vector<Shape*> others, unsigned seed)
+  RandomRecursion(Unwinder& unwinder, std::vector<Shape*> recursive, std::vector<Shape*> others, unsigned seed)
       : unwinder_(unwinder), recursive_(std::move(recursive)), others_(std::move(others)), random_(seed) {}
 
   void change_and_walk() {
@@ -60,8 +60,8 @@ class Diver {
     call_through(links, [this] { walk(); });
   }
 
-  std::size_t folded_walks = 0;
-  std::size_t kept_folds = 0;
+  std::size_t walks_with_runs = 0;
+  std::size_t kept_runs = 0;
 
  private:
   struct Part {
@@ -83,19 +83,19 @@ class Diver {
     truth.insert(truth.begin(), here.uc_mcontext.gregs[REG_RIP]);
     const Addresses before = addresses_of(trace_);
 
-    const bool may_fold = below(10) != 0;
+    const bool allows_runs = below(10) != 0;
     const std::size_t limit = below(10) == 0 ? 1 + below(truth.size()) : unwind::no_frame_limit;
-    unwinder_.allow_folds(may_fold);
+    unwinder_.allow_runs(allows_runs);
     unwinder_.walk(trace_, here.uc_mcontext, limit);
     Addresses after = addresses_of(trace_);
-    REQUIRE(trace_.unfolded_depth() == after.size());
-    REQUIRE((may_fold || !trace_.has_folds()));
-    REQUIRE_FALSE(trace_.frames().back().is_fold());
-    const auto kept = static_cast<std::ptrdiff_t>(trace_.unfolded_kept());
+    REQUIRE(trace_.expanded_depth() == after.size());
+    REQUIRE((allows_runs || !trace_.has_recursion_runs()));
+    REQUIRE_FALSE(trace_.frames().back().is_recursion_run());
+    const auto kept = static_cast<std::ptrdiff_t>(trace_.expanded_kept());
     REQUIRE(kept <= std::min(std::ssize(before), std::ssize(after)));
     REQUIRE(std::equal(after.end() - kept, after.end(), before.end() - kept));
-    folded_walks += trace_.has_folds() ? 1 : 0;
-    kept_folds += trace_.unfolded_kept() > trace_.kept() ? 1 : 0;
+    walks_with_runs += trace_.has_recursion_runs() ? 1 : 0;
+    kept_runs += trace_.expanded_kept() > trace_.kept() ? 1 : 0;
 
     if (limit == unwind::no_frame_limit) REQUIRE(trace_.end() == format::WalkEnd::root);
     after.resize(std::min(after.size(), limit));
@@ -111,7 +111,7 @@ class Diver {
   unwind::Trace trace_;
 };
 
-TEST_CASE("a folded trace always stands for the frames that backtrace(3) gives") {
+TEST_CASE("a trace with recursion runs always stands for the frames that backtrace(3) gives") {
   const Library with(SHAPES_WITH_FRAME_POINTERS);
   const Library without(SHAPES);
   std::vector<Shape*> others = shapes_in(with, described_shapes, std::array{"uses_alloca", "realigns"});
@@ -124,10 +124,10 @@ TEST_CASE("a folded trace always stands for the frames that backtrace(3) gives")
     CAPTURE(seed);
     Unwinder unwinder;
     for (const Library* library : {&with, &without}) unwinder.make_permanent(library->address("plain"));
-    Diver diver(unwinder, seed < recursive.size() ? std::vector{recursive[seed]} : recursive, others, seed);
-    for (int round = 0; round < 600; ++round) diver.change_and_walk();
-    CHECK(diver.folded_walks > 200);
-    CHECK(diver.kept_folds > 50);
+    RandomRecursion chain(unwinder, seed < recursive.size() ? std::vector{recursive[seed]} : recursive, others, seed);
+    for (int round = 0; round < 600; ++round) chain.change_and_walk();
+    CHECK(chain.walks_with_runs > 200);
+    CHECK(chain.kept_runs > 50);
   }
 }
 

@@ -11,9 +11,9 @@ namespace {
 
 /// Changes a chain of calls at random and walks from its end. Few shapes and sizes make for many near misses: equal
 /// stack pointers and return addresses with other frames between.
-class Wanderer {
+class RandomChain {
  public:
-  Wanderer(Unwinder& unwinder, std::vector<Shape*> shapes, unsigned seed)
+  RandomChain(Unwinder& unwinder, std::vector<Shape*> shapes, unsigned seed)
       : unwinder_(unwinder), shapes_(std::move(shapes)), random_(seed) {
     std::ranges::shuffle(shapes_, random_);
     shapes_.resize(2 + below(shapes_.size() - 1));
@@ -86,9 +86,9 @@ TEST_CASE("a reused trace always equals a fresh one, and backtrace(3)") {
     Unwinder unwinder;
     if (seed % 3 != 0) unwinder.make_permanent(with.address("plain"));
     if (seed % 3 == 1) unwinder.make_permanent(without.address("plain"));
-    Wanderer wanderer(unwinder, shapes, seed);
-    for (int round = 0; round < 1000; ++round) wanderer.change_and_walk();
-    CHECK(wanderer.kept_frames > 1000);
+    RandomChain chain(unwinder, shapes, seed);
+    for (int round = 0; round < 1000; ++round) chain.change_and_walk();
+    CHECK(chain.kept_frames > 1000);
   }
 }
 

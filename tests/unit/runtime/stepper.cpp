@@ -18,9 +18,9 @@ namespace profrt::tests {
 namespace {
 
 /// It allocates nothing while it steps, since the work may be inside malloc.
-class Judge {
+class Oracle {
  public:
-  Judge(Unwinder& unwinder, const Addresses& outer) : unwinder_(unwinder) {
+  Oracle(Unwinder& unwinder, const Addresses& outer) : unwinder_(unwinder) {
     chain_.reserve(1 << 16);
     for (auto pc = outer.rbegin(); pc != outer.rend(); ++pc) chain_.push_back({*pc, UINTPTR_MAX});
     outer_depth_ = chain_.size();
@@ -99,9 +99,9 @@ class Judge {
   std::array<Miss, 256> misses_;
 };
 
-Judge* judge = nullptr;
+Oracle* oracle = nullptr;
 
-void on_trap(int, siginfo_t*, void* context) { judge->on_step(static_cast<ucontext_t*>(context)->uc_mcontext); }
+void on_trap(int, siginfo_t*, void* context) { oracle->on_step(static_cast<ucontext_t*>(context)->uc_mcontext); }
 
 void handle(int signal, void (*handler)(int, siginfo_t*, void*), int flags) {
   struct sigaction action{};
@@ -119,10 +119,10 @@ void handle(int signal, void (*handler)(int, siginfo_t*, void*), int flags) {
   sigaltstack(&stack, nullptr);
   handle(SIGTRAP, on_trap, SA_ONSTACK);
 
-  const auto owned = std::make_unique<Judge>(unwinder, callers_by_libc());
-  judge = owned.get();
+  const auto owned = std::make_unique<Oracle>(unwinder, callers_by_libc());
+  oracle = owned.get();
   call_with_trap_flag([](const void* function) { (*static_cast<const std::function<void()>*>(function))(); }, &work);
-  judge = nullptr;
+  oracle = nullptr;
   return owned->finish();
 }
 

@@ -59,14 +59,14 @@ const os::CodeImage* Unwinder::find_code(void* self, std::uintptr_t address, boo
 void Unwinder::walk(unwind::Trace& trace, const mcontext_t& start, std::size_t max_frames) noexcept {
   unwind::Environment environment = code_->environment();
   environment.find_code = {find_code, this};
-  environment.may_fold = may_fold_;
+  environment.allows_runs = allows_runs_;
   unwind::walk(trace, environment, bounds_.reach(arch::sp_of(start)), start, max_frames);
 }
 
 Addresses addresses_of(const unwind::Trace& trace) {
   Addresses addresses;
   for (const unwind::CodeAddress frame : trace.frames()) {
-    const std::uintptr_t address = frame.is_fold() ? addresses.back() : frame.address();
+    const std::uintptr_t address = frame.is_recursion_run() ? addresses.back() : frame.address();
     addresses.insert(addresses.end(), frame.frame_count(), address);
   }
   return addresses;

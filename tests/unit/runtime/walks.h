@@ -48,7 +48,7 @@ class Unwinder {
   /// Lets the module at `address` take the fast path of those that were loaded with the program.
   void make_permanent(std::uintptr_t address) { changed(address).image.permanent = true; }
 
-  void allow_folds(bool may_fold) { may_fold_ = may_fold; }
+  void allow_runs(bool allows_runs) { allows_runs_ = allows_runs; }
 
   void walk(unwind::Trace& trace, const mcontext_t& start, std::size_t max_frames = unwind::no_frame_limit) noexcept;
 
@@ -66,10 +66,10 @@ class Unwinder {
   std::unique_ptr<sampler::CodeMap> code_ = std::make_unique<sampler::CodeMap>();
   std::map<std::uint16_t, Changed> changed_;
   unwind::StackBounds bounds_;
-  bool may_fold_ = false;
+  bool allows_runs_ = false;
 };
 
-/// With each fold replaced by its frames.
+/// With each recursion run replaced by its frames.
 [[nodiscard]] Addresses addresses_of(const unwind::Trace& trace);
 
 /// What backtrace(3) gives the caller, without the caller's own frame.

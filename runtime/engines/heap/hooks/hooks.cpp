@@ -8,18 +8,7 @@
 #include "runtime/engines/heap/hooks/hook_notes.h"
 #include "runtime/engines/heap/hooks/operator_hooks.h"
 #include "runtime/libc/loader.h"
-
-#pragma GCC visibility push(default)
-extern "C" {
-void* __libc_malloc(std::size_t) noexcept;
-void* __libc_calloc(std::size_t, std::size_t) noexcept;
-void* __libc_realloc(void*, std::size_t) noexcept;
-void* __libc_memalign(std::size_t, std::size_t) noexcept;
-void* __libc_valloc(std::size_t) noexcept;
-void* __libc_pvalloc(std::size_t) noexcept;
-void __libc_free(void*) noexcept;
-}
-#pragma GCC visibility pop
+#include "runtime/libc/process.h"
 
 asm(R"(
     .pushsection .note.profrt, "a", @note
@@ -71,22 +60,22 @@ template <typename Function, typename... Arguments>
 
 int posix_memalign_by_libc(void** result, std::size_t alignment, std::size_t size) {
   if (alignment < sizeof(void*) || (alignment & (alignment - 1)) != 0) return EINVAL;
-  void* const block = __libc_memalign(alignment, size);
+  void* const block = libc::static_memalign(alignment, size);
   if (block != nullptr) *result = block;
   return block != nullptr ? 0 : ENOMEM;
 }
 
 using std::size_t;
 
-PROFRT_NEXT(Malloc, "malloc", void*(size_t), __libc_malloc);
-PROFRT_NEXT(Calloc, "calloc", void*(size_t, size_t), __libc_calloc);
-PROFRT_NEXT(Realloc, "realloc", void*(void*, size_t), __libc_realloc);
-PROFRT_NEXT(Memalign, "memalign", void*(size_t, size_t), __libc_memalign);
-PROFRT_NEXT(AlignedAlloc, "aligned_alloc", void*(size_t, size_t), __libc_memalign);
+PROFRT_NEXT(Malloc, "malloc", void*(size_t), libc::static_malloc);
+PROFRT_NEXT(Calloc, "calloc", void*(size_t, size_t), libc::static_calloc);
+PROFRT_NEXT(Realloc, "realloc", void*(void*, size_t), libc::static_realloc);
+PROFRT_NEXT(Memalign, "memalign", void*(size_t, size_t), libc::static_memalign);
+PROFRT_NEXT(AlignedAlloc, "aligned_alloc", void*(size_t, size_t), libc::static_memalign);
 PROFRT_NEXT(PosixMemalign, "posix_memalign", int(void**, size_t, size_t), posix_memalign_by_libc);
-PROFRT_NEXT(Valloc, "valloc", void*(size_t), __libc_valloc);
-PROFRT_NEXT(Pvalloc, "pvalloc", void*(size_t), __libc_pvalloc);
-PROFRT_NEXT(Free, "free", void(void*), __libc_free);
+PROFRT_NEXT(Valloc, "valloc", void*(size_t), libc::static_valloc);
+PROFRT_NEXT(Pvalloc, "pvalloc", void*(size_t), libc::static_pvalloc);
+PROFRT_NEXT(Free, "free", void(void*), libc::static_free);
 
 /// A free and an allocation. The free is noted first: afterwards, another thread could already have the address.
 [[gnu::always_inline]] inline void* reallocate(void* block, size_t size) noexcept {

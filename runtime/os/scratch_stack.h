@@ -9,7 +9,7 @@ namespace profrt::os {
 /// Runs rare work that needs many kilobytes of stack, which a caller inside malloc may not have. False if there was no
 /// memory, or `work` returned false. Signal-safe.
 template <typename Work>
-bool on_roomy_stack(Work work) noexcept {
+bool on_scratch_stack(Work work) noexcept {
   constexpr std::size_t size = 64 << 10;
   const SignalsBlocked blocked;
   void* const stack = allocate(size);

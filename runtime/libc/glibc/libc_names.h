@@ -1,0 +1,42 @@
+#pragma once
+
+// See libc/process.h.
+
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+
+#pragma GCC visibility push(default)
+extern "C" {
+int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
+/// A static program has it if it has dlopen.
+[[gnu::weak]] int __dlclose(void*);
+
+void* __libc_malloc(std::size_t) noexcept;
+void* __libc_calloc(std::size_t, std::size_t) noexcept;
+void* __libc_realloc(void*, std::size_t) noexcept;
+void* __libc_memalign(std::size_t, std::size_t) noexcept;
+void* __libc_valloc(std::size_t) noexcept;
+void* __libc_pvalloc(std::size_t) noexcept;
+void __libc_free(void*) noexcept;
+}
+#pragma GCC visibility pop
+
+namespace profrt::libc {
+
+constexpr int cancellation_signal = 32;
+constexpr int credentials_signal = 33;
+constexpr std::uint64_t reserved_signals = 1ULL << (cancellation_signal - 1) | 1ULL << (credentials_signal - 1);
+
+constexpr unsigned keys_without_allocation = 32;
+
+constexpr auto static_dlclose = __dlclose;
+constexpr auto static_malloc = __libc_malloc;
+constexpr auto static_calloc = __libc_calloc;
+constexpr auto static_realloc = __libc_realloc;
+constexpr auto static_memalign = __libc_memalign;
+constexpr auto static_valloc = __libc_valloc;
+constexpr auto static_pvalloc = __libc_pvalloc;
+constexpr auto static_free = __libc_free;
+
+}  // namespace profrt::libc

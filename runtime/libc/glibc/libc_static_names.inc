@@ -1,0 +1,16 @@
+// For link/anchor.S in a static program.
+//
+// The runtime defines pthread_create, so nothing would take libc's from libc.a. These names do, being other names in the
+// same members as those that functions.cpp refers to weakly. With no relocation, they are no error where undefined.
+    .globl __pthread_create_2_1
+    .globl pthread_join
+    .globl pthread_key_create
+    .globl pthread_key_delete
+    .globl pthread_setspecific
+    .globl pthread_getcpuclockid
+    .globl __setuid
+    .globl __setreuid
+    .globl __setresuid
+// Likewise for execvpe, and through system for the body of posix_spawn.
+    .globl __execvpex
+    .globl __libc_system

@@ -1,0 +1,33 @@
+#pragma once
+
+// What libc knows of the process and its threads, and has no portable way to say. Each libc's libc_names.h also defines
+// these, in namespace libc:
+//
+//   reserved_signals          The mask of those that libc keeps for itself, and never lets a program block.
+//   credentials_signal        The one by which setuid makes every other thread change its user too.
+//   keys_without_allocation   pthread_setspecific may allocate memory for a key from this number up.
+//   static_dlclose, ...       For a static program, libc's functions that our hooks displace. Each may be null.
+
+#include <csignal>
+#include <cstdint>
+
+#include "libc_names.h"
+
+namespace profrt::libc {
+
+/// The program's `argv`, given the second argument of a constructor, which not every libc passes. Null if unknown.
+[[nodiscard]] char** program_arguments(char** given_to_constructor) noexcept;
+/// The stack pointer that the kernel gave the main thread, for a runtime whose constructor has not run. 0 if unknown.
+[[nodiscard]] std::uintptr_t initial_stack_pointer() noexcept;
+/// `environ`. Signal-safe, like the next two.
+[[nodiscard]] char** environment() noexcept;
+/// An address just above the outermost frame of the calling thread, which is not the main one.
+[[nodiscard]] std::uintptr_t thread_stack_top() noexcept;
+
+/// libc's sigaction, past our hook and anybody else's.
+int direct_sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept;
+
+/// pthread_atfork. The handlers are dropped if the library that holds the runtime is unloaded.
+void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
+
+}  // namespace profrt::libc

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "runtime/unwind/dwarf/eh_frame.h"
