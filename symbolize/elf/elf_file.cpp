@@ -13,8 +13,9 @@ namespace {
 
 using Reader = llvm::object::ELF64LEFile;
 
-/// Segments are searched for each address, so a damaged count must not make that slow.
+// These bound the time that a damaged file can cost.
 constexpr std::size_t most_segments = 1024;
+constexpr std::size_t longest_section_name = 256;
 
 template <typename T>
 T or_empty(llvm::Expected<T> result) {
@@ -24,10 +25,9 @@ T or_empty(llvm::Expected<T> result) {
 }
 
 std::vector<Elf64_Phdr> read_segments(const Reader& reader) {
+  const auto headers = or_empty(reader.program_headers()).take_front(most_segments);
   std::vector<Elf64_Phdr> segments;
-  for (const auto& header : or_empty(reader.program_headers()).take_front(most_segments)) {
-    segments.push_back(std::bit_cast<Elf64_Phdr>(header));
-  }
+  for (const auto& header : headers) segments.push_back(std::bit_cast<Elf64_Phdr>(header));
   return segments;
 }
 
@@ -37,7 +37,7 @@ std::vector<Section> read_sections(const Reader& reader) {
   std::vector<Section> sections;
   for (const auto& header : headers) {
     Section& section = sections.emplace_back();
-    section.name = or_empty(reader.getSectionName(header, names));
+    section.name = string_at(slice(names, header.sh_name, longest_section_name), 0);
     if (header.sh_type != SHT_NOBITS) section.bytes = llvm::toStringRef(or_empty(reader.getSectionContents(header)));
     section.header = std::bit_cast<Elf64_Shdr>(header);
   }
