@@ -38,6 +38,18 @@ profrt_runtime_objects(profrt_process ${entries} base/memory_functions.cpp ${pro
 # -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
 profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} base/memory_functions.cpp)
 
+# Every host carries all of this, so what runs only once for a process, a recording or a module is built for size.
+profrt_sources_in(cold libc)
+list(APPEND cold
+     engines/cpu/clocks.cpp interpose/credentials.cpp interpose/dlclose.cpp interpose/exec.cpp interpose/limits.cpp
+     modules/loaded_functions.cpp modules/module_file.cpp process/copies.cpp process/environment.cpp
+     process/lifecycle.cpp recording/console.cpp recording/folder.cpp recording/module_log.cpp
+     recording/process_record.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp)
+set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Os)
+
+# Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.
+set_source_files_properties(api/backtrace.cpp stack/stack_capture.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(
   base/memory_functions.cpp

@@ -28,9 +28,10 @@ namespace profrt::unwind {
 class FastPath {
  public:
   /// `stack` is the part of the thread's stack that is known to be readable. The walk stops at `max_frames`.
+  template <typename Start>
   FastPath(Trace& trace, const Environment& environment, os::AddressRange stack, std::size_t max_frames,
-           Cursor start) noexcept
-      : cursor(start), trace_(trace), environment_(environment), stack_(stack), max_frames_(max_frames) {}
+           const Start& start) noexcept
+      : cursor(Cursor::at(start)), trace_(trace), environment_(environment), stack_(stack), max_frames_(max_frames) {}
 
   /// Finds out how much of the previous walk still holds. Call it when the cursor has arrived on a stack.
   void check_previous_walk() noexcept;

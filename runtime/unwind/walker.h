@@ -21,7 +21,7 @@ inline constexpr std::size_t no_frame_limit = SIZE_MAX;
 template <typename Start>
 [[gnu::always_inline]] inline void walk(Trace& trace, const Environment& environment, os::AddressRange stack,
                                         const Start& start, std::size_t max_frames = no_frame_limit) noexcept {
-  FastPath fast(trace, environment, stack, max_frames, Cursor::at(start));
+  FastPath fast(trace, environment, stack, max_frames, start);
   fast.check_previous_walk();
   const bool is_done = !fast.cursor.pc.is_exact() && stack.contains(fast.cursor.sp) && fast.run(stack);
   fast.finish(is_done ? format::WalkEnd::root : walk_slow_path(fast, environment, stack, arch::Registers(start)));

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from hosts import CLOCKS, build_program
-from support import need
+from support import ROOT, need
 
 HOOKS = set(
     """
@@ -60,6 +60,19 @@ def test_linking_adds_no_library_and_no_search_path(tree):
 
     unlinked = dynamic_section(build_program(tree, "busy", link=False))
     assert unlinked and dynamic_section(build_program(tree, "busy")) == unlinked
+
+
+def test_the_runtime_adds_under_300_kb_of_code_and_constants(tree):
+    def size(program):
+        return int(tree.run(need("size"), program).stdout.splitlines()[1].split()[0])
+
+    unlinked = size(build_program(tree, "busy", link=False))
+    assert 0 < size(build_program(tree, "busy")) - unlinked < 300_000
+
+
+def test_the_deepest_samples_use_under_two_thirds_of_the_48_kb_that_the_handler_asks_for(tree):
+    program = tree.build("tests/programs/unwind/handler_stack.c", ROOT / "tests/unit/runtime/code/odd_shapes.S")
+    assert 2 << 10 < int(tree.profile(program).stdout) < 32 << 10
 
 
 def system_calls(tree, program, **variables):
