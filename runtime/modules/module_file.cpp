@@ -9,6 +9,7 @@
 #include "format/fingerprint.h"
 #include "runtime/libc/loader.h"
 #include "runtime/modules/sandbox.h"
+#include "runtime/os/birth_time.h"
 #include "runtime/os/file.h"
 #include "runtime/os/proc.h"
 #include "runtime/os/time.h"
@@ -64,10 +65,8 @@ void read_first_mapping_link(const os::ElfImage& image, base::Path& path) noexce
 bool may_be_copied_up(const os::File& file, std::uint64_t since_unix_ns) noexcept {
   struct statfs system{};
   if (os::syscall(SYS_fstatfs, file.descriptor(), &system) == 0 && system.f_type != OVERLAYFS_SUPER_MAGIC) return false;
-  struct statx status{};
-  os::syscall(SYS_statx, file.descriptor(), "", AT_EMPTY_PATH, STATX_BTIME, &status);
-  return (status.stx_mask & STATX_BTIME) == 0 ||
-         os::to_ns({status.stx_btime.tv_sec, status.stx_btime.tv_nsec}) > since_unix_ns;
+  const std::optional<std::uint64_t> birth_ns = os::birth_unix_ns(file.descriptor());
+  return !birth_ns || *birth_ns > since_unix_ns;
 }
 
 /// Whether `file` is the one that is mapped at `address`. No value if /proc does not tell.

@@ -17,7 +17,9 @@ HOOKS = set(
     """.split()
 )
 # All are in glibc 2.17's libc itself.
-IMPORTS = set("__cxa_atexit __environ environ __errno_location __register_atfork __sigaction getauxval pthread_self".split())
+IMPORTS = set(
+    "__cxa_atexit __environ environ __errno_location __register_atfork __sigaction getauxval pthread_self".split()
+)
 IMPORTS |= {"dl_iterate_phdr"}
 # These may be missing: a static libc's inner names, and sanitizers' hooks.
 WEAK_IMPORTS = set(
@@ -25,7 +27,7 @@ WEAK_IMPORTS = set(
     _environ __execvpe __spawni __pthread_create ___pthread_key_create ___pthread_setspecific
     __interceptor_posix_spawn __interceptor_posix_spawnp __interceptor_pthread_create __interceptor_pthread_sigmask
     __interceptor_sigaction __interceptor_sigaltstack __interceptor_pthread_join ___pthread_join __dlclose
-    ___pthread_key_delete __pthread_getcpuclockid __setuid __setreuid __setresuid
+    ___pthread_key_delete __pthread_getcpuclockid __nptl_setxid
     """.split()
 )
 ADDED_BY_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__ehdr_start", "__dso_handle", "__cxa_finalize", "__gmon_start__"}

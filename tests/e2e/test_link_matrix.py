@@ -66,3 +66,12 @@ def test_the_runtime_links_against_glibc_2_17_with_no_default_library(tree):
     assert max(int(minor) for minor in re.findall(r"@GLIBC_2\.(\d+)", dynamic)) <= 17
     assert not re.search(r"libstdc\+\+|libc\+\+|libgcc|libunwind", dynamic)
     assert_profiles(tree, "./spin")
+
+
+@pytest.mark.parametrize("flags", [[], ["-static"]], ids=["dynamic", "static"])
+def test_a_change_of_user_reaches_every_thread_with_the_static_library(tree, flags):
+    tree.run(
+        tree.build(
+            "tests/programs/hosts/change_user.c", *flags, "-L", tree.prefix / "lib", "-l:libprofrt.a", link=False
+        )
+    )

@@ -16,6 +16,14 @@ using Execve = int(const char*, char* const[], char* const[]);
 using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*, char* const[],
                   char* const[]);
 
+/// struct xid_command: a system call for every thread to make.
+struct IdCommand {
+  int call;
+  unsigned long ids[3];
+  int threads_left;
+  int error;
+};
+
 #pragma GCC visibility push(default)
 extern "C" {
 // In a static program, link/anchor.S has the linker take these from libc.a.
@@ -25,9 +33,7 @@ extern "C" {
 [[gnu::weak]] SetSpecific ___pthread_setspecific;
 [[gnu::weak]] int ___pthread_key_delete(pthread_key_t);
 [[gnu::weak]] int __pthread_getcpuclockid(pthread_t, clockid_t*);
-[[gnu::weak]] int __setuid(uid_t);
-[[gnu::weak]] int __setreuid(uid_t, uid_t);
-[[gnu::weak]] int __setresuid(uid_t, uid_t, uid_t);
+[[gnu::weak]] int __nptl_setxid(IdCommand*);
 [[gnu::weak]] Execve __execvpe;
 [[gnu::weak]] int __spawni(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*,
                            char* const[], char* const[], int searches);
@@ -53,6 +59,12 @@ int sigmask_by_system_call(int how, const sigset_t* wanted, sigset_t* before) {
   const os::SignalSet signals = wanted != nullptr ? os::bits(*wanted) & ~reserved_signals : 0;
   return static_cast<int>(
       -os::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
+}
+
+/// For a static program. libc.a has setuid and its kin under no name by which the linker could be made to take them.
+int change_ids_of_all_threads(int call, uid_t first, uid_t second = 0, uid_t third = 0) {
+  IdCommand command{call, {first, second, third}, 0, 0};
+  return __nptl_setxid != nullptr ? __nptl_setxid(&command) : with_errno(arch::syscall(call, first, second, third));
 }
 
 int execve_by_system_call(const char* path, char* const arguments[], char* const environment[]) {
@@ -101,20 +113,21 @@ std::uint32_t own_thread_id() noexcept {
 
 int setuid(uid_t user) noexcept {
   static constinit NextFunction<int(uid_t)> next;
-  const auto set = next.get("setuid", nullptr, __setuid);
-  return set != nullptr ? set(user) : with_errno(-ENOSYS);
+  const auto set = next.get("setuid", nullptr, nullptr);
+  return set != nullptr ? set(user) : change_ids_of_all_threads(SYS_setuid, user);
 }
 
 int setreuid(uid_t real, uid_t effective) noexcept {
   static constinit NextFunction<int(uid_t, uid_t)> next;
-  const auto set = next.get("setreuid", nullptr, __setreuid);
-  return set != nullptr ? set(real, effective) : with_errno(-ENOSYS);
+  const auto set = next.get("setreuid", nullptr, nullptr);
+  return set != nullptr ? set(real, effective) : change_ids_of_all_threads(SYS_setreuid, real, effective);
 }
 
 int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
   static constinit NextFunction<int(uid_t, uid_t, uid_t)> next;
-  const auto set = next.get("setresuid", nullptr, __setresuid);
-  return set != nullptr ? set(real, effective, saved) : with_errno(-ENOSYS);
+  const auto set = next.get("setresuid", nullptr, nullptr);
+  return set != nullptr ? set(real, effective, saved)
+                        : change_ids_of_all_threads(SYS_setresuid, real, effective, saved);
 }
 
 int chroot(const char* path) noexcept {

@@ -8,9 +8,6 @@
     .globl pthread_key_delete
     .globl pthread_setspecific
     .globl pthread_getcpuclockid
-    .globl __setuid
-    .globl __setreuid
-    .globl __setresuid
 // Likewise for execvpe, and through system for the body of posix_spawn.
     .globl __execvpex
     .globl __libc_system
