@@ -48,7 +48,10 @@ list(APPEND cold
 set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Os)
 
 # Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.
-set_source_files_properties(api/backtrace.cpp stack/stack_capture.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+set_source_files_properties(api/backtrace.cpp stack/stack_capture.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# Or the speed of these short loops varies with whatever happens to be linked before them.
+set_source_files_properties(unwind/fast_path.cpp unwind/recursion.cpp PROPERTIES COMPILE_OPTIONS -falign-functions=64)
 
 # Or the compiler turns memmove's loops into calls of memmove.
 set_source_files_properties(

@@ -19,6 +19,7 @@
 #include <span>
 #include <utility>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a header.
 #define PROFRT_LIBUNWIND_HEADER <libunwind-x86_64.h>
 
 namespace profrt::unwind::cpu {

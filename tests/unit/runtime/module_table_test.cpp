@@ -22,7 +22,7 @@ void set_first_letter(const char* name, char letter) {
 }
 
 /// Has the map make its first look-up in a glibc that, like those before 2.35, does not define _dl_find_object.
-void hide_find_object_from(sampler::CodeMap& code) {
+void hide_find_object_from(stack::CodeMap& code) {
   Dl_info symbol{};
   if (dladdr(dlsym(RTLD_DEFAULT, "_dl_find_object"), &symbol) == 0) return;
   set_first_letter(symbol.dli_sname, '?');
@@ -31,8 +31,8 @@ void hide_find_object_from(sampler::CodeMap& code) {
   set_first_letter(symbol.dli_sname, '_');
 }
 
-std::unique_ptr<sampler::CodeMap> map_by_either_way() {
-  auto code = std::make_unique<sampler::CodeMap>();
+std::unique_ptr<stack::CodeMap> map_by_either_way() {
+  auto code = std::make_unique<stack::CodeMap>();
   SUBCASE("with _dl_find_object") {}
   SUBCASE("with the loader's list alone") { hide_find_object_from(*code); }
   return code;

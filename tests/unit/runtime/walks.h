@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/sampler/code_map.h"
+#include "runtime/stack/code_map.h"
 #include "runtime/unwind/stack_bounds.h"
 #include "runtime/unwind/trace.h"
 #include "runtime/unwind/walker.h"
@@ -52,7 +52,7 @@ class Unwinder {
 
   void walk(unwind::Trace& trace, const mcontext_t& start, std::size_t max_frames = unwind::no_frame_limit) noexcept;
 
-  [[nodiscard]] sampler::CodeMap& code() { return *code_; }
+  [[nodiscard]] stack::CodeMap& code() { return *code_; }
 
  private:
   struct Changed {
@@ -63,7 +63,7 @@ class Unwinder {
   Changed& changed(std::uintptr_t address);
   static const os::CodeImage* find_code(void* self, std::uintptr_t address, bool may_be_junk) noexcept;
 
-  std::unique_ptr<sampler::CodeMap> code_ = std::make_unique<sampler::CodeMap>();
+  std::unique_ptr<stack::CodeMap> code_ = std::make_unique<stack::CodeMap>();
   std::map<std::uint16_t, Changed> changed_;
   unwind::StackBounds bounds_;
   bool allows_runs_ = false;
