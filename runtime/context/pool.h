@@ -38,7 +38,7 @@ class Pool {
   [[nodiscard]] std::size_t bytes_cut() const noexcept { return bytes_cut_.load(std::memory_order_relaxed); }
 
  private:
-  static constexpr std::size_t own_bytes = 512 << 10;
+  static constexpr std::size_t own_bytes = 256 << 10;
   static constexpr std::size_t segment_bytes = 4 << 20;
 
   [[nodiscard]] void* cut(std::size_t size) noexcept;

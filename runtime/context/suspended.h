@@ -34,7 +34,7 @@ class SuspendedContexts {
   [[nodiscard]] static Record* record_of(const void* fiber, void* handle) noexcept;
   [[nodiscard]] List& list_of(const void* fiber) noexcept;
 
-  std::array<List, 8192> lists_{};
+  std::array<List, 4096> lists_{};
 };
 
 }  // namespace profrt::context

@@ -2,6 +2,8 @@
 
 #include "runtime/process/threads.h"
 
+#include <utility>
+
 #include "runtime/libc/functions.h"
 #include "runtime/process/lifecycle.h"
 
@@ -12,7 +14,7 @@ namespace {
 void* run_thread(void* argument) {
   threads::Entry& entry = *static_cast<threads::Entry*>(argument);
   void* (*const routine)(void*) = entry.start_routine;
-  void* const routine_argument = entry.start_argument;
+  void* const routine_argument = std::exchange(entry.start_argument, nullptr);
   enter_new_thread(entry);
   return routine(routine_argument);
 }
@@ -23,7 +25,11 @@ int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*r
   if (state.router.has_started() && !state.router.is_own_process())
     return libc::pthread_create(handle, attributes, routine, argument);
 
-  threads::Entry* const entry = expect_thread(routine, argument);
+  threads::Entry* const entry = expect_thread(reinterpret_cast<std::uintptr_t>(routine));
+  if (entry != nullptr) {
+    entry->start_routine = routine;
+    entry->start_argument = argument;
+  }
   // The new thread inherits the real mask, and learns from it what the host believes.
   os::SignalSet hidden = 0;
   if (const threads::Thread* const creator = this_thread.thread) {

@@ -43,6 +43,8 @@ void pthread_key_delete(pthread_key_t key) noexcept;
 int pthread_join(pthread_t thread) noexcept;
 /// The caller's tid as libc has it, with no system call. 0 if it will not say.
 [[nodiscard]] std::uint32_t own_thread_id() noexcept;
+/// False for a thread from a raw clone, which has no TLS of its own that a signal handler could use.
+[[nodiscard]] bool has_started_thread(std::uint32_t tid) noexcept;
 
 /// libc's own, which change every thread.
 int setuid(uid_t user) noexcept;

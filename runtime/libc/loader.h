@@ -65,14 +65,18 @@ void for_each_object(Visit visit) noexcept {
   visit_objects([](const LoadedObject& object, void* context) { (*static_cast<Visit*>(context))(object); }, &visit);
 }
 
-/// The same with `visit(address)`, for each object with a note of ours of that type, which holds the distance to
-/// `address`.
+/// What an object's note of ours of that type points at, or 0. The note holds the distance.
+[[nodiscard]] inline std::uintptr_t noted_address(const os::ElfImage& image, std::uint32_t type) noexcept {
+  const os::Bytes note = image.find_note("profrt", type);
+  const auto place = reinterpret_cast<std::uintptr_t>(note.data());
+  return note.size() == sizeof(std::int32_t) ? place + os::peek<std::int32_t>(place) : 0;
+}
+
+/// As for_each_object, with `visit(address)` for each object that has such a note.
 template <typename Visit>
 void for_each_noted(std::uint32_t type, Visit visit) noexcept {
   for_each_object([&](const LoadedObject& object) {
-    const os::Bytes note = object.image.find_note("profrt", type);
-    const auto place = reinterpret_cast<std::uintptr_t>(note.data());
-    if (note.size() == sizeof(std::int32_t)) visit(place + os::peek<std::int32_t>(place));
+    if (const std::uintptr_t address = noted_address(object.image, type)) visit(address);
   });
 }
 

@@ -21,8 +21,8 @@ function(profrt_archive name)
   install(TARGETS ${name} DESTINATION lib)
 endfunction()
 
-# The object NAME.o, and for each file name that follows, a linker script that names it and then ARCHIVE.
-function(profrt_anchor name source archive)
+# The object NAME.o, which goes beside ARCHIVE.
+function(profrt_loose_object name source archive)
   profrt_runtime_objects(${name} ${source})
   add_custom_command(
     OUTPUT "${profrt_lib}/${name}.o"
@@ -32,10 +32,13 @@ function(profrt_anchor name source archive)
   add_custom_target(${name}_file DEPENDS "${profrt_lib}/${name}.o")
   add_dependencies(${archive} ${name}_file)
   install(FILES "${profrt_lib}/${name}.o" DESTINATION lib)
-  foreach(script ${ARGN})
-    file(CONFIGURE OUTPUT "${profrt_lib}/${script}" CONTENT "INPUT(${name}.o lib${archive}.a)\n")
-    install(FILES "${profrt_lib}/${script}" DESTINATION lib)
-  endforeach()
+endfunction()
+
+# A linker script that names the files that follow.
+function(profrt_script script)
+  list(JOIN ARGN " " files)
+  file(CONFIGURE OUTPUT "${profrt_lib}/${script}" CONTENT "INPUT(${files})\n")
+  install(FILES "${profrt_lib}/${script}" DESTINATION lib)
 endfunction()
 
 # Distributions turn these linker features on, and each makes a library demand a recent glibc. A linker that does not know
@@ -62,14 +65,20 @@ function(profrt_preload name)
 endfunction()
 
 profrt_archive(profrt_impl profrt_parts profrt_process)
-profrt_anchor(profrt_anchor link/anchor.S profrt_impl libprofrt.so)
-profrt_anchor(profrt_anchor_static link/anchor.S profrt_impl libprofrt.a)
+profrt_loose_object(profrt_anchor link/anchor.S profrt_impl)
+profrt_loose_object(profrt_notifications interpose/notifications.c profrt_impl)
+profrt_script(libprofrt.so profrt_anchor.o profrt_notifications.o libprofrt_impl.a)
+profrt_loose_object(profrt_anchor_static link/anchor.S profrt_impl)
+profrt_script(libprofrt.a profrt_anchor_static.o libprofrt_impl.a)
 target_compile_definitions(profrt_anchor_static PRIVATE PROFRT_STATIC_ANCHOR)
-profrt_preload(profrt-preload ANCHORS profrt_anchor ARCHIVES profrt_impl)
+profrt_preload(profrt-preload ANCHORS profrt_anchor profrt_notifications ARCHIVES profrt_impl)
 
 profrt_archive(profrt_heap_impl profrt_heap_hooks)
-profrt_anchor(profrt_heap_anchor link/heap_anchor.S profrt_heap_impl libprofrt-heap.so libprofrt-heap.a)
-profrt_preload(profrt-heap-preload ANCHORS profrt_anchor profrt_heap_anchor ARCHIVES profrt_impl profrt_heap_impl)
+profrt_loose_object(profrt_heap_anchor link/heap_anchor.S profrt_heap_impl)
+foreach(script libprofrt-heap.so libprofrt-heap.a)
+  profrt_script(${script} profrt_heap_anchor.o libprofrt_heap_impl.a)
+endforeach()
+profrt_preload(profrt-heap-preload ANCHORS profrt_anchor profrt_notifications profrt_heap_anchor ARCHIVES profrt_impl profrt_heap_impl)
 
 install(FILES include/profrt.h DESTINATION include)
 

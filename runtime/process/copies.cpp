@@ -1,5 +1,7 @@
 #include "runtime/process/copies.h"
 
+#include <link.h>
+
 #include "runtime/libc/loader.h"
 
 asm(R"(
@@ -26,6 +28,22 @@ void for_each_copy(Visit visit) noexcept {
 }
 
 }  // namespace
+
+bool follow_lasting_copy() noexcept {
+  if (libc::is_in_main_program()) return false;
+  // The loader's own list of headers, unlike for_each_noted, needs no probing.
+  const auto visit = [](dl_phdr_info* object, std::size_t, void*) {
+    const os::ElfImage image{object->dlpi_addr, {object->dlpi_phdr, object->dlpi_phnum}};
+    const std::uintptr_t address = libc::noted_address(image, copy_note_type);
+    if (address == 0 || address == reinterpret_cast<std::uintptr_t>(&profrt_this_copy)) return address != 0 ? 1 : 0;
+    const Copy& copy = *reinterpret_cast<const Copy*>(address);
+    if (!libc::is_permanent(image)) return 0;
+    profrt_this_copy.leader = copy.leader.load();
+    return 1;
+  };
+  if (!profrt_this_copy.has_elected) dl_iterate_phdr(visit, nullptr);
+  return &leader() != &own_api;
+}
 
 const Api& elect_leader() noexcept {
   if (profrt_this_copy.has_elected) return leader();

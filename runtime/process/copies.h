@@ -55,6 +55,10 @@ extern "C" constinit Copy profrt_this_copy;
 
 [[nodiscard]] inline const Api& leader() noexcept { return *profrt_this_copy.leader.load(std::memory_order_relaxed); }
 
+/// At load: follows an earlier copy that cannot be unloaded, so that all share one context while nothing is recorded.
+/// Returns whether another copy leads. Makes no system call.
+bool follow_lasting_copy() noexcept;
+
 /// Follows the leader if there is one. If not, the first copy in the loader's order leads, since its hooks come first.
 const Api& elect_leader() noexcept;
 

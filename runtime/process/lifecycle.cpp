@@ -182,9 +182,11 @@ struct ErrnoKept {
 void start_from_environment_once() noexcept {
   if (state.has_read_environment.load(std::memory_order_relaxed) || state.has_read_environment.exchange(true)) return;
   const ErrnoKept kept;
-  watch_threads();
-  register_this_thread();
-  libc::at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+  if (!follow_lasting_copy()) {
+    watch_threads();
+    register_this_thread();
+    libc::at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+  }
 
   const std::string_view value = variable("PROFRT");
   if (means_off(value)) return;

@@ -146,7 +146,8 @@ void attach_strangers(Recording& recording) noexcept {
   state.threads.for_each([&](const Entry& entry) { known[entry.tid % most_tids / 8] |= 1 << entry.tid % 8; });
   bool has_any = false;
   os::for_each_thread([&](std::uint32_t tid) {
-    Entry* const entry = (known[tid % most_tids / 8] >> tid % 8 & 1) == 0 ? state.threads.add(true) : nullptr;
+    const bool is_known = (known[tid % most_tids / 8] >> tid % 8 & 1) != 0;
+    Entry* const entry = !is_known && libc::has_started_thread(tid) ? state.threads.add(true) : nullptr;
     if (entry == nullptr) return;
     has_any = true;
     const os::TryLock lock(entry->is_locked, timeout_ns);
@@ -175,12 +176,10 @@ void register_this_thread() noexcept {
   update_this_thread();
 }
 
-Entry* expect_thread(void* (*routine)(void*), void* argument) noexcept {
+Entry* expect_thread(std::uintptr_t routine) noexcept {
   const bool is_on = state.recorder.is_on();
   Entry* const entry = exit_key != 0 ? state.threads.add(is_on) : nullptr;
   if (entry == nullptr) return nullptr;
-  entry->start_routine = routine;
-  entry->start_argument = argument;
   entry->thread_class = static_cast<std::uint16_t>(format::hash_bytes(&routine, sizeof routine, 0) % 16383 + 1);
   // By the time that the new thread runs, it may have been given its own name.
   if (Thread* const thread = is_on ? state.threads.thread_of(*entry) : nullptr)
@@ -191,7 +190,6 @@ Entry* expect_thread(void* (*routine)(void*), void* argument) noexcept {
 void cancel_expected_thread(Entry& entry) noexcept { state.threads.remove(entry); }
 
 [[gnu::noinline]] void enter_new_thread(Entry& entry) noexcept {
-  entry.start_argument = nullptr;
   this_thread.stacks.find_top(0);
   // A signal from a start that took us for a stranger may come at any point up to here.
   Entry* expected = nullptr;

@@ -19,8 +19,8 @@ void stop_watching_threads() noexcept;
 /// For a thread that our pthread_create did not start.
 void register_this_thread() noexcept;
 
-/// The three steps of pthread_create. The first returns null if the thread is to start unregistered.
-[[nodiscard]] threads::Entry* expect_thread(void* (*routine)(void*), void* argument) noexcept;
+/// The steps of starting a thread. The first returns null if the thread is to start unregistered.
+[[nodiscard]] threads::Entry* expect_thread(std::uintptr_t routine) noexcept;
 void enter_new_thread(threads::Entry& entry) noexcept;
 void cancel_expected_thread(threads::Entry& entry) noexcept;
 

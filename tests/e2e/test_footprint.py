@@ -16,6 +16,9 @@ HOOKS = set(
     setuid seteuid setreuid setresuid chroot
     """.split()
 )
+# These are in an object of their own, for dynamic programs.
+NOTIFIERS = {"timer_create", "mq_notify"}
+NOTIFIERS |= {name + bits for name in ("aio_read", "aio_write", "aio_fsync", "lio_listio") for bits in ("", "64")}
 # All are in glibc 2.17's libc itself.
 IMPORTS = set(
     "__cxa_atexit __environ environ __errno_location __register_atfork __sigaction getauxval pthread_self".split()
@@ -44,9 +47,10 @@ def symbols(tree, library, kinds):
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
     exported = symbols(tree, library, "[^Uwv]")
-    assert {name for name in exported if not name.startswith("profrt_")} == HOOKS
+    hooks = HOOKS | NOTIFIERS if "preload" in library else HOOKS
+    assert {name for name in exported if not name.startswith("profrt_")} == hooks
     declared = set(re.findall(r"\b(profrt_\w+)\(", (tree.prefix / "include/profrt.h").read_text()))
-    assert exported - HOOKS - declared == {"profrt_on_load"}
+    assert exported - hooks - declared == {"profrt_on_load", "profrt_substitute_notification", "profrt_next_notifier"}
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

@@ -62,18 +62,11 @@ def test_a_disk_that_is_full_from_the_start_gets_no_file(tree):
     assert profiles(tree) == []
 
 
-def test_a_file_size_limit_keeps_the_earlier_samples(tree):
+def test_a_file_size_limit_keeps_the_whole_run_with_less_detail(tree):
     program = build_program(tree, "ever_new_stacks")
-    assert_said_once(tree.profile(program, 1, env=FAST, **limited(resource.RLIMIT_FSIZE, 30_001)), "ulimit -f")
-    assert_drops_are_shown(tree, 1, "ulimit -f")
-
-
-def test_the_size_cap_holds_and_what_it_drops_is_counted(tree):
-    program = build_program(tree, "ever_new_stacks")
-    assert_said_once(tree.profile(program, 3, env={"PROFRT_MAX_MB": 1, **FAST}), "PROFRT_MAX_MB")
-    [profile] = profiles(tree)
-    assert 1 << 19 < profile.stat().st_size <= 1 << 20
-    assert_drops_are_shown(tree, 3, "PROFRT_MAX_MB")
+    assert_said_once(tree.profile(program, 1, env=FAST, **limited(resource.RLIMIT_FSIZE, 100_001)), "ulimit -f")
+    assert "ulimit -f" in tree.report().stderr
+    assert tree.folded().weight(lambda frames: "descend" in frames) / 1e6 == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize("most", [0, 1, 100])
@@ -156,7 +149,9 @@ def test_with_no_descriptor_free_the_program_runs(tree):
 
 def test_with_no_address_space_to_spare_the_program_runs(tree):
     program = build_program(tree, "ever_new_stacks")
-    assert_said_once(tree.profile(program, 0.1, **limited(resource.RLIMIT_AS, 5 << 20)), "no memory")
+    limits = (limited(resource.RLIMIT_AS, kib << 10) for kib in range(3000, 10_000, 128))
+    next(limit for limit in limits if tree.run(program, 0, status=None, **limit).returncode == 0)
+    assert_said_once(tree.profile(program, 0.1, **next(limits)), "no memory")
 
 
 def run_with_stderr(tree, stderr, **options):

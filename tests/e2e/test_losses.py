@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from hosts import CLOCKS, build_host, build_program, profiles, report_json, run_to_the_end, seconds_under
+from hosts import CLOCKS, build_host, build_program, report_json, run_to_the_end, seconds_under
 from matrix import long
 
 FAMILY = ["in_first", "in_forked", "in_spawned", "in_shell", "in_daemon", "in_last"]
@@ -102,11 +102,11 @@ def test_a_profile_can_be_read_while_the_program_runs(tree, endless, clock):
             assert not any("damaged" in warning for warning in report["warnings"]), report["warnings"]
 
 
-def test_removing_the_profile_does_not_harm_the_program(tree):
+def test_removing_the_folder_does_not_harm_the_program_or_bring_the_folder_back(tree):
     program = build_program(tree, "ever_new_stacks")
-    script = '"$0" 1.5 & until rm profrt-out/*.profrt 2>/dev/null; do sleep 0.01; done; wait $!'
+    script = '"$0" 1.5 & until [ -n "$(ls profrt-out)" ]; do sleep 0.01; done; mv profrt-out gone; rm -r gone; wait $!'
     assert tree.profile("sh", "-c", script, program, env={"PROFRT_HZ": 10_000}).stdout == "ok\n"
-    assert profiles(tree) == []
+    assert not (tree.folder / "profrt-out").exists()
 
 
 @pytest.mark.parametrize("how", ["linked", "linked and recorded", "recorded"])

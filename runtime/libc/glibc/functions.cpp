@@ -111,6 +111,13 @@ std::uint32_t own_thread_id() noexcept {
   return get_clock != nullptr && get_clock(pthread_self(), &clock) == 0 ? ~(clock >> 3) : 0;
 }
 
+/// glibc gives each of its threads a list of robust mutexes.
+bool has_started_thread(std::uint32_t tid) noexcept {
+  void* list = nullptr;
+  std::size_t size = 0;
+  return os::syscall(SYS_get_robust_list, tid, &list, &size) != 0 || list != nullptr;
+}
+
 int setuid(uid_t user) noexcept {
   static constinit NextFunction<int(uid_t)> next;
   const auto set = next.get("setuid", nullptr, nullptr);

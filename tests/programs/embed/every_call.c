@@ -8,6 +8,7 @@ static void call_everything(void) {
   static const profrt_function function = {"f", NULL, 0};
   profrt_frame outer, inner;
   profrt_fiber fiber;
+  profrt_context* context;
 
   profrt_resume();
   profrt_pause();
@@ -18,6 +19,17 @@ static void call_everything(void) {
   profrt_region_begin("");
   profrt_region_end();
   profrt_region_end();
+  profrt_label(NULL, NULL);
+  profrt_label("", "");
+  profrt_label("absent", NULL);
+  profrt_context_leave();
+  context = profrt_context_capture();
+  profrt_context_enter(context);
+  profrt_context_enter(NULL);
+  profrt_context_leave();
+  profrt_context_leave();
+  profrt_context_release(context);
+  profrt_context_release(NULL);
   profrt_frame_push(&outer, &function);
   profrt_frame_push(&inner, NULL);
   profrt_frame_pop(&outer);
@@ -25,6 +37,7 @@ static void call_everything(void) {
   profrt_fiber_switch(&fiber);
   profrt_fiber_switch(NULL);
   profrt_fiber_switch(NULL);
+  profrt_fiber_destroy(&fiber);
   profrt_name_code(stack, sizeof stack, "code");
   profrt_name_code(NULL, 0, NULL);
   profrt_heap_alloc(stack, sizeof stack);

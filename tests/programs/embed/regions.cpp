@@ -73,6 +73,11 @@ static void no_system_call() {
   for (int round = 0; round < 1000; ++round) {
     const char name[] = {static_cast<char>('a' + round % 26), static_cast<char>('0' + round / 26), '\0'};
     const profrt::Region region(name);
+    profrt_label("round", name);
+    profrt_context* const context = profrt_context_capture();
+    profrt_context_enter(context);
+    profrt_context_leave();
+    profrt_context_release(context);
     profrt_frame frame;
     profrt_frame_push(&frame, &function);
     profrt_fiber_switch(&fiber);

@@ -1,24 +1,12 @@
 // Starts and ends threads. After 1,000 and after 11,000 it prints its address space and its resident private memory
 // in KiB, its mappings and its timers.
 
-#include "tests/hosts/host.h"
+#include "tests/programs/hosts/proc_files.h"
 
 static void* worker(void* number) {
   // Some live long enough for every clock.
   work((intptr_t)number % 200 == 0 ? 10e-3 : 20e-6);
   return NULL;
-}
-
-/// The number after the first line that starts so, or if `counts`, how many lines do.
-static long read_from(const char* path, const char* start, int counts) {
-  FILE* file = fopen(path, "r");
-  CHECK(file != NULL);
-  long result = 0;
-  for (char line[4400]; fgets(line, sizeof line, file) != NULL;) {
-    if (strncmp(line, start, strlen(start)) == 0) result += counts ? 1 : atol(line + strlen(start));
-  }
-  fclose(file);
-  return result;
 }
 
 static void churn(intptr_t threads) {

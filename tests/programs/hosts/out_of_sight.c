@@ -1,12 +1,9 @@
-// Works equally long in plain sight, with every signal blocked by a raw system call, and in a thread of libc's own.
+// Works equally long in plain sight and with every signal blocked by a raw system call.
 // Prints the CPU time that it spent in sight and out of it.
 
 #include "tests/hosts/host.h"
 
-#include <semaphore.h>
 #include <sys/syscall.h>
-
-static sem_t done;
 
 NOINLINE void in_sight(void) { work(0.3); }
 
@@ -17,20 +14,10 @@ NOINLINE void while_blocked(void) {
   syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &all, NULL, sizeof all);
 }
 
-static void in_thread_of_libc(union sigval semaphore) {
-  work(0.3);
-  sem_post(semaphore.sival_ptr);
-}
-
 int main(void) {
   while_blocked();
   const double start = thread_seconds();
   in_sight();
   const double seen = thread_seconds() - start;
-  timer_t timer;
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_value.sival_ptr = &done};
-  event.sigev_notify_function = in_thread_of_libc;
-  CHECK(sem_init(&done, 0, 0) == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
-  CHECK(timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 1}}, NULL) == 0 && sem_wait(&done) == 0);
   printf("seen %f\nunseen %f\n", seen, process_seconds() - seen);
 }

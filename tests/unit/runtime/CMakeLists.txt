@@ -7,6 +7,12 @@ find_program(PROFRT_LLD ld.lld)
 
 profrt_unit_test(sampler_test SOURCES cpu_time_account_test.cpp walk_budget_test.cpp LIBRARIES profrt_parts Threads::Threads)
 
+# The concurrent structures. tests/e2e/test_races.py also runs these under ThreadSanitizer.
+profrt_unit_test(
+  concurrency_test
+  SOURCES chunk_tables_test.cpp context_test.cpp generated_code_test.cpp rcu_test.cpp recorder_test.cpp registry_test.cpp
+  LIBRARIES profrt_parts Threads::Threads)
+
 if(NOT (SQLite3_FOUND AND PROFRT_GMP AND PROFRT_LLD))
   if(DEFINED ENV{CI})
     message(FATAL_ERROR "CI skips no test: the unwinder's need lld, and the headers of GMP and SQLite.")

@@ -1,0 +1,74 @@
+// The host's calls that can ask for a SIGEV_THREAD notification.
+//
+// They are an object of their own, which libprofrt.a leaves out: in a static program they would keep the linker from
+// taking libc's. It has only weak symbols, so it can be linked twice.
+
+#define _GNU_SOURCE
+#include "runtime/process/notifications.h"
+
+#include <aio.h>
+#include <errno.h>
+#include <mqueue.h>
+#include <stddef.h>
+#include <time.h>
+
+static void* find_next(void** known, const char* name) {
+  void* function = __atomic_load_n(known, __ATOMIC_RELAXED);
+  if (function == NULL) __atomic_store_n(known, function = profrt_next_notifier(name), __ATOMIC_RELAXED);
+  if (function == NULL) errno = ENOSYS;
+  return function;
+}
+
+#define RETURN_NEXT(name, ...)                                      \
+  static void* known;                                               \
+  __typeof__(name)* const next = (__typeof__(name)*)find_next(&known, #name); \
+  return next != NULL ? next(__VA_ARGS__) : -1
+
+/// Done with profiling off too, since a timer lasts.
+static struct sigevent* substitute_in_copy(const struct sigevent* event, struct sigevent* copy) {
+  if (event == NULL) return NULL;
+  *copy = *event;
+  profrt_substitute_notification(copy, 0);
+  return copy;
+}
+
+#pragma GCC visibility push(default)
+
+__attribute__((weak)) int timer_create(clockid_t clock, struct sigevent* event, timer_t* timer) {
+  struct sigevent copy;
+  RETURN_NEXT(timer_create, clock, substitute_in_copy(event, &copy), timer);
+}
+
+__attribute__((weak)) int mq_notify(mqd_t queue, const struct sigevent* event) {
+  struct sigevent copy;
+  RETURN_NEXT(mq_notify, queue, substitute_in_copy(event, &copy));
+}
+
+// libc reads a request's event from the host's own block when it completes. With LIO_WAIT the list's event is ignored,
+// and need not be valid.
+#define AIO_HOOKS(suffix)                                                                          \
+  __attribute__((weak)) int aio_read##suffix(struct aiocb##suffix* request) {                      \
+    profrt_substitute_notification(&request->aio_sigevent, 1);                                     \
+    RETURN_NEXT(aio_read##suffix, request);                                                        \
+  }                                                                                                \
+  __attribute__((weak)) int aio_write##suffix(struct aiocb##suffix* request) {                     \
+    profrt_substitute_notification(&request->aio_sigevent, 1);                                     \
+    RETURN_NEXT(aio_write##suffix, request);                                                       \
+  }                                                                                                \
+  __attribute__((weak)) int aio_fsync##suffix(int how, struct aiocb##suffix* request) {            \
+    profrt_substitute_notification(&request->aio_sigevent, 1);                                     \
+    RETURN_NEXT(aio_fsync##suffix, how, request);                                                  \
+  }                                                                                                \
+  __attribute__((weak)) int lio_listio##suffix(int mode, struct aiocb##suffix* const requests[], int count, \
+                                               struct sigevent* event) {                           \
+    for (int index = 0; index < count; ++index) {                                                  \
+      if (requests[index] != NULL) profrt_substitute_notification(&requests[index]->aio_sigevent, 1); \
+    }                                                                                              \
+    struct sigevent copy;                                                                          \
+    RETURN_NEXT(lio_listio##suffix, mode, requests, count, substitute_in_copy(mode == LIO_NOWAIT ? event : NULL, &copy)); \
+  }
+
+AIO_HOOKS()
+AIO_HOOKS(64)
+
+#pragma GCC visibility pop
