@@ -64,7 +64,7 @@ def test_a_disk_that_is_full_from_the_start_gets_no_file(tree):
 
 def test_a_file_size_limit_keeps_the_whole_run_with_less_detail(tree):
     program = build_program(tree, "ever_new_stacks")
-    assert_said_once(tree.profile(program, 1, env=FAST, **limited(resource.RLIMIT_FSIZE, 100_001)), "ulimit -f")
+    assert_said_once(tree.profile(program, 1, env=FAST, **limited(resource.RLIMIT_FSIZE, 500_001)), "ulimit -f")
     assert "ulimit -f" in tree.report().stderr
     assert tree.folded().weight(lambda frames: "descend" in frames) / 1e6 == pytest.approx(1, abs=0.1)
 
