@@ -13,12 +13,15 @@ add_subdirectory(read/recording)
 add_library(
   profrt_model STATIC
   analysis/call_tree.cpp
+  analysis/labels.cpp
   analysis/lines.cpp
   analysis/totals.cpp
   model/builder.cpp
   model/describe.cpp
+  model/sample_types.cpp
   model/slicer.cpp
   model/source_text.cpp
+  model/warning.cpp
   text/numbers.cpp
   text/printable.cpp
   text/source_files.cpp)
@@ -47,6 +50,8 @@ add_library(
   read/names/store.cpp
   read/names/symbolicator.cpp
   read/saved/saved.cpp
+  read/saved/version_1.cpp
+  read/saved/version_2.cpp
   transform/arguments.cpp
   transform/benchmarks/attribution.cpp
   transform/benchmarks/bench.cpp

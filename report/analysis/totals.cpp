@@ -126,8 +126,8 @@ std::vector<std::uint64_t> region_weights(const model::Profile& profile) {
 }
 
 Noise::Noise(const model::Profile& profile)
-    : quantum_before(profile.base ? quantum(profile.metric, profile.base->stats, profile.base->samples) : 0),
-      quantum_after(quantum(profile.metric, profile.stats, profile.samples)) {}
+    : quantum_before(profile.base ? quantum(profile.metric(), profile.base->stats, profile.base->samples) : 0),
+      quantum_after(quantum(profile.metric(), profile.stats(), profile.samples)) {}
 
 double Noise::margin(std::uint64_t before, std::uint64_t after) const {
   return 3 * std::sqrt(static_cast<double>(before) * quantum_before + static_cast<double>(after) * quantum_after);

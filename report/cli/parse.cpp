@@ -10,6 +10,7 @@
 #include "report/cli/describe.h"
 #include "report/cli/values.h"
 #include "report/model/describe.h"
+#include "report/text/printable.h"
 
 namespace profrt::cli {
 namespace {
@@ -40,6 +41,17 @@ struct Words {
 
 const std::vector<std::string> breakdown_names{"region", "thread", "process", "module"};
 const std::vector<std::string> metric_names{"cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"};
+
+constexpr std::string_view label_prefix = "label:";
+
+CLI::Validator is_breakdown() {
+  const auto check = [](const std::string& name) {
+    const bool is_label = name.starts_with(label_prefix) && name != label_prefix;
+    if (is_label || std::ranges::count(breakdown_names, name) > 0) return std::string();
+    return fmt::format("'{}' is none of {} or label:KEY.", name, fmt::join(breakdown_names, ", "));
+  };
+  return {check, fmt::format("{{{},{}}}", fmt::join(breakdown_names, ","), label_prefix)};
+}
 
 CLI::Option* add_value(CLI::App& app, const char* name, const char* type, std::string& value, const std::string& help) {
   return app.add_option(name, value, help)->option_text(type);
@@ -88,6 +100,7 @@ void declare_filters(CLI::App& app, Command& command, Words& words) {
                  "Only stacks through a matching frame, cut so that it is the root");
   add_repeatable(app, "--ignore", "REGEX", words.ignore, "Drop stacks through a matching frame");
   add_repeatable(app, "--region", "NAME", command.selection.regions, "Only samples taken inside that region");
+  add_repeatable(app, "--label", "KEY=VALUE", command.selection.labels, "Only samples with that label");
   app.add_flag("--bench", command.selection.bench, "Only a benchmark harness's measured iterations");
   add_repeatable(app, "--thread", "REGEX", words.threads, "Only threads with a matching name, or that id");
   add_repeatable(app, "--process", "REGEX", words.processes, "Only processes with a matching command, or that pid");
@@ -101,8 +114,8 @@ void declare_layout(CLI::App& app, Command& command, Words& words) {
   app.option_defaults()->group("In the terminal");
   add_value(app, "--callers", "REGEX", words.callers, "List the callers and callees of a function");
   app.add_flag("--lines", command.lines, "List the hottest source lines");
-  add_repeatable(app, "--by", "WHAT", words.breakdowns, "List totals by region, thread, process or module")
-      ->check(CLI::IsMember(breakdown_names));
+  add_repeatable(app, "--by", "WHAT", words.breakdowns, "List totals by region, thread, process, module or label:KEY")
+      ->check(is_breakdown());
   app.add_option("--top", command.layout.top, "Rows of each table; 0 for all (default: 20)")
       ->option_text("N")
       ->check(CLI::Range(0, largest));
@@ -133,6 +146,10 @@ void read_filters(const CLI::App& app, const Words& words, Command& command) {
   command.hide = parse_patterns("--hide", words.hide);
   command.selection.threads = parse_patterns("--thread", words.threads);
   command.selection.processes = parse_patterns("--process", words.processes);
+  for (const std::string& label : command.selection.labels) {
+    if (label.find('=') == std::string::npos)
+      throw UsageError(fmt::format("--label takes KEY=VALUE, not '{}'. --by label:KEY lists a key's values.", label));
+  }
   if (app.count("--from") > 0) command.range.from_ns = parse_time("--from", words.from);
   if (app.count("--to") > 0) command.range.to_ns = parse_time("--to", words.to);
   if (command.range.from_ns >= command.range.to_ns) throw UsageError("--to must be later than --from.");
@@ -156,6 +173,10 @@ void read_output(const CLI::App& app, const Words& words, Command& command) {
   command.layout.color = words.color == "always" || (words.color == "auto" && to_terminal && terminal_wants_color());
   if (app.count("--callers") > 0) command.callers = parse_patterns("--callers", {words.callers}).front();
   for (const std::string& name : words.breakdowns) {
+    if (name.starts_with(label_prefix)) {
+      command.label_keys.push_back(text::printable(name.substr(label_prefix.size())));
+      continue;
+    }
     command.breakdowns.push_back(
         writing::Breakdown(std::ranges::find(breakdown_names, name) - breakdown_names.begin()));
   }
@@ -175,12 +196,18 @@ void read_output(const CLI::App& app, const Words& words, Command& command) {
       throw UsageError(fmt::format("{} is not kept in a saved profile. Give it when you read the file.", option));
     }
   }
+  // JSON and comparisons have totals by label, but by nothing else.
+  const auto is_given = [&](std::string_view view) {
+    return view == "--by" ? !command.breakdowns.empty() : app.count(std::string(view)) > 0;
+  };
+  if (!command.label_keys.empty() && format.name != "text" && format.name != "json")
+    throw UsageError("--by label:KEY is part of the text and json reports. Drop it, or use one of those formats.");
   for (const char* view : {"--callers", "--lines", "--by"}) {
-    if (app.count(view) > 0 && format.name != "text")
+    if (is_given(view) && format.name != "text")
       throw UsageError(fmt::format("{} is part of the text report. Drop it, or use --format text.", view));
   }
   for (const char* view : {"--callers", "--by"}) {
-    if (app.count(view) > 0 && command.base)
+    if (is_given(view) && command.base)
       throw UsageError(fmt::format("{} is part of the report of one profile. Drop it, or --diff.", view));
   }
   if (command.keep_names && (command.output || command.open || command.base || !words.format.empty()))

@@ -38,7 +38,7 @@ void report(const Command& command) {
   const reading::Inputs inputs = reading::find_inputs(command.paths);
   if (command.keep_names) {
     const auto warnings = with_progress(command, [&](const auto& request) { return keep_names(request, inputs); });
-    for (const std::string& warning : warnings) say(fmt::format("warning: {}", warning));
+    for (const std::string& warning : to_text(warnings)) say(fmt::format("warning: {}", warning));
     return;
   }
   std::optional<reading::Inputs> base;
@@ -50,7 +50,7 @@ void report(const Command& command) {
 
   const model::Profile profile =
       with_progress(command, [&](const auto& request) { return prepare(request, inputs, base); });
-  for (const std::string& warning : profile.warnings) say(fmt::format("warning: {}", warning));
+  for (const std::string& warning : to_text(profile.warnings)) say(fmt::format("warning: {}", warning));
   const auto write = [&](std::ostream& out) { command.format->write(profile, command, out); };
   if (command.open) {
     const std::filesystem::path page =

@@ -1,11 +1,20 @@
 #include "report/model/builder.h"
 
-#include <algorithm>
+#include <map>
 
 #include "report/text/printable.h"
 
 namespace profrt::model {
 namespace {
+
+Id copy_location(Builder& target, const Profile& source, Location location) {
+  if (location.mapping != none) {
+    Mapping mapping = source.mappings[location.mapping];
+    mapping.module = target.module(source.modules[mapping.module].path);
+    location.mapping = target.mapping(mapping);
+  }
+  return target.location(location);
+}
 
 /// `files` has the copy of each of the source's files, or `none` where none is made yet.
 Id copy_frame(Builder& target, const Profile& source, Frame frame, std::vector<Id>& files) {
@@ -19,6 +28,7 @@ Id copy_frame(Builder& target, const Profile& source, Frame frame, std::vector<I
   if (function.module != none) function.module = target.module(source.modules[function.module].path);
   frame.function = target.function(std::move(function));
   frame.file = copy_file(frame.file);
+  if (frame.location != none) frame.location = copy_location(target, source, source.locations[frame.location]);
   return target.frame(frame);
 }
 
@@ -61,19 +71,17 @@ Id Builder::region(Id parent, std::string_view name) {
   return regions_.intern(profile_.regions, {parent, text::printable(name)});
 }
 
-Id Builder::marker(std::string_view name) {
-  return frame({.function = function({.name = std::string(name), .full_name = {}, .category = FrameCategory::marker})});
+Id Builder::labels(std::span<const Label> tree, Id id) {
+  std::map<std::string, std::string> sorted;
+  for (; id != none; id = tree[id].parent)
+    sorted.emplace(text::printable(tree[id].key), text::printable(tree[id].value));
+  Id set = none;
+  for (const auto& [key, value] : sorted) set = labels_.intern(profile_.labels, {set, key, value});
+  return set;
 }
 
-void warn(Profile& profile, std::string_view warning) {
-  std::string clean;
-  // A warning gives its remedy on a line of its own, and a profile's strings are single lines.
-  for (std::size_t end = 0; (end = warning.find("\n  ")) != std::string_view::npos; warning.remove_prefix(end + 3)) {
-    clean += text::printable(warning.substr(0, end));
-    clean += ' ';
-  }
-  clean += text::printable(warning);
-  if (std::ranges::find(profile.warnings, clean) == profile.warnings.end()) profile.warnings.push_back(clean);
+Id Builder::marker(std::string_view name) {
+  return frame({.function = function({.name = std::string(name), .full_name = {}, .category = FrameCategory::marker})});
 }
 
 void adopt_tables(Builder& target, Profile& source) {
@@ -94,10 +102,14 @@ void adopt_tables(Builder& target, Profile& source) {
       regions[id] = target.region(region.parent == none ? none : regions[region.parent], region.name);
   }
 
+  std::vector<Id> labels(source.labels.size(), none);
   const auto redirect = [&](std::vector<Sample>& samples) {
     for (Sample& sample : samples) {
       sample.stack = stacks[sample.stack];
       if (sample.region != none) sample.region = regions[sample.region];
+      if (sample.labels == none) continue;
+      if (labels[sample.labels] == none) labels[sample.labels] = target.labels(source.labels, sample.labels);
+      sample.labels = labels[sample.labels];
     }
   };
   redirect(source.samples);

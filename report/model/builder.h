@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,10 +22,14 @@ class Builder {
   /// `none` for an empty path. What `file` knows of its lines is added to the entry.
   Id file(SourceFile file);
   Id module(std::string_view path);
+  Id mapping(const Mapping& mapping) { return mappings_.intern(profile_.mappings, mapping); }
+  Id location(const Location& location) { return locations_.intern(profile_.locations, location); }
   Id function(Function function);
   Id frame(const Frame& frame) { return frames_.intern(profile_.frames, frame); }
   Id stack(Id parent, Id frame) { return stacks_.intern(profile_.stacks, {parent, frame}); }
   Id region(Id parent, std::string_view name);
+  /// The set that node `id` of `tree` stands for, whatever the order of its keys there.
+  Id labels(std::span<const Label> tree, Id id);
 
   /// The frame of a marker such as `[unsampled]`.
   Id marker(std::string_view name);
@@ -40,6 +45,14 @@ class Builder {
       return mix(mix(hash(function.full_name), function.module), function.file);
     }
     static std::uint64_t hash(const Region& region) { return mix(hash(region.name), region.parent); }
+    static std::uint64_t hash(const Label& label) { return mix(mix(hash(label.key), hash(label.value)), label.parent); }
+    static std::uint64_t hash(const Mapping& mapping) { return mix(hash(mapping.build_id), mapping.module); }
+    static std::uint64_t hash(const Location& location) { return mix(mix(0, location.address), location.mapping); }
+    static bool equal(const Label& a, const Label& b) {
+      return a.parent == b.parent && a.key == b.key && a.value == b.value;
+    }
+    static bool equal(const Mapping& a, const Mapping& b) { return a == b; }
+    static bool equal(const Location& a, const Location& b) { return a.mapping == b.mapping && a.address == b.address; }
     static bool equal(const SourceFile& a, const SourceFile& b) {
       return a.modified_ns == b.modified_ns && a.path == b.path;
     }
@@ -56,15 +69,15 @@ class Builder {
   Interner<Module, Identity> modules_;
   Interner<Function, Identity> functions_;
   Interner<Region, Identity> regions_;
+  Interner<Label, Identity> labels_;
+  Interner<Mapping, Identity> mappings_;
+  Interner<Location, Identity> locations_;
   FrameInterner frames_;
   StackInterner stacks_;
 };
 
-/// Adds a warning, unless the profile has it.
-void warn(Profile& profile, std::string_view warning);
-
 /// Copies what `source`'s samples refer to into `target`'s tables, and makes those samples refer to the copies. Their
-/// threads are left as they are.
+/// threads and heap values are left as they are.
 void adopt_tables(Builder& target, Profile& source);
 
 }  // namespace profrt::model

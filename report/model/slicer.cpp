@@ -10,31 +10,37 @@ namespace profrt::model {
 namespace {
 
 auto key(const Sample& sample) {
-  return std::tie(sample.time_ns, sample.thread, sample.stack, sample.region, sample.metric, sample.waiting);
+  return std::tuple(sample.time_ns, sample.thread, sample.stack, sample.region, sample.labels, sample.heap != none,
+                    sample.waiting);
 }
 
-void sort_and_sum(std::vector<Sample>& samples) {
+/// Returns the heap values of the sums.
+std::vector<HeapValues> sort_and_sum(std::vector<Sample>& samples, const std::vector<HeapValues>& values) {
   std::ranges::sort(samples, [](const Sample& a, const Sample& b) { return key(a) < key(b); });
+  std::vector<HeapValues> sums;
   std::size_t kept = 0;
-  for (const Sample& sample : samples) {
+  for (Sample sample : samples) {
     if (kept > 0 && key(samples[kept - 1]) == key(sample)) {
       samples[kept - 1].weight += sample.weight;
       samples[kept - 1].count += sample.count;
-    } else {
-      samples[kept++] = sample;
+      if (sample.heap != none) sums.back() += values[sample.heap];
+      continue;
     }
+    if (sample.heap != none) sums.push_back(values[std::exchange(sample.heap, sums.size())]);
+    samples[kept++] = sample;
   }
   samples.resize(kept);
+  return sums;
 }
 
 }  // namespace
 
 std::uint64_t Slicer::Identity::hash(const Sample& sample) {
   const std::uint64_t place = mix(mix(mix(0, sample.stack), sample.thread), sample.region);
-  return mix(mix(place, sample.time_ns), static_cast<std::uint64_t>(sample.metric));
+  return mix(mix(place, sample.time_ns), pack(sample.labels, sample.heap));
 }
 
-bool Slicer::Identity::equal(const Sample& a, const Sample& b) { return key(a) == key(b); }
+bool Slicer::Identity::equal(const Sample& a, const Sample& b) { return key(a) == key(b) && a.heap == b.heap; }
 
 void Slicer::sum(Sample sample) {
   sample.time_ns -= sample.time_ns % slice_ns_;
@@ -88,12 +94,15 @@ void compact(Profile& profile) {
   }
   profile.files = std::move(used.files);
   profile.modules = std::move(used.modules);
+  profile.mappings = std::move(used.mappings);
+  profile.locations = std::move(used.locations);
   profile.functions = std::move(used.functions);
   profile.frames = std::move(used.frames);
   profile.stacks = std::move(used.stacks);
   profile.regions = std::move(used.regions);
-  sort_and_sum(profile.samples);
-  if (profile.base) sort_and_sum(profile.base->samples);
+  profile.labels = std::move(used.labels);
+  profile.heap_values = sort_and_sum(profile.samples, profile.heap_values);
+  if (profile.base) sort_and_sum(profile.base->samples, {});
 }
 
 }  // namespace profrt::model

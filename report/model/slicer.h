@@ -13,7 +13,8 @@ inline constexpr std::uint64_t finest_slice_ns = 1'000'000;
 inline constexpr std::uint64_t endless_slice_ns = finest_slice_ns << 40;
 
 /// Sums samples that differ only by their time within a slice. Slices double in length whenever there are too many
-/// sums, so memory follows the number of distinct stacks and not the length of the run.
+/// sums, so memory follows the number of distinct stacks and not the length of the run. Heap samples, each with its own
+/// values, stay apart until `compact`.
 class Slicer {
  public:
   explicit Slicer(std::uint64_t slice_ns, std::size_t limit = 1 << 21) : slice_ns_(slice_ns), limit_(limit) {}

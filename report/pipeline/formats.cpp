@@ -18,19 +18,24 @@ void write_text(const Profile& profile, const Request& request, std::ostream& ou
   page.heading(profile);
   if (profile.base) {
     write_total_change(profile, page);
-    if (!request.lines) write_diff(profile, page);
-  } else if (!request.callers && !request.lines && request.breakdowns.empty()) {
+    if (!request.lines && request.label_keys.empty()) write_diff(profile, page);
+  } else if (!request.callers && !request.lines && request.breakdowns.empty() && request.label_keys.empty()) {
     write_summary(profile, page);
   }
   if (request.callers) write_callers(profile, request.callers->match_functions(profile), page);
   if (request.lines) write_lines(profile, page);
   for (const writing::Breakdown by : request.breakdowns) write_breakdown(profile, by, page);
+  for (const std::string& key : request.label_keys) write_label_breakdown(profile, key, page);
 }
 
 void write_tree(const Profile& profile, const Request& request, std::ostream& out) {
   writing::Page page(out, request.layout);
   page.heading(profile);
   write_tree(profile, page);
+}
+
+void write_json(const Profile& profile, const Request& request, std::ostream& out) {
+  writing::write_json(profile, out, request.label_keys);
 }
 
 template <auto write>
@@ -45,7 +50,7 @@ std::span<const Format> formats() {
       {.name = "text", .extensions = {".txt"}, .write = write_text},
       {.name = "tree", .extensions = {".tree"}, .write = write_tree},
       {.name = "folded", .extensions = {".folded", ".collapsed"}, .write = without_options<writing::write_folded>},
-      {.name = "json", .extensions = {".json"}, .write = without_options<writing::write_json>, .timeline = true},
+      {.name = "json", .extensions = {".json"}, .write = write_json, .timeline = true},
       {.name = "svg", .extensions = {".svg"}, .write = without_options<writing::write_svg>},
       {.name = "html",
        .extensions = {".html", ".htm"},
@@ -54,6 +59,7 @@ std::span<const Format> formats() {
       {.name = "pprof",
        .extensions = {".pb.gz", ".pprof", ".pprof.gz", ".pb"},
        .write = without_options<writing::write_pprof>,
+       .addresses = true,
        .binary = true},
       {.name = "speedscope",
        .extensions = {".speedscope.json", ".speedscope"},
@@ -67,6 +73,7 @@ std::span<const Format> formats() {
        .extensions = {saved::extension, ".profrt"},
        .write = without_options<writing::write_saved>,
        .timeline = true,
+       .addresses = true,
        .binary = true},
   };
   return all;

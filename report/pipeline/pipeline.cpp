@@ -23,16 +23,18 @@ namespace {
 
 using model::Failure;
 using model::Profile;
+using model::Warning;
 
 reading::Options load_options(const Request& request) {
   // criterion's results are matched with samples by their time.
-  reading::Options options{.symbols = request.symbols,
-                           .range = request.range,
-                           .timeline = request.format->timeline || request.selection.bench,
-                           .libtest_output = request.bench_output};
-  options.metric = request.metric;
-  options.on_progress = request.on_progress;
-  return options;
+  return {.symbols = request.symbols,
+          .range = request.range,
+          .timeline = request.format->timeline || request.selection.bench,
+          .addresses = request.format->addresses,
+          .metric = request.metric,
+          .all_metrics = request.format->name == "saved",
+          .libtest_output = request.bench_output,
+          .on_progress = request.on_progress};
 }
 
 void select(Profile& profile, const Request& request, bool is_compared) {
@@ -53,22 +55,25 @@ void select(Profile& profile, const Request& request, bool is_compared) {
 
 /// Keeps what the writers show of a profile, or of a base.
 void narrow(Profile& profile, const Request& request) {
-  transform::choose_metric(profile, request.metric);
+  transform::sum_heap_values(profile);
   const transform::Selection& selection = request.selection;
-  const bool asked_for = !selection.threads.empty() || !selection.focus.empty() || !selection.regions.empty();
+  const bool asked_for =
+      !selection.threads.empty() || !selection.focus.empty() || !selection.regions.empty() || !selection.labels.empty();
   if (!request.idle_threads && !request.full && !asked_for) transform::thin_idle_threads(profile);
 }
 
 void attach_base(Profile& profile, Profile base, const Request& request) {
-  if (mode_name(base.metric) != mode_name(profile.metric)) {
-    throw Failure(fmt::format("--diff cannot compare a {} profile with a {} base.\n  Record both with the same PROFRT.",
-                              mode_name(profile.metric), mode_name(base.metric)));
+  if (mode_name(base.metric()) != mode_name(profile.metric())) {
+    throw Failure(
+        fmt::format("--diff cannot compare a {} profile with a {} base.\n  Record both with the same PROFRT, or give a "
+                    "--metric that both have.",
+                    mode_name(profile.metric()), mode_name(base.metric())));
   }
   try {
     select(base, request, true);
   } catch (const Failure& empty) {
     base.samples.clear();
-    warn(base, empty.what());
+    warn(base.warnings, {Warning::Kind::nothing_matches, {empty.what()}});
   }
   std::vector<model::ComparedBenchmark> benchmarks;
   const auto has_only_benchmarks = [](const Profile& side) { return std::ranges::count(side.filters, "--bench") > 0; };
@@ -78,8 +83,10 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
   narrow(base, request);
   transform::weigh_benchmarks(base, benchmarks, &model::ComparedBenchmark::before);
   transform::weigh_benchmarks(profile, benchmarks, &model::ComparedBenchmark::after);
-  for (const std::string& warning : base.warnings) {
-    if (std::ranges::count(profile.warnings, warning) == 0) warn(profile, fmt::format("in the base: {}", warning));
+  for (Warning& warning : base.warnings) {
+    if (std::ranges::count(profile.warnings, warning) > 0) continue;
+    warning.is_of_base = true;
+    warn(profile.warnings, std::move(warning));
   }
   for (model::Sample& sample : base.samples) {
     sample.thread = 0;
@@ -89,7 +96,7 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
   transform::match_functions(profile, base);
   model::Builder builder(profile);
   adopt_tables(builder, base);
-  profile.base = {std::move(base.samples), base.stats, std::move(benchmarks)};
+  profile.base = {std::move(base.samples), base.stats(), std::move(benchmarks)};
 }
 
 /// Whether more than a stray sample or two have a nameless frame.
@@ -113,14 +120,20 @@ bool lacks_names(const Profile& profile, const std::vector<model::Sample>& sampl
 /// lands in the finalizer of a library that the program never used, such as one that libunwind needs.
 void drop_moot_warnings(Profile& profile) {
   if (lacks_names(profile, profile.samples) || (profile.base && lacks_names(profile, profile.base->samples))) return;
-  std::erase_if(profile.warnings, [](const std::string& warning) {
-    return warning.find("stripped, so some functions are shown as") != std::string::npos;
-  });
+  std::erase_if(profile.warnings,
+                [](const Warning& warning) { return warning.kind == Warning::Kind::stripped_modules; });
+}
+
+void warn_of_unknown_key(Profile& profile, const std::string& key) {
+  std::vector<std::string> keys(profile.labels.size());
+  std::ranges::transform(profile.labels, keys.begin(), &model::Label::key);
+  if (std::ranges::count(keys, key) == 0)
+    warn(profile.warnings, {Warning::Kind::nothing_matches, {transform::no_match("--by", key, "label's key", keys)}});
 }
 
 }  // namespace
 
-std::vector<std::string> keep_names(const Request& request, const reading::Inputs& inputs) {
+std::vector<Warning> keep_names(const Request& request, const reading::Inputs& inputs) {
   return reading::keep_names(inputs, load_options(request));
 }
 
@@ -146,7 +159,8 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
   request.on_progress("shaping stacks");
   for (const transform::Pattern& pattern : request.hide) {
     const std::vector<bool> chosen = pattern.match_functions(profile);
-    if (std::ranges::count(chosen, true) == 0) warn(profile, no_function_matches("--hide", pattern, profile));
+    if (std::ranges::count(chosen, true) == 0)
+      warn(profile.warnings, {Warning::Kind::nothing_matches, {no_function_matches("--hide", pattern, profile)}});
     transform::hide_functions(profile, chosen);
   }
   transform::shape(profile, {.full = request.full,
@@ -154,6 +168,7 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
                              .just_my_code = request.just_my_code,
                              .by_name = request.format->name == "folded"});
   drop_moot_warnings(profile);
+  for (const std::string& key : request.label_keys) warn_of_unknown_key(profile, key);
   if (request.callers && std::ranges::count(request.callers->match_functions(profile), true) == 0) {
     throw Failure(no_function_matches("--callers", *request.callers, profile));
   }

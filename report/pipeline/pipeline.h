@@ -14,7 +14,7 @@ namespace profrt::pipeline {
 [[nodiscard]] model::Profile prepare(const Request& request, const reading::Inputs& inputs,
                                      const std::optional<reading::Inputs>& base = std::nullopt);
 
-/// Only keeps the names for after a rebuild. Returns warnings.
-[[nodiscard]] std::vector<std::string> keep_names(const Request& request, const reading::Inputs& inputs);
+/// Only keeps the names for after a rebuild.
+[[nodiscard]] std::vector<model::Warning> keep_names(const Request& request, const reading::Inputs& inputs);
 
 }  // namespace profrt::pipeline

@@ -32,6 +32,7 @@ struct Request {
   std::optional<transform::Pattern> callers;
   bool lines = false;
   std::vector<writing::Breakdown> breakdowns;
+  std::vector<std::string> label_keys;  ///< To list totals by. Printable.
 };
 
 }  // namespace profrt::pipeline

@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
+#include "report/model/sample_types.h"
 #include "report/model/slicer.h"
-#include "report/read/merger.h"
 #include "report/text/printable.h"
 
 namespace profrt::reading {
@@ -17,76 +18,28 @@ namespace {
 using model::Id;
 using model::Metric;
 
-/// The metric that the recording's weights are in, when `wanted` is asked of it.
-Metric metric_to_read(const Process& process, std::optional<Metric> wanted) {
-  if (wanted == Metric::cpu_time && process.has_time()) return *wanted;
-  if (wanted == Metric::wall_time && process.has(Mode::wall)) return *wanted;
-  if ((wanted && is_heap(*wanted) && process.has(Mode::heap)) || process.mode == Mode::heap) return Metric::alloc_bytes;
-  return process.mode == Mode::wall ? Metric::wall_time : Metric::cpu_time;
-}
-
-/// Counts all samples, also those outside the time range.
-class Tally {
- public:
-  void add(const Sample& sample) {
-    if (sample.stack >= weights_.size()) weights_.resize(std::size_t{sample.stack} + 1);
-    weights_[sample.stack] += sample.weight;
-    stats_.total += sample.weight;
-    stats_.samples += sample.count;
-    if (!sample.waiting) return;
-    stats_.waiting += sample.weight;
-    stats_.waiting_samples += sample.count;
-  }
-
-  model::ProfileStats finish(const Recording& recording, Metric metric) {
-    for (std::size_t id = weights_.size(); id-- > 0;) {
-      const auto [parent, frame] = recording.stacks[id];
-      if (parent != none) {
-        weights_[parent] += weights_[id];
-      } else if (recording.frames[frame].kind == FrameKind::incomplete) {
-        stats_.incomplete += weights_[id];
-      } else if (recording.frames[frame].kind == FrameKind::unsampled) {
-        stats_.unsampled += weights_[id];
-      } else if (recording.frames[frame].kind == FrameKind::loading) {
-        stats_.loading += weights_[id];
-      }
-    }
-    const Process& process = recording.process;
-    if (process.clock != Clock::none) stats_.clock = process.clock == Clock::perf ? "perf" : "posix";
-    stats_.requested_hz = process.requested_hz;
-    stats_.heap_sample_bytes = is_heap(metric) ? process.heap_sample_bytes * process.thinning : 0;
-    stats_.thinning = process.thinning;
-    weights_ = std::vector<std::uint64_t>();
-    stats_.dropped_samples = process.dropped_samples;
-    stats_.cpu_ns = process.cpu_ns;
-    stats_.paused_ns = process.paused_ns;
-    stats_.overhead_ns = process.overhead_ns;
-    return stats_;
-  }
-
- private:
-  model::ProfileStats stats_;
-  std::vector<std::uint64_t> weights_;  ///< By stack.
-};
-
 /// By number, tid and name. The chunks of a recording share them.
 using KnownThreads = std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Id>;
 
-/// Makes samples that refer to a recording's tables refer to the builder's, and to the part's threads.
-void translate(std::vector<model::Sample>& samples, const Recording& recording, Symbolicator& symbolicator,
+/// Makes samples that refer to a recording's tables refer to the builder's, and to the part's threads and heap values.
+void translate(std::vector<Sample>& samples, const Recording& recording, Symbolicator& symbolicator,
                model::Builder& builder, KnownThreads& known_threads, model::Profile& part) {
   const std::vector<Symbolicator::Chain> chains = symbolicator.name(recording);
-  std::vector<Id> stacks;
-  stacks.reserve(recording.stacks.size());
-  for (const auto [parent, frame] : recording.stacks) {
-    Id stack = parent == none ? none : stacks[parent];
-    for (const Id link : chains[frame]) stack = builder.stack(stack, link);
-    stacks.push_back(stack);
+  // A stack of a mode that is not wanted is left out.
+  std::vector<Id> stacks(recording.stacks.size(), none);
+  for (const Sample& sample : samples) {
+    for (Id id = sample.stack; id != none && stacks[id] == none; id = recording.stacks[id].parent) stacks[id] = 0;
+  }
+  for (Id id = 0; id < stacks.size(); ++id) {
+    if (stacks[id] == none) continue;
+    const auto [parent, frame] = recording.stacks[id];
+    stacks[id] = parent == none ? none : stacks[parent];
+    for (const Id link : chains[frame]) stacks[id] = builder.stack(stacks[id], link);
   }
 
   std::vector<Id> regions;
   regions.reserve(recording.regions.size());
-  for (const Region& region : recording.regions) {
+  for (const model::Region& region : recording.regions) {
     regions.push_back(builder.region(region.parent == none ? none : regions[region.parent], region.name));
   }
 
@@ -98,10 +51,16 @@ void translate(std::vector<model::Sample>& samples, const Recording& recording, 
     threads.push_back(entry->second);
   }
 
-  for (model::Sample& sample : samples) {
+  std::vector<Id> labels(recording.labels.size(), none);
+  for (Sample& sample : samples) {
     sample.stack = stacks[sample.stack];
     sample.thread = threads[sample.thread];
     if (sample.region != none) sample.region = regions[sample.region];
+    if (sample.heap != none)
+      part.heap_values.push_back(recording.heap_values[std::exchange(sample.heap, part.heap_values.size())]);
+    if (sample.labels == none) continue;
+    if (labels[sample.labels] == none) labels[sample.labels] = builder.labels(recording.labels, sample.labels);
+    sample.labels = labels[sample.labels];
   }
 }
 
@@ -125,67 +84,78 @@ void describe_process(const Recording& recording, std::uint64_t start_ns, model:
   }
   if (part.processes.empty()) {
     part.started_unix_ns = process.started_unix_ns;
-    part.processes.push_back({.pid = process.key.pid,
-                              .name = text::printable(name_of(program, recording)),
-                              .command = text::printable(command),
-                              .start_ns = start_ns});
+    part.processes.push_back(
+        {.pid = process.key.pid, .name = text::printable(name_of(program, recording)), .start_ns = start_ns});
   }
+  part.processes.front().command = text::printable(command);
   part.processes.front().duration_ns = part.duration_ns - part.processes.front().start_ns;
   part.warnings.insert(part.warnings.end(), recording.warnings.begin(), recording.warnings.end());
 }
 
 void add_iterations(const Recording& recording, model::Profile& part) {
   using Kind = model::HarnessResult::Kind;
-  for (const Region& region : recording.regions) {
-    const std::uint64_t iterations = region.iterations != 0 ? region.iterations : region.entries;
-    if (iterations != 0)
-      part.harness_results.push_back({.kind = region.iterations != 0 ? Kind::declared : Kind::entries,
-                                      .name = text::printable(region.name),
-                                      .iterations = iterations});
+  for (Id id = 0; id < recording.regions.size(); ++id) {
+    const auto [entries, declared] = recording.region_counts[id];
+    if (entries == 0 && declared == 0) continue;
+    part.harness_results.push_back({.kind = declared != 0 ? Kind::declared : Kind::entries,
+                                    .name = text::printable(recording.regions[id].name),
+                                    .iterations = declared != 0 ? declared : entries});
   }
 }
+
+/// A chunk repeats the live blocks of the one before. So only the last one's are live, and only the highest peak
+/// counts.
+class HeapOfChunks {
+ public:
+  /// Call it before the chunk's values join the `earlier` ones.
+  void add(std::span<model::HeapValues> earlier, std::span<model::HeapValues> chunk) {
+    std::uint64_t peak = 0;
+    for (const model::HeapValues& values : chunk) peak += values.peak_bytes;
+    for (model::HeapValues& values : earlier.subspan(std::exchange(last_start_, earlier.size()))) values.live_bytes = 0;
+    const bool is_highest = peak > peak_;
+    for (model::HeapValues& values : is_highest ? earlier.subspan(peak_start_) : chunk) values.peak_bytes = 0;
+    if (!is_highest) return;
+    peak_ = peak;
+    peak_start_ = earlier.size();
+  }
+
+ private:
+  std::uint64_t peak_ = 0;
+  std::size_t peak_start_ = 0;
+  std::size_t last_start_ = 0;
+};
 
 }  // namespace
 
 model::Profile import_recording(std::span<const Chunk> chunks, const Options& options, Symbolicator& symbolicator,
                                 model::Builder& builder) {
   model::Profile part;
-  part.metric = metric_to_read(*chunks.front().process, options.metric);
+  part.sample_types.clear();
+  for (const Metric metric : chunks.front().process->metrics()) part.sample_types.push_back({metric});
+  if (!options.all_metrics) weigh_by(part, options.metric.value_or(part.metric()));
+  std::vector<Metric> metrics;
+  for (const model::SampleType& type : part.sample_types) metrics.push_back(type.metric);
+
   KnownThreads known_threads;
-  std::uint64_t highest_peak = 0;
-  for (const auto& [process, start_ns, read_options] : chunks) {
-    options.on_progress(fmt::format("reading {}", process->file.filename().string()));
-    Tally tally;
-    std::uint64_t peak = 0;
+  HeapOfChunks heap;
+  for (const Chunk& chunk : chunks) {
+    options.on_progress(fmt::format("reading {}", chunk.process->file.filename().string()));
     model::Slicer slicer(options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
-    const Recording recording = read_recording(process->file, read_options, [&](const Sample& sample) {
-      if (sample.heap.has_value() != is_heap(part.metric) || (sample.waiting && part.metric == Metric::cpu_time))
-        return;
-      const std::uint64_t time_ns = start_ns + sample.time_ns;
-      tally.add(sample);
-      if (sample.heap) peak += sample.heap->peak_bytes;
-      part.duration_ns = std::max(part.duration_ns, time_ns);
-      if (!options.range.contains(time_ns)) return;
-      const auto add = [&](Metric metric, std::uint64_t weight) {
-        if (weight != 0 || !sample.heap)
-          slicer.add(
-              {sample.stack, sample.thread, sample.region, metric, sample.waiting, time_ns, weight, sample.count});
-      };
-      add(part.metric, sample.weight);
-      if (!sample.heap) return;
-      add(Metric::alloc_count, sample.heap->alloc_count);
-      if (process == chunks.back().process) add(Metric::live_bytes, sample.heap->live_bytes);
-      add(Metric::peak_bytes, sample.heap->peak_bytes);
+    Recording recording = read_recording(chunk.process->file, chunk.options, [&](Sample sample) {
+      sample.time_ns += chunk.start_ns;
+      part.duration_ns = std::max(part.duration_ns, sample.time_ns);
+      const auto is_in = [&](Metric metric) { return has_value(sample, metric); };
+      if (options.range.contains(sample.time_ns) && std::ranges::any_of(metrics, is_in)) slicer.add(sample);
     });
-    add_stats(part.stats, tally.finish(recording, part.metric));
-    describe_process(recording, start_ns, part);
+    for (model::SampleType& sum : part.sample_types) {
+      if (const auto* type = find_type(recording.sample_types, sum.metric)) add_stats(sum.stats, type->stats);
+    }
+    describe_process(recording, chunk.start_ns, part);
     // The counts are those of the whole run.
     if (options.range == TimeRange()) add_iterations(recording, part);
+    heap.add(part.heap_values, recording.heap_values);
 
-    std::vector<model::Sample> samples = slicer.take();
-    std::erase_if(peak > highest_peak ? part.samples : samples,
-                  [](const model::Sample& sample) { return sample.metric == Metric::peak_bytes; });
-    highest_peak = std::max(highest_peak, peak);
+    std::vector<Sample> samples = slicer.take();
     part.slice_ns = std::max(part.slice_ns, slicer.slice_ns());
     translate(samples, recording, symbolicator, builder, known_threads, part);
     if (part.samples.empty()) {
@@ -194,7 +164,7 @@ model::Profile import_recording(std::span<const Chunk> chunks, const Options& op
       part.samples.insert(part.samples.end(), samples.begin(), samples.end());
     }
   }
-  if (!is_heap(part.metric)) part.heap_over_time.clear();
+  keep_sample_types(part, metrics);
   return part;
 }
 

@@ -16,7 +16,7 @@ struct Chunk {
 };
 
 /// Reads the chunks of one recording, in their order, as a part for Merger::add. Its stacks and regions go into
-/// `builder`. Throws ReadError.
+/// `builder`. Throws ReadError, and model::Failure if it lacks the metric.
 [[nodiscard]] model::Profile import_recording(std::span<const Chunk> chunks, const Options& options,
                                               Symbolicator& symbolicator, model::Builder& builder);
 

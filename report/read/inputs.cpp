@@ -19,6 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using model::Failure;
+using Kind = model::Warning::Kind;
 
 constexpr std::string_view how_to_record =
     "\n  Record one with `PROFRT=1 ./program` (linked with -lprofrt) or `profrt record -- ./program`.";
@@ -46,18 +47,16 @@ class Collector {
     for (const fs::path& inner : files_in(folder, user_folder_name, error)) {
       if (!is_directory(inner, error)) continue;
       std::ranges::move(files_in(inner, recording_name, error), std::back_inserter(files));
-      if (error) {
-        notes_.push_back(fmt::format("cannot list {}: {}. That user's processes are left out; read it as root.",
-                                     inner.string(), error.message()));
-      }
+      if (error) notes_.push_back({Kind::folder_unreadable, {inner.string(), error.message()}});
     }
     std::vector<fs::path> saved_files = files_in(folder, saved_name, error);
     if (files.empty()) {
       files = std::move(saved_files);
     } else if (!saved_files.empty()) {
-      notes_.push_back(fmt::format("{} is left out, as it may repeat the recordings beside it. Name it to merge it.",
-                                   saved_files.front().string()));
+      notes_.push_back({Kind::saved_file_left_out, {saved_files.front().string()}});
     }
+    if (files.empty() && !notes_.empty() && notes_.back().kind == Kind::folder_unreadable)
+      throw Failure(to_text(notes_.back()));
     if (files.empty()) throw Failure(fmt::format("{} holds no profile.{}", folder.string(), how_to_record));
     for (const fs::path& file : files) add_file(file);
   }
@@ -68,7 +67,7 @@ class Collector {
     if (!error && !seen_.insert(real).second) return;
     try {
       if (!error && !fs::is_regular_file(real, error)) {
-        inputs_.problems.push_back(fmt::format("{} is not a regular file. Copy the profile into one.", file.string()));
+        errors_.push_back(fmt::format("{} is not a regular file. Copy the profile into one.", file.string()));
       } else if (is_saved(file)) {
         inputs_.saved.push_back(file);
       } else {
@@ -77,23 +76,25 @@ class Collector {
     } catch (const EmptiedFile& problem) {
       emptied_.emplace_back(problem.what());
     } catch (const ReadError& problem) {
-      inputs_.problems.emplace_back(problem.what());
+      errors_.emplace_back(problem.what());
     }
   }
 
   Inputs take() {
     if (inputs_.recorded.empty() && inputs_.saved.empty()) {
-      const std::vector<std::string>& causes = inputs_.problems.empty() ? emptied_ : inputs_.problems;
+      const std::vector<std::string>& causes = errors_.empty() ? emptied_ : errors_;
       throw Failure(causes.empty() ? fmt::format("no profile was named.{}", how_to_record) : causes.front());
     }
     drop_copies(inputs_.recorded);
-    inputs_.problems.insert(inputs_.problems.end(), notes_.begin(), notes_.end());
+    for (const std::string& error : errors_) inputs_.warnings.push_back({Kind::file_unreadable, {error}});
+    inputs_.warnings.insert(inputs_.warnings.end(), notes_.begin(), notes_.end());
     return std::move(inputs_);
   }
 
  private:
   Inputs inputs_;
-  std::vector<std::string> notes_;
+  std::vector<model::Warning> notes_;
+  std::vector<std::string> errors_;
   std::vector<std::string> emptied_;
   std::set<fs::path> seen_;
 };
@@ -150,8 +151,7 @@ Inputs find_base(const fs::path& path, const Inputs& current, bool is_named) {
   std::error_code error;
   if (!is_directory(path, error) || std::ranges::none_of(base.recorded, is_shown)) return base;
   if (std::ranges::all_of(base.recorded, is_shown)) {
-    if (!is_named)
-      base.problems.push_back(fmt::format("{} holds only this run, so it is compared with itself.", path.string()));
+    if (!is_named) base.warnings.push_back({Kind::compared_with_itself, {path.string()}});
     return base;
   }
 
@@ -172,8 +172,7 @@ Inputs find_base(const fs::path& path, const Inputs& current, bool is_named) {
   }
   if (!with_other_arguments.empty()) {
     base.recorded = std::move(with_other_arguments);
-    base.problems.push_back(fmt::format("no earlier run had the same arguments, so the base is {}, which had others.",
-                                        base.recorded.front().file.string()));
+    base.warnings.push_back({Kind::base_has_other_arguments, {base.recorded.front().file.string()}});
     return base;
   }
   throw Failure(fmt::format(

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "report/read/recording/recording.h"
@@ -13,7 +12,7 @@ namespace profrt::reading {
 struct Inputs {
   std::vector<Process> recorded;
   std::vector<std::filesystem::path> saved;
-  std::vector<std::string> problems;  ///< Why other files cannot be read.
+  std::vector<model::Warning> warnings;  ///< Of other files, which are not read.
 };
 
 /// Each path is a profile or a folder of them. With none, the newest run in $PROFRT_OUT or `profrt-out`.

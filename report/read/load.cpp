@@ -7,6 +7,7 @@
 #include "format/diagnostic.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
+#include "report/model/sample_types.h"
 #include "report/model/source_text.h"
 #include "report/read/benchmarks.h"
 #include "report/read/import.h"
@@ -19,6 +20,7 @@ namespace {
 
 using model::Failure;
 using model::Profile;
+using model::Warning;
 
 /// Moves a saved profile along the timeline and cuts it to the range.
 void place(Profile& part, std::uint64_t start_ns, TimeRange range) {
@@ -34,13 +36,13 @@ void place(Profile& part, std::uint64_t start_ns, TimeRange range) {
   for (model::Sample& sample : part.samples) sample.time_ns += start_ns;
   std::erase_if(part.samples, [&](const model::Sample& sample) { return !range.contains(sample.time_ns); });
   if (range != TimeRange() && part.slice_ns > model::finest_slice_ns) {
-    warn(part, fmt::format("the saved profile keeps time in slices of {}, and the time range is no finer than that.",
-                           text::duration(part.slice_ns)));
+    warn(part.warnings, {Warning::Kind::coarse_time_range, {text::duration(part.slice_ns)}});
   }
 }
 
-std::string why_no_sample(const Profile& profile) {
-  const model::ProfileStats& stats = profile.stats;
+/// Removes the warning that is the cause, if one is.
+std::string why_no_sample(Profile& profile) {
+  const model::ProfileStats& stats = profile.stats();
   if (stats.dropped_samples > 0) {
     return "its file had no room for any.\n  Free some disk space, or raise the limit on file size, and record again.";
   }
@@ -50,9 +52,9 @@ std::string why_no_sample(const Profile& profile) {
         "recording.",
         text::duration(stats.paused_ns));
   }
-  if (is_heap(profile.metric)) {
-    const std::string_view not_hooked = text_of(format::Diagnostic::malloc_not_hooked);
-    if (std::ranges::count(profile.warnings, not_hooked) > 0) return std::string(not_hooked);
+  if (is_heap(profile.metric())) {
+    const Warning not_hooked = Warning::of_runtime(format::Diagnostic::malloc_not_hooked);
+    if (std::erase(profile.warnings, not_hooked) > 0) return to_text(not_hooked);
     return "it allocated too little.\n  Set PROFRT_HEAP_BYTES=1 to record every allocation.";
   }
   // The kernel's coarsest tick, twice.
@@ -70,10 +72,34 @@ std::string why_no_sample(const Profile& profile) {
       text::duration(stats.cpu_ns));
 }
 
+void require_a_sample(Profile& profile) {
+  const auto is_empty = [](const model::SampleType& type) {
+    return type.stats.samples == 0 && type.stats.sampled() == 0;
+  };
+  if (!std::ranges::all_of(profile.sample_types, is_empty)) return;
+  std::string message = fmt::format("no sample was taken of {}: {}", title(profile), why_no_sample(profile));
+  for (const std::string& warning : to_text(profile.warnings)) message += fmt::format("\n  {}", warning);
+  throw Failure(message);
+}
+
+/// The first chunk's header, with the length of all.
+Process whole_recording(std::span<const Chunk> chunks) {
+  Process whole = *chunks.front().process;
+  const Process& last = *chunks.back().process;
+  whole.duration_ns = last.started_unix_ns + last.duration_ns - whole.started_unix_ns;
+  return whole;
+}
+
 }  // namespace
 
 Profile load(const Inputs& inputs, const Options& options) {
-  std::vector<std::string> problems = inputs.problems;
+  std::vector<Warning> warnings = inputs.warnings;
+  std::string last_error = "there is no profile to read.";
+  const auto pass_over = [&](const std::exception& error) {
+    last_error = error.what();
+    warnings.push_back({Warning::Kind::file_unreadable, {last_error}});
+  };
+
   std::vector<Span> spans;
   spans.reserve(inputs.recorded.size() + inputs.saved.size());
   for (const Process& process : inputs.recorded) spans.push_back({process.started_unix_ns, process.duration_ns});
@@ -82,75 +108,69 @@ Profile load(const Inputs& inputs, const Options& options) {
     try {
       saved_parts.push_back(read_saved(file));
       spans.push_back({saved_parts.back().started_unix_ns, saved_parts.back().duration_ns});
-    } catch (const Failure& problem) {
-      problems.emplace_back(problem.what());
+    } catch (const Failure& error) {
+      pass_over(error);
     }
   }
   const std::vector<std::uint64_t> starts = lay_out(spans);
-  auto start = starts.begin() + std::ssize(inputs.recorded);
 
   Profile profile;
   Merger merger(profile, options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
   Store store;
-  Symbolicator symbolicator(merger.builder(), store, options.symbols, options.on_progress);
+  Symbolicator symbolicator(merger.builder(), store, options.symbols, options.addresses, options.on_progress);
   TimingLoader timings(store, options.libtest_output);
   for (const std::vector<std::size_t>& group : group_chunks(inputs.recorded)) {
+    std::vector<Chunk> chunks;
+    for (const std::size_t i : group) {
+      const Process& process = inputs.recorded[i];
+      chunks.push_back({&process, starts[i], {cpu_ns_in_earlier_images(process, inputs.recorded)}});
+    }
     try {
-      std::vector<Chunk> chunks;
-      for (const std::size_t i : group) {
-        const Process& process = inputs.recorded[i];
-        chunks.push_back({&process, starts[i], {cpu_ns_in_earlier_images(process, inputs.recorded)}});
-      }
       Profile part = import_recording(chunks, options, symbolicator, merger.builder());
-      Process whole = *chunks.front().process;
-      whole.duration_ns =
-          chunks.back().process->started_unix_ns + chunks.back().process->duration_ns - whole.started_unix_ns;
-      timings.add(whole, chunks.front().start_ns, profile, part);
+      timings.add(whole_recording(chunks), chunks.front().start_ns, profile, part);
       merger.add(std::move(part));
-    } catch (const ReadError& problem) {
-      problems.emplace_back(problem.what());
+    } catch (const ReadError& error) {
+      pass_over(error);
     }
   }
-  const std::optional<std::string> not_kept = store.save();
-  for (Profile& part : saved_parts) {
-    place(part, *start++, options.range);
+  const bool are_names_kept = store.save();
+  for (std::size_t i = 0; i < saved_parts.size(); ++i) {
+    Profile& part = saved_parts[i];
+    place(part, starts[inputs.recorded.size() + i], options.range);
+    if (!options.all_metrics) weigh_by(part, options.metric.value_or(part.metric()));
+    if (!options.addresses) {
+      for (model::Frame& frame : part.frames) frame.location = none;
+    }
     adopt_tables(merger.builder(), part);
     merger.add(std::move(part));
   }
   merger.finish();
 
-  if (profile.processes.empty()) throw Failure(problems.empty() ? "there is no profile to read." : problems.back());
-  if (profile.stats.samples == 0 && profile.stats.total == profile.stats.unsampled + profile.stats.loading) {
-    const std::string cause = why_no_sample(profile);
-    std::string message = fmt::format("no sample was taken of {}: {}", title(profile), cause);
-    for (const std::string& warning : profile.warnings) {
-      if (warning != cause) message += fmt::format("\n  {}", warning);
-    }
-    throw Failure(message);
-  }
-  for (const std::string& warning : problems) warn(profile, warning);
-  for (const std::string& warning : symbolicator.warnings()) warn(profile, warning);
-  if (not_kept) warn(profile, *not_kept);
+  if (profile.processes.empty()) throw Failure(last_error);
+  require_a_sample(profile);
+  std::ranges::move(symbolicator.warnings(), std::back_inserter(warnings));
+  if (!are_names_kept) warnings.push_back({Warning::Kind::names_not_kept});
+  for (Warning& warning : warnings) warn(profile.warnings, std::move(warning));
   return profile;
 }
 
-std::vector<std::string> keep_names(const Inputs& inputs, const Options& options) {
-  std::vector<std::string> warnings = inputs.problems;
+std::vector<Warning> keep_names(const Inputs& inputs, const Options& options) {
+  std::vector<Warning> warnings = inputs.warnings;
   Profile tables;
   model::Builder builder(tables);
   Store store;
-  Symbolicator symbolicator(builder, store, options.symbols, options.on_progress);
+  Symbolicator symbolicator(builder, store, options.symbols, false, options.on_progress);
   TimingLoader timings(store, options.libtest_output);
   for (const Process& process : inputs.recorded) {
     try {
       static_cast<void>(symbolicator.name(read_recording(process.file, {}, [](const Sample&) {})));
       Profile unused;
       timings.add(process, 0, tables, unused);
-    } catch (const ReadError& problem) {
-      warnings.emplace_back(problem.what());
+    } catch (const ReadError& error) {
+      warnings.push_back({Warning::Kind::file_unreadable, {error.what()}});
     }
   }
-  if (const std::optional<std::string> not_kept = store.save()) warnings.push_back(*not_kept);
+  if (!store.save()) warnings.push_back({Warning::Kind::names_not_kept});
   return warnings;
 }
 

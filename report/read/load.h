@@ -23,18 +23,20 @@ struct TimeRange {
 struct Options {
   symbolize::Options symbols;
   TimeRange range;
-  bool timeline = true;                                 ///< If not, all samples fall into one slice, which is faster.
-  std::optional<model::Metric> metric;                  ///< Picks one of a recording's modes. Without it, the first.
+  bool timeline = true;                 ///< If not, all samples fall into one slice, which is faster.
+  bool addresses = true;                ///< If not, frames have no locations, which makes for fewer stacks.
+  std::optional<model::Metric> metric;  ///< What to weigh samples by. Without it, that of the first mode.
+  bool all_metrics = false;             ///< Keep the samples of every mode, which only a saved profile can hold.
   std::optional<std::filesystem::path> libtest_output;  ///< What libtest printed in this run.
   OnProgress on_progress = [](const std::string&) {};
 };
 
-/// Reads, names and merges, keeping every frame. A heap profile's samples are of several metrics.
+/// Reads, names and merges, keeping every frame.
 /// Names are kept for later reports: see Store.
-/// Throws model::Failure if the inputs hold no sample or are of several modes.
+/// Throws model::Failure if the inputs hold no sample, or lack the metric, or differ in their first mode.
 [[nodiscard]] model::Profile load(const Inputs& inputs, const Options& options);
 
-/// Only keeps the names of recordings, which may be empty or of several modes. Returns warnings.
-[[nodiscard]] std::vector<std::string> keep_names(const Inputs& inputs, const Options& options);
+/// Only keeps the names of recordings, which may be empty or of several modes.
+[[nodiscard]] std::vector<model::Warning> keep_names(const Inputs& inputs, const Options& options);
 
 }  // namespace profrt::reading

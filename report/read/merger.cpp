@@ -7,24 +7,9 @@
 
 #include "report/model/describe.h"
 #include "report/model/failure.h"
+#include "report/model/sample_types.h"
 
 namespace profrt::reading {
-
-using model::ProfileStats;
-
-void add_stats(ProfileStats& sum, const ProfileStats& part) {
-  if (sum.clock.empty()) sum.clock = part.clock;
-  if (!part.clock.empty() && part.clock != sum.clock) sum.clock = "perf and posix";
-  sum.requested_hz = std::max(sum.requested_hz, part.requested_hz);
-  sum.thinning = std::max(sum.thinning, part.thinning);
-  sum.heap_sample_bytes = std::max(sum.heap_sample_bytes, part.heap_sample_bytes);
-  for (const auto field :
-       {&ProfileStats::samples, &ProfileStats::dropped_samples, &ProfileStats::cpu_ns, &ProfileStats::paused_ns,
-        &ProfileStats::overhead_ns, &ProfileStats::total, &ProfileStats::incomplete, &ProfileStats::unsampled,
-        &ProfileStats::loading, &ProfileStats::waiting, &ProfileStats::waiting_samples}) {
-    sum.*field += part.*field;
-  }
-}
 
 std::vector<std::uint64_t> lay_out(std::span<const Span> spans) {
   std::vector<std::size_t> order(spans.size());
@@ -43,28 +28,48 @@ std::vector<std::uint64_t> lay_out(std::span<const Span> spans) {
   return starts;
 }
 
-void Merger::add(model::Profile part) {
+void Merger::add_sample_types(const model::Profile& part) {
   model::Profile& profile = builder_.profile();
   if (profile.processes.empty()) {
-    profile.metric = part.metric;
-    profile.started_unix_ns = part.started_unix_ns;
-  } else if (part.metric != profile.metric) {
+    profile.sample_types = part.sample_types;
+    return;
+  }
+  if (part.metric() != profile.metric()) {
     throw model::Failure(
         fmt::format("a {} profile ({}) cannot be merged with a {} profile ({}).\n"
-                    "  Name the files of one mode, or record each mode into its own PROFRT_OUT.",
-                    mode_name(part.metric), title(part), mode_name(profile.metric), title(profile)));
+                    "  Name the files of one mode, or give a --metric that all of them have.",
+                    mode_name(part.metric()), title(part), mode_name(profile.metric()), title(profile)));
   }
+  const auto lacks = [&](const model::Profile& side, const model::SampleType& type) {
+    if (find_type(side.sample_types, type.metric) != nullptr) return false;
+    warn(profile.warnings, {model::Warning::Kind::mode_not_shared, {std::string(mode_name(type.metric))}});
+    return true;
+  };
+  std::erase_if(profile.sample_types, [&](const model::SampleType& type) { return lacks(part, type); });
+  for (const model::SampleType& type : part.sample_types) {
+    if (!lacks(profile, type))
+      add_stats(std::ranges::find(profile.sample_types, type.metric, &model::SampleType::metric)->stats, type.stats);
+  }
+}
+
+void Merger::add(model::Profile part) {
+  add_sample_types(part);
+  model::Profile& profile = builder_.profile();
+  if (profile.processes.empty()) profile.started_unix_ns = part.started_unix_ns;
   profile.started_unix_ns = std::min(profile.started_unix_ns, part.started_unix_ns);
   profile.duration_ns = std::max(profile.duration_ns, part.duration_ns);
   if (part.language != symbolize::Language::c_or_unknown) profile.language = part.language;
-  add_stats(profile.stats, part.stats);
-  for (const std::string& warning : part.warnings) warn(profile, warning);
+  for (const model::Warning& warning : part.warnings) warn(profile.warnings, warning);
   for (const std::string& filter : part.filters) {
     if (std::ranges::find(profile.filters, filter) == profile.filters.end()) profile.filters.push_back(filter);
   }
 
   slicer_.widen_to(part.slice_ns);
-  for (model::Sample& sample : part.samples) sample.thread += profile.threads.size();
+  for (model::Sample& sample : part.samples) {
+    sample.thread += profile.threads.size();
+    if (sample.heap != model::none) sample.heap += profile.heap_values.size();
+  }
+  profile.heap_values.insert(profile.heap_values.end(), part.heap_values.begin(), part.heap_values.end());
   slicer_.add(std::move(part.samples));
   for (model::Thread thread : part.threads) {
     thread.process += profile.processes.size();
@@ -95,6 +100,9 @@ void Merger::finish() {
     live += static_cast<std::uint64_t>(change);
     if (time_ns <= profile.duration_ns) profile.heap_over_time.push_back({time_ns, live});
   }
+  std::vector<model::Metric> shared(profile.sample_types.size());
+  std::ranges::transform(profile.sample_types, shared.begin(), &model::SampleType::metric);
+  keep_sample_types(profile, shared);
 }
 
 }  // namespace profrt::reading

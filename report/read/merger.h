@@ -19,9 +19,7 @@ struct Span {
 /// Where each span starts on a timeline that begins with the earliest and skips the time in which none ran.
 [[nodiscard]] std::vector<std::uint64_t> lay_out(std::span<const Span> spans);
 
-void add_stats(model::ProfileStats& sum, const model::ProfileStats& part);
-
-/// Gathers profiles of one mode into one.
+/// Gathers profiles into one, which has the sample types that all of them have.
 class Merger {
  public:
   Merger(model::Profile& profile, std::uint64_t slice_ns) : builder_(profile), slicer_(slice_ns) {}
@@ -29,12 +27,14 @@ class Merger {
   [[nodiscard]] model::Builder& builder() { return builder_; }
 
   /// Adds all of `part` but its tables: its samples refer to the builder's stacks and regions already. Its times are
-  /// on the common timeline. Throws model::Failure if it is of another mode than the earlier parts.
+  /// on the common timeline. Throws model::Failure if it is weighed by another metric than the earlier parts.
   void add(model::Profile part);
 
   void finish();
 
  private:
+  void add_sample_types(const model::Profile& part);
+
   model::Builder builder_;
   model::Slicer slicer_;
   std::map<std::uint64_t, std::int64_t> heap_changes_;  ///< By time.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "report/model/builder.h"
@@ -42,7 +43,7 @@ std::vector<bool> match_any(Profile& profile, std::string_view option, const std
     }
   }
   if (needed && misses.size() == wanted.size()) throw Failure(misses.front());
-  for (const std::string& miss : misses) warn(profile, miss);
+  for (const std::string& miss : misses) warn(profile.warnings, {model::Warning::Kind::nothing_matches, {miss}});
   return any;
 }
 
@@ -71,6 +72,13 @@ std::vector<bool> match_functions(Profile& profile, std::string_view option, con
   return match_any(
       profile, option, patterns, needed, [&](const Pattern& pattern) { return pattern.match_functions(profile); },
       [&](const Pattern& pattern) { return no_function_matches(option, pattern, profile); });
+}
+
+template <typename Node>
+void pass_to_children(const std::vector<Node>& tree, std::vector<bool>& kept) {
+  for (Id id = 0; id < kept.size(); ++id) {
+    if (tree[id].parent != none && kept[tree[id].parent]) kept[id] = true;
+  }
 }
 
 void keep_processes(Profile& profile, const std::vector<Pattern>& patterns) {
@@ -112,10 +120,25 @@ void keep_regions(Profile& profile, const std::vector<std::string>& names) {
       profile, "region", profile.regions, names,
       [](const std::string& name, const model::Region& region) { return region.name == text::printable(name); },
       [](const model::Region& region) { return region.name; });
-  for (Id id = 0; id < kept.size(); ++id) {
-    if (profile.regions[id].parent != none && kept[profile.regions[id].parent]) kept[id] = true;
-  }
+  pass_to_children(profile.regions, kept);
   std::erase_if(profile.samples, [&](const Sample& sample) { return sample.region == none || !kept[sample.region]; });
+}
+
+void keep_labels(Profile& profile, const std::vector<std::string>& pairs) {
+  if (profile.labels.empty()) {
+    throw Failure(fmt::format("--label '{}' matches no label: no sample has any.\n  Set one with profrt_label.",
+                              text::printable(pairs.front())));
+  }
+  std::map<std::string, std::vector<std::string>> by_key;
+  for (const std::string& pair : pairs) by_key[pair.substr(0, pair.find('='))].push_back(text::printable(pair));
+  const auto spelled = [](const model::Label& label) { return label.key + '=' + label.value; };
+  for (const auto& [key, wanted] : by_key) {
+    std::vector<bool> kept = match_entries(
+        profile, "label", profile.labels, wanted,
+        [&](const std::string& pair, const model::Label& label) { return spelled(label) == pair; }, spelled);
+    pass_to_children(profile.labels, kept);
+    std::erase_if(profile.samples, [&](const Sample& sample) { return sample.labels == none || !kept[sample.labels]; });
+  }
 }
 
 void ignore(Profile& profile, const std::vector<Pattern>& patterns) {
@@ -147,33 +170,22 @@ void select(Profile& profile, const Selection& selection) {
   if (!selection.ignore.empty()) ignore(profile, selection.ignore);
   if (selection.bench && !profile.samples.empty()) keep_benchmarks(profile);
   if (!selection.regions.empty()) keep_regions(profile, selection.regions);
+  if (!selection.labels.empty()) keep_labels(profile, selection.labels);
   if (!selection.focus.empty()) focus(profile, selection.focus);
   if (!profile.samples.empty()) return;
   throw Failure(fmt::format("no sample is left after {}.\n  Loosen {}.", fmt::join(profile.filters, " and "),
                             profile.filters.size() == 1 ? "the filter" : "or drop one of the filters"));
 }
 
-void choose_metric(Profile& profile, std::optional<model::Metric> metric) {
-  using model::Metric;
-  if (metric == Metric::cpu_time && profile.metric == Metric::wall_time) {
-    std::erase_if(profile.samples, [](const Sample& sample) { return sample.waiting; });
-    for (Sample& sample : profile.samples) sample.metric = Metric::cpu_time;
-    profile.stats.total -= std::exchange(profile.stats.waiting, 0);
-    profile.stats.samples -= std::exchange(profile.stats.waiting_samples, 0);
-  } else if (metric && mode_name(*metric) != mode_name(profile.metric)) {
-    throw Failure(
-        fmt::format("--metric {} is for {} profiles, and this one holds {}.\n  Drop it, or record with PROFRT={}.",
-                    name_of(*metric), mode_name(*metric), describe(profile.metric), mode_name(*metric)));
+void sum_heap_values(Profile& profile) {
+  for (Sample& sample : profile.samples) {
+    if (sample.heap != none) profile.heap += profile.heap_values[std::exchange(sample.heap, none)];
   }
-  for (const Sample& sample : profile.samples) {
-    if (sample.metric == Metric::alloc_bytes) profile.heap.alloc_bytes += sample.weight;
-    if (sample.metric == Metric::alloc_count) profile.heap.alloc_count += sample.weight;
-    if (sample.metric == Metric::live_bytes) profile.heap.live_bytes += sample.weight;
-    if (sample.metric == Metric::peak_bytes) profile.heap.peak_bytes += sample.weight;
-  }
-  profile.metric = metric.value_or(profile.metric);
-  std::erase_if(profile.samples, [&](const Sample& sample) { return sample.metric != profile.metric; });
-  if (profile.samples.empty()) warn(profile, fmt::format("the profile has no {}.", describe(profile.metric)));
+  profile.heap_values = std::vector<model::HeapValues>();
+  if (is_heap(profile.metric()))
+    std::erase_if(profile.samples, [](const Sample& sample) { return sample.weight == 0; });
+  if (profile.samples.empty())
+    warn(profile.warnings, {model::Warning::Kind::metric_is_empty, {std::string(describe(profile.metric()))}});
 }
 
 }  // namespace profrt::transform

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,15 +15,15 @@ struct Selection {
   std::vector<Pattern> ignore;
   bool bench = false;
   std::vector<std::string> regions;
+  std::vector<std::string> labels;  ///< KEY=VALUE. Each key is a kind of filter.
   std::vector<Pattern> focus;
 };
 
 /// Keeps the selected samples and notes the filters in the profile. Throws model::Failure if none is left.
 void select(model::Profile& profile, const Selection& selection);
 
-/// Sums a heap profile by each metric, then keeps the samples of one: allocated bytes if none is given.
-/// Throws model::Failure if a metric is given for a profile of time.
-void choose_metric(model::Profile& profile, std::optional<model::Metric> metric);
+/// Sums a heap profile's values into Profile::heap, and then keeps only the weights.
+void sum_heap_values(model::Profile& profile);
 
 /// A pool's threads that did nothing but wait in one place would outweigh those that worked. Leaves them out.
 void thin_idle_threads(model::Profile& profile);

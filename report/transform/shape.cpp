@@ -50,7 +50,8 @@ void label_nameless(Profile& profile) {
         model::Function renamed = function;
         renamed.name = fmt::format("{} ({})", profile.functions[leaders[id]].name, function.name);
         renamed.category = profile.functions[leaders[id]].category;
-        known->second = builder.frame({.function = builder.function(std::move(renamed))});
+        known->second = builder.frame(
+            {.function = builder.function(std::move(renamed)), .location = profile.frames[frame].location});
       }
       frame = known->second;
     }
@@ -74,7 +75,7 @@ void shape(Profile& profile, const ShapeOptions& options) {
   if (!options.full) fold_recursion(profile);
   // Only now, since a call from one namesake to another is no recursion.
   if (options.by_name) merge_by_name(profile);
-  if (profile.metric == model::Metric::wall_time) mark_waits(profile);
+  if (profile.metric() == model::Metric::wall_time) mark_waits(profile);
   compact(profile);
 }
 

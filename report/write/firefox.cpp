@@ -87,7 +87,7 @@ class FirefoxWriter {
       for (const std::string& line : lines) notes.push_back({{"label", label}, {"format", "string"}, {"value", line}});
     };
     add_notes("Summary", summary_lines(profile_));
-    add_notes("Warning", profile_.warnings);
+    add_notes("Warning", to_text(profile_.warnings));
     return {{"version", gecko_version},
             {"preprocessedProfileVersion", processed_version},
             {"product", model::title(profile_)},
@@ -203,7 +203,7 @@ class FirefoxWriter {
 
   [[nodiscard]] json samples(const Track& track, const Subset& subset) const {
     constexpr std::array weight_types{"tracing-ms", "bytes", "samples"};
-    const model::Unit unit = model::unit_of(profile_.metric);
+    const model::Unit unit = model::unit_of(profile_.metric());
     const bool timed = unit == model::Unit::nanoseconds;
     json columns = {{"weightType", weight_types.at(static_cast<std::size_t>(unit))}, {"time", sample_times(track)}};
     for (const model::Sample* sample : track.samples) {

@@ -32,7 +32,7 @@ void write_folded(const model::Profile& profile, std::ostream& out) {
     std::ranges::replace(name, ';', ',');
     return name;
   });
-  Rounder rounder(is_heap(profile.metric) ? 1 : 1000);
+  Rounder rounder(is_heap(profile.metric()) ? 1 : 1000);
   Rounder base_rounder = rounder;
   std::string line;
   std::vector<std::size_t> ends;  // Of each frame in `line`.

@@ -19,10 +19,10 @@ using model::ProfileStats;
 constexpr std::uint64_t few_samples = 100;
 
 std::string time_line(const Profile& profile) {
-  const ProfileStats& stats = profile.stats;
+  const ProfileStats& stats = profile.stats();
   const std::uint64_t running = stats.total - stats.waiting;
   std::string line =
-      profile.metric == Metric::cpu_time
+      profile.metric() == Metric::cpu_time
           ? fmt::format("CPU time {}", text::duration(stats.total))
           : fmt::format("Wall-clock time of all threads {} ({} running, {} waiting)", text::duration(stats.total),
                         text::duration(running), text::duration(stats.waiting));
@@ -39,7 +39,7 @@ std::string time_line(const Profile& profile) {
 }
 
 std::string heap_line(const Profile& profile) {
-  const ProfileStats& stats = profile.stats;
+  const ProfileStats& stats = profile.stats();
   return fmt::format(
       "Heap profile of {} elapsed; {}, {}", text::duration(profile.duration_ns), text::counted(stats.samples, "sample"),
       stats.heap_sample_bytes == 1
@@ -61,16 +61,16 @@ std::string quality_line(const ProfileStats& stats) {
 }  // namespace
 
 std::vector<std::string> summary_lines(const Profile& profile) {
-  const bool heap = is_heap(profile.metric);
-  const ProfileStats& stats = profile.stats;
+  const bool heap = is_heap(profile.metric());
+  const ProfileStats& stats = profile.stats();
   std::vector<std::string> lines{heap ? heap_line(profile) : time_line(profile), quality_line(stats)};
-  if (stats.samples < few_samples && stats.heap_sample_bytes != 1 && profile.metric != Metric::wall_time) {
+  if (stats.samples < few_samples && stats.heap_sample_bytes != 1 && profile.metric() != Metric::wall_time) {
     lines.push_back(fmt::format("So few samples give rough shares: run for longer, or {}",
                                 heap ? "lower PROFRT_HEAP_BYTES" : "raise PROFRT_HZ"));
   }
   const std::uint64_t shown = total_weight(profile.samples);
   if (!profile.filters.empty()) {
-    lines.push_back(fmt::format("Showing {}{}: {}", format_weight(shown, unit_of(profile.metric)),
+    lines.push_back(fmt::format("Showing {}{}: {}", format_weight(shown, unit_of(profile.metric())),
                                 heap ? "" : fmt::format(" ({})", text::percent(shown, stats.total)),
                                 fmt::join(profile.filters, ", ")));
   }
@@ -82,7 +82,7 @@ std::vector<std::string> summary_lines(const Profile& profile) {
   }
   if (profile.base) {
     lines.push_back(
-        fmt::format("Base: {}; {}. {}", format_weight(total_weight(profile.base->samples), unit_of(profile.metric)),
+        fmt::format("Base: {}; {}. {}", format_weight(total_weight(profile.base->samples), unit_of(profile.metric())),
                     text::counted(profile.base->stats.samples, "sample"), quality_line(profile.base->stats)));
     if (!profile.base->benchmarks.empty())
       lines.emplace_back("Each benchmark is scaled to the same number of iterations on both sides");

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "report/analysis/labels.h"
 #include "report/analysis/totals.h"
 #include "report/model/describe.h"
 #include "report/write/writers.h"
@@ -49,16 +50,16 @@ Json stats_json(const model::ProfileStats& stats) {
 Json head_json(const Profile& profile) {
   Json head{{"format", "profrt"},
             {"version", version},
-            {"metric", name_of(profile.metric)},
-            {"unit", name_of(unit_of(profile.metric))},
+            {"metric", name_of(profile.metric())},
+            {"unit", name_of(unit_of(profile.metric()))},
             {"total", analysis::total_weight(profile.samples)},
             {"started_unix_ms", profile.started_unix_ns / 1'000'000},
             {"duration_ns", profile.duration_ns},
             {"slice_ns", profile.slice_ns},
-            {"trust", stats_json(profile.stats)},
+            {"trust", stats_json(profile.stats())},
             {"filters", profile.filters},
-            {"warnings", profile.warnings}};
-  if (is_heap(profile.metric)) {
+            {"warnings", to_text(profile.warnings)}};
+  if (is_heap(profile.metric())) {
     head["heap"] = {{"alloc_bytes", profile.heap.alloc_bytes},
                     {"alloc_count", profile.heap.alloc_count},
                     {"live_bytes", profile.heap.live_bytes},
@@ -95,12 +96,29 @@ void write_functions(const Profile& profile, std::ostream& out) {
   });
 }
 
+void write_labels(const Profile& profile, std::span<const std::string> keys, std::ostream& out) {
+  write_array(out, "labels", profile.labels, [&](const model::Label&, Id id) {
+    nlohmann::json set;
+    for (; id != none; id = profile.labels[id].parent) set[profile.labels[id].key] = profile.labels[id].value;
+    return set;
+  });
+  if (keys.empty()) return;
+  std::vector<Json> rows;
+  for (const std::string& key : keys) {
+    for (const auto& [value, total, waiting, base_total] : analysis::label_totals(profile, key)) {
+      rows.push_back({{"key", key}, {"value", value ? Json(*value) : Json()}, {"total", total}, {"waiting", waiting}});
+      if (profile.base) rows.back()["base_total"] = base_total;
+    }
+  }
+  write_array(out, "by_label", rows, [](const Json& row, Id) { return row; });
+}
+
 /// For the tables of numbers, which have millions of entries.
 std::string index_text(Id id) { return id == none ? "null" : std::to_string(id); }
 
 }  // namespace
 
-void write_json(const Profile& profile, std::ostream& out) {
+void write_json(const Profile& profile, std::ostream& out, std::span<const std::string> label_keys) {
   std::string head = head_json(profile).dump();
   head.pop_back();
   out << head;
@@ -119,6 +137,7 @@ void write_json(const Profile& profile, std::ostream& out) {
   write_array(out, "regions", profile.regions, [&](const model::Region& region, Id id) {
     return Json{{"parent", index(region.parent)}, {"name", region.name}, {"total", in_region[id]}};
   });
+  write_labels(profile, label_keys, out);
   write_array(out, "frames", profile.frames, [&](const model::Frame& frame, Id) {
     return Json{{"function", frame.function},
                 {"file", file(profile, frame.file)},
@@ -129,11 +148,12 @@ void write_json(const Profile& profile, std::ostream& out) {
     return fmt::format(R"({{"parent":{},"frame":{}}})", index_text(stack.parent), stack.frame);
   });
   write_array(out, "samples", profile.samples, [](const model::Sample& sample, Id) {
-    return fmt::format(R"({{"stack":{},"thread":{},"region":{},"time_ns":{},"weight":{},"count":{},"waiting":{}}})",
-                       sample.stack, sample.thread, index_text(sample.region), sample.time_ns, sample.weight,
-                       sample.count, sample.waiting);
+    return fmt::format(
+        R"({{"stack":{},"thread":{},"region":{},"labels":{},"time_ns":{},"weight":{},"count":{},"waiting":{}}})",
+        sample.stack, sample.thread, index_text(sample.region), index_text(sample.labels), sample.time_ns,
+        sample.weight, sample.count, sample.waiting);
   });
-  if (is_heap(profile.metric)) {
+  if (is_heap(profile.metric())) {
     write_array(out, "heap_over_time", profile.heap_over_time, [](const model::HeapPoint& point, Id) {
       return fmt::format(R"({{"time_ns":{},"live_bytes":{}}})", point.time_ns, point.live_bytes);
     });
@@ -146,7 +166,8 @@ void write_json(const Profile& profile, std::ostream& out) {
                   {"base_per_iteration", static_cast<double>(benchmark.before) / benchmark.iterations}};
     });
     write_array(out, "base_samples", profile.base->samples, [](const model::Sample& sample, Id) {
-      return fmt::format(R"({{"stack":{},"weight":{},"count":{}}})", sample.stack, sample.weight, sample.count);
+      return fmt::format(R"({{"stack":{},"labels":{},"weight":{},"count":{}}})", sample.stack,
+                         index_text(sample.labels), sample.weight, sample.count);
     });
   }
   out << "}\n";

@@ -1,9 +1,8 @@
 #include <zlib.h>
 
-#include <bit>
 #include <new>
 #include <ostream>
-#include <protozero/varint.hpp>
+#include <protozero/pbf_writer.hpp>
 
 #include "report/model/saved_fields.h"
 #include "report/write/writers.h"
@@ -11,55 +10,69 @@
 namespace profrt::writing {
 namespace {
 
-class Encoder {
- public:
-  template <typename... Fields>
-  void operator()(const Fields&... fields) {
-    (put(fields), ...);
-  }
+using protozero::pbf_writer;
+using Tag = protozero::pbf_tag_type;
 
-  std::string bytes;
+std::uint64_t as_number(saved::Optional<const model::Id> index) { return static_cast<model::Id>(index.id + 1); }
+std::uint64_t as_number(auto value) { return static_cast<std::uint64_t>(value); }
 
- private:
-  void put(const std::string& text) {
-    put(text.size());
-    bytes += text;
-  }
+/// Writes the fields of one message.
+struct Encoder {
+  void operator()(Tag tag, const std::string& text) const { out.add_string(tag, text); }
+  void operator()(Tag tag, double number) const { out.add_double(tag, number); }
+  void operator()(Tag tag, saved::Optional<const model::Id> index) const { out.add_uint64(tag, as_number(index)); }
 
-  void put(double number) { put(std::bit_cast<std::uint64_t>(number)); }
-
-  template <typename Key, typename Value>
-  void put(const std::map<Key, Value>& table) {
-    put(table.size());
-    for (const auto& [key, value] : table) (*this)(key, value);
+  /// Keys and values in turn.
+  void operator()(Tag tag, const std::map<std::uint32_t, std::uint16_t>& table) const {
+    protozero::packed_field_uint32 numbers(out, tag);
+    for (const auto& [key, value] : table) {
+      numbers.add_element(key);
+      numbers.add_element(value);
+    }
   }
 
   template <typename Entry>
-  void put(const std::vector<Entry>& table) {
-    put(table.size());
-    for (const Entry& entry : table) put(entry);
+  void operator()(Tag tag, const std::vector<Entry>& table) const {
+    for (const Entry& entry : table) (*this)(tag, entry);
+  }
+
+  template <typename Entry>
+  void operator()(Tag tag, saved::Columns<const std::vector<Entry>> columns) const {
+    pbf_writer message(out, tag);
+    const Entry blank;
+    saved::visit_fields(blank, [&](Tag column, const auto&) {
+      protozero::packed_field_uint64 numbers(message, column);
+      for (const Entry& entry : columns.table) {
+        saved::visit_fields(entry, [&](Tag field, const auto& value) {
+          if (field == column) numbers.add_element(as_number(value));
+        });
+      }
+    });
   }
 
   template <typename Value>
-  void put(const Value& value) {
+  void operator()(Tag tag, const Value& value) const {
     if constexpr (std::is_class_v<Value>) {
-      saved::visit_fields(value, *this);
+      pbf_writer message(out, tag);
+      saved::visit_fields(value, Encoder{message});
     } else {
-      protozero::write_varint(std::back_inserter(bytes), static_cast<std::uint64_t>(value));
+      out.add_uint64(tag, as_number(value));
     }
   }
+
+  pbf_writer& out;
 };
 
 }  // namespace
 
 void write_saved(const model::Profile& profile, std::ostream& out) {
-  Encoder encoder;
-  encoder(profile);
-  saved::visit_comparison_section(profile, encoder);
-  uLongf size = compressBound(encoder.bytes.size());
+  std::string bytes;
+  pbf_writer message(bytes);
+  saved::visit_fields(profile, Encoder{message});
+  uLongf size = compressBound(bytes.size());
   std::string packed(size, '\0');
-  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(encoder.bytes.data()),
-               encoder.bytes.size()) != Z_OK) {
+  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(bytes.data()),
+               bytes.size()) != Z_OK) {
     throw std::bad_alloc();
   }
   out << saved::magic << static_cast<char>(saved::version) << std::string_view(packed.data(), size);

@@ -23,7 +23,7 @@ std::string track_name(const model::Profile& profile, const Track& track) {
 
 /// Every sample spells out its stack, so this is streamed: it can be far larger than the profile.
 void write_track(const model::Profile& profile, const Track& track, Renumbering& functions, std::ostream& out) {
-  const model::Unit unit = model::unit_of(profile.metric);
+  const model::Unit unit = model::unit_of(profile.metric());
   out << fmt::format(R"({{"type":"sampled","name":{},"unit":"{}","startValue":0,"endValue":{},"samples":[)",
                      json(track_name(profile, track)).dump(),
                      unit == model::Unit::count ? "none" : model::name_of(unit), track.weight);

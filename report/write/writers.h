@@ -3,6 +3,8 @@
 // The formats that are not for a terminal. docs/report.md lists them.
 
 #include <ostream>
+#include <span>
+#include <string>
 
 #include "report/model/profile.h"
 
@@ -12,8 +14,8 @@ namespace profrt::writing {
 /// within one of the truth, and so is their sum.
 void write_folded(const model::Profile& profile, std::ostream& out);
 
-/// As docs/json.md describes it.
-void write_json(const model::Profile& profile, std::ostream& out);
+/// As docs/json.md describes it. It has totals by each of the `label_keys`.
+void write_json(const model::Profile& profile, std::ostream& out, std::span<const std::string> label_keys = {});
 
 /// Binary: a profile with its names inside, which needs no binary to open.
 void write_saved(const model::Profile& profile, std::ostream& out);

@@ -1,4 +1,4 @@
-"""Profiles with exactly known contents, written as saved profiles (report/model/saved_fields.h) for profrt-report to read."""
+"""Profiles with exactly known contents, written as saved profiles of version 1 for profrt-report to read."""
 
 import time
 import zlib

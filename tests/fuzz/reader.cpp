@@ -60,6 +60,7 @@ void check_indices(const reading::Recording& tables, const std::vector<reading::
     require(tables.regions[i].parent == none || tables.regions[i].parent < i);
   for (const reading::Sample& sample : samples) {
     require(sample.stack < tables.stacks.size() && sample.thread < tables.threads.size());
+    require(sample.heap == none || sample.heap < tables.heap_values.size());
     require(sample.labels == none || sample.labels < tables.labels.size());
     require(sample.region == none || sample.region < tables.regions.size());
   }

@@ -94,7 +94,7 @@ Store::Entry& Store::of(const Process& process) {
   return entry;
 }
 
-std::optional<std::string> Store::save() {
+bool Store::save() {
   const fs::path cache = cache_folder();
   bool has_cached = false;
   bool is_any_lost = false;
@@ -108,9 +108,7 @@ std::optional<std::string> Store::save() {
     is_any_lost = is_any_lost || (!is_in_folder && !is_cached);
   }
   if (has_cached) trim(cache, most_cached_files, most_cached_bytes);
-  if (!is_any_lost) return std::nullopt;
-  return "names can be written neither beside the profile nor into your cache, so a rebuild will lose them.\n"
-         "  Save the profile with -o FILE.profrtz first, or set XDG_CACHE_HOME to a folder that you can write.";
+  return !is_any_lost;
 }
 
 }  // namespace profrt::reading

@@ -28,8 +28,8 @@ class Store {
   /// Empty if nothing is kept yet, or if it is damaged. The reference lasts as long as the store.
   [[nodiscard]] Entry& of(const Process& process);
 
-  /// Writes the entries that changed. Returns a warning if one could be written nowhere.
-  [[nodiscard]] std::optional<std::string> save();
+  /// Writes the entries that changed. False if one could be written nowhere.
+  [[nodiscard]] bool save();
 
  private:
   std::map<std::uint64_t, Entry> entries_;  ///< By run id.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "format/layout.h"
 #include "report/languages/category.h"
@@ -35,7 +36,7 @@ Id Symbolicator::intern_file(Code& code, const std::string& path, Language langu
   return known->second;
 }
 
-Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChain& frames) {
+Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChain& frames, Id location) {
   Chain chain;
   for (const symbolize::SourceFrame& frame : frames) {
     const Id file = intern_file(code, frame.file, frame.language);
@@ -52,7 +53,7 @@ Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChai
                            .module = code.module.path.empty() ? model::none : builder_.module(code.module.path),
                            .category = category,
                            .nameless = frame.nameless});
-    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined}));
+    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined, location}));
 
     if (category != model::FrameCategory::user) continue;
     if (file != model::none && frame.line != 0) code.keeper.want_line(frame.file, frame.line);
@@ -78,6 +79,13 @@ void Symbolicator::look_for_edits(Code& code, const symbolize::Symbolication& na
   }
 }
 
+Id Symbolicator::intern_mapping(const Code& code, const symbolize::Symbolication& /*naming*/) {
+  if (!keeps_addresses_ || code.module.path.empty()) return model::none;
+  model::Mapping mapping{.module = builder_.module(code.module.path)};
+  for (const unsigned char byte : code.module.build_id) mapping.build_id += fmt::format("{:02x}", byte);
+  return builder_.mapping(mapping);
+}
+
 void Symbolicator::keep_lines(Code& code) {
   for (model::SourceFile& changed : code.keeper.keep_lines()) builder_.file(std::move(changed));
 }
@@ -86,7 +94,11 @@ void Symbolicator::intern(Code& code, std::span<const std::uint64_t> addresses,
                           const symbolize::Symbolication& naming) {
   code.built_unix_ns = naming.built_unix_ns;
   look_for_edits(code, naming);
-  for (std::size_t i = 0; i < addresses.size(); ++i) code.chains[addresses[i]] = intern(code, naming.chains[i]);
+  const Id mapping = intern_mapping(code, naming);
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    const Id location = keeps_addresses_ ? builder_.location({mapping, addresses[i]}) : model::none;
+    code.chains[addresses[i]] = intern(code, naming.chains[i], location);
+  }
   keep_lines(code);
 }
 
@@ -99,6 +111,9 @@ const Symbolicator::Code& Symbolicator::name_native(const Process& process, cons
   symbolize::Symbolication naming = symbolizer_.name(module, addresses);
   // The profile has its own copy of the vDSO.
   if (module.image.empty()) naming = code.keeper.choose(addresses, std::move(naming));
+  const std::string name(text::base_name(module.path));
+  if (std::exchange(naming.lacks_symbols, false) && std::ranges::count(stripped_modules_, name) == 0)
+    stripped_modules_.push_back(name);
   symbolizer_.add_warnings(module, naming);
   intern(code, addresses, naming);
   return code;
@@ -157,6 +172,14 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
   }
   keep_lines(named);
   return chains;
+}
+
+std::vector<model::Warning> Symbolicator::warnings() const {
+  using Kind = model::Warning::Kind;
+  std::vector<model::Warning> all;
+  for (const std::string& words : symbolizer_.warnings()) all.push_back({Kind::quoted, {words}});
+  if (!stripped_modules_.empty()) all.push_back({Kind::stripped_modules, stripped_modules_});
+  return all;
 }
 
 }  // namespace profrt::reading

@@ -21,11 +21,13 @@ using OnProgress = std::function<void(const std::string&)>;
 /// What it finds goes into `store`, and what the files no longer give comes from there.
 class Symbolicator {
  public:
-  Symbolicator(model::Builder& builder, Store& store, const symbolize::Options& options, OnProgress on_progress)
+  Symbolicator(model::Builder& builder, Store& store, const symbolize::Options& options, bool keeps_addresses,
+               OnProgress on_progress)
       : builder_(builder),
         store_(store),
         settings_(settings_of(options)),
         symbolizer_(options),
+        keeps_addresses_(keeps_addresses),
         on_progress_(std::move(on_progress)) {}
 
   /// The profile's frames for one recorded frame, outermost first.
@@ -34,7 +36,7 @@ class Symbolicator {
   /// One for each of the recording's frames.
   [[nodiscard]] std::vector<Chain> name(const Recording& recording);
 
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return symbolizer_.warnings(); }
+  [[nodiscard]] std::vector<model::Warning> warnings() const;
 
  private:
   /// Code whose names are kept together: a module, a process's generated code, or all that the program named itself.
@@ -53,7 +55,8 @@ class Symbolicator {
                           std::vector<std::uint64_t> addresses);
   const Code& name_generated(const Process& process, std::vector<std::uint64_t> addresses);
   void intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Symbolication& naming);
-  Chain intern(Code& code, const symbolize::InlineChain& frames);
+  Chain intern(Code& code, const symbolize::InlineChain& frames, model::Id location = model::none);
+  model::Id intern_mapping(const Code& code, const symbolize::Symbolication& naming);
   model::Id intern_file(Code& code, const std::string& path, symbolize::Language language);
   static void look_for_edits(Code& code, const symbolize::Symbolication& naming);
   void keep_lines(Code& code);
@@ -62,7 +65,9 @@ class Symbolicator {
   Store& store_;
   std::string settings_;
   symbolize::Symbolizer symbolizer_;
+  bool keeps_addresses_;
   OnProgress on_progress_;
+  std::vector<std::string> stripped_modules_;
   std::map<std::pair<std::uint64_t, std::string>, Code> codes_;  ///< By run and key.
 };
 

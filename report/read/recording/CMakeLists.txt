@@ -11,6 +11,7 @@ add_library(
   runs.cpp
   samples.cpp
   tables.cpp
+  tally.cpp
   weights.cpp)
 profrt_target_defaults(profrt_reader)
 target_link_libraries(profrt_reader PRIVATE fmt::fmt)

@@ -1,6 +1,5 @@
 #include "report/read/recording/heap.h"
 
-#include <algorithm>
 #include <cstring>
 
 namespace profrt::reading {
@@ -54,14 +53,15 @@ std::optional<Sample> HeapDecoder::read_site(const Record& record) {
   sample.region = tables_.region(fields.id());
   sample.time_ns = fields.microseconds_as_ns();
   sample.labels = tables_.labels(static_cast<std::uint32_t>(fields.number_or_zero(UINT32_MAX)));
-  sample.count = static_cast<std::uint32_t>(std::min<std::uint64_t>(unpacked(counters.samples), UINT32_MAX));
+  sample.count = unpacked(counters.samples);
 
   const bool has_changed_since_peak = unpacked(counters.peak_number) >= peak_number_;
-  const HeapValues& values = sample.heap.emplace(
-      HeapValues{unpacked(counters.allocated_bytes), unpacked(counters.allocated_count), unpacked(counters.live_bytes),
-                 unpacked(has_changed_since_peak ? counters.bytes_at_peak : counters.live_bytes)});
+  const model::HeapValues values{unpacked(counters.allocated_bytes), unpacked(counters.allocated_count),
+                                 unpacked(counters.live_bytes),
+                                 unpacked(has_changed_since_peak ? counters.bytes_at_peak : counters.live_bytes)};
+  if (values == model::HeapValues()) return std::nullopt;
+  sample.heap = tables_.add_heap_values(values);
   sample.weight = values.alloc_bytes;
-  if ((values.alloc_bytes | values.alloc_count | values.live_bytes | values.peak_bytes) == 0) return std::nullopt;
   sample.stack = frame != 0 ? stack_of(frame) : tables_.unsampled_stack();
   sample.thread = threads_.thread_of(stream);
   return sample;

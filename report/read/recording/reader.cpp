@@ -1,10 +1,11 @@
 #include "report/read/recording/reader.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "format/diagnostic.h"
 #include "report/read/recording/heap.h"
 #include "report/read/recording/record_file.h"
+#include "report/read/recording/tally.h"
 #include "report/read/recording/weights.h"
 
 namespace profrt::reading {
@@ -38,26 +39,29 @@ void read_process_record(Fields fields, Process& process) {
 }
 
 void add_warnings(const RecordFile& file, bool has_lost_records, Recording& recording) {
+  using model::Warning;
   const std::string path = recording.process.file.string();
-  if (file.missing_bytes() != 0) {
-    recording.warnings.push_back(
-        fmt::format("{} is cut short: its last {} bytes are missing. The report has the samples before that.\n  Copy "
-                    "the file again, whole.",
-                    path, file.missing_bytes()));
-  }
-  if (file.damaged_bytes() != 0 || has_lost_records || file.has_damaged_totals()) {
-    recording.warnings.push_back(fmt::format(
-        "{} is damaged. The report has what is whole; time that was lost shows as [unsampled] or [incomplete: damaged "
-        "file].\n  Copy the file again, or record again.",
-        path));
-  }
+  if (file.missing_bytes() != 0)
+    recording.warnings.push_back({Warning::Kind::file_cut_short, {path, std::to_string(file.missing_bytes())}});
+  if (file.damaged_bytes() != 0 || has_lost_records || file.has_damaged_totals())
+    recording.warnings.push_back({Warning::Kind::file_damaged, {path}});
   for (unsigned number = 0; number < static_cast<unsigned>(format::Diagnostic::count); ++number) {
     if ((file.total(Total::diagnostics) >> number & 1) != 0)
-      recording.warnings.emplace_back(text_of(static_cast<format::Diagnostic>(number)));
+      recording.warnings.push_back(Warning::of_runtime(static_cast<format::Diagnostic>(number)));
   }
 }
 
 }  // namespace
+
+std::vector<model::Metric> Process::metrics() const {
+  using enum model::Metric;
+  std::vector<model::Metric> all;
+  if (has_time()) all.push_back(cpu_time);
+  if (has(Mode::wall)) all.insert(mode == Mode::wall ? all.begin() : all.end(), wall_time);
+  if (has(Mode::heap))
+    all.insert(mode == Mode::heap ? all.begin() : all.end(), {alloc_bytes, alloc_count, live_bytes, peak_bytes});
+  return all;
+}
 
 Process read_process(const std::filesystem::path& path) {
   RecordFile file(path);
@@ -70,7 +74,7 @@ Process read_process(const std::filesystem::path& path) {
   process.exited = (flags & format::exited) != 0;
   process.clock = (flags & format::used_perf_clock) != 0    ? Clock::perf
                   : (flags & format::used_posix_clock) != 0 ? Clock::posix
-                                                            : Clock::none;
+                                                            : Clock::unused;
   process.duration_ns = file.total(Total::duration_ns);
   const std::uint64_t own_thread_ns = file.total(Total::own_thread_cpu_ns);
   process.cpu_ns = std::max(file.total(Total::cpu_ns), own_thread_ns) - own_thread_ns;
@@ -98,7 +102,12 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
   RecordFile file(path);
   Tables tables(recording);
   SampleDecoder samples(tables);
-  Weights weights(tables, on_sample);
+  Tally tally(recording);
+  const SampleSink emit = [&](const Sample& sample) {
+    tally.add(sample);
+    on_sample(sample);
+  };
+  Weights weights(tables, emit);
   HeapDecoder heap(tables, samples, file.total(Total::heap_peak_number));
 
   const auto read = [&](const Record& record) {
@@ -130,7 +139,7 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       case RecordKind::heap_frame:
         return heap.read_frame(fields);
       case RecordKind::heap_site:
-        if (const auto sample = has_heap ? heap.read_site(record) : std::nullopt) on_sample(*sample);
+        if (const auto sample = has_heap ? heap.read_site(record) : std::nullopt) emit(*sample);
         return;
       case RecordKind::heap_level:
         return recording.heap_over_time.push_back({fields.microseconds_as_ns(), fields.number()});
@@ -148,6 +157,7 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
     }
   }
   if (has_time) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
+  recording.sample_types = tally.sample_types();
   add_warnings(file, has_lost_records || samples.has_gaps() || tables.has_stand_ins(), recording);
   return recording;
 }

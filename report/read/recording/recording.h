@@ -4,19 +4,22 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "format/layout.h"
-#include "report/model/id.h"
+#include "report/model/sample.h"
+#include "report/model/warning.h"
 #include "symbolize/module_identity.h"
 
 namespace profrt::reading {
 
 using format::Mode;
+using model::none;
+using model::Sample;
+using model::Thread;
 
-enum class Clock : std::uint8_t { none, perf, posix };
+enum class Clock : std::uint8_t { unused, perf, posix };
 
 /// A process for as long as it lives: pids are reused, start times tell the users apart.
 struct ProcessKey {
@@ -35,7 +38,7 @@ struct Process {
   std::uint64_t chunk = 0;         ///< From 0.
   Mode mode = Mode::cpu;           ///< The first that was asked for.
   format::ModeSet modes = 0;
-  Clock clock = Clock::none;
+  Clock clock = Clock::unused;
   std::uint32_t requested_hz = 0;
   std::uint64_t heap_sample_bytes = 0;
   std::uint64_t thinning = 1;  ///< The most samples that one stands for.
@@ -59,6 +62,8 @@ struct Process {
 
   [[nodiscard]] bool has(Mode wanted) const { return (modes & set_of(wanted)) != 0; }
   [[nodiscard]] bool has_time() const { return has(Mode::cpu) || has(Mode::wall); }
+  /// What its samples have values in. The first is that of its first mode.
+  [[nodiscard]] std::vector<model::Metric> metrics() const;
 };
 
 enum class FrameKind : std::uint8_t {
@@ -71,6 +76,7 @@ enum class FrameKind : std::uint8_t {
   loading,     ///< The only frame of CPU time before the runtime started. `name` is "[program loading]".
 };
 
+/// A frame before it is symbolicated.
 struct Frame {
   FrameKind kind = FrameKind::native;
   std::uint32_t module = 0;
@@ -80,72 +86,27 @@ struct Frame {
   std::uint32_t line = 0;
 };
 
-using model::none;
-
-/// Stacks form a tree, and a stack is the index of its innermost node. A parent comes before its children.
-struct StackNode {
-  std::uint32_t parent = none;
-  std::uint32_t frame = 0;
-};
-
-/// Regions form a tree in the same way.
-struct Region {
-  std::uint32_t parent = none;
-  std::string name;
-  std::uint64_t entries = 0;     ///< Counted only for a `bench:` region.
+/// How often a `bench:` region ran.
+struct RegionCounts {
+  std::uint64_t entries = 0;
   std::uint64_t iterations = 0;  ///< What the program declared in it.
 };
 
-/// A set of labels: this pair, and those of its parents.
-struct Label {
-  std::uint32_t parent = none;
-  std::string key;
-  std::string value;
-};
-
-struct HeapValues {
-  std::uint64_t alloc_bytes = 0;
-  std::uint64_t alloc_count = 0;
-  std::uint64_t live_bytes = 0;
-  std::uint64_t peak_bytes = 0;
-};
-
-/// A thread under one name. Renaming it starts another entry, unless the name so far was the one that it inherited.
-struct Thread {
-  std::uint32_t tid = 0;  ///< 0 holds the time that belongs to no known thread.
-  std::string name;
-  std::uint32_t number = 0;  ///< Tells apart threads that had one `tid` in turn.
-};
-
-struct Sample {
-  std::uint32_t stack = 0;
-  std::uint32_t thread = 0;
-  std::uint32_t region = none;
-  std::uint64_t time_ns = 0;  ///< Since the process image started.
-  std::uint64_t weight = 0;   ///< Nanoseconds, or allocated bytes.
-  std::uint32_t count = 1;    ///< Observations behind it: 0 for time that only adds weight, such as `[unsampled]`.
-  bool waiting = false;       ///< Wall-clock profiles: the thread was blocked.
-  std::uint32_t labels = none;
-  std::optional<HeapValues> heap = {};  ///< Of an allocation site.
-};
-
-/// Heap profiles: the bytes that were live at one moment.
-struct HeapPoint {
-  std::uint64_t time_ns = 0;
-  std::uint64_t live_bytes = 0;
-};
-
-/// The tables that samples refer to.
+/// The tables that samples refer to. Their text is as the file has it, and times count from the chunk's start.
 struct Recording {
   Process process;
+  std::vector<model::SampleType> sample_types;  ///< Those of the first mode come first.
   std::vector<symbolize::ModuleIdentity> modules;
   std::vector<Frame> frames;  ///< Distinct, and each is used by some stack.
-  std::vector<StackNode> stacks;
-  std::vector<Region> regions;
-  std::vector<Label> labels;
+  std::vector<model::Stack> stacks;
+  std::vector<model::Region> regions;
+  std::vector<RegionCounts> region_counts;  ///< One for each region.
+  std::vector<model::Label> labels;
+  /// Renaming a thread starts another entry, unless the name so far was the one that it inherited.
   std::vector<Thread> threads;
-  std::vector<HeapPoint> heap_over_time;
-  std::vector<std::string> warnings;  ///< Damage in the file, and what the runtime could not do; each with its remedy.
+  std::vector<model::HeapValues> heap_values;
+  std::vector<model::HeapPoint> heap_over_time;
+  std::vector<model::Warning> warnings;  ///< Damage in the file, and what the runtime could not do.
 };
 
 }  // namespace profrt::reading

@@ -11,9 +11,6 @@
 namespace profrt::reading {
 namespace {
 
-/// Twice what the runtime writes.
-constexpr std::size_t most_labels = 128;
-
 std::string_view reason_for(format::WalkEnd end) {
   switch (end) {
     case format::WalkEnd::no_unwind_info:
@@ -106,7 +103,8 @@ void Tables::read_region(Fields fields) {
   if (id == 0 || regions_.contains(id)) return;
   const auto [known, is_new] = regions_by_name_.try_emplace({parent, std::string(name)}, recording_.regions.size());
   if (is_new) recording_.regions.push_back({parent, std::string(name)});
-  regions_.emplace(id, RegionId{known->second});
+  recording_.region_counts.resize(recording_.regions.size());
+  regions_.emplace(id, known->second);
 }
 
 void Tables::read_label(Fields fields) {
@@ -117,7 +115,7 @@ void Tables::read_label(Fields fields) {
   if (id == 0 || labels_.contains(id)) return;
   std::size_t size = 1;
   for (std::uint32_t outer = parent; outer != none; outer = recording_.labels[outer].parent) {
-    if (++size > most_labels) throw MalformedRecord();
+    if (++size > model::Label::most) throw MalformedRecord();
   }
   const auto [known, is_new] = labels_by_text_.try_emplace({parent, key, value}, recording_.labels.size());
   if (is_new) recording_.labels.push_back({parent, key, value});
@@ -125,14 +123,10 @@ void Tables::read_label(Fields fields) {
 }
 
 void Tables::read_iterations(Fields fields) {
-  RegionId& id = defined(regions_, fields.id());
-  Region& region = recording_.regions[id.index];
-  // Threads can write their totals out of order.
-  const auto raise = [](std::uint64_t& of_id, std::uint64_t& sum, std::uint64_t total) {
-    if (total > of_id) sum += total - std::exchange(of_id, total);
-  };
-  raise(id.entries, region.entries, fields.number());
-  raise(id.iterations, region.iterations, fields.number());
+  RegionCounts& counts = recording_.region_counts[defined(regions_, fields.id())];
+  // These are the region's totals under any of its ids, and threads can write them out of order.
+  counts.entries = std::max(counts.entries, fields.number());
+  counts.iterations = std::max(counts.iterations, fields.number());
 }
 
 void Tables::read_function(Fields fields) {
@@ -215,7 +209,7 @@ std::uint32_t Tables::region(std::uint32_t id) {
   if (id == 0) return none;
   const auto found = regions_.find(id);
   has_stand_ins_ |= found == regions_.end();
-  return found != regions_.end() ? found->second.index : none;
+  return found != regions_.end() ? found->second : none;
 }
 
 std::uint32_t Tables::labels(std::uint32_t id) {
@@ -234,7 +228,7 @@ std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name, std::uint
     if (names_first) recording_.threads[index].name = name;
     index = threads_.try_emplace({number, tid, std::string(name)}, names_first ? index : next).first->second;
   }
-  if (index == next) recording_.threads.push_back({tid, std::string(name), number});
+  if (index == next) recording_.threads.push_back({0, tid, std::string(name), number});
   return index;
 }
 

@@ -35,16 +35,16 @@ class Tables {
   /// Module 0 is generated code. `address` is inside an instruction.
   [[nodiscard]] std::uint32_t code_frame(std::uint32_t module, std::uint64_t address);
   [[nodiscard]] std::uint32_t function_frame(std::uint32_t function);
-  [[nodiscard]] std::uint32_t omitted_frame() { return special_frame(FrameKind::elided, "[frames omitted]"); }
+  [[nodiscard]] std::uint32_t omitted_frame() { return special_frame(FrameKind::elided, model::omitted_name); }
   /// The stack that the frames of a walk are added to: `none` if it reached the root.
   [[nodiscard]] std::uint32_t stack_base(format::WalkEnd end);
   /// The stack of a sample that refers to a damaged part of the file.
   [[nodiscard]] std::uint32_t damaged_stack();
   [[nodiscard]] std::uint32_t unsampled_stack() {
-    return stack(none, special_frame(FrameKind::unsampled, "[unsampled]"));
+    return stack(none, special_frame(FrameKind::unsampled, model::unsampled_name));
   }
   [[nodiscard]] std::uint32_t loading_stack() {
-    return stack(none, special_frame(FrameKind::loading, "[program loading]"));
+    return stack(none, special_frame(FrameKind::loading, model::loading_name));
   }
   [[nodiscard]] std::uint32_t stack(std::uint32_t parent, std::uint32_t frame);
 
@@ -61,6 +61,11 @@ class Tables {
     return no_thread();
   }
 
+  [[nodiscard]] std::uint32_t add_heap_values(const model::HeapValues& values) {
+    recording_.heap_values.push_back(values);
+    return static_cast<std::uint32_t>(recording_.heap_values.size() - 1);
+  }
+
   /// Whether a stack, a region or a thread has had to stand in for one that the file has lost.
   [[nodiscard]] bool has_stand_ins() const { return has_stand_ins_; }
 
@@ -73,12 +78,6 @@ class Tables {
   struct FirstEntry {
     std::uint32_t index;
     bool awaits_name;
-  };
-  /// Each id of a region counts from 0.
-  struct RegionId {
-    std::uint32_t index;
-    std::uint64_t entries = 0;
-    std::uint64_t iterations = 0;
   };
   struct NamedCode {
     std::uint64_t end;
@@ -98,9 +97,9 @@ class Tables {
   std::map<std::uint64_t, NamedCode> named_code_;  ///< By start; they do not overlap.
   std::unordered_map<std::uint32_t, Function> functions_;
   std::map<std::string, std::uint32_t> special_frames_;
-  model::TreeInterner<StackNode, &StackNode::frame> stacks_;
+  model::TreeInterner<model::Stack, &model::Stack::frame> stacks_;
   std::map<std::tuple<std::string, std::string, std::uint32_t>, std::uint32_t> named_frames_;
-  std::unordered_map<std::uint32_t, RegionId> regions_;
+  std::unordered_map<std::uint32_t, std::uint32_t> regions_;
   std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> regions_by_name_;
   std::unordered_map<std::uint32_t, std::uint32_t> labels_;
   std::map<std::tuple<std::uint32_t, std::string, std::string>, std::uint32_t> labels_by_text_;

@@ -31,7 +31,7 @@ void Weights::emit(const Sample& sample) {
 void Weights::emit_marker(FrameKind kind, std::uint64_t time_ns, std::uint64_t weight) {
   if (weight < 1000) return;
   const std::uint32_t stack = kind == FrameKind::loading ? tables_.loading_stack() : tables_.unsampled_stack();
-  emit({stack, tables_.no_thread(), none, time_ns, weight, 0, false});
+  emit({.stack = stack, .thread = tables_.no_thread(), .time_ns = time_ns, .weight = weight});
 }
 
 void Weights::top_up_pools(const Process& process) {

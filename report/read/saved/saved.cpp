@@ -3,18 +3,14 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
 #include <fstream>
-#include <limits>
 #include <protozero/exception.hpp>
-#include <protozero/varint.hpp>
 
 #include "report/model/failure.h"
 #include "report/model/saved_fields.h"
 #include "report/model/slicer.h"
 #include "report/read/saved/saved.h"
-#include "report/text/printable.h"
+#include "report/read/saved/versions.h"
 
 namespace profrt::reading {
 namespace {
@@ -22,88 +18,6 @@ namespace {
 using model::Id;
 using saved::magic;
 using saved::version;
-using saved::visit_comparison_section;
-using saved::visit_fields;
-
-struct Damaged {};
-
-void require(bool condition) {
-  if (!condition) throw Damaged();
-}
-
-class Decoder {
- public:
-  explicit Decoder(std::string_view bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
-
-  template <typename... Fields>
-  void operator()(Fields&... fields) {
-    (get(fields), ...);
-  }
-
-  [[nodiscard]] bool has_more() const { return at_ != end_; }
-
- private:
-  std::uint64_t number(std::uint64_t largest) {
-    try {
-      const std::uint64_t value = protozero::decode_varint(&at_, end_);
-      require(value <= largest);
-      return value;
-    } catch (const protozero::exception&) {
-      throw Damaged();
-    }
-  }
-
-  std::size_t length() {
-    const std::uint64_t value = number(model::none - 1);
-    require(value <= static_cast<std::uint64_t>(end_ - at_));
-    return value;
-  }
-
-  void get(model::Metric& metric) { metric = model::Metric(number(std::uint8_t(model::Metric::peak_bytes))); }
-  void get(model::FrameCategory& category) {
-    category = model::FrameCategory(number(std::uint8_t(model::FrameCategory::marker)));
-  }
-
-  void get(symbolize::Language& language) { language = symbolize::Language(number(UINT8_MAX)); }
-  void get(model::HarnessResult::Kind& kind) { kind = model::HarnessResult::Kind(number(UINT8_MAX)); }
-
-  void get(double& value) {
-    value = std::bit_cast<double>(number(UINT64_MAX));
-    require(std::isfinite(value) && value >= 0);
-  }
-
-  template <typename Key, typename Value>
-  void get(std::map<Key, Value>& table) {
-    for (std::size_t left = length(); left > 0; --left) {
-      Key key{};
-      get(key);
-      get(table[key]);
-    }
-  }
-
-  void get(std::string& text) {
-    const std::size_t size = length();
-    text = text::printable({at_, size});
-    at_ += size;
-  }
-
-  template <typename Entry>
-  void get(std::vector<Entry>& table) {
-    for (std::size_t left = length(); left > 0; --left) get(table.emplace_back());
-  }
-
-  template <typename Value>
-  void get(Value& value) {
-    if constexpr (std::is_class_v<Value>) {
-      visit_fields(value, *this);
-    } else {
-      value = static_cast<Value>(number(std::numeric_limits<Value>::max()));
-    }
-  }
-
-  const char* at_;
-  const char* end_;
-};
 
 std::string unpack(std::istream& in) {
   z_stream stream{};
@@ -129,25 +43,44 @@ std::string unpack(std::istream& in) {
 
 void check_references(const model::Profile& profile) {
   const auto absent_or_below = [](Id id, std::size_t limit) { return id == model::none || id < limit; };
-  require(!profile.processes.empty() && profile.slice_ns > 0 && profile.slice_ns <= model::endless_slice_ns);
+  require(!profile.sample_types.empty() && !profile.processes.empty() && profile.slice_ns > 0 &&
+          profile.slice_ns <= model::endless_slice_ns);
   for (const model::Function& function : profile.functions) {
     require(absent_or_below(function.file, profile.files.size()) &&
-            absent_or_below(function.module, profile.modules.size()));
+            absent_or_below(function.module, profile.modules.size()) &&
+            function.category <= model::FrameCategory::marker);
   }
+  for (const model::Mapping& mapping : profile.mappings) require(mapping.module < profile.modules.size());
+  for (const model::Location& location : profile.locations)
+    require(absent_or_below(location.mapping, profile.mappings.size()));
   for (const model::Frame& frame : profile.frames) {
-    require(frame.function < profile.functions.size() && absent_or_below(frame.file, profile.files.size()));
+    require(frame.function < profile.functions.size() && absent_or_below(frame.file, profile.files.size()) &&
+            absent_or_below(frame.location, profile.locations.size()));
   }
   for (Id id = 0; id < profile.stacks.size(); ++id) {
     require(absent_or_below(profile.stacks[id].parent, id) && profile.stacks[id].frame < profile.frames.size());
   }
   for (Id id = 0; id < profile.regions.size(); ++id) require(absent_or_below(profile.regions[id].parent, id));
+  std::vector<std::size_t> set_sizes;
+  for (const model::Label& label : profile.labels) {
+    require(absent_or_below(label.parent, set_sizes.size()));
+    set_sizes.push_back(label.parent == model::none ? 1 : set_sizes[label.parent] + 1);
+    require(set_sizes.back() <= model::Label::most);
+  }
   for (const auto& result : profile.harness_results) require(result.process < profile.processes.size());
   for (const model::IterationCount& count : profile.iteration_counts) require(count.process < profile.processes.size());
   for (const model::Thread& thread : profile.threads) require(thread.process < profile.processes.size());
   for (const model::Sample& sample : profile.samples) {
     require(sample.stack < profile.stacks.size() && sample.thread < profile.threads.size() &&
             absent_or_below(sample.region, profile.regions.size()) && sample.time_ns <= profile.duration_ns);
+    require(absent_or_below(sample.labels, profile.labels.size()) &&
+            absent_or_below(sample.heap, profile.heap_values.size()));
   }
+}
+
+[[noreturn]] void refuse_as_damaged(const std::filesystem::path& file) {
+  throw model::Failure(
+      fmt::format("{} is cut short or damaged.\n  Copy it again, or save it again from its recording.", file.string()));
 }
 
 bool starts_with_magic(std::istream& in) {
@@ -172,17 +105,15 @@ model::Profile read_saved(const std::filesystem::path& file) {
           fmt::format("{} was saved by a newer profrt (format {}; this one reads {}).\n  Update profrt.", file.string(),
                       found, version));
     }
-    require(found == version);
-    const std::string bytes = unpack(in);
-    model::Profile profile;
-    Decoder decode(bytes);
-    decode(profile);
-    if (decode.has_more()) visit_comparison_section(profile, decode);
+    require(found >= 1);
+    model::Profile profile = found == 1 ? decode_version_1(unpack(in)) : decode_version_2(unpack(in));
     check_references(profile);
+    if (found == 1) add_implied_sample_types(profile);
     return profile;
-  } catch (const Damaged&) {
-    throw model::Failure(fmt::format(
-        "{} is cut short or damaged.\n  Copy it again, or save it again from its recording.", file.string()));
+  } catch (const DamagedProfile&) {
+    refuse_as_damaged(file);
+  } catch (const protozero::exception&) {
+    refuse_as_damaged(file);
   }
 }
 

@@ -1,7 +1,5 @@
 #include "report/transform/benchmarks/bench.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <unordered_map>
@@ -10,6 +8,7 @@
 #include "report/model/describe.h"
 #include "report/model/failure.h"
 #include "report/model/rewriter.h"
+#include "report/model/sample_types.h"
 #include "report/transform/benchmarks/attribution.h"
 
 namespace profrt::transform {
@@ -30,33 +29,31 @@ class Regrouper {
     if (profile_.samples.empty())
       throw model::Failure("--bench finds no measured iteration: " + why_no_iteration(seen_));
     if (undecided_ == 0) return;
-    warn(profile_,
-         fmt::format("--bench leaves out {} in criterion's iter_batched: telling setup from routine there needs "
-                     "debug information and criterion's source. {}",
-                     format_weight(undecided_, unit_of(profile_.metric)), rust_debug_advice));
+    warn(profile_.warnings, {model::Warning::Kind::batches_left_out,
+                             {format_weight(undecided_, unit_of(profile_.metric())), rust_debug_advice}});
   }
 
  private:
   Id regroup(model::Sample& sample) {
     const Position& position = attribution_.position(sample);
     if (position.harness != Harness::none) seen_ = position.harness;
-    if (position.timed == Timed::unknown && sample.metric == profile_.metric) undecided_ += sample.weight;
+    if (position.timed == Timed::unknown && has_value(sample, profile_.metric())) undecided_ += sample.weight;
     const Benchmark* benchmark = attribution_.benchmark(sample);
     if (benchmark == nullptr) return none;
 
-    const auto [known, is_new] = labels_.try_emplace({benchmark, sample.region});
-    if (is_new) known->second = label(*benchmark, sample.region);
+    const auto [known, is_new] = placements_.try_emplace({benchmark, sample.region});
+    if (is_new) known->second = place(*benchmark, sample.region);
     sample.region = known->second.region;
     return graft(known->second.root, position.loop == none ? position.entry : position.loop, sample.stack);
   }
 
-  struct Label {
+  struct Placement {
     Id root = none;
     Id region = none;
   };
 
-  Label label(const Benchmark& benchmark, Id region) {
-    Label result;
+  Placement place(const Benchmark& benchmark, Id region) {
+    Placement result;
     if (benchmark.entry != none) {
       model::Function function = profile_.function_of(benchmark.entry);
       function.name = function.full_name = benchmark.name;
@@ -97,7 +94,7 @@ class Regrouper {
   model::Builder builder_;
   model::Rewriter rewriter_;
   Attribution attribution_;
-  std::map<std::pair<const Benchmark*, Id>, Label> labels_;  ///< By benchmark and region.
+  std::map<std::pair<const Benchmark*, Id>, Placement> placements_;  ///< By benchmark and region.
   std::unordered_map<std::uint64_t, Id> grafted_;
   Harness seen_ = Harness::none;
   std::uint64_t undecided_ = 0;

@@ -9,8 +9,8 @@
 #include <set>
 
 #include "report/analysis/totals.h"
-#include "report/model/builder.h"
 #include "report/model/failure.h"
+#include "report/model/sample_types.h"
 #include "report/transform/benchmarks/attribution.h"
 
 namespace profrt::transform {
@@ -26,7 +26,7 @@ using model::Sample;
 struct Tally {
   Harness harness = Harness::none;
   std::uint64_t first_ns = UINT64_MAX;
-  std::map<Id, std::uint64_t> weights;  ///< By criterion's result, which may be `none`.
+  std::map<Id, std::uint64_t> weights;  ///< Time, by criterion's result, which may be `none`.
   std::set<std::string> regions;
   bool is_unmarked = false;  ///< Some lie in no `bench:` region.
 };
@@ -41,7 +41,7 @@ Tallies tally(const Profile& profile) {
     if (benchmark == nullptr) continue;
     auto& [weight, first_ns] =
         sums.try_emplace({profile.threads[sample.thread].process, benchmark}, 0, UINT64_MAX).first->second;
-    weight += sample.weight;
+    if (sample.heap == none) weight += sample.weight;
     first_ns = std::min(first_ns, sample.time_ns);
   }
   Tallies tallies;
@@ -67,7 +67,10 @@ bool is_libtests_name(std::string_view printed, std::string_view function) {
 class Counter {
  public:
   explicit Counter(const Profile& profile)
-      : results_(profile.harness_results), is_heap_(is_heap(profile.metric)), is_used_(results_.size()) {
+      : results_(profile.harness_results),
+        has_time_(find_type(profile.sample_types, model::Metric::cpu_time) != nullptr ||
+                  profile.metric() == model::Metric::wall_time),
+        is_used_(results_.size()) {
     for (const HarnessResult& result : results_) {
       if (result.iterations == 0) continue;
       Count& count = counts_[{result.process, result.name}];
@@ -89,7 +92,7 @@ class Counter {
       return total;
     }
     // A time for each iteration does not say how many allocated these bytes.
-    if (is_heap_) return 0;
+    if (!has_time_) return 0;
     for (const auto& [criterions, weight] : tally.weights) {
       const Id result = tally.harness == Harness::libtest ? take_libtest_result(process, name) : criterions;
       if (result == none || results_[result].iteration_ns <= 0) return 0;
@@ -117,7 +120,7 @@ class Counter {
   }
 
   const std::vector<HarnessResult>& results_;
-  bool is_heap_;
+  bool has_time_;
   std::vector<bool> is_used_;
   std::map<std::pair<Id, std::string>, Count> counts_;
 };
@@ -172,8 +175,13 @@ class Side {
     std::erase_if(profile_.samples,
                   [&](const Sample& sample) { return sample.region != none && scales[sample.region] == 0; });
     for (Sample& sample : profile_.samples) {
-      if (sample.region != none)
-        sample.weight = std::llround(static_cast<double>(sample.weight) * scales[sample.region]);
+      if (sample.region == none) continue;
+      const auto apply = [&](std::uint64_t& value) {
+        value = std::llround(static_cast<double>(value) * scales[sample.region]);
+      };
+      apply(sample.weight);
+      if (sample.heap == none) continue;
+      for (const model::SampleType& type : profile_.sample_types) apply(profile_.heap_values[sample.heap][type.metric]);
     }
   }
 
@@ -210,12 +218,8 @@ std::vector<model::ComparedBenchmark> scale_to_same_work(Profile& profile, Profi
   Side after(profile);
   Side before(base);
   std::vector<model::ComparedBenchmark> compared;
-  std::map<std::string, std::vector<std::string>> left_out;  // By reason.
-  const auto leave_out = [&](const std::string& name, const std::string& advice) {
-    left_out[advice.empty() ? "only one side has a benchmark of that name.\n  Run the same benchmarks on both."
-                            : "the cost of one iteration is not known on both sides.\n  " + advice]
-        .push_back(name);
-  };
+  std::map<std::string, std::vector<std::string>> left_out;  // By advice, which is empty if one side lacks them.
+  const auto leave_out = [&](const std::string& name, const std::string& advice) { left_out[advice].push_back(name); };
   for (auto& [name, old] : before.entries) {
     if (!after.entries.contains(name)) leave_out(name, old.advice);
   }
@@ -232,12 +236,15 @@ std::vector<model::ComparedBenchmark> scale_to_same_work(Profile& profile, Profi
     old.scale = iterations / old.iterations;
     compared.push_back({name, iterations});
   }
-  std::vector<std::string> messages;
-  messages.reserve(left_out.size());
-  for (const auto& [reason, names] : left_out)
-    messages.push_back(fmt::format("--diff cannot compare {}: {}", fmt::join(names, ", "), reason));
-  if (compared.empty() && !messages.empty()) throw model::Failure(fmt::format("{}", fmt::join(messages, "\n  ")));
-  for (const std::string& message : messages) warn(profile, message);
+  std::vector<model::Warning> warnings;
+  for (const auto& [advice, names] : left_out) {
+    using Kind = model::Warning::Kind;
+    warnings.push_back({advice.empty() ? Kind::benchmark_on_one_side : Kind::iterations_not_counted,
+                        {fmt::format("{}", fmt::join(names, ", ")), advice}});
+  }
+  if (compared.empty() && !warnings.empty())
+    throw model::Failure(fmt::format("{}", fmt::join(to_text(warnings), "\n  ")));
+  for (const model::Warning& warning : warnings) warn(profile.warnings, warning);
   after.scale();
   before.scale();
   return compared;

@@ -134,12 +134,12 @@ std::string page_data(const Profile& profile) {
   const std::uint64_t last_slice = profile.samples.empty() ? 0 : profile.samples.back().time_ns;
   json page = {
       {"title", model::title(profile)},
-      {"measure", model::describe(profile.metric)},
-      {"unit", model::name_of(model::unit_of(profile.metric))},
+      {"measure", model::describe(profile.metric())},
+      {"unit", model::name_of(model::unit_of(profile.metric()))},
       {"duration", microseconds(std::max(profile.duration_ns, last_slice + profile.slice_ns))},
       {"slice", microseconds(profile.slice_ns)},
       {"summary", summary_lines(profile)},
-      {"warnings", profile.warnings},
+      {"warnings", to_text(profile.warnings)},
   };
   const Subset subset(profile, sampled_stacks(profile));
   add_code(page, profile, subset);

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <protozero/pbf_builder.hpp>
+#include <tuple>
 
 #include "report/model/describe.h"
 #include "report/model/identities.h"
@@ -36,8 +37,19 @@ enum class ProfileField : Tag {
 enum class ValueTypeField : Tag { type = 1, unit = 2 };
 enum class SampleField : Tag { location_id = 1, value = 2, label = 3 };
 enum class LabelField : Tag { key = 1, text = 2 };
-enum class MappingField : Tag { id = 1, filename = 5, has_functions = 7, has_filenames, has_lines, has_inline_frames };
-enum class LocationField : Tag { id = 1, mapping_id = 2, line = 4 };
+enum class MappingField : Tag {
+  id = 1,
+  memory_start = 2,
+  memory_limit = 3,
+  file_offset = 4,
+  filename = 5,
+  build_id = 6,
+  has_functions = 7,
+  has_filenames,
+  has_lines,
+  has_inline_frames
+};
+enum class LocationField : Tag { id = 1, mapping_id = 2, address = 3, line = 4 };
 enum class LineField : Tag { function_id = 1, line = 2 };
 enum class FunctionField : Tag { id = 1, name = 2, system_name = 3, filename = 4, start_line = 5 };
 
@@ -47,6 +59,13 @@ std::string_view type_name(model::Metric metric) {
   return names.at(static_cast<std::size_t>(metric));
 }
 
+/// A program's label must not pass for one of ours, or of pprof's.
+std::string exported_key(const std::string& key) {
+  const bool is_taken =
+      key == "thread" || key == "tid" || key == "pid" || key == "region" || key.starts_with("pprof::");
+  return is_taken ? "label:" + key : key;
+}
+
 class PprofWriter {
  public:
   PprofWriter(const model::Profile& profile, std::ostream& out) : profile_(profile), gzip_(out) {}
@@ -54,12 +73,11 @@ class PprofWriter {
   void write() {
     string_id("");
     write_header();
-    add_program_module();
     find_locations();
     for (const Track& track : tracks_of(profile_)) write_track(track);
     for (const Id location : used_locations_.old_ids()) write_location(location);
     for (const auto& [key, id] : function_ids_) write_function(key.first, key.second, id);
-    for (const Id module : modules_.old_ids()) write_mapping(module);
+    write_mappings();
     for (const std::string* text : strings_) message_.add_string(ProfileField::string_table, *text);
     flush();
     gzip_.finish();
@@ -85,15 +103,15 @@ class PprofWriter {
   }
 
   void write_header() {
-    const std::string_view unit = model::name_of(model::unit_of(profile_.metric));
+    const std::string_view unit = model::name_of(model::unit_of(profile_.metric()));
     write_value_type(ProfileField::sample_type, "samples", "count");
-    write_value_type(ProfileField::sample_type, type_name(profile_.metric), unit);
-    const model::ProfileStats& stats = profile_.stats;
-    if (model::is_heap(profile_.metric)) {
+    write_value_type(ProfileField::sample_type, type_name(profile_.metric()), unit);
+    const model::ProfileStats& stats = profile_.stats();
+    if (model::is_heap(profile_.metric())) {
       write_value_type(ProfileField::period_type, "space", "bytes");
       message_.add_uint64(ProfileField::period, stats.heap_sample_bytes);
     } else if (stats.requested_hz > 0) {
-      write_value_type(ProfileField::period_type, type_name(profile_.metric), unit);
+      write_value_type(ProfileField::period_type, type_name(profile_.metric()), unit);
       message_.add_uint64(ProfileField::period, 1'000'000'000 / stats.requested_hz);
     }
     message_.add_uint64(ProfileField::time_nanos, profile_.started_unix_ns);
@@ -101,14 +119,8 @@ class PprofWriter {
     for (const std::string& line : summary_lines(profile_)) {
       message_.add_int64(ProfileField::comment, string_id(line));
     }
-    for (const std::string& line : profile_.warnings) message_.add_int64(ProfileField::comment, string_id(line));
-  }
-
-  /// pprof takes the first mapping for the program.
-  void add_program_module() {
-    if (profile_.processes.empty()) return;
-    const auto program = std::ranges::find(profile_.modules, profile_.processes.front().name, &model::Module::name);
-    if (program != profile_.modules.end()) modules_.add(static_cast<Id>(program - profile_.modules.begin()));
+    for (const std::string& line : to_text(profile_.warnings))
+      message_.add_int64(ProfileField::comment, string_id(line));
   }
 
   /// A location is a real frame together with the frames inlined into it.
@@ -124,19 +136,20 @@ class PprofWriter {
   void write_track(const Track& track) {
     // pprof has no time axis. It takes a base as negative samples with a label of their own.
     const std::int64_t sign = track.thread != nullptr ? 1 : -1;
-    std::map<std::pair<Id, Id>, std::array<std::int64_t, 2>> sums;
+    std::map<std::tuple<Id, Id, Id>, std::array<std::int64_t, 2>> sums;
     for (const model::Sample* sample : track.samples) {
-      auto& [count, weight] = sums[{sample->stack, track.thread != nullptr ? sample->region : none}];
+      auto& [count, weight] = sums[{sample->stack, track.thread != nullptr ? sample->region : none, sample->labels}];
       count += sign * static_cast<std::int64_t>(sample->count);
       weight += sign * static_cast<std::int64_t>(sample->weight);
     }
     for (const auto& [key, values] : sums) {
-      write_sample(track.thread, key.first, key.second, values);
+      const auto [stack, region, labels] = key;
+      write_sample(track.thread, stack, region, labels, values);
       flush();
     }
   }
 
-  void write_sample(const model::Thread* thread, Id stack, Id region, std::span<const std::int64_t> values) {
+  void write_sample(const model::Thread* thread, Id stack, Id region, Id labels, std::span<const std::int64_t> values) {
     pbf_builder<SampleField> sample(message_, ProfileField::sample);
     std::vector<std::uint64_t> path;
     for (; stack != none; stack = places_[stack].caller)
@@ -149,6 +162,8 @@ class PprofWriter {
       label.add_int64(LabelField::key, string_id(key));
       label.add_int64(LabelField::text, string_id(text));
     };
+    for (; labels != none; labels = profile_.labels[labels].parent)
+      add_label(exported_key(profile_.labels[labels].key), profile_.labels[labels].value);
     if (thread == nullptr) return add_label("pprof::base", "true");
     add_label("thread", thread_name(profile_, *thread));
     add_label("tid", std::to_string(thread->tid));
@@ -159,6 +174,9 @@ class PprofWriter {
   void write_location(Id id) {
     pbf_builder<LocationField> location(message_, ProfileField::location);
     location.add_uint64(LocationField::id, used_locations_.at(id) + 1);
+    const Id source = profile_.frames[locations_[id].frame].location;
+    const model::Location place = source != none ? profile_.locations[source] : model::Location();
+    if (source != none) location.add_uint64(LocationField::address, place.address);
     Id module = none;
     for (; id != none; id = locations_[id].parent) {
       const model::Frame& frame = profile_.frames[locations_[id].frame];
@@ -170,7 +188,10 @@ class PprofWriter {
       line.add_int64(LineField::line, frame.line);
       module = function.module;
     }
-    if (module != none) location.add_uint64(LocationField::mapping_id, modules_.add(module) + 1);
+    if (place.mapping != none) module = profile_.mappings[place.mapping].module;
+    if (module == none) return;
+    location.add_uint64(LocationField::mapping_id,
+                        mapping_ids_.try_emplace({module, place.mapping}, mapping_ids_.size() + 1).first->second);
   }
 
   void write_function(Id id, Id file, std::uint64_t pprof_id) {
@@ -184,10 +205,29 @@ class PprofWriter {
     if (file == source.file) function.add_int64(FunctionField::start_line, source.line);
   }
 
-  void write_mapping(Id module) {
+  /// pprof takes the first mapping for the program.
+  void write_mappings() {
+    for (const bool wants_program : {true, false}) {
+      for (const auto& [key, id] : mapping_ids_) {
+        const model::Module& module = profile_.modules[key.first];
+        const bool is_program = !profile_.processes.empty() && module.name == profile_.processes.front().name;
+        if (is_program == wants_program) write_mapping(id, module, key.second);
+      }
+    }
+  }
+
+  void write_mapping(std::uint64_t pprof_id, const model::Module& module, Id id) {
     pbf_builder<MappingField> mapping(message_, ProfileField::mapping);
-    mapping.add_uint64(MappingField::id, modules_.at(module) + 1);
-    mapping.add_int64(MappingField::filename, string_id(profile_.modules[module].path));
+    mapping.add_uint64(MappingField::id, pprof_id);
+    mapping.add_int64(MappingField::filename, string_id(module.path));
+    if (id != none) {
+      const model::Mapping& source = profile_.mappings[id];
+      mapping.add_uint64(MappingField::memory_start, source.start);
+      // To pprof, a mapping of all memory says that its addresses are those of the file.
+      mapping.add_uint64(MappingField::memory_limit, source.limit != 0 ? source.limit : UINT64_MAX);
+      mapping.add_uint64(MappingField::file_offset, source.file_offset);
+      mapping.add_int64(MappingField::build_id, string_id(source.build_id));
+    }
     using enum MappingField;
     for (const MappingField field : {has_functions, has_filenames, has_lines, has_inline_frames}) {
       mapping.add_bool(field, true);
@@ -210,7 +250,7 @@ class PprofWriter {
   std::vector<model::Stack> locations_;  ///< Each is a frame, and as its parent the location that it is inlined into.
   std::vector<Place> places_;            ///< One for each stack.
   Renumbering used_locations_;
-  Renumbering modules_;
+  std::map<std::pair<Id, Id>, std::uint64_t> mapping_ids_;   ///< By module and mapping, which may be `none`.
   std::map<std::pair<Id, Id>, std::uint64_t> function_ids_;  ///< By function and file.
 };
 

@@ -79,7 +79,7 @@ std::string text_element(std::string_view content, double x, double y, std::stri
 
 void write_boxes(const model::Profile& profile, const Graph& graph, double top, std::ostream& out) {
   const std::uint64_t total = analysis::total_weight(profile.samples);
-  const model::Unit unit = model::unit_of(profile.metric);
+  const model::Unit unit = model::unit_of(profile.metric());
   const analysis::Noise noise(profile);
   for (const auto& [node, x, width] : graph.boxes) {
     const model::Function& function = profile.functions[node->function];
@@ -115,7 +115,7 @@ void write_svg(const model::Profile& profile, std::ostream& out) {
   const Graph graph = lay_out(tree, analysis::total_weight(profile.samples));
 
   std::vector<std::string> notes = summary_lines(profile);
-  for (const std::string& warning : profile.warnings) notes.push_back("Warning: " + warning);
+  for (const std::string& warning : to_text(profile.warnings)) notes.push_back("Warning: " + warning);
   if (graph.cut_off) notes.push_back(fmt::format("Only {} rows are drawn; --format html shows all.", most_rows));
   notes = wrap(notes, columns_in(graph_width));
   const double top = margin + row_height * static_cast<double>(notes.size() + 1) + margin;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/analysis/labels.h"
 #include "report/model/describe.h"
 #include "report/text/printable.h"
 #include "report/write/terminal/views.h"
@@ -82,31 +83,55 @@ std::vector<Group> by_module(const Profile& profile) {
   return groups;
 }
 
-}  // namespace
-
-void write_breakdown(const Profile& profile, Breakdown by, Page& page, bool only_if_telling) {
-  constexpr std::array titles{"Region, with those inside it", "Thread", "Process", "Module, by self"};
-  constexpr std::array groupings{by_region, by_thread, by_process, by_module};
-  const std::vector<Group> groups = groupings.at(static_cast<std::size_t>(by))(profile);
+void write_groups(const Profile& profile, const std::string& title, const std::vector<Group>& groups, Page& page) {
   std::vector<std::uint64_t> weights(groups.size());
   std::ranges::transform(groups, weights.begin(), &Group::weight);
-
   const Figures figures(profile);
-  const bool wall = profile.metric == model::Metric::wall_time;
+  const bool wall = profile.metric() == model::Metric::wall_time;
   std::vector<Row> rows;
-  std::size_t named = 0;
   for (const Id id : ranked(weights)) {
     const Group& group = groups[id];
     rows.push_back({{figures.weight(group.weight), figures.share(group.weight)}, group.name, group.detail});
     if (wall)
       rows.back().figures.insert(rows.back().figures.end(),
                                  {figures.weight(group.weight - group.waiting), figures.weight(group.waiting)});
-    if (!group.name.starts_with("(no ")) ++named;
   }
-  if (only_if_telling && (by == Breakdown::region ? profile.regions.empty() : named < 2)) return;
-  Row header{.figures = {"Total", "%"}, .name = titles.at(static_cast<std::size_t>(by))};
+  Row header{.figures = {"Total", "%"}, .name = title};
   if (wall) header.figures.insert(header.figures.end(), {"Running", "Waiting"});
   page.top_table(header, std::move(rows));
+}
+
+}  // namespace
+
+void write_breakdown(const Profile& profile, Breakdown by, Page& page, bool only_if_telling) {
+  constexpr std::array titles{"Region, with those inside it", "Thread", "Process", "Module, by self"};
+  constexpr std::array groupings{by_region, by_thread, by_process, by_module};
+  const std::vector<Group> groups = groupings.at(static_cast<std::size_t>(by))(profile);
+  const auto named = std::ranges::count_if(
+      groups, [](const Group& group) { return group.weight > 0 && !group.name.starts_with("(no "); });
+  if (only_if_telling && (by == Breakdown::region ? profile.regions.empty() : named < 2)) return;
+  write_groups(profile, titles.at(static_cast<std::size_t>(by)), groups, page);
+}
+
+void write_label_breakdown(const Profile& profile, const std::string& key, Page& page) {
+  const std::string title = "Label " + key;
+  const Figures figures(profile);
+  std::vector<Group> groups;
+  std::vector<Row> changes;
+  for (const auto& [value, total, waiting, base_total] : analysis::label_totals(profile, key)) {
+    const std::string name = !value ? fmt::format("(no {})", key) : std::string(value->empty() ? "(empty)" : *value);
+    if (profile.base) {
+      changes.push_back({.figures = change_figures(figures, base_total, total),
+                         .name = name,
+                         .style = figures.change_style(base_total, total)});
+    } else {
+      groups.push_back({.name = name, .weight = total, .waiting = waiting});
+    }
+  }
+  if (!profile.base) return write_groups(profile, title, groups, page);
+  page.top_table(change_header(title.c_str()), std::move(changes));
+  page.blank_line();
+  page.paragraph(noise_legend, Style::faint);
 }
 
 }  // namespace profrt::writing

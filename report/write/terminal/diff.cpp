@@ -32,7 +32,7 @@ void write_benchmarks(const model::Profile& profile, const Figures& figures, Pag
   std::vector<Row> rows;
   for (const auto& [name, iterations, before, after] : profile.base->benchmarks) {
     const auto each = [&, count = iterations](std::uint64_t weight) {
-      return per_iteration(weight, count, unit_of(profile.metric));
+      return per_iteration(weight, count, unit_of(profile.metric()));
     };
     const std::string change =
         before == after ? "="

@@ -112,7 +112,7 @@ Row function_row(const model::Profile& profile, model::Id function, std::vector<
 }
 
 Figures::Figures(const model::Profile& profile)
-    : unit_(unit_of(profile.metric)), total_(analysis::total_weight(profile.samples)), noise_(profile) {}
+    : unit_(unit_of(profile.metric())), total_(analysis::total_weight(profile.samples)), noise_(profile) {}
 
 std::string Figures::weight(std::uint64_t weight) const { return weight == 0 ? "-" : format_weight(weight, unit_); }
 

@@ -63,7 +63,7 @@ void write_summary(const model::Profile& profile, Page& page) {
     }
     if (!rows.empty()) page.top_table({.figures = {first, "%", second, "%"}, .name = title}, std::move(rows));
   };
-  if (profile.metric == model::Metric::wall_time) {
+  if (profile.metric() == model::Metric::wall_time) {
     list("Function, by time running in it", "Running", running, "Total", &analysis::FunctionTotals::total);
     list("Function, by time waiting in it", "Waiting", waiting, "Total", &analysis::FunctionTotals::total);
   } else {

@@ -19,6 +19,9 @@ enum class Breakdown : std::uint8_t { region, thread, process, module };
 /// With `only_if_telling`, a table that would just repeat the total is left out.
 void write_breakdown(const model::Profile& profile, Breakdown by, Page& page, bool only_if_telling = false);
 
+/// Totals by the values of a label, with changes if the profile has a base.
+void write_label_breakdown(const model::Profile& profile, const std::string& key, Page& page);
+
 /// The call tree, with changes if the profile has a base.
 void write_tree(const model::Profile& profile, Page& page);
 

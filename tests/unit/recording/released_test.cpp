@@ -47,14 +47,10 @@ TEST_CASE("a wall-clock profile of version 1 opens whole") {
 
 TEST_CASE("a heap profile of version 1 opens whole") {
   const Contents contents = open_whole("v1-heap.profrt", Mode::heap);
-  reading::HeapValues odd;
-  std::size_t next = 0;
-  std::ignore = reading::read_recording(contents.recording.process.file, {}, [&](const reading::Sample& sample) {
-    if (!contents.samples.at(next++).region.starts_with("work/odd/") || !sample.heap) return;
-    odd.alloc_bytes += sample.heap->alloc_bytes;
-    odd.alloc_count += sample.heap->alloc_count;
-    odd.live_bytes += sample.heap->live_bytes;
-  });
+  model::HeapValues odd;
+  for (std::size_t site = 0; site < contents.samples.size(); ++site) {
+    if (contents.samples[site].region.starts_with("work/odd/")) odd += contents.recording.heap_values.at(site);
+  }
   CHECK(odd.alloc_bytes == 12 * 300'000);
   CHECK(odd.alloc_count == 24);
   CHECK(odd.live_bytes == 12 * 100'000);

@@ -33,7 +33,7 @@ TEST_CASE("without criterion's source, a batch is known by its calls and the res
       sketch({{loop + "*Vec::extend;work", 1}, {loop + "*Iterator::collect;setup", 2}, {loop + "*closure", 4}});
   transform::keep_benchmarks(profile);
   CHECK(folded(profile) == "case;Vec::extend;work 1\n");
-  CHECK(has(profile.warnings.at(0), "leaves out 4.00 us"));
+  CHECK(has(to_text(profile.warnings.at(0)), "leaves out 4.00 us"));
 }
 
 TEST_CASE("a region named bench:NAME marks the iterations of any harness") {

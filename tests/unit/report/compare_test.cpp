@@ -101,7 +101,7 @@ TEST_CASE("a benchmark with no known cost is never compared by its total") {
   Profile profile = libtest_run({{Kind::libtest, "a", 0, 0, 10}, {Kind::libtest, "b", 0, 0, 10}});
   CHECK(transform::scale_to_same_work(profile, base).size() == 1);
   CHECK(folded(profile) == "app::a;work 1000\n");
-  CHECK(has(profile.warnings.at(0), "cannot compare app::b"));
+  CHECK(has(to_text(profile.warnings.at(0)), "cannot compare app::b"));
 
   base = libtest_run({});
   CHECK(

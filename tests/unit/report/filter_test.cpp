@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "report/model/sample_types.h"
 #include "report/transform/select.h"
 #include "tests/unit/report/sketch.h"
 
@@ -70,7 +71,7 @@ TEST_CASE("an --ignore that matches nothing is only a warning") {
   transform::select(profile, {.ignore = {Pattern("evall")}});
   CHECK(folded(profile) == folded(example()));
   REQUIRE(profile.warnings.size() == 1);
-  CHECK(has(profile.warnings[0], "Did you mean: eval"));
+  CHECK(has(to_text(profile.warnings[0]), "Did you mean: eval"));
 }
 
 TEST_CASE("an idle pool is left out, and a lone wait shown in full") {
@@ -94,14 +95,35 @@ TEST_CASE("threads that wait for a mutex, or that live briefly, are not idle") {
   CHECK(folded(profile) == "main;work 100\nrequest;read 40\nworker;pthread_mutex_lock 400\n");
 }
 
-TEST_CASE("a heap profile keeps one metric and sums all") {
+TEST_CASE("a heap profile is weighed by one metric and sums all") {
+  using enum model::Metric;
   model::Profile profile = sketch({{"a", 1}, {"b", 2}});
-  CHECK(has(failure_of([&] { transform::choose_metric(profile, model::Metric::live_bytes); }), "PROFRT=heap"));
-  profile.metric = profile.samples[0].metric = model::Metric::alloc_bytes;
-  profile.samples[1].metric = model::Metric::live_bytes;
-  transform::choose_metric(profile, model::Metric::live_bytes);
-  CHECK(folded(profile) == "b 2000\n");
-  CHECK(profile.heap.alloc_bytes == 1000);
+  CHECK(has(failure_of([&] { weigh_by(profile, live_bytes); }), "PROFRT=heap"));
+  add_heap_sample(profile, 0, {.alloc_bytes = 1000});
+  add_heap_sample(profile, 1, {.alloc_bytes = 30, .live_bytes = 20});
+  weigh_by(profile, live_bytes);
+  transform::sum_heap_values(profile);
+  CHECK(folded(profile) == "b 20\n");
+  CHECK(profile.heap.alloc_bytes == 1030);
+}
+
+model::Profile labelled() {
+  return sketch({{.stack = "a", .microseconds = 1, .labels = "tenant=x;route=/"},
+                 {.stack = "b", .microseconds = 2, .labels = "route=/;tenant=y"},
+                 {.stack = "c", .microseconds = 4, .labels = "tenant=x;route=/q?a=b"},
+                 {.stack = "d", .microseconds = 8}});
+}
+
+TEST_CASE("a sample needs one of the values given for each key of --label") {
+  CHECK(selected({.labels = {"tenant=x"}}, labelled()) == "a 1\nc 4\n");
+  CHECK(selected({.labels = {"tenant=x", "tenant=y"}}, labelled()) == "a 1\nb 2\nc 4\n");
+  CHECK(selected({.labels = {"tenant=x", "route=/"}}, labelled()) == "a 1\n");
+  CHECK(selected({.labels = {"route=/q?a=b"}}, labelled()) == "c 4\n");
+}
+
+TEST_CASE("a label that no sample has is an error that says what there is") {
+  CHECK(has(failure_of([] { selected({.labels = {"tenant=z"}}, labelled()); }), "Did you mean: tenant=x, tenant=y"));
+  CHECK(has(refusal({.labels = {"tenant=x"}}), "profrt_label"));
 }
 
 }  // namespace

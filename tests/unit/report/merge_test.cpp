@@ -24,12 +24,12 @@ TEST_CASE("merged profiles share functions and keep their own threads") {
   const model::Profile profile = merged({sketch({{"main;a", 1}}), sketch({{"main;b", 2}, {"main;a", 4}})});
   CHECK(folded(profile) == "main;a 5\nmain;b 2\n");
   CHECK(profile.threads.at(profile.samples.back().thread).process == 1);
-  CHECK(profile.stats.samples == 7);
+  CHECK(profile.stats().samples == 7);
 }
 
 TEST_CASE("modes are not mixed") {
   model::Profile wall = sketch({{"main"}});
-  wall.metric = model::Metric::wall_time;
+  wall.sample_types[0].metric = model::Metric::wall_time;
   CHECK(has(failure_of([&] { merged({sketch({{"main"}}), wall}); }), "a wall profile"));
 }
 
@@ -40,6 +40,7 @@ TEST_CASE("the timeline keeps overlaps and closes gaps") {
 
 TEST_CASE("the heap over time sums the processes that are alive") {
   model::Profile first = sketch({{"main"}});
+  add_heap_sample(first, 0, {100});
   model::Profile second = first;
   first.duration_ns = 25;
   first.heap_over_time = {{10, 100}};

@@ -33,7 +33,7 @@ model::Profile compared(const std::vector<Line>& before, const std::vector<Line>
   model::Profile base = sketch(before);
   model::Builder builder(profile);
   adopt_tables(builder, base);
-  profile.base = {base.samples, base.stats};
+  profile.base = {base.samples, base.stats()};
   return profile;
 }
 
@@ -55,14 +55,14 @@ TEST_CASE("a semicolon in a name does not split a folded frame") {
 
 TEST_CASE("the summary opens with how far to trust it") {
   model::Profile profile = sketch({{"main;work", 600}, {"[incomplete: x];work", 200}, {"[unsampled]", 200}});
-  profile.stats = {.clock = "posix",
-                   .samples = 2,
-                   .dropped_samples = 3,
-                   .cpu_ns = 1'000'000,
-                   .overhead_ns = 5000,
-                   .total = 1'000'000,
-                   .incomplete = 200'000,
-                   .unsampled = 200'000};
+  profile.stats() = {.clock = "posix",
+                     .samples = 2,
+                     .dropped_samples = 3,
+                     .cpu_ns = 1'000'000,
+                     .overhead_ns = 5000,
+                     .total = 1'000'000,
+                     .incomplete = 200'000,
+                     .unsampled = 200'000};
   const std::string text = squeezed(page_of(profile, writing::write_summary));
   CHECK(
       text.starts_with("./app --fast\nCPU time 1.00 ms in 1.00 s elapsed; 2 samples at 2500 Hz, posix clock\n"
@@ -119,8 +119,8 @@ TEST_CASE("a diff marks noise, and lists real changes first") {
 
 TEST_CASE("no change in an exact heap profile is noise") {
   model::Profile profile = compared({{"a", 1000}}, {{"a", 1001}});
-  profile.metric = model::Metric::alloc_bytes;
-  profile.stats.heap_sample_bytes = profile.base->stats.heap_sample_bytes = 1;
+  profile.sample_types[0].metric = model::Metric::alloc_bytes;
+  profile.stats().heap_sample_bytes = profile.base->stats.heap_sample_bytes = 1;
   CHECK(!analysis::Noise(profile).explains(1000, 1001));
 }
 

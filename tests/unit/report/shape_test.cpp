@@ -124,7 +124,7 @@ TEST_CASE("a million frames need no recursion, and count once") {
 
 TEST_CASE("a wait is a leaf, but counts against the function that waited") {
   model::Profile profile = sketch({{"main;read", 2}, {.stack = "main;read", .microseconds = 5, .waiting = true}});
-  profile.metric = model::Metric::wall_time;
+  profile.sample_types[0].metric = model::Metric::wall_time;
   transform::shape(profile, {});
   CHECK(folded(profile) == "main;read 2\nmain;read;[waiting] 5\n");
   CHECK(totals_by_name(profile)["read"].first == 7000);

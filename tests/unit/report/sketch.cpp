@@ -48,14 +48,31 @@ model::Profile sketch(const std::vector<Line>& lines) {
       sample.stack = builder.stack(sample.stack, frame_for(builder, name));
     std::istringstream regions(line.region);
     for (std::string name; std::getline(regions, name, ';');) sample.region = builder.region(sample.region, name);
+    std::vector<model::Label> labels;
+    std::istringstream pairs(line.labels);
+    for (std::string pair; std::getline(pairs, pair, ';');)
+      labels.push_back(
+          {static_cast<Id>(labels.size() - 1), pair.substr(0, pair.find('=')), pair.substr(pair.find('=') + 1)});
+    sample.labels = builder.labels(labels, static_cast<Id>(labels.size() - 1));
     for (Id id = profile.threads.size(); id <= line.thread; ++id) {
       profile.threads.push_back({0, 100 + id, id == 0 ? "main" : fmt::format("worker-{}", id)});
     }
     profile.samples.push_back(sample);
-    profile.stats.total += sample.weight;
-    profile.stats.samples += sample.count;
+    profile.stats().total += sample.weight;
+    profile.stats().samples += sample.count;
   }
   return profile;
+}
+
+void add_heap_sample(model::Profile& profile, std::size_t like, const model::HeapValues& values) {
+  using enum model::Metric;
+  if (profile.heap_values.empty())
+    profile.sample_types.insert(profile.sample_types.end(), {{alloc_bytes}, {alloc_count}, {live_bytes}, {peak_bytes}});
+  model::Sample sample = profile.samples.at(like);
+  sample.heap = static_cast<Id>(profile.heap_values.size());
+  sample.weight = values.alloc_bytes;
+  profile.samples.push_back(sample);
+  profile.heap_values.push_back(values);
 }
 
 std::string folded(const model::Profile& profile) {

@@ -19,11 +19,15 @@ struct Line {
   std::string region;  ///< `outer;inner`.
   model::Id thread = 0;
   bool waiting = false;
+  std::string labels;  ///< `key=value;key=value`.
 };
 
 /// A CPU profile of process 100, whose threads are "main", "worker-1", "worker-2" and so on. Each microsecond is a
 /// sample.
 [[nodiscard]] model::Profile sketch(const std::vector<Line>& lines);
+
+/// Adds allocations with the stack of the sample `like`, and the heap's sample types after the others.
+void add_heap_sample(model::Profile& profile, std::size_t like, const model::HeapValues& values);
 
 [[nodiscard]] std::string folded(const model::Profile& profile);
 
