@@ -21,6 +21,7 @@ add_library(
   model/sample_types.cpp
   model/slicer.cpp
   model/source_text.cpp
+  model/title.cpp
   model/warning.cpp
   text/numbers.cpp
   text/printable.cpp
@@ -35,7 +36,12 @@ add_subdirectory(write)
 
 add_library(
   profrt_pipeline STATIC
-  languages/category.cpp
+  languages/cpp/benchmarks.cpp
+  languages/cpp/rules.cpp
+  languages/languages.cpp
+  languages/lean/rules.cpp
+  languages/rust/benchmarks.cpp
+  languages/rust/rules.cpp
   pipeline/formats.cpp
   pipeline/pipeline.cpp
   read/benchmarks.cpp

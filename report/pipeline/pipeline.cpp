@@ -38,7 +38,7 @@ reading::Options load_options(const Request& request) {
 }
 
 void select(Profile& profile, const Request& request, bool is_compared) {
-  transform::name_lean_threads(profile);
+  transform::name_threads(profile);
   const reading::TimeRange& range = request.range;
   if (range.from_ns > 0) profile.filters.push_back(fmt::format("--from {}", text::duration(range.from_ns)));
   if (range.to_ns != UINT64_MAX) profile.filters.push_back(fmt::format("--to {}", text::duration(range.to_ns)));

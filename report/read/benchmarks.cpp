@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "report/languages/languages.h"
 #include "report/model/failure.h"
 #include "report/read/harness_results.h"
 #include "report/text/printable.h"
@@ -34,8 +35,7 @@ TimingLoader::TimingLoader(Store& store, const std::optional<std::filesystem::pa
 void TimingLoader::find_criterion_results(const Process& process, const model::Profile& tables) {
   for (; functions_seen_ < tables.functions.size(); ++functions_seen_) {
     const model::Function& function = tables.functions[functions_seen_];
-    const bool is_criterions = function.name.starts_with("criterion::") || function.name.starts_with("<criterion::");
-    if (is_criterions && function.module != model::none)
+    if (function.module != model::none && has_trait(tables, function, languages::Trait::criterion))
       criterion_programs_.insert(tables.modules[function.module].path);
   }
   Store::Entry& entry = store_.of(process);

@@ -10,6 +10,7 @@
 
 #include "report/model/sample_types.h"
 #include "report/model/slicer.h"
+#include "report/model/title.h"
 #include "report/text/printable.h"
 
 namespace profrt::reading {
@@ -76,7 +77,9 @@ std::string_view name_of(std::string_view program, const Recording& recording) {
 void describe_process(const Recording& recording, std::uint64_t start_ns, model::Profile& part) {
   const Process& process = recording.process;
   const std::string program = process.command.empty() ? process.file.stem().string() : process.command.front();
-  const std::string command = process.command.empty() ? program : fmt::format("{}", fmt::join(process.command, " "));
+  std::string command = process.command.empty() ? program : fmt::format("{}", fmt::join(process.command, " "));
+  // A title is padded to the length of what it replaced.
+  command.resize(command.find_last_not_of(' ') + 1);
   part.duration_ns = std::max(part.duration_ns, start_ns + process.duration_ns);
   for (const auto [time_ns, live_bytes] : recording.heap_over_time) {
     part.heap_over_time.push_back({start_ns + time_ns, live_bytes});
@@ -84,9 +87,11 @@ void describe_process(const Recording& recording, std::uint64_t start_ns, model:
   }
   if (part.processes.empty()) {
     part.started_unix_ns = process.started_unix_ns;
-    part.processes.push_back(
-        {.pid = process.key.pid, .name = text::printable(name_of(program, recording)), .start_ns = start_ns});
+    part.processes.push_back({.pid = process.key.pid, .start_ns = start_ns});
   }
+  // In version 1 a worker has the title of its parent.
+  part.processes.front().name =
+      text::printable(name_of(program, recording)) + (process.version >= 2 ? model::role_in_title(command) : "");
   part.processes.front().command = text::printable(command);
   part.processes.front().duration_ns = part.duration_ns - part.processes.front().start_ns;
   part.warnings.insert(part.warnings.end(), recording.warnings.begin(), recording.warnings.end());

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "report/model/title.h"
 #include "report/text/printable.h"
 
 namespace profrt::transform {
@@ -12,7 +13,9 @@ void remove_arguments(model::Profile& profile) {
   for (model::Process& process : profile.processes) {
     // A profile that was saved by release 0.1.0 can have the end of a server's title for a name.
     const std::string_view command = process.command;
-    if (process.name.find_first_of(" =:@") != std::string::npos && !files.contains(process.name))
+    const std::string role = model::role_in_title(process.name);
+    const bool has_role = !role.empty() && process.name.substr(process.name.find(' ') - 1) == role;
+    if (process.name.find_first_of(" =:@") != std::string::npos && !files.contains(process.name) && !has_role)
       process.name = text::base_name(command.substr(0, command.find(' ')));
     process.command = process.name;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/languages/languages.h"
 #include "report/text/numbers.h"
 #include "report/transform/select.h"
 
@@ -17,8 +18,7 @@ constexpr std::size_t smallest_pool = 3;
 /// Waiting for a mutex is contention, or a deadlock, and never idleness.
 bool waits_for_mutex(const model::Profile& profile, Id stack) {
   for (int frames = 0; stack != model::none && frames < 12; ++frames, stack = profile.stacks[stack].parent) {
-    const std::string& name = profile.functions[profile.frames[profile.stacks[stack].frame].function].name;
-    if (name.ends_with("mutex_lock") || name.ends_with("lock_wait") || name.ends_with("lock_contended")) return true;
+    if (has_trait(profile, profile.function_of(stack), languages::Trait::mutex_wait)) return true;
   }
   return false;
 }

@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "report/model/builder.h"
+#include "report/languages/languages.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
 #include "report/model/rewriter.h"
@@ -103,18 +103,12 @@ void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
   std::erase_if(profile.samples, [&](const Sample& sample) { return !kept[sample.thread]; });
 }
 
-std::string_view region_call(symbolize::Language language) {
-  if (language == symbolize::Language::rust) return "profrt::region, from the profrt crate";
-  if (language == symbolize::Language::lean) return "Profrt.region or Profrt.pureRegion, from the profrt package";
-  return "profrt_region_begin and profrt_region_end";
-}
-
 void keep_regions(Profile& profile, const std::vector<std::string>& names) {
   if (profile.regions.empty()) {
     throw Failure(
         fmt::format("--region '{}' matches no region: no sample was taken inside any.\n"
                     "  Mark one with {}.",
-                    text::printable(names.front()), region_call(profile.language)));
+                    text::printable(names.front()), languages::language_of(profile.language).region_api));
   }
   std::vector<bool> kept = match_entries(
       profile, "region", profile.regions, names,

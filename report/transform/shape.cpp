@@ -67,7 +67,7 @@ void shape(Profile& profile, const ShapeOptions& options) {
     // A stack that is all start-up keeps its last frame, which must not be one of the runtime's own.
     hide_glue(profile, options.keep_roots);
     if (!options.keep_roots) hide_start_up(profile);
-    hide_lean_interpreter(profile);
+    hide_interpreter(profile);
     label_nameless(profile);
   }
   if (options.just_my_code) charge_to_user(profile, options.keep_roots);

@@ -24,11 +24,11 @@ void label_nameless(model::Profile& profile);
 /// Hides what runs before a thread's own code. A sample that ends there keeps its last frame.
 void hide_start_up(model::Profile& profile);
 
-/// Hides profrt's hooks and Lean's `lean_apply_N`. Their time goes to their callers.
+/// Hides profrt's hooks and a language's glue. Their time goes to their callers.
 void hide_glue(model::Profile& profile, bool keep_roots);
 
-/// Hides the native frames of Lean's interpreter next to an interpreted function, which gets their time.
-void hide_lean_interpreter(model::Profile& profile);
+/// Hides the native frames of an interpreter next to an interpreted function, which gets their time.
+void hide_interpreter(model::Profile& profile);
 
 /// Hides library and runtime frames, so that their time goes to the user's function above them. A sample with no such
 /// function keeps its last frame.

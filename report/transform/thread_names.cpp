@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "report/languages/languages.h"
 #include "report/model/rewriter.h"
+#include "report/model/title.h"
 
 namespace profrt::transform {
 namespace {
@@ -14,20 +16,17 @@ using model::Id;
 enum class Job : std::uint8_t { unknown, main, task_worker, dedicated_task };
 constexpr std::array job_names{"", "main", "task worker", "dedicated task"};
 
-Job job_of(const model::Function& function) {
-  const auto has = [&](std::string_view part) { return function.full_name.find(part) != std::string::npos; };
-  // A thread runs a lambda of the function that spawned it, which the spawning thread does not.
-  const bool lambda = has("lambda") || has("$_");
-  if (lambda && has("lean::task_manager::spawn_dedicated_worker")) return Job::dedicated_task;
-  if (lambda && has("lean::task_manager::spawn_worker")) return Job::task_worker;
-  if (function.full_name.starts_with("lean::task_manager::run_task")) return Job::task_worker;
-  return lambda && has("lean_run_main") ? Job::main : Job::unknown;
+Job job_of(const model::Profile& profile, const model::Function& function) {
+  using languages::Trait;
+  if (has_trait(profile, function, Trait::runs_dedicated_task)) return Job::dedicated_task;
+  if (has_trait(profile, function, Trait::runs_tasks)) return Job::task_worker;
+  return has_trait(profile, function, Trait::runs_main) ? Job::main : Job::unknown;
 }
 
 }  // namespace
 
-void name_lean_threads(model::Profile& profile) {
-  const std::vector<Job> jobs = for_functions(profile, job_of);
+void name_threads(model::Profile& profile) {
+  const std::vector<Job> jobs = for_functions(profile, [&](const auto& function) { return job_of(profile, function); });
   // The outermost job of each stack: `main` may run a task while it waits for it.
   std::vector<Job> stacks(profile.stacks.size());
   for (Id id = 0; id < stacks.size(); ++id) {
@@ -42,8 +41,13 @@ void name_lean_threads(model::Profile& profile) {
   for (Id id = 0; id < threads.size(); ++id) {
     model::Thread& thread = profile.threads[id];
     // The kernel cuts a thread's name short.
-    const bool inherited = profile.processes[thread.process].name.starts_with(thread.name);
-    if (inherited && threads[id] != Job::unknown) thread.name = job_names.at(static_cast<std::size_t>(threads[id]));
+    const std::string& process = profile.processes[thread.process].name;
+    if (!process.starts_with(thread.name)) continue;
+    if (threads[id] != Job::unknown) {
+      thread.name = job_names.at(static_cast<std::size_t>(threads[id]));
+    } else if (!model::role_in_title(process).empty()) {
+      thread.name = process;
+    }
   }
 }
 

@@ -4,8 +4,8 @@
 
 namespace profrt::transform {
 
-/// Lean's threads all inherit the program's name. Renames them "main", "task worker" and "dedicated task", by the
-/// function that they run. A thread that has a name of its own keeps it.
-void name_lean_threads(model::Profile& profile);
+/// Names the threads that have only inherited the program's name: "main", "task worker" or "dedicated task" by the
+/// function that they run, or else after the role in their process's title.
+void name_threads(model::Profile& profile);
 
 }  // namespace profrt::transform

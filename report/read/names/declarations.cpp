@@ -5,12 +5,14 @@
 
 #include <algorithm>
 
+#include "report/languages/languages.h"
+
 namespace profrt::reading {
 
 bool has_moved(const symbolize::SourceFrame& frame, std::span<const std::string> lines) {
-  using symbolize::Language;
-  const bool is_rust = frame.language == Language::rust;
-  if (!is_rust && frame.language != Language::cpp && frame.language != Language::c_or_unknown) return false;
+  const languages::Language& language = languages::language_of(frame.language);
+  const bool has_table = language.id == frame.language || frame.language == symbolize::Language::c_or_unknown;
+  if (!has_table || language.definition.empty()) return false;
   // Not closures, operators, or a trait's methods, which may be derived.
   static const RE2 plain(R"((?:\w+(?:<[^<>]*>)?::)*(\w+)(?:<[^<>]*>)?)");
   std::string name;
@@ -29,8 +31,7 @@ bool has_moved(const symbolize::SourceFrame& frame, std::span<const std::string>
       (is_unfinished &&
        std::ranges::any_of(lines.subspan(first, std::min<std::size_t>(4, lines.size() - first)), has_name)))
     return false;
-  const RE2 definition(is_rust ? fmt::format(R"(\bfn {}\b)", name)
-                               : fmt::format(R"(^[^=;.]*[\w*&>:] *\b{}\([^;]*\)[^;()]*(\{{|$))", name));
+  const RE2 definition(fmt::format(fmt::runtime(language.definition), name));
   return std::ranges::any_of(lines, [&](const std::string& line) { return RE2::PartialMatch(line, definition); });
 }
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "format/layout.h"
-#include "report/languages/category.h"
+#include "report/languages/languages.h"
 #include "report/read/names/declarations.h"
 #include "report/text/numbers.h"
 #include "report/text/printable.h"
@@ -30,8 +30,7 @@ Symbolicator::Code& Symbolicator::code_of(const Process& process, const std::str
 Id Symbolicator::intern_file(Code& code, const std::string& path, Language language) {
   if (path.empty()) return model::none;
   const auto [known, is_new] = code.files.try_emplace(path);
-  // Lake leaves a binary alone when an edit only moves its lines.
-  const std::uint64_t built_unix_ns = language == Language::lean ? 0 : code.built_unix_ns;
+  const std::uint64_t built_unix_ns = languages::language_of(language).relinks_when_lines_move ? code.built_unix_ns : 0;
   if (is_new) known->second = builder_.file(code.keeper.source(path, built_unix_ns, code.started_unix_ns));
   return known->second;
 }
@@ -59,8 +58,7 @@ Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChai
     if (file != model::none && frame.line != 0) code.keeper.want_line(frame.file, frame.line);
     if (!frame.function_file.empty() && frame.function_line != 0)
       code.keeper.want_line(frame.function_file, frame.function_line);
-    if (frame.language == Language::rust || frame.language == Language::lean)
-      builder_.profile().language = frame.language;
+    if (&languages::language_of(frame.language) != &languages::cpp) builder_.profile().language = frame.language;
   }
   return chain;
 }
@@ -79,9 +77,12 @@ void Symbolicator::look_for_edits(Code& code, const symbolize::Symbolication& na
   }
 }
 
-Id Symbolicator::intern_mapping(const Code& code, const symbolize::Symbolication& /*naming*/) {
+Id Symbolicator::intern_mapping(const Code& code, const symbolize::Symbolication& naming) {
   if (!keeps_addresses_ || code.module.path.empty()) return model::none;
-  model::Mapping mapping{.module = builder_.module(code.module.path)};
+  model::Mapping mapping{.module = builder_.module(code.module.path),
+                         .start = naming.code_address,
+                         .limit = naming.code_address + naming.code_size,
+                         .file_offset = naming.code_file_offset};
   for (const unsigned char byte : code.module.build_id) mapping.build_id += fmt::format("{:02x}", byte);
   return builder_.mapping(mapping);
 }

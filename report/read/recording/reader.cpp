@@ -14,6 +14,15 @@ namespace {
 using format::RecordKind;
 using format::Total;
 
+std::vector<std::string> split_words(std::string_view rest) {
+  std::vector<std::string> words;
+  while (!rest.empty()) {
+    words.emplace_back(rest.substr(0, rest.find('\0')));
+    rest.remove_prefix(std::min(rest.size(), words.back().size() + 1));
+  }
+  return words;
+}
+
 void read_process_record(Fields fields, Process& process) {
   process.mode = static_cast<Mode>(fields.number(static_cast<std::uint8_t>(Mode::heap)));
   process.requested_hz = fields.id();
@@ -28,10 +37,7 @@ void read_process_record(Fields fields, Process& process) {
     key.pid = fields.id();
     key.start_ticks = fields.number();
   }
-  for (std::string_view rest = fields.text(); !rest.empty();) {
-    process.command.emplace_back(rest.substr(0, rest.find('\0')));
-    rest.remove_prefix(std::min(rest.size(), process.command.back().size() + 1));
-  }
+  process.command = split_words(fields.text());
   if (!fields.is_at_end()) process.cpu_ns_left_out = fields.nanoseconds();
   process.modes = set_of(process.mode) | static_cast<format::ModeSet>(fields.number_or_zero(UINT32_MAX));
   process.recording_id = fields.number_or_zero();
@@ -121,6 +127,9 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
         return tables.read_thread_name(fields);
       case RecordKind::region:
         return tables.read_region(fields);
+      case RecordKind::command:
+        recording.process.command = split_words(fields.text());
+        return;
       case RecordKind::label:
         return tables.read_label(fields);
       case RecordKind::iterations:

@@ -8,12 +8,14 @@
 #include <set>
 
 #include "format/benchmark.h"
+#include "report/languages/languages.h"
 #include "report/model/rewriter.h"
 
 namespace profrt::transform {
 namespace {
 
 using format::benchmark_region_prefix;
+using languages::Trait;
 using model::Id;
 using model::none;
 using model::Profile;
@@ -30,20 +32,19 @@ std::vector<Position> find_positions(const Profile& profile, model::SourceText& 
     if (position.loop != none) {
       // Without criterion's source, a batch is known by the call that collects its outputs.
       if (position.timed == Timed::unknown && parent == position.loop && profile.frames[frame].inlined) {
-        const std::string& name = profile.function_of(id).name;
-        if (name.find("::extend") != std::string::npos) position.timed = Timed::yes;
-        if (name.find("::collect") != std::string::npos) position.timed = Timed::no;
+        if (has_trait(profile, profile.function_of(id), Trait::batch_routine)) position.timed = Timed::yes;
+        if (has_trait(profile, profile.function_of(id), Trait::batch_setup)) position.timed = Timed::no;
       }
     } else if (role.harness != Harness::none) {
       position.harness = role.harness;
       position.awaits_entry = true;
       if (!role.iterates) continue;
       position.loop = id;
-      position.timed = role.batched ? is_timed(profile.frames[frame], sources) : Timed::yes;
+      position.timed = role.batched ? languages::is_timed(profile.frames[frame], sources) : Timed::yes;
     } else if (position.awaits_entry && profile.function_of(id).category == model::FrameCategory::user) {
       // libtest's wrapper around a benchmark is named after it, unless the name has lost its path.
       position.awaits_entry =
-          position.harness == Harness::libtest && profile.function_of(id).name.starts_with("{closure");
+          position.harness == Harness::libtest && has_trait(profile, profile.function_of(id), Trait::libtest_wrapper);
       position.entry = id;
     }
   }

@@ -57,13 +57,6 @@ Tallies tally(const Profile& profile) {
   return tallies;
 }
 
-/// libtest leaves out the crate. With line tables alone, the function's name has no path at all.
-bool is_libtests_name(std::string_view printed, std::string_view function) {
-  const std::size_t crate_end = function.find("::");
-  if (crate_end != std::string_view::npos) return function.substr(crate_end + 2) == printed;
-  return printed == function || printed.ends_with(fmt::format("::{}", function));
-}
-
 class Counter {
  public:
   explicit Counter(const Profile& profile)
@@ -111,7 +104,9 @@ class Counter {
     Id found = none;
     for (Id id = 0; id < results_.size(); ++id) {
       const HarnessResult& result = results_[id];
-      if (result.kind != HarnessResult::Kind::libtest || is_used_[id] || !is_libtests_name(result.name, name)) continue;
+      if (result.kind != HarnessResult::Kind::libtest || is_used_[id] ||
+          !languages::is_libtests_name(result.name, name))
+        continue;
       // The nearest run that starts at or before this process is its own.
       if (result.process <= process && (found == none || result.process > results_[found].process)) found = id;
     }

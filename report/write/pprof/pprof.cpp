@@ -207,10 +207,11 @@ class PprofWriter {
 
   /// pprof takes the first mapping for the program.
   void write_mappings() {
+    const std::string program = profile_.processes.empty() ? "" : profile_.processes.front().name;
     for (const bool wants_program : {true, false}) {
       for (const auto& [key, id] : mapping_ids_) {
         const model::Module& module = profile_.modules[key.first];
-        const bool is_program = !profile_.processes.empty() && module.name == profile_.processes.front().name;
+        const bool is_program = program == module.name || program.starts_with(module.name + ':');
         if (is_program == wants_program) write_mapping(id, module, key.second);
       }
     }

@@ -1,4 +1,5 @@
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
 profrt_unit_test(
   report_test
@@ -13,5 +14,5 @@ profrt_unit_test(
           shape_test.cpp
           sketch.cpp
           text_test.cpp
-  LIBRARIES profrt_pipeline nlohmann_json::nlohmann_json)
+  LIBRARIES profrt_pipeline nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(report_test PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,7 +1,9 @@
 #include <doctest/doctest.h>
 
 #include "report/analysis/totals.h"
-#include "report/languages/category.h"
+#include "report/languages/languages.h"
+#include "report/model/labels.h"
+#include "report/model/title.h"
 #include "report/read/merger.h"
 #include "report/transform/thread_names.h"
 #include "tests/unit/report/sketch.h"
@@ -31,6 +33,36 @@ TEST_CASE("modes are not mixed") {
   model::Profile wall = sketch({{"main"}});
   wall.sample_types[0].metric = model::Metric::wall_time;
   CHECK(has(failure_of([&] { merged({sketch({{"main"}}), wall}); }), "a wall profile"));
+}
+
+TEST_CASE("merged profiles share a set of labels, in whatever order its keys were set") {
+  const model::Profile profile =
+      merged({sketch({{.stack = "a", .labels = "x=1;y=2"}}),
+              sketch({{.stack = "a", .labels = "z=3"}, {.stack = "a", .labels = "y=2;x=1"}})});
+  CHECK(profile.samples.at(0).labels == profile.samples.at(2).labels);
+  CHECK(label_value(profile, profile.samples.at(1).labels, "z") == "3");
+}
+
+TEST_CASE("a mode that only some profiles have is left out of their merger, with a warning") {
+  model::Profile both = sketch({{"main"}});
+  add_heap_sample(both, 0, {64});
+  const model::Profile profile = merged({both, sketch({{"main"}})});
+  CHECK(profile.sample_types.size() == 1);
+  CHECK(folded(profile) == "main 2\n");
+  CHECK(profile.warnings == std::vector<model::Warning>{{model::Warning::Kind::mode_not_shared, {"heap"}}});
+}
+
+TEST_CASE("only the words of a title that name a role are safe to share") {
+  CHECK(model::role_in_title("nginx: worker process") == ": worker process");
+  CHECK(model::role_in_title("nginx: master process nginx -g secret") == ": master process");
+  for (const char* title : {"app: secret worker", "app worker", "app:", "app: ", " worker", ""})
+    CHECK(model::role_in_title(title).empty());
+}
+
+TEST_CASE("every rule of every language is a regular expression") {
+  const model::Profile profile = sketch({{"work;app+0x10"}});
+  for (unsigned trait = 0; trait < static_cast<unsigned>(languages::Trait::count); ++trait)
+    CHECK(functions_with(profile, static_cast<languages::Trait>(trait)) == std::vector{false, false});
 }
 
 TEST_CASE("the timeline keeps overlaps and closes gaps") {
@@ -71,7 +103,7 @@ TEST_CASE("Lean's threads are named by what they run, unless they have a name") 
                                    {worker, 1, "", 2},
                                    {worker, 1, "", 3}});
   for (const model::Id id : {0, 1, 2}) profile.threads[id].name = "app";
-  transform::name_lean_threads(profile);
+  transform::name_threads(profile);
   std::string names;
   for (const model::Thread& thread : profile.threads) names += thread.name + ',';
   CHECK(names == "app,main,task worker,worker-3,");

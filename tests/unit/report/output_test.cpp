@@ -117,6 +117,16 @@ TEST_CASE("a diff marks noise, and lists real changes first") {
   CHECK(folded(profile) == "grows 20 80\nold 100 0\nsteady 10000 10200\n");
 }
 
+TEST_CASE("the noise of a thinned profile is that of its heavy samples") {
+  model::Profile profile = compared({{"early", 10'000}, {"late", 10'000}}, {{"early", 10'000}, {"late", 12'000}});
+  profile.samples[1].count /= 100;
+  profile.base->samples[1].count /= 100;
+  profile.stats().samples = profile.base->stats.samples = 10'100;
+  profile.stats().thinning = profile.base->stats.thinning = 100;
+  CHECK(analysis::Noise(profile).explains(10'000'000, 12'000'000));
+  CHECK(!analysis::Noise(profile).explains(10'000'000, 16'000'000));
+}
+
 TEST_CASE("no change in an exact heap profile is noise") {
   model::Profile profile = compared({{"a", 1000}}, {{"a", 1001}});
   profile.sample_types[0].metric = model::Metric::alloc_bytes;

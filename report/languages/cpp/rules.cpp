@@ -1,0 +1,47 @@
+#include "report/languages/rules.h"
+
+#include <array>
+
+namespace profrt::languages {
+namespace {
+
+using enum Subject;
+
+constexpr auto rules = std::to_array<Rule>({
+    {Trait::runtime, module_name, R"(^(\[vdso\]|ld-linux|ld-musl|libprofrt))"},
+    {Trait::runtime, module_name, R"(^(libc|libpthread|libdl|librt|libgcc_s|libjemalloc|libmimalloc|libtcmalloc)[-.])"},
+    {Trait::runtime, name, R"(^(operator (new|delete)|_start$|__libc_|__cxa_|_Unwind_|profrt(_|::)|_?mi_|caml_))"},
+    {Trait::runtime, name, R"(^(malloc|calloc|realloc|free(_sized)?|mem(cpy|move|set|cmp))(@plt)?$)"},
+    {Trait::library, library_path, R"(^/(usr/(local/)?)?lib(32|64)?/|/toolchains/|/site-packages/)"},
+    {Trait::library, library_path, R"(/lib(stdc\+\+|c\+\+|gmp|m)\.so[^/]*$)"},
+    {Trait::library, source_path, R"(^/usr/(local/)?(include|lib|share)/|/include/c\+\+/|/lib/(gcc|clang)/|/_deps/)"},
+    {Trait::library, name_without_source, R"(^(std::|benchmark::|_[_A-Z]|_int_|_dl_|mp[nzqf]_|gmp_|uv_)|@plt$)"},
+
+    // The C library and the loader.
+    {Trait::entry_point, name, R"(^main$)"},
+    {Trait::hands_over, name, R"(^__libc_start_main)"},
+    {Trait::start_up, name,
+     R"(^(_start|_dl_start(_user|_final)?|_dl_init|call_init|__libc_(start_call_main|csu_init))$)"},
+    {Trait::start_up, name, R"(^(start_thread|_*(GI_+)?clone3?)$)"},
+    {Trait::start_up, module_of_nameless, R"(^(libc[-.]|libpthread|lib(std)?c\+\+|ld-linux|libprofrt))"},
+    // Threads, and the wrappers through which they call their function, in libstdc++ and in libc++.
+    {Trait::start_up, name, R"(^(execute_native_thread_routine|_*[gp]thread_once))"},
+    {Trait::start_up, name, R"(^std::(__1::)?(thread::_|__thread_|_*invoke|_Function_handler|function<))"},
+    {Trait::start_up, name, R"(^(void )?std::(__future_base::|call_once|once_flag::))"},
+    {Trait::start_up, name, R"(^std::(__1::)?(__function::|__async_(assoc_state|func)|_*packaged_task))"},
+    {Trait::start_up, name, R"(^std::(__1::)?(_Bind|__bind|__apply_functor))"},
+
+    {Trait::glue, name, R"(^profrt(_|::))"},
+    {Trait::mutex_wait, name, R"((mutex_lock|lock_wait)$)"},
+    {Trait::google_benchmark, name, R"(^benchmark::(internal::|Fixture::Run))"},
+    {Trait::google_benchmark, module_name, R"(^libbenchmark\.)"},
+});
+
+}  // namespace
+
+const Language cpp{.id = symbolize::Language::cpp,
+                   .rules = rules,
+                   .region_api = "profrt_region_begin and profrt_region_end",
+                   .definition = R"(^[^=;.]*[\w*&>:] *\b{}\([^;]*\)[^;()]*(\{{|$))"};
+
+}  // namespace profrt::languages

@@ -1,0 +1,41 @@
+#include "report/languages/rules.h"
+
+#include <array>
+
+namespace profrt::languages {
+namespace {
+
+using enum Subject;
+
+constexpr auto rules = std::to_array<Rule>({
+    {Trait::runtime, name, R"(^lean(_|::))"},
+    {Trait::library, library_path, R"(/lib/lean/)"},
+    {Trait::library, source_path, R"(/\.lake/packages/|/(src|lib)/lean/)"},
+    {Trait::library, name_without_source,
+     R"(^(Lean|Std|Lake|Init|IO|List|Array|String|Nat|Int|ByteArray|Option|Task)[. ])"},
+
+    {Trait::entry_wrapper, name, R"(^(run_)?main$)"},
+    {Trait::start_up, name, R"(^lean::(lthread|run_thread|mk_thread_proc|thread_main)|^lean_run_main)"},
+    {Trait::start_up, name, R"(^lean::(task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn))"},
+    {Trait::glue, name, R"(^lean_apply_(\d+|n|m)(@plt)?$)"},
+
+    {Trait::interpreted, module_name, R"(^\[lean interpreter\]$)"},
+    {Trait::interpreter, name, R"(^lean::(ir::|curry$)|^std::(__1::)?(_Function_handler|function|__function))"},
+    // Lean's shared library is stripped.
+    {Trait::interpreter, module_of_nameless, R"(^libleanshared)"},
+
+    // A thread runs a lambda of the function that spawned it, which the spawning thread does not.
+    {Trait::runs_main, full_name, R"(lean_run_main.*(lambda|\$_))"},
+    {Trait::runs_tasks, full_name, R"(^lean::task_manager::run_task|lean::task_manager::spawn_worker.*(lambda|\$_))"},
+    {Trait::runs_dedicated_task, full_name, R"(lean::task_manager::spawn_dedicated_worker.*(lambda|\$_))"},
+});
+
+}  // namespace
+
+// Lake leaves a binary alone when an edit only moves its lines.
+const Language lean{.id = symbolize::Language::lean,
+                    .rules = rules,
+                    .region_api = "Profrt.region or Profrt.pureRegion, from the profrt package",
+                    .relinks_when_lines_move = false};
+
+}  // namespace profrt::languages

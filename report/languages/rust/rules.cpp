@@ -1,0 +1,47 @@
+#include "report/languages/rules.h"
+
+#include <array>
+
+namespace profrt::languages {
+namespace {
+
+using enum Subject;
+
+constexpr auto rules = std::to_array<Rule>({
+    {Trait::runtime, name, R"(^(_?rjem_|(__rustc::)?__(rust|rdl|rg)_))"},
+    {Trait::runtime, name, R"(^(alloc::alloc::|<alloc::alloc::Global|std::(rt|alloc|sys::alloc)::))"},
+    {Trait::library, source_path, R"(^/rustc/|^/rust/deps/|/rustlib/|cargo/(registry|git)/)"},
+    // A method belongs to its type, as in `<app::Point as core::fmt::Debug>::fmt`; `<[T]>` and `<u8>` are built in.
+    {Trait::library, name_without_source,
+     R"(^[<&*]*(mut |const |dyn )?((core|std|alloc|test|hashbrown|criterion)::|[^:]*(>| as )))"},
+
+    {Trait::hands_over, name, R"(^std::rt::lang_start)"},
+    {Trait::start_up, name, R"(^std::(rt::|panicking::(try|catch_unwind)|panic::catch_unwind))"},
+    {Trait::start_up, name, R"(^std::thread::(Builder|lifecycle|scoped))"},
+    {Trait::start_up, name,
+     R"(^<?std::(sys|thread)[^ ]*::(thread_start|__rust_begin_short_backtrace|spawn_unchecked))"},
+    {Trait::start_up, name, R"(^(__rust_try|<?(core|alloc)::.*call_once|<.* as .*FnOnce.*>::call_once))"},
+
+    {Trait::holds_user_code, name, R"(^profrt::region)"},
+    {Trait::mutex_wait, name, R"(lock_contended$)"},
+
+    {Trait::libtest, name, R"(^<?test::(bench::|types::Runnable))"},
+    // With line tables alone, an inlined function has no path.
+    {Trait::libtest_loop, name, R"(^(test::bench::)?ns_iter_inner(::)?(<.*>)?$)"},
+    {Trait::libtest_wrapper, name, R"(^\{closure)"},
+    {Trait::criterion, name, R"(^<?criterion::)"},
+    {Trait::criterion_loop, name, R"(^<?criterion::(bencher::)?Bencher((::)?<.*>)?>?::iter(_custom)?(::)?(<.*>)?$)"},
+    {Trait::criterion_batched_loop, name,
+     R"(^<?criterion::(bencher::)?Bencher((::)?<.*>)?>?::iter_batched(_ref)?(::)?(<.*>)?$)"},
+    {Trait::batch_routine, name, R"(::extend)"},
+    {Trait::batch_setup, name, R"(::collect)"},
+});
+
+}  // namespace
+
+const Language rust{.id = symbolize::Language::rust,
+                    .rules = rules,
+                    .region_api = "profrt::region, from the profrt crate",
+                    .definition = R"(\bfn {}\b)"};
+
+}  // namespace profrt::languages

@@ -1,0 +1,26 @@
+#include "report/model/title.h"
+
+#include <algorithm>
+#include <array>
+
+namespace profrt::model {
+
+std::string role_in_title(std::string_view command) {
+  constexpr std::array role_words{"archiver",  "autovacuum", "background",  "cache",     "checkpointer", "child",
+                                  "helper",    "launcher",   "listener",    "loader",    "logger",       "logical",
+                                  "main",      "manager",    "master",      "monitor",   "parallel",     "parent",
+                                  "pool",      "process",    "replication", "scheduler", "server",       "supervisor",
+                                  "walwriter", "worker",     "writer"};
+  const std::size_t end = command.find(' ');
+  if (end == 0 || end == std::string_view::npos || command[end - 1] != ':') return {};
+  std::string role;
+  for (command.remove_prefix(end); !command.empty();) {
+    const std::string_view word = command.substr(1, command.find(' ', 1) - 1);
+    if (std::ranges::count(role_words, word) == 0) break;
+    role.append(role.empty() ? ": " : " ").append(word);
+    command.remove_prefix(word.size() + 1);
+  }
+  return role;
+}
+
+}  // namespace profrt::model
