@@ -132,12 +132,13 @@ def test_a_profile_saved_by_the_first_version_still_opens(tree):
     assert folded.weight(lambda frames: frames[:4] == ["main", "ping", "pong", "spin"]) == about(100)
 
 
-def test_paths_are_merged_and_each_file_counts_once(phases, tree):
+def test_paths_are_merged_and_each_recording_counts_once(phases, tree):
     folder = phases.folder / "profrt-out"
     shutil.copytree(folder, tree.folder / "other")
-    once = tree.folded(folder, *folder.iterdir()).total
+    once = tree.folded(folder, *folder.iterdir(), "other").total
     assert once == phases.folded().total
-    assert abs(tree.folded(folder, "other").total - 2 * once) <= 1
+    tree.profile(phases.folder / "phases")
+    assert abs(tree.folded(folder, "profrt-out").total - once - tree.folded().total) <= 2
 
 
 def test_the_default_folder_is_spelled_as_for_the_runtime(phases, tree):

@@ -55,3 +55,16 @@ def test_a_saved_profile_that_has_them_does_not_pass_them_on(server):
     server.report("-o", "whole.profrtz", "--with-arguments")
     assert SECRET in server.report("whole.profrtz").stdout
     assert SECRET.encode() not in written(server, "html", "whole.profrtz")
+
+
+def test_a_title_is_shown_as_ps_shows_it_and_shared_only_as_far_as_it_names_a_role(tree):
+    tree.profile(tree.build("tests/programs/report/titled.c"), "x" * 40)
+    text = tree.report("--by", "process").stdout
+    assert "  titled: worker process " in text and "  titled: master process secret " in text
+    tree.report("-o", "out.profrtz")
+    shared = tree.report("out.profrtz", "--format", "json").stdout
+    for table in ("processes", "threads"):
+        assert {"titled: worker process", "titled: master process"} <= {
+            row["name"] for row in json.loads(shared)[table]
+        }
+    assert "secret" not in shared

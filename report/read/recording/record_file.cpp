@@ -107,6 +107,14 @@ std::optional<Record> RecordFile::record_at(std::uint64_t offset, RecordHeader h
   return std::nullopt;
 }
 
+std::optional<Record> RecordFile::record_of_lost_kind(std::uint64_t offset, RecordHeader header) {
+  if (is_lost_ || header.checksum == 0 || bytes_checked_in_vain_ > 4 * end_) return std::nullopt;
+  for (auto kind = static_cast<std::uint32_t>(format::RecordKind::command); kind > 0; --kind) {
+    if (auto record = record_at(offset, {header.size_and_kind | kind, header.checksum})) return record;
+  }
+  return std::nullopt;
+}
+
 std::optional<Record> RecordFile::next() {
   // What a writer had claimed but not finished when it was killed, or the file was read, is no damage.
   std::uint64_t unfinished_until = 0;
@@ -115,7 +123,9 @@ std::optional<Record> RecordFile::next() {
   for (std::string_view bytes; !(bytes = bytes_at(position_, sizeof(RecordHeader))).empty();) {
     RecordHeader header{};
     std::memcpy(&header, bytes.data(), sizeof header);
-    if (const std::optional<Record> record = record_at(position_, header)) {
+    if (const std::optional<Record> record = header.kind() == format::RecordKind::unfinished
+                                                 ? record_of_lost_kind(position_, header)
+                                                 : record_at(position_, header)) {
       position_ += header.size();
       is_lost_ = false;
       return record;

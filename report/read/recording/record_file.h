@@ -41,6 +41,8 @@ class RecordFile {
   /// Empty if the file does not have them all.
   std::string_view bytes_at(std::uint64_t offset, std::size_t size);
   std::optional<Record> record_at(std::uint64_t offset, format::RecordHeader header);
+  /// A record that lacks only its kind, which is stored last, is whole: its checksum tells the kind.
+  std::optional<Record> record_of_lost_kind(std::uint64_t offset, format::RecordHeader header);
 
   std::ifstream stream_;
   format::FileHeader header_{};

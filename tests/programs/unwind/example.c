@@ -17,6 +17,7 @@ __attribute__((noipa)) static void compute(int depth) {
 
 static void* work(void* name) {
   pthread_setname_np(pthread_self(), name);
+  profrt_label("worker", name);
   profrt_region_begin("work");
   for (int round = 0; round < 12; ++round) {
     profrt_region_begin(round % 2 == 0 ? "even" : "odd");

@@ -3,9 +3,9 @@ find_package(Threads REQUIRED)
 
 profrt_unit_test(
   recording_test
-  SOURCES damage_test.cpp files.cpp profile_file_test.cpp reader_test.cpp released_test.cpp
+  SOURCES chunks_test.cpp damage_test.cpp files.cpp profile_file_test.cpp reader_test.cpp released_test.cpp
           runs_test.cpp
-  LIBRARIES profrt_reader profrt_parts fmt::fmt Threads::Threads)
+  LIBRARIES profrt_pipeline profrt_parts fmt::fmt Threads::Threads)
 target_compile_definitions(recording_test PRIVATE PROFILES="${PROJECT_SOURCE_DIR}/tests/profiles")
 
 # tests/e2e/test_fuzz.py builds these with libFuzzer. Here they only meet the project's warnings and linters.

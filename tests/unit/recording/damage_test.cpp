@@ -44,6 +44,18 @@ class Victim {
   Contents whole_;
 };
 
+/// A counter's check has 8 bits, so one in 256 runs of junk within it makes another valid counter.
+bool passes_for_counters(const std::string& whole, const std::string& damaged) {
+  for (std::size_t place = 0; place < whole.size(); place += 8) {
+    std::array<std::uint64_t, 2> words{};
+    whole.copy(reinterpret_cast<char*>(words.data()), 8, place);
+    damaged.copy(reinterpret_cast<char*>(&words[1]), 8, place);
+    const bool are_counters = words[1] != 0 && format::Counter::unpack(words[0]) && format::Counter::unpack(words[1]);
+    if (words[0] != words[1] && !are_counters) return false;
+  }
+  return true;
+}
+
 template <typename Test>
 void for_each_profile(Test test) {
   std::size_t count = 0;
@@ -92,7 +104,7 @@ TEST_CASE("nor does a block of zeros, or a run of junk") {
         if (zeros && size < 140) continue;
         std::generate_n(damaged.data() + place, size, [&] { return zeros ? '\0' : static_cast<char>(random()); });
         INFO(size, " bytes at ", place, ", zeros: ", zeros);
-        victim.check(damaged);
+        if (!passes_for_counters(victim.bytes, damaged)) victim.check(damaged);
       }
     }
   });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -69,6 +70,19 @@ Sketch::Sketch(std::uint64_t cpu_ns_before_start, bool forked)
   add(RecordKind::module, {1U, 1U, "/bin/app", "", 0U, 0U, 0U, ""});
 }
 
+Sketch::Sketch(const std::vector<Field>& process)
+    : bytes_(raw(format::FileHeader{format::magic, 2, sizeof(format::FileHeader), {}})) {
+  add(RecordKind::process, process);
+}
+
+Sketch& Sketch::add_heap_site(const std::vector<Field>& fields, const format::HeapCounters& counters) {
+  add(RecordKind::heap_site, fields);
+  auto words = std::bit_cast<std::array<std::uint64_t, 6>>(counters);
+  for (std::uint64_t& word : words) word = format::Counter::pack(word);
+  bytes_.replace(bytes_.size() / 8 * 8 - sizeof words, sizeof words, raw(words));
+  return *this;
+}
+
 Sketch& Sketch::add(RecordKind kind, const std::vector<Field>& fields) {
   std::array<std::uint8_t, 1024> content{};
   recording::Encoder out(content);
@@ -80,9 +94,10 @@ Sketch& Sketch::add(RecordKind kind, const std::vector<Field>& fields) {
     }
   }
   const std::size_t size = (out.size() + 3) / 4 * 4;
-  const std::uint32_t word = format::RecordHeader::pack(sizeof(format::RecordHeader) + size, kind);
-  bytes_ +=
-      raw(format::RecordHeader{word, format::checksum(word, content.data(), size)}) + raw(content).substr(0, size);
+  const std::uint32_t word =
+      format::RecordHeader::pack(sizeof(format::RecordHeader) + size + format::changing_bytes(kind), kind);
+  bytes_ += raw(format::RecordHeader{word, format::checksum(word, content.data(), size)}) +
+            raw(content).substr(0, size + format::changing_bytes(kind));
   return set(format::Total::used_bytes, bytes_.size());
 }
 

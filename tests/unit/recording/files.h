@@ -35,8 +35,11 @@ class Sketch {
 
   /// It starts with a process record, and module 1.
   explicit Sketch(std::uint64_t cpu_ns_before_start = 0, bool forked = false);
+  /// Of version 2, with nothing after the process record.
+  explicit Sketch(const std::vector<Field>& process);
 
   Sketch& add(format::RecordKind kind, const std::vector<Field>& fields);
+  Sketch& add_heap_site(const std::vector<Field>& fields, const format::HeapCounters& counters);
   Sketch& set(format::Total total, std::uint64_t value);
   /// A stream's first sample, with one frame at `address` in module 1.
   Sketch& add_thread(std::uint64_t stream, std::uint64_t origin, std::uint64_t flags, std::uint64_t weight_ns,

@@ -56,5 +56,16 @@ TEST_CASE("a heap profile of version 1 opens whole") {
   CHECK(odd.live_bytes == 12 * 100'000);
 }
 
+TEST_CASE("a profile of version 2 opens whole, with all its modes") {
+  const reading::Recording recording = open_whole("v2-all.profrt", Mode::cpu).recording;
+  model::HeapValues heap;
+  for (const model::HeapValues& site : recording.heap_values) heap += site;
+  CHECK(heap.live_bytes / 100'000 == 24);
+  REQUIRE(recording.sample_types.size() == 6);
+  CHECK(recording.sample_types[0].stats.total / 1000 == 16800);
+  CHECK(recording.sample_types[1].stats.total / 1000 == 85081);
+  CHECK(recording.labels.size() == 2);
+}
+
 }  // namespace
 }  // namespace profrt::tests

@@ -1,0 +1,102 @@
+// What version 2 added: several modes, chunks, and names that come under several ids.
+
+#include <doctest/doctest.h>
+
+#include <fstream>
+
+#include "report/read/load.h"
+#include "report/transform/select.h"
+#include "tests/unit/recording/files.h"
+
+namespace profrt::tests {
+namespace {
+
+using format::RecordKind;
+using format::Total;
+using model::Metric;
+
+constexpr std::uint64_t ms = 1'000'000;
+
+/// One second of a recording in CPU and heap mode. It has thread 1, and a function `f` that is heap frame 1.
+Sketch chunk(std::uint64_t number, std::uint64_t loading_ns = 0) {
+  const std::uint64_t modes = set_of(format::Mode::cpu) | set_of(format::Mode::heap);
+  Sketch sketch(
+      {0U, 1000U, 0U, 1U, 0U, (number + 1) * 1000 * ms, 0U, loading_ns, 1U, 42U, 9U, "app", 0U, modes, 77U, number});
+  sketch.add(RecordKind::thread, {1U, 42U, 0U, "main", 1U}).add(RecordKind::function, {1U, 0U, "f"});
+  return sketch.add(RecordKind::heap_frame, {1U, 0U, 3U, 1U, 0U}).set(Total::duration_ns, 1000 * ms);
+}
+
+/// A sample of stream 1 in the interpreted function `function`.
+void add_sample(Sketch& sketch, std::uint64_t sequence, std::uint64_t weight, std::uint64_t region = 0,
+                std::uint64_t labels = 0, std::uint64_t function = 1) {
+  const std::uint64_t flags = format::interpreted | format::labelled;
+  sketch.add(RecordKind::sample, {1U, sequence, flags, 5U, weight, region, labels, 0U, 0U, 0U, 0U, 1U, function, 0U});
+}
+
+model::Profile load(const std::vector<Sketch>& files, std::optional<Metric> metric = {}) {
+  const Scratch scratch;
+  for (std::size_t i = 0; i < files.size(); ++i)
+    std::ofstream(scratch.folder() / (std::to_string(i) + ".profrt"), std::ios::binary) << files[i].bytes();
+  model::Profile profile = reading::load(reading::find_inputs({&scratch.folder(), 1}), {.metric = metric});
+  transform::sum_heap_values(profile);
+  CHECK(profile.warnings.empty());
+  return profile;
+}
+
+TEST_CASE("chunks add up in time as one process, and a shorter copy of one does not count") {
+  Sketch first = chunk(0);
+  Sketch second = chunk(1);
+  add_sample(first, 0, 1 * ms);
+  const Sketch copy = first;
+  add_sample(first, 1, 2 * ms);
+  add_sample(second, 0, 4 * ms);
+  const model::Profile profile = load({second, copy, first, copy});
+  CHECK(profile.stats().total == 7 * ms);
+  REQUIRE(profile.processes.size() == 1);
+  CHECK(profile.processes[0].duration_ns == 2000 * ms);
+  CHECK(profile.threads.size() == 1);
+}
+
+TEST_CASE("a recording's live heap is its last chunk's, and its peak the highest of any") {
+  const auto with_site = [](std::uint64_t number, std::uint64_t allocated, std::uint64_t live, std::uint64_t peak) {
+    return chunk(number).add_heap_site({1U, 1U, 0U, 5U, 0U}, {1, allocated, 1, live, peak, 0});
+  };
+  const model::Profile profile =
+      load({with_site(0, 100, 60, 70), with_site(1, 200, 30, 250), with_site(2, 400, 10, 90)}, Metric::peak_bytes);
+  CHECK(profile.heap == model::HeapValues{700, 3, 10, 250});
+  REQUIRE(profile.samples.size() == 1);
+  CHECK(profile.samples[0].time_ns == 1000 * ms);
+}
+
+TEST_CASE("time before the runtime started is the program's loading, and no loss") {
+  Sketch sketch = chunk(0, 3 * ms);
+  add_sample(sketch, 0, 10 * ms);
+  sketch.set(Total::cpu_ns, 14 * ms);
+  CHECK(read_all(sketch).weight_of("[program loading]") == 3 * ms);
+  const model::ProfileStats stats = load({sketch}).stats();
+  CHECK(stats.unsampled == 1 * ms);
+  CHECK(stats.sampled() == 10 * ms);
+}
+
+TEST_CASE("a region, a label or a function that comes under several ids is one") {
+  Sketch sketch = chunk(0);
+  sketch.add(RecordKind::function, {2U, 0U, "f"});
+  for (const std::uint64_t id : {1, 2}) {
+    sketch.add(RecordKind::region, {id, 0U, "bench:sort"}).add(RecordKind::label, {id, 0U, "tenant", "a"});
+    add_sample(sketch.add(RecordKind::iterations, {id, 10 * id, 0U}), id - 1, ms, id, id, id);
+  }
+  const reading::Recording recording = read_all(sketch).recording;
+  CHECK(recording.frames.size() == 1);
+  CHECK(recording.labels.size() == 1);
+  REQUIRE(recording.regions.size() == 1);
+  CHECK(recording.region_counts[0].entries == 20);
+}
+
+TEST_CASE("a thinned heap profile no longer claims to be exact") {
+  Sketch sketch = chunk(0);
+  sketch.add_heap_site({1U, 1U, 0U, 5U, 0U}, {1, 8, 1, 8, 8, 0}).set(Total::thinning, 4);
+  CHECK(load({sketch}, Metric::alloc_bytes).stats().heap_sample_bytes == 4);
+}
+
+}  // namespace
+}  // namespace profrt::tests
