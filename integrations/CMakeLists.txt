@@ -24,6 +24,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/profrt.pc" DESTINATION lib/pkgconfig)
 
 install(DIRECTORY rust lean DESTINATION share/profrt PATTERN target EXCLUDE PATTERN .lake EXCLUDE)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" DESTINATION share/doc/profrt OPTIONAL)
-install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md" DESTINATION share/doc/profrt OPTIONAL)
+install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md"
+              "${PROJECT_SOURCE_DIR}/CONTRIBUTING.md" DESTINATION share/doc/profrt OPTIONAL)
 
 include(cmake/packaging.cmake)

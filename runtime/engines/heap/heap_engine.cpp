@@ -189,7 +189,7 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
   Countdown& countdown = allocation.countdown;
   std::uint64_t mean_bytes = recording->settings().heap_sample_bytes;
   if (recording::Chunk* const chunk = recording->existing_chunk())
-    mean_bytes = std::min(mean_bytes * recording->thinning(*chunk), std::uint64_t{1} << 48);
+    mean_bytes *= std::min(recording->thinning(*chunk), std::uint64_t{1} << 20);
   if (countdown.mean_bytes == 0) [[unlikely]] {
     countdown.random = os::monotonic_ns() * 0x2545f4914f6cdd1d ^ reinterpret_cast<std::uintptr_t>(&countdown);
     draw_distance(countdown, mean_bytes);
