@@ -25,10 +25,10 @@ function(profrt_sources_in result)
 endfunction()
 
 # The parts with no hooks, which the unit tests link too.
-profrt_sources_in(parts arch context engines lean libc modules os recording signals stack threads unwind)
+profrt_sources_in(parts arch context engines lean libc modules os recording sandbox signals stack threads unwind)
 profrt_sources_in(hooks engines/heap/hooks)
 # The heap engine's entry is in assembly.
-set(entries arch/${profrt_cpu}/entry.S engines/heap/heap_engine.cpp)
+set(entries arch/${profrt_cpu}/entry.S arch/${profrt_cpu}/syscall_entry.S engines/heap/heap_engine.cpp)
 list(REMOVE_ITEM parts ${entries} ${hooks})
 profrt_runtime_objects(profrt_parts ${parts})
 
@@ -39,9 +39,12 @@ profrt_runtime_objects(profrt_process ${entries} base/memory_functions.cpp ${pro
 profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} base/memory_functions.cpp)
 
 # Every host carries all of this, so what runs only once for a process, a recording or a module is built for size.
-profrt_sources_in(cold libc)
+profrt_sources_in(cold libc sandbox signals)
+list(REMOVE_ITEM cold sandbox/bpf.cpp signals/fault_window.cpp)
 list(APPEND cold
      engines/cpu/clocks.cpp interpose/credentials.cpp interpose/dlclose.cpp interpose/exec.cpp interpose/limits.cpp
+     interpose/fork.cpp interpose/sandbox.cpp interpose/signals.cpp interpose/syscall.cpp process/confinement.cpp
+     process/signal_handlers.cpp process/threads.cpp recording/recording.cpp
      modules/loaded_functions.cpp modules/module_file.cpp process/copies.cpp process/environment.cpp
      process/lifecycle.cpp recording/console.cpp recording/folder.cpp recording/module_log.cpp
      recording/process_record.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp)

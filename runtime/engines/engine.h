@@ -16,8 +16,11 @@ class Engine {
  public:
   /// It runs in a recording that has any of `modes`.
   constexpr explicit Engine(format::ModeSet modes) noexcept : modes_(modes) {}
+  [[nodiscard]] bool runs_in(const recording::Settings& settings) const noexcept {
+    return (settings.modes.all & modes_) != 0;
+  }
   [[nodiscard]] bool runs_in(const recording::Recording& recording) const noexcept {
-    return (recording.settings().modes.all & modes_) != 0;
+    return runs_in(recording.settings());
   }
 
   /// Before the recording is on.
@@ -27,8 +30,9 @@ class Engine {
   /// On an attached thread, once it is bound and whenever its signals may have changed. `mask` is the one that it will
   /// go on with. Signal-safe.
   virtual void resume(recording::Recording&, threads::Thread&, os::SignalSet& /*mask*/) noexcept {}
-  /// Once the threads of the moment are attached. In a forked child that comes again, after `after_fork`.
-  virtual void start(recording::Recording&) noexcept {}
+  /// Once the threads of the moment are attached. In a forked child that comes again, after `after_fork`. If libc took
+  /// no part in that fork, its locks may be held for good.
+  virtual void start(recording::Recording&, bool /*may_call_libc*/) noexcept {}
 
   /// Writes what is still in memory, because the process may be about to end. `caller` may be null. Signal-safe.
   virtual void flush(recording::Recording&, threads::Thread* /*caller*/) noexcept {}

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "runtime/interpose/hooks.h"
 #include "runtime/libc/functions.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/state.h"
@@ -23,7 +24,23 @@ int change_user(uid_t real, uid_t effective, Call call) noexcept {
   return result;
 }
 
+template <typename Call>
+int change_root(Call call) noexcept {
+  before_losing_rights();
+  const int result = call();
+  after_losing_rights();
+  return result;
+}
+
 }  // namespace
+
+long change_credentials(const os::SystemCall& call, PassOn* next) noexcept {
+  const auto make = [&] { return static_cast<int>(next(call)); };
+  if (call.number == SYS_chroot || call.number == SYS_pivot_root) return change_root(make);
+  const auto real = static_cast<uid_t>(call.arguments[0]);
+  return change_user(real, call.number == SYS_setuid ? real : static_cast<uid_t>(call.arguments[1]), make);
+}
+
 }  // namespace profrt::process
 
 using namespace profrt;
@@ -50,10 +67,7 @@ extern "C" {
 }
 
 [[gnu::weak]] int chroot(const char* path) noexcept {
-  before_losing_rights();
-  const int result = libc::chroot(path);
-  after_losing_rights();
-  return result;
+  return change_root([&] { return libc::chroot(path); });
 }
 }
 #pragma GCC visibility pop

@@ -1,4 +1,4 @@
-// A new image inherits the signal mask and the ignored signals, so before exec they must be what the host believes.
+// A new image inherits the signal mask and the ignored signals, so before exec they must be as the host sees them.
 // It is also the last chance to bring the profile's totals up to date.
 
 #include <alloca.h>
@@ -10,11 +10,14 @@
 #include <cstdarg>
 #include <new>
 
+#include "runtime/interpose/hooks.h"
 #include "runtime/libc/functions.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/environment.h"
 #include "runtime/process/lifecycle.h"
+#include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
+#include "runtime/sandbox/probe.h"
 
 namespace profrt::process {
 namespace {
@@ -33,57 +36,100 @@ struct Exec {
     if (lookup == Lookup::path) return libc::execve(path, arguments, environment);
     // libc's execvpe searches with its own execve, so this hook runs once.
     if (lookup == Lookup::search) return libc::execvpe(path, arguments, environment);
-    return libc::with_errno(os::syscall(SYS_execveat, folder, path, arguments, environment, flags));
+    return libc::with_errno(arch::syscall(SYS_execveat, folder, path, arguments, environment, flags));
   }
 };
 
-int with_hosts_signals(const Exec& exec, char* const environment[]) noexcept {
-  if (!state.router.has_started()) return exec(environment);
-  // A thread that another has armed must be bound before it can stop its clocks.
-  update_this_thread();
-  threads::Thread* const thread = this_thread.thread;
-  os::SignalSet real_mask = 0;
-  {
-    os::SignalsBlocked blocked;
-    const recording::Recorder::Guard recording(state.recorder);
-    if (recording && cpu_engine.runs_in(*recording) && threads::attached_caller() != nullptr &&
-        state.router.is_own_process())
-      cpu_engine.stop_clocks(thread->get<cpu::CpuThread>());
-    real_mask = blocked.mask;
+/// Gives the calling thread the mask and the ignored signals that the host sees, for a new image to inherit.
+class HostsSignals {
+ public:
+  HostsSignals() noexcept {
+    if (!state.router.has_started()) return;
+    if (const threads::Thread* const thread = this_thread.thread) {
+      const os::SignalSet real = os::current_mask();
+      hidden_ = state.router.hosts_mask(thread->mask, real) & ~real;
+    }
+    if (hidden_ != 0) os::change_mask(SIG_BLOCK, hidden_);
+    state.router.before_exec();
   }
-  // A last sample has been let in by now, so none is left pending for the new image.
-  flush();
-  if (thread != nullptr) os::change_mask(SIG_SETMASK, state.router.hosts_mask(thread->mask, real_mask));
-  state.router.before_exec();
 
-  const int result = exec(environment);
-  state.router.after_failed_exec();
-  os::change_mask(SIG_SETMASK, real_mask);
-  after_failed_exec();
-  update_this_thread();
+  /// No destructor, since cancellation unwinds through some callers and the runtime has no cleanups.
+  void restore() const noexcept {
+    if (!state.router.has_started()) return;
+    state.router.after_failed_exec();
+    if (hidden_ != 0) os::change_mask(SIG_UNBLOCK, hidden_);
+  }
+
+ private:
+  os::SignalSet hidden_ = 0;
+};
+
+template <typename Start>
+auto with_hosts_signals(Start start) {
+  const HostsSignals signals;
+  const auto result = start();
+  signals.restore();
   return result;
 }
 
-/// The child takes the real mask and the really ignored signals with it.
-template <typename Spawn>
-int spawn_with_hosts_signals(Spawn spawn) noexcept {
-  signals::Router& router = state.router;
-  if (!router.has_started()) return spawn();
-  const os::SignalSet real = os::current_mask();
-  const threads::Thread* const thread = this_thread.thread;
-  const os::SignalSet hidden = thread != nullptr ? router.hosts_mask(thread->mask, real) & ~real : 0;
-  os::change_mask(SIG_BLOCK, hidden);
-  router.before_exec();
-  const int error = spawn();
-  router.after_failed_exec();
-  os::change_mask(SIG_UNBLOCK, hidden);
-  return error;
+/// A sample that stayed pending would end the new image.
+void silence_this_thread() noexcept {
+  if (!state.router.is_own_process()) return;
+  // A thread that another has armed must be bound before it can stop its clocks.
+  update_this_thread();
+  const os::SignalsBlocked blocked;
+  const recording::Recorder::Guard recording(state.recorder, recording::Recorder::Guard::Scope::no_file);
+  if (recording && cpu_engine.runs_in(*recording) && threads::attached_caller() != nullptr)
+    cpu_engine.stop_clocks(this_thread.thread->get<cpu::CpuThread>());
+  discard_pending_samples();
+}
+
+/// Calls `start(environment)`, with `entry` in place of the variable of its name.
+template <typename Start>
+[[gnu::noinline]] int with_variable(char* const environment[], std::string_view entry, Start start) noexcept {
+  const std::string_view prefix = base::first(entry, entry.find('=') + 1);
+  std::size_t count = 0;
+  while (environment[count] != nullptr) ++count;
+  auto** amended = static_cast<char**>(alloca((count + 2) * sizeof(char*)));
+  char** end = std::remove_copy_if(environment, environment + count, amended,
+                                   [&](std::string_view other) { return other.starts_with(prefix); });
+  *end++ = const_cast<char*>(entry.data());
+  *end = nullptr;
+  return start(amended);
+}
+
+/// A new image cannot read the filters that it inherits, and must try them. Where that would end it, it is told to
+/// leave profiling off.
+template <typename Start>
+int with_safe_environment(char* const environment[], Start start) noexcept {
+  if (sandbox::can_be_probed() || !asks_for_profile(environment)) return start(environment);
+  if (is_recording_here()) state.recorder.report(format::Diagnostic::sandboxed);
+  return with_variable(environment, "PROFRT=0", start);
+}
+
+int replace_image(const Exec& exec, char* const environment[]) noexcept {
+  return with_safe_environment(environment, [&](char* const safe[]) {
+    if (!state.router.has_started()) return exec(safe);
+    silence_this_thread();
+    flush();
+    const int result = with_hosts_signals([&] { return exec(safe); });
+    after_failed_exec();
+    update_this_thread();
+    return result;
+  });
+}
+
+int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
+          const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[],
+          bool searches) noexcept {
+  return with_safe_environment(environment, [&](char* const safe[]) {
+    return with_hosts_signals([&] { return libc::spawn(child, path, actions, attributes, arguments, safe, searches); });
+  });
 }
 
 /// After chdir, a new image with no profiled parent to learn from would put its profile in the wrong place. Only then
 /// does it get a variable that the host did not give it.
 [[gnu::noinline]] int exec_with_folder(char* const environment[], const Exec& exec) noexcept {
-  constexpr std::string_view prefix = "PROFRT_OUT=";
   base::Text<4200>* entry = nullptr;
   if (const recording::Recorder::Guard recording{state.recorder}) {
     // A daemon's parents are gone, or soon will be, so only a file under its own pid can tie the new image to this run.
@@ -92,36 +138,19 @@ int spawn_with_hosts_signals(Spawn spawn) noexcept {
     const std::string_view folder = recording->settings().folder.view();
     if (would_lose_folder(environment, folder, !is_daemon)) {
       entry = new (alloca(sizeof *entry)) base::Text<4200>;
-      *entry << prefix << folder;
+      *entry << "PROFRT_OUT=" << folder;
     }
   }
-  if (entry == nullptr) return with_hosts_signals(exec, environment);
-
-  std::size_t count = 0;
-  while (environment[count] != nullptr) ++count;
-  auto** amended = static_cast<char**>(alloca((count + 2) * sizeof(char*)));
-  char** end = std::remove_copy_if(environment, environment + count, amended,
-                                   [&](std::string_view other) { return other.starts_with(prefix); });
-  *end++ = const_cast<char*>(entry->c_str());
-  *end = nullptr;
-  return with_hosts_signals(exec, amended);
+  if (entry == nullptr) return replace_image(exec, environment);
+  return with_variable(environment, entry->view(), [&](char* const amended[]) { return replace_image(exec, amended); });
 }
 
 int exec_with(char* const environment[], const Exec& exec) noexcept {
-  if (is_recording_here()) return exec_with_folder(environment, exec);
-  return with_hosts_signals(exec, environment);
-}
-
-int exec_path(const char* path, char* const arguments[], char* const environment[]) noexcept {
-  return exec_with(environment, {Exec::Lookup::path, path, arguments});
+  return is_recording_here() ? exec_with_folder(environment, exec) : replace_image(exec, environment);
 }
 
 int exec_search(const char* file, char* const arguments[], char* const environment[] = environ) noexcept {
   return exec_with(environment, {Exec::Lookup::search, file, arguments});
-}
-
-int exec_at(int folder, const char* path, char* const arguments[], char* const environment[], int flags) noexcept {
-  return exec_with(environment, {Exec::Lookup::at_folder, path, arguments, folder, flags});
 }
 
 /// Calls `exec` with the arguments up to the null one as an array. `rest` is left after that.
@@ -140,6 +169,15 @@ int with_array(const char* first, va_list& rest, Call exec) noexcept {
 }
 
 }  // namespace
+
+int exec_path(const char* path, char* const arguments[], char* const environment[]) noexcept {
+  return exec_with(environment, {Exec::Lookup::path, path, arguments});
+}
+
+int exec_at(int folder, const char* path, char* const arguments[], char* const environment[], int flags) noexcept {
+  return exec_with(environment, {Exec::Lookup::at_folder, path, arguments, folder, flags});
+}
+
 }  // namespace profrt::process
 
 using namespace profrt;
@@ -173,15 +211,22 @@ extern "C" {
 
 [[gnu::weak]] int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
                               const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[]) {
-  return spawn_with_hosts_signals(
-      [&] { return libc::spawn(child, path, actions, attributes, arguments, environment, false); });
+  return spawn(child, path, actions, attributes, arguments, environment, false);
 }
 
 [[gnu::weak]] int posix_spawnp(pid_t* child, const char* file, const posix_spawn_file_actions_t* actions,
                                const posix_spawnattr_t* attributes, char* const arguments[],
                                char* const environment[]) {
-  return spawn_with_hosts_signals(
-      [&] { return libc::spawn(child, file, actions, attributes, arguments, environment, true); });
+  return spawn(child, file, actions, attributes, arguments, environment, true);
+}
+
+// libc's own go round the hooks above. notifications.c makes the first one `system`.
+int profrt_on_system(const char* command) {
+  return with_hosts_signals([&] { return libc::system(command); });
+}
+
+[[gnu::weak]] FILE* popen(const char* command, const char* mode) {
+  return with_hosts_signals([&] { return libc::popen(command, mode); });
 }
 
 [[gnu::weak]] int execl(const char* path, const char* first, ...) noexcept {

@@ -13,7 +13,7 @@ extern "C" {
   process::note_exit();
   static constinit libc::NextFunction<void(int)> next;
   if (void (*const exit)(int) = next.get("_exit", nullptr, nullptr)) exit(status);
-  for (;;) os::syscall(SYS_exit_group, status);
+  for (;;) arch::syscall(SYS_exit_group, status);
 }
 
 [[gnu::weak]] void _Exit(int status) noexcept { _exit(status); }

@@ -2,14 +2,20 @@
 
 #include <sys/resource.h>
 
+#include "runtime/interpose/hooks.h"
 #include "runtime/libc/functions.h"
+#include "runtime/process/lifecycle.h"
 #include "runtime/process/state.h"
 
 namespace profrt::process {
-namespace {
 
 int change_limit(pid_t process, int resource, const void* wanted, void* before) noexcept {
-  const long result = os::syscall(SYS_prlimit64, process, resource, wanted, before);
+  // A sandbox takes away descriptors and file sizes before it installs its filter.
+  const auto limit = reinterpret_cast<std::uintptr_t>(wanted);
+  if ((resource == RLIMIT_NOFILE || resource == RLIMIT_FSIZE) && process == 0 && is_recording_here() &&
+      os::is_readable(limit, sizeof(rlimit)) && os::peek<rlimit>(limit).rlim_max <= 3)
+    before_losing_rights();
+  const long result = arch::syscall(SYS_prlimit64, process, resource, wanted, before);
   if (resource == RLIMIT_AS && wanted != nullptr && is_recording_here()) {
     const recording::Recorder::Guard recording(state.recorder);
     if (recording::Chunk* const chunk = recording ? recording->existing_chunk() : nullptr)
@@ -18,7 +24,6 @@ int change_limit(pid_t process, int resource, const void* wanted, void* before) 
   return libc::with_errno(result);
 }
 
-}  // namespace
 }  // namespace profrt::process
 
 using profrt::process::change_limit;

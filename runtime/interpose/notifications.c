@@ -1,4 +1,4 @@
-// The host's calls that can ask for a SIGEV_THREAD notification.
+// The hooks that only a dynamic program gets: the calls that can ask for a SIGEV_THREAD notification, and two more.
 //
 // They are an object of their own, which libprofrt.a leaves out: in a static program they would keep the linker from
 // taking libc's. It has only weak symbols, so it can be linked twice.
@@ -19,8 +19,8 @@ static void* find_next(void** known, const char* name) {
   return function;
 }
 
-#define RETURN_NEXT(name, ...)                                      \
-  static void* known;                                               \
+#define RETURN_NEXT(name, ...)                                                \
+  static void* known;                                                         \
   __typeof__(name)* const next = (__typeof__(name)*)find_next(&known, #name); \
   return next != NULL ? next(__VA_ARGS__) : -1
 
@@ -34,6 +34,13 @@ static struct sigevent* substitute_in_copy(const struct sigevent* event, struct 
 
 #pragma GCC visibility push(default)
 
+// In fork.cpp and exec.cpp.
+pid_t profrt_on_fork(void);
+int profrt_on_system(const char* command);
+
+__attribute__((weak)) pid_t _Fork(void) { return profrt_on_fork(); }
+__attribute__((weak)) int system(const char* command) { return profrt_on_system(command); }
+
 __attribute__((weak)) int timer_create(clockid_t clock, struct sigevent* event, timer_t* timer) {
   struct sigevent copy;
   RETURN_NEXT(timer_create, clock, substitute_in_copy(event, &copy), timer);
@@ -46,26 +53,27 @@ __attribute__((weak)) int mq_notify(mqd_t queue, const struct sigevent* event) {
 
 // libc reads a request's event from the host's own block when it completes. With LIO_WAIT the list's event is ignored,
 // and need not be valid.
-#define AIO_HOOKS(suffix)                                                                          \
-  __attribute__((weak)) int aio_read##suffix(struct aiocb##suffix* request) {                      \
-    profrt_substitute_notification(&request->aio_sigevent, 1);                                     \
-    RETURN_NEXT(aio_read##suffix, request);                                                        \
-  }                                                                                                \
-  __attribute__((weak)) int aio_write##suffix(struct aiocb##suffix* request) {                     \
-    profrt_substitute_notification(&request->aio_sigevent, 1);                                     \
-    RETURN_NEXT(aio_write##suffix, request);                                                       \
-  }                                                                                                \
-  __attribute__((weak)) int aio_fsync##suffix(int how, struct aiocb##suffix* request) {            \
-    profrt_substitute_notification(&request->aio_sigevent, 1);                                     \
-    RETURN_NEXT(aio_fsync##suffix, how, request);                                                  \
-  }                                                                                                \
+#define AIO_HOOKS(suffix)                                                                                   \
+  __attribute__((weak)) int aio_read##suffix(struct aiocb##suffix* request) {                               \
+    profrt_substitute_notification(&request->aio_sigevent, 1);                                              \
+    RETURN_NEXT(aio_read##suffix, request);                                                                 \
+  }                                                                                                         \
+  __attribute__((weak)) int aio_write##suffix(struct aiocb##suffix* request) {                              \
+    profrt_substitute_notification(&request->aio_sigevent, 1);                                              \
+    RETURN_NEXT(aio_write##suffix, request);                                                                \
+  }                                                                                                         \
+  __attribute__((weak)) int aio_fsync##suffix(int how, struct aiocb##suffix* request) {                     \
+    profrt_substitute_notification(&request->aio_sigevent, 1);                                              \
+    RETURN_NEXT(aio_fsync##suffix, how, request);                                                           \
+  }                                                                                                         \
   __attribute__((weak)) int lio_listio##suffix(int mode, struct aiocb##suffix* const requests[], int count, \
-                                               struct sigevent* event) {                           \
-    for (int index = 0; index < count; ++index) {                                                  \
-      if (requests[index] != NULL) profrt_substitute_notification(&requests[index]->aio_sigevent, 1); \
-    }                                                                                              \
-    struct sigevent copy;                                                                          \
-    RETURN_NEXT(lio_listio##suffix, mode, requests, count, substitute_in_copy(mode == LIO_NOWAIT ? event : NULL, &copy)); \
+                                               struct sigevent* event) {                                    \
+    for (int index = 0; index < count; ++index) {                                                           \
+      if (requests[index] != NULL) profrt_substitute_notification(&requests[index]->aio_sigevent, 1);       \
+    }                                                                                                       \
+    struct sigevent copy;                                                                                   \
+    RETURN_NEXT(lio_listio##suffix, mode, requests, count,                                                  \
+                substitute_in_copy(mode == LIO_NOWAIT ? event : NULL, &copy));                              \
   }
 
 AIO_HOOKS()

@@ -1,29 +1,67 @@
 // The host's calls that set handlers, masks and alternate stacks. While nothing is being recorded they go straight on.
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
 #include <cerrno>
 
+#include "runtime/arch/system_interface.h"
+#include "runtime/interpose/hooks.h"
 #include "runtime/libc/functions.h"
+#include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
+#include "runtime/signals/fault_window.h"
+
+extern "C" [[gnu::weak, gnu::visibility("default")]] sighandler_t __interceptor_signal(int, sighandler_t);
 
 namespace profrt::process {
-namespace {
 
-int change_action(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
-  signals::Router& router = state.router;
-  if (!router.has_started()) return libc::sigaction(signal, wanted, before);
-  const int result = router.change_action(signal, wanted, before, libc::sigaction);
+int change_action(int signal, const struct sigaction* wanted, struct sigaction* before,
+                  signals::SigactionFunction next) noexcept {
+  if (!state.router.has_started()) return next(signal, wanted, before);
+  const int result = state.router.change_action(signal, wanted, before, next);
   update_this_thread();
+  release_unused_signals();
   return result;
 }
 
-int change_mask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
+int change_mask(int how, const sigset_t* wanted, sigset_t* before, signals::SigmaskFunction next) noexcept {
+  if (!state.router.has_started()) return next(how, wanted, before);
+  if (wanted != nullptr && how != SIG_UNBLOCK && (os::bits(*wanted) & os::set_of(SIGBUS)) != 0)
+    signals::note_that_thread_blocks_faults();
   // First too, because the signal that the clocks still send may be about to be really blocked.
   update_this_thread();
   threads::Thread* const thread = this_thread.thread;
-  if (thread == nullptr) return libc::pthread_sigmask(how, wanted, before);
-  const int error = state.router.change_mask(thread->mask, how, wanted, before, libc::pthread_sigmask);
+  if (thread == nullptr) return next(how, wanted, before);
+  const int error = state.router.change_mask(thread->mask, how, wanted, before, next);
   update_this_thread();
   return error;
+}
+
+int change_alternate_stack(const stack_t* wanted, stack_t* before) noexcept {
+  threads::Thread* const thread = this_thread.thread;
+  if (thread == nullptr || !os::may_call(SYS_sigaltstack, wanted, before)) return libc::sigaltstack(wanted, before);
+  if (wanted != nullptr && !state.router.is_own_process()) {
+    // A child of vfork shares our notes with its parent. It takes no samples, so the kernel can have the host's stack.
+    (void)signals::AlternateStack(thread->signal_stack).uninstall();
+    return libc::sigaltstack(wanted, before);
+  }
+  return libc::with_errno(thread->signal_stack.change(wanted, before));
+}
+
+namespace {
+
+int change_action(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
+  if (wanted == nullptr || !state.router.has_started())
+    return process::change_action(signal, wanted, before, libc::sigaction);
+  struct sigaction action = *wanted;
+  action.sa_flags |= arch::libcs_action_flags;
+  return process::change_action(signal, &action, before, libc::sigaction);
+}
+
+int change_mask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
+  return process::change_mask(how, wanted, before, libc::pthread_sigmask);
 }
 
 using Signal = sighandler_t(int, sighandler_t);
@@ -32,7 +70,7 @@ using Signal = sighandler_t(int, sighandler_t);
 /// what siginterrupt was told.
 sighandler_t set_handler(int signal, sighandler_t handler, int flags, Signal* next) noexcept {
   struct sigaction before{};
-  if (next != nullptr && !state.router.is_claimed(signal)) {
+  if (next != nullptr && !state.router.is_intercepted(signal)) {
     if (!state.router.has_started() || change_action(signal, nullptr, &before) != 0) return next(signal, handler);
     return next(signal, handler) == SIG_ERR ? SIG_ERR : before.sa_handler;
   }
@@ -67,7 +105,8 @@ int change_short_mask(int how, int signals) noexcept {
 
 /// Returns whether it was blocked, or -1 with errno set.
 int change_one_in_mask(int how, int signal) noexcept {
-  if (signal < 1 || signal > os::last_signal || signal == 32 || signal == 33) return libc::with_errno(-EINVAL);
+  if (signal < 1 || signal > os::last_signal || (os::set_of(signal) & libc::reserved_signals) != 0)
+    return libc::with_errno(-EINVAL);
   sigset_t wanted{};
   sigset_t before{};
   os::bits(wanted) = os::set_of(signal);
@@ -135,15 +174,19 @@ int sigprocmask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
   return libc::with_errno(-change_mask(how, wanted, before));
 }
 
-int sigaltstack(const stack_t* wanted, stack_t* before) noexcept {
-  profrt::threads::Thread* const thread = this_thread.thread;
-  if (thread == nullptr) return libc::sigaltstack(wanted, before);
-  if (wanted != nullptr && !state.router.is_own_process()) {
-    // A child of vfork shares our notes with its parent. It takes no samples, so the kernel can have the host's stack.
-    (void)profrt::signals::ThreadStack(thread->signal_stack).uninstall();
-    return libc::sigaltstack(wanted, before);
-  }
-  return libc::with_errno(thread->signal_stack.change(wanted, before));
-}
+int sigaltstack(const stack_t* wanted, stack_t* before) noexcept { return change_alternate_stack(wanted, before); }
 }
 #pragma GCC visibility pop
+
+bool profrt::process::are_signal_hooks_in_effect() noexcept {
+  // A static program has no symbols to look up, and the linker has taken ours unless the host defines the name itself.
+  const os::AddressRange own = libc::own_image().extent();
+  const auto is_ours = [&](const char* name) {
+    const auto address = reinterpret_cast<std::uintptr_t>(libc::find_permanent_symbol(name));
+    return address == 0 || own.contains(address);
+  };
+  // A sanitizer that is linked in has a `signal` of its own, which goes round our sigaction.
+  const bool is_displaced = &__interceptor_signal != nullptr ||
+                            reinterpret_cast<void*>(&syscall) != reinterpret_cast<void*>(&profrt_own_syscall);
+  return !is_displaced && std::ranges::all_of(std::array{"sigaction", "signal", "sigprocmask", "syscall"}, is_ours);
+}

@@ -30,7 +30,7 @@ int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*r
     entry->start_routine = routine;
     entry->start_argument = argument;
   }
-  // The new thread inherits the real mask, and learns from it what the host believes.
+  // The new thread inherits the real mask, and learns from it the virtual one.
   os::SignalSet hidden = 0;
   if (const threads::Thread* const creator = this_thread.thread) {
     const os::SignalSet real = os::current_mask();

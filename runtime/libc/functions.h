@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 
 #include "runtime/libc/loader.h"
 
@@ -63,6 +64,14 @@ int execvpe(const char* file, char* const arguments[], char* const environment[]
 int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
           const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[],
           bool searches) noexcept;
+/// Cancellation unwinds through these two.
+int system(const char* command);
+FILE* popen(const char* command, const char* mode);
+
+int clone(int (*routine)(void*), void* stack, int flags, void* argument, pid_t* parent_tid, void* tls,
+          pid_t* child_tid) noexcept;
+/// _Fork, which runs no atfork handler.
+pid_t bare_fork() noexcept;
 
 /// Sets errno from a system call's result, and returns what libc would.
 int with_errno(long result) noexcept;

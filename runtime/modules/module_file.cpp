@@ -8,11 +8,11 @@
 
 #include "format/fingerprint.h"
 #include "runtime/libc/loader.h"
-#include "runtime/modules/sandbox.h"
 #include "runtime/os/birth_time.h"
 #include "runtime/os/file.h"
 #include "runtime/os/proc.h"
 #include "runtime/os/time.h"
+#include "runtime/sandbox/needs.h"
 
 namespace profrt::modules {
 namespace {
@@ -41,7 +41,7 @@ void read_mapping_link(os::AddressRange range, base::Path& path) noexcept {
   base::Text<64> link;
   ((link << "/proc/self/map_files/").append_hex(range.low) << "-").append_hex(range.high);
   path.clear();
-  if (!may_be_sandboxed) os::read_link(link.c_str(), path);
+  os::read_link(link.c_str(), path);
 }
 
 /// The first segment is nearly always a mapping of its own. Unlike the list, its link is as quick however many there
@@ -71,7 +71,7 @@ bool may_be_copied_up(const os::File& file, std::uint64_t since_unix_ns) noexcep
 
 /// Whether `file` is the one that is mapped at `address`. No value if /proc does not tell.
 std::optional<bool> is_mapped_at(const os::File& file, std::uintptr_t address) noexcept {
-  if (may_be_sandboxed) return std::nullopt;
+  if (!sandbox::can(sandbox::Need::inspecting_files)) return std::nullopt;
   void* const page = os::map_or_null(os::page_size(), PROT_READ, MAP_PRIVATE, file.descriptor());
   std::optional<os::FileId> loaded;
   std::optional<os::FileId> opened;
@@ -139,7 +139,7 @@ bool is_loaded_file(const os::File& file, const struct stat& status, std::string
 /// Fills in `found` if `path` leads to the file that was loaded. Outside a sandbox it opens only a regular file.
 bool try_path(const char* path, const Module& module, std::uint64_t known_loaded_unix_ns, bool wants_identity,
               ModuleFile& found) noexcept {
-  const bool is_sandboxed = may_be_sandboxed;
+  const bool is_sandboxed = !sandbox::can(sandbox::Need::inspecting_files);
   // The report checks a build id for itself.
   const bool has_id = !module.code.elf.build_id().empty();
   if (is_sandboxed && has_id) return true;
@@ -206,7 +206,8 @@ void find_mapped_path(const os::ElfImage& image, base::Path& path) noexcept {
       return false;
     });
   }
-  if (path.view().ends_with(os::deleted_suffix) && (may_be_sandboxed || !is_regular(path.c_str())))
+  if (path.view().ends_with(os::deleted_suffix) &&
+      (!sandbox::can(sandbox::Need::inspecting_files) || !is_regular(path.c_str())))
     path.remove_suffix(os::deleted_suffix.size());
 }
 
@@ -240,7 +241,7 @@ void find_file(ModuleTable& table, const Module& module, std::uint64_t known_loa
 
   // It may have been moved, or a link to it switched.
   base::Path mapped;
-  if (!may_be_sandboxed) find_mapped_path(module.code.elf, mapped);
+  find_mapped_path(module.code.elf, mapped);
   file.is_gone = mapped.view().empty() || mapped.view() == file.path.view() || !leads_to_it(mapped.c_str());
   if (!file.is_gone || !wants_identity) return;
   if (module.kind == Module::Kind::main_program && leads_to_it(own_executable)) return file.real_path.clear();

@@ -5,10 +5,11 @@
 #include "format/hash.h"
 #include "runtime/libc/loader.h"
 #include "runtime/modules/module_file.h"
-#include "runtime/modules/sandbox.h"
 #include "runtime/os/file.h"
 #include "runtime/os/scratch_stack.h"
 #include "runtime/os/time.h"
+#include "runtime/sandbox/needs.h"
+#include "runtime/sandbox/probe.h"
 
 namespace profrt::modules {
 namespace {
@@ -42,8 +43,8 @@ constexpr std::uint64_t no_file_stamp = 2;
 
 /// Changes with the file that the library was loaded from. Never 0.
 std::uint64_t file_stamp_of(const os::ElfImage& image, const char* name) noexcept {
-  look_for_new_filter();
-  if (may_be_sandboxed) return no_file_stamp;
+  sandbox::look_for_new_filters();
+  if (!sandbox::can(sandbox::Need::inspecting_files)) return no_file_stamp;
   std::optional<struct stat> status;
   if (is_fixed_name(name)) {
     status = os::status_of(name);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <linux/futex.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -16,7 +18,9 @@ class Backoff {
   [[gnu::noinline]] void sleep() noexcept {
     const std::uint64_t pause_ns = std::clamp<std::uint64_t>(slept_ns_, 20'000, 20'000'000);
     const timespec pause = {0, static_cast<long>(pause_ns)};
-    os::syscall(SYS_nanosleep, &pause, nullptr);
+    // Far fewer seccomp filters forbid the second way.
+    if (const int word = 0; os::syscall(SYS_nanosleep, &pause, nullptr) == -EPERM)
+      os::syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, word, &pause);
     slept_ns_ += pause_ns;
   }
 

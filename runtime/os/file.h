@@ -51,9 +51,10 @@ inline void read_link(const char* link, base::Path& target) noexcept {
 /// A descriptor for the length of one scope: the host must never find one of ours. Signal-safe.
 class File {
  public:
+  static constexpr int own_flags = O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+
   explicit File(const char* path, int flags = O_RDONLY, int mode = 0) noexcept
-      : descriptor_(static_cast<int>(
-            os::syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode))) {}
+      : descriptor_(static_cast<int>(os::syscall(SYS_openat, AT_FDCWD, path, flags | own_flags, mode))) {}
   ~File() {
     if (is_open()) os::syscall(SYS_close, descriptor_);
   }

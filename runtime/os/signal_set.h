@@ -17,9 +17,16 @@ inline constexpr SignalSet all_signals = ~SignalSet{0};
 
 [[nodiscard]] constexpr SignalSet set_of(int signal) noexcept { return SignalSet{1} << (signal - 1); }
 
+/// Whether a thread with this mask is in the midst of the runtime's work, or for a moment of libc's.
+[[nodiscard]] constexpr bool is_runtimes_mask(SignalSet mask) noexcept {
+  return (mask | set_of(SIGKILL) | set_of(SIGSTOP) | set_of(SIGBUS) | set_of(SIGSTKFLT)) == all_signals;
+}
+
 /// The part of libc's larger set that the kernel looks at.
-[[nodiscard]] inline unsigned long& bits(sigset_t& set) noexcept { return set.__val[0]; }
-[[nodiscard]] inline SignalSet bits(const sigset_t& set) noexcept { return set.__val[0]; }
+[[nodiscard]] inline unsigned long& bits(sigset_t& set) noexcept { return *reinterpret_cast<unsigned long*>(&set); }
+[[nodiscard]] inline SignalSet bits(const sigset_t& set) noexcept {
+  return *reinterpret_cast<const unsigned long*>(&set);
+}
 
 /// Returns the mask as it was.
 inline SignalSet change_mask(int how, SignalSet signals) noexcept {
@@ -42,14 +49,21 @@ inline bool take_pending(SignalSet signals, siginfo_t* info = nullptr) noexcept 
   return os::syscall(SYS_rt_sigtimedwait, &signals, info, &no_wait, sizeof signals) > 0;
 }
 
-/// Blocks every signal for a scope. `mask` is what the thread has afterwards, and may be changed.
+/// Blocks every signal for a scope but SIGBUS, which a write to a profile may raise, and which our handler defers if
+/// it was sent. `mask` is what the thread has afterwards, and may be changed.
 struct SignalsBlocked {
-  SignalsBlocked() noexcept : mask(change_mask(SIG_BLOCK, all_signals)) {}
-  ~SignalsBlocked() { change_mask(SIG_SETMASK, mask); }
+  SignalsBlocked() noexcept {
+    const SignalSet signals = all_signals & ~set_of(SIGBUS);
+    is_in_force = os::syscall(SYS_rt_sigprocmask, SIG_BLOCK, &signals, &mask, sizeof signals) == 0;
+  }
+  ~SignalsBlocked() {
+    if (is_in_force) change_mask(SIG_SETMASK, mask);
+  }
   SignalsBlocked(const SignalsBlocked&) = delete;
   SignalsBlocked& operator=(const SignalsBlocked&) = delete;
 
-  SignalSet mask;
+  SignalSet mask = 0;
+  bool is_in_force;  ///< False if a seccomp filter forbids it.
 };
 
 }  // namespace profrt::os

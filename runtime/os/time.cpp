@@ -23,14 +23,22 @@ ClockFunction find_clock_function() noexcept {
   return function != nullptr ? reinterpret_cast<ClockFunction>(function) : clock_by_system_call;
 }
 
+constinit std::atomic<bool> is_fine_clock_distrusted{false};
+
 }  // namespace
+
+void distrust_fine_clock() noexcept { is_fine_clock_distrusted = true; }
 
 std::uint64_t monotonic_ns() noexcept {
   static constinit std::atomic<ClockFunction> known{nullptr};
   ClockFunction function = known.load(std::memory_order_relaxed);
   if (function == nullptr) known.store(function = find_clock_function(), std::memory_order_relaxed);
   timespec time{};
-  function(CLOCK_MONOTONIC, &time);
+  if (!is_fine_clock_distrusted.load(std::memory_order_relaxed)) [[likely]] {
+    function(CLOCK_MONOTONIC, &time);
+  } else if (clock_by_system_call(CLOCK_MONOTONIC, &time) != 0) {
+    function(CLOCK_MONOTONIC_COARSE, &time);
+  }
   return to_ns(time);
 }
 

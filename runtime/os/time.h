@@ -47,5 +47,7 @@ enum class CpuClock : std::uint8_t { user_and_kernel_ticks = 0, user_ticks = 1, 
 
 /// CLOCK_MONOTONIC, without a system call where the vDSO has it.
 [[nodiscard]] std::uint64_t monotonic_ns() noexcept;
+/// From now on that asks the kernel, or else reads the coarse clock: the vDSO's way to the fine one may be fatal.
+void distrust_fine_clock() noexcept;
 
 }  // namespace profrt::os

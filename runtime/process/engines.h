@@ -8,6 +8,7 @@
 #include "runtime/engines/cpu/cpu_engine.h"
 #include "runtime/engines/heap/heap_engine.h"
 #include "runtime/engines/wall/wall_clock_sampler.h"
+#include "runtime/sandbox/needs.h"
 
 namespace profrt::process {
 
@@ -21,6 +22,11 @@ extern constinit heap::HeapEngine heap_engine;
 constexpr std::array<engines::Engine*, 3> all_engines = {&cpu_engine, &wall_engine, &heap_engine};
 /// By format::Mode.
 constexpr std::array<std::string_view, 3> mode_names = {"cpu", "wall", "heap"};
+
+/// What a thread must be allowed if it is to be recorded.
+[[nodiscard]] inline sandbox::Need needs_of(const recording::Settings& settings) noexcept {
+  return cpu_engine.runs_in(settings) ? sandbox::Need::signals | sandbox::Need::cpu_clocks : sandbox::Need::signals;
+}
 
 /// Calls `visit(Engine&)` for each that runs in the recording.
 template <typename Visit>

@@ -129,15 +129,20 @@ void make_absolute(std::string_view folder, base::Path& path) noexcept {
   return !parent_stays || !find_folder_of_parent(path);
 }
 
+std::string_view value_in(char* const environment[], std::string_view name) noexcept {
+  for (char* const* entry = environment; entry != nullptr && *entry != nullptr; ++entry) {
+    if (**entry != name[0]) continue;
+    std::string_view value = *entry;
+    if (base::take_field(value, '=') == name) return value;
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string_view variable(std::string_view name) noexcept {
-  for (char** entry = libc::environment(); entry != nullptr && *entry != nullptr; ++entry) {
-    if (**entry != name[0]) continue;
-    std::string_view value = *entry;
-    if (base::take_field(value, '=') == name) return libc::auxiliary_value(AT_SECURE) == 0 ? value : std::string_view();
-  }
-  return {};
+  const std::string_view value = value_in(libc::environment(), name);
+  return value.empty() || libc::auxiliary_value(AT_SECURE) == 0 ? value : std::string_view();
 }
 
 bool means_off(std::string_view value) noexcept { return is_one_of(value, {"", "0", "false", "off", "no"}); }
@@ -163,18 +168,13 @@ void complain(recording::Console& console, std::string_view name, std::string_vi
   console.say(message.view());
 }
 
+bool asks_for_profile(char* const environment[]) noexcept { return !means_off(value_in(environment, "PROFRT")); }
+
 bool would_lose_folder(char* const environment[], std::string_view folder, bool parent_stays) noexcept {
-  bool is_on = false;
-  std::string_view named;
-  for (char* const* entry = environment; entry != nullptr && *entry != nullptr; ++entry) {
-    std::string_view value = *entry;
-    const std::string_view name = base::take_field(value, '=');
-    if (name == "PROFRT") is_on = !means_off(value);
-    if (name == "PROFRT_OUT") named = trim(value);
-  }
+  std::string_view named = trim(value_in(environment, "PROFRT_OUT"));
   if (named.empty()) named = "profrt-out";
   while (named.size() > 1 && named.ends_with('/')) named.remove_suffix(1);
-  if (!is_on || named.starts_with('/') || !folder.ends_with(named)) return false;
+  if (!asks_for_profile(environment) || named.starts_with('/') || !folder.ends_with(named)) return false;
   return is_elsewhere_now(named, folder, parent_stays);
 }
 

@@ -29,4 +29,7 @@ void read_settings(recording::Settings& settings, std::string_view folder, recor
 /// because the current folder has changed. Signal-safe.
 [[nodiscard]] bool would_lose_folder(char* const environment[], std::string_view folder, bool parent_stays) noexcept;
 
+/// Whether a runtime that starts with this environment would record. Signal-safe.
+[[nodiscard]] bool asks_for_profile(char* const environment[]) noexcept;
+
 }  // namespace profrt::process

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "runtime/libc/functions.h"
 #include "runtime/libc/launcher_time.h"
 #include "runtime/libc/loader.h"
 #include "runtime/libc/process.h"
@@ -16,6 +17,7 @@
 #include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
 #include "runtime/recording/folder.h"
+#include "runtime/sandbox/probe.h"
 
 extern "C" [[gnu::visibility("default")]] int __cxa_atexit(void (*)(void*), void*, void*) noexcept;
 
@@ -33,14 +35,12 @@ constexpr std::uint64_t timeout_ns = 5 * os::ns_per_second;
 enum class Occasion : std::uint8_t { program_start, later };
 
 /// What is done once, however many recordings follow.
-void prepare(const Settings& settings) noexcept {
+void prepare() noexcept {
   if (std::exchange(state.is_prepared, true)) return;
   stack::CodeMap& code = state.recorder.shared.code;
   state.first_session = os::syscall(SYS_getsid, 0);
-  libc::pin_own_library();
-  code.libunwind.load();
+  if (sandbox::can(sandbox::Need::loading_libraries)) code.libunwind.load();
   code.lean.find();
-  start_routing_signals(settings.signal);
 }
 
 void append_quoted(recording::Message& message, std::string_view word) noexcept {
@@ -97,7 +97,7 @@ bool start(recording::Modes modes, std::string_view folder, Occasion occasion) n
     if (state.forks_under_way == 0 || backoff.slept_ns() >= os::ns_per_second) break;
     lock.reset();
   }
-  if (state.recorder.is_on() || (state.is_prepared && !state.router.is_own_process())) return false;
+  if (state.recorder.is_on() || (state.router.has_started() && !state.router.is_own_process())) return false;
   if (state.recorder.has_recording() && !finish_recording()) return false;
 
   Settings settings;
@@ -105,23 +105,32 @@ bool start(recording::Modes modes, std::string_view folder, Occasion occasion) n
   read_settings(settings, folder, shared.console);
   if (shared.code.initial_sp == 0) shared.code.initial_sp = libc::initial_stack_pointer();
   const auto launcher_ns = occasion == Occasion::program_start ? std::optional(libc::launcher_cpu_ns()) : std::nullopt;
-  Recording* const recording = Recording::create(shared, settings, launcher_ns);
+  if (!sandbox::can(sandbox::Need::new_recording | needs_of(settings))) {
+    shared.console.say(format::text_of(format::Diagnostic::sandboxed));
+    return false;
+  }
+  if (!state.router.has_started()) libc::pin_own_library();
+  start_routing_signals();
+  Recording* const recording = [&] {
+    const signals::FaultWindow window;
+    return Recording::create(shared, settings, launcher_ns);
+  }();
   if (recording == nullptr) return false;
   if (settings.starts_paused || occasion == Occasion::later) shared.is_paused = settings.starts_paused;
-  prepare(settings);
+  prepare();
   for_each_engine(*recording, [&](Engine& engine) { engine.prepare(*recording); });
 
   os::SignalsBlocked blocked;
   attach_all_threads(*recording, blocked.mask);
   const Recorder::Guard guard(state.recorder);
-  for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording); });
+  for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording, true); });
   if (!settings.quiet) announce(*recording, folder.empty() && variable("PROFRT_OUT").empty());
   if (recording::Chunk* const chunk = settings.starts_paused && launcher_ns ? recording->existing_chunk() : nullptr)
     chunk->file.add(format::Total::paused_ns, os::process_cpu_ns() - *launcher_ns);
   return true;
 }
 
-void restart_after_fork(bool was_changing) noexcept {
+void restart_after_fork(bool was_changing, bool may_call_libc) noexcept {
   os::SignalsBlocked blocked;
   state.router.after_fork();
   state.recorder.shared.module_files.after_fork();
@@ -131,8 +140,12 @@ void restart_after_fork(bool was_changing) noexcept {
 
   const Recorder::Guard recording(state.recorder);
   recording->after_fork();
+  if (!sandbox::can(sandbox::Need::new_recording | needs_of(recording->settings()))) {
+    recording->report(format::Diagnostic::sandboxed);
+    return (void)state.recorder.take();
+  }
   bind_this_thread(*recording, blocked.mask, nullptr);
-  for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording); });
+  for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording, may_call_libc); });
 }
 
 /// A start takes the loader's locks, which would stay taken in a child. So a fork and a start wait for each other.
@@ -143,14 +156,16 @@ void before_fork() noexcept {
 
 void after_fork_in_parent() noexcept { --state.forks_under_way; }
 
-void after_fork_in_child() noexcept {
+void become_child(std::uint32_t tid, bool may_call_libc) noexcept {
   state.forks_under_way = 0;
   const bool was_changing = state.is_starting_or_stopping.exchange(false);
   state.recorder.shared.readers.after_fork();
   state.recorder.shared.code.generated.after_fork();
-  forget_other_threads();
-  if (state.is_prepared) restart_after_fork(was_changing);
+  forget_other_threads(tid);
+  if (state.router.has_started()) restart_after_fork(was_changing, may_call_libc);
 }
+
+void after_fork_in_child() noexcept { become_child(libc::own_thread_id(), true); }
 
 void flush_recording(bool has_exited) noexcept {
   if (!is_recording_here()) return;
@@ -167,7 +182,7 @@ void finish(void*) noexcept { note_exit(); }
 /// A handler that is registered while the loader runs destructors comes after all of them. A library that has never
 /// recorded is not pinned, and may be about to go.
 [[gnu::destructor]] void on_unload() noexcept {
-  if (!state.is_prepared) return stop_watching_threads();
+  if (!state.router.has_started()) return stop_watching_threads();
   if (__cxa_atexit(finish, nullptr, nullptr) != 0) finish(nullptr);
 }
 
@@ -182,6 +197,7 @@ struct ErrnoKept {
 void start_from_environment_once() noexcept {
   if (state.has_read_environment.load(std::memory_order_relaxed) || state.has_read_environment.exchange(true)) return;
   const ErrnoKept kept;
+  sandbox::inherit_filters(sandbox::filters_of_this_thread());
   if (!follow_lasting_copy()) {
     watch_threads();
     register_this_thread();
@@ -192,6 +208,7 @@ void start_from_environment_once() noexcept {
   if (means_off(value)) return;
   if (const Api& leader = elect_leader(); &leader != &own_api) return leader.start_from_environment();
 
+  sandbox::probe_inherited_filters();
   recording::Console& console = state.recorder.shared.console;
   console.open();
   if (const std::optional<recording::Modes> modes = parse_modes(value)) {
@@ -207,6 +224,7 @@ int start_from_code(const char* mode, const char* folder) noexcept {
   if (libc::auxiliary_value(AT_SECURE) != 0 && (folder == nullptr || *folder != '/')) return -1;
   start_from_environment_once();
   const ErrnoKept kept;
+  sandbox::probe_inherited_filters();
   recording::Console& console = state.recorder.shared.console;
   console.open();
   const std::optional<recording::Modes> modes =
@@ -230,14 +248,19 @@ void stop_sampling() noexcept {
   stop();
 }
 
+void after_bare_fork() noexcept {
+  // libc may still have the parent's tid. With nothing running, a later start puts that right.
+  become_child(state.router.has_started() ? os::thread_id() : libc::own_thread_id(), false);
+}
+
 void flush() noexcept { flush_recording(false); }
 
 void note_exit() noexcept { flush_recording(true); }
 
 void after_failed_exec() noexcept {
+  if (!is_recording_here()) return;
   const Recorder::Guard recording(state.recorder);
-  if (recording::Chunk* const chunk = recording && is_recording_here() ? recording->existing_chunk() : nullptr)
-    chunk->file.untrim();
+  if (recording::Chunk* const chunk = recording ? recording->existing_chunk() : nullptr) chunk->file.untrim();
 }
 
 void before_losing_rights(std::optional<std::uint32_t> user) noexcept {

@@ -17,6 +17,9 @@ void stop() noexcept;
 /// Ends the recording because a sandbox leaves no way to go on, and says so.
 void stop_sampling() noexcept;
 
+/// In a child with a copy of our memory, for which libc has run no atfork handler. Signal-safe.
+void after_bare_fork() noexcept;
+
 /// Brings the profile up to date and cuts off its unused end, because the image may be about to end. Recording can go
 /// on, but slowly until `after_failed_exec`. Both are signal-safe.
 void flush() noexcept;

@@ -1,9 +1,13 @@
 #include "runtime/process/signal_handlers.h"
 
-#include "runtime/arch/stack_switch.h"
+#include <bit>
+
 #include "runtime/os/scratch_stack.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/threads.h"
+#include "runtime/recording/mapping_guard.h"
+#include "runtime/sandbox/filters.h"
+#include "runtime/signals/fault_window.h"
 
 namespace profrt::process {
 namespace {
@@ -25,66 +29,117 @@ bool stays_on_our_stack(const Thread& thread, int signal, std::uintptr_t sp) noe
 }
 
 void forward(int signal, arch::SignalFrame frame, const void* handler_cfa) noexcept {
-  static constexpr signals::ThreadStack no_stack;
+  static constexpr signals::AlternateStack no_stack;
   const Thread* const thread = this_thread.thread;
   const bool may_move = thread != nullptr && !stays_on_our_stack(*thread, signal, frame.interrupted_sp());
   state.router.forward(signal, frame, handler_cfa == frame.context, may_move ? thread->signal_stack : no_stack);
 }
 
-/// Whether the signal is one of a clock of ours that has been stopped since, or that the image before an exec had.
-bool is_stray_sample(int signal, const siginfo_t& info) noexcept {
-  return cpu_engine.is_tick(info) || (info.si_code == POLL_IN && !state.router.host_handles(signal));
+/// Whether the signal is from a clock of ours, even one that has been stopped since.
+bool is_from_a_clock(int signal, const siginfo_t& info) noexcept {
+  return cpu_engine.is_tick(info) || cpu::PerfClock::may_have_sent(signal, info);
+}
+
+/// Null unless the thread has clocks in this recording.
+cpu::CpuThread* clocks_of(const Recorder::Guard& recording, Thread& thread) noexcept {
+  return recording && cpu_engine.runs_in(*recording) && thread.is_attached ? &thread.get<cpu::CpuThread>() : nullptr;
 }
 
 /// Returns whether the signal is the host's to have now.
 bool handle(Thread& thread, int signal, arch::SignalFrame frame) noexcept {
+  auto& mask = os::bits(frame.context->uc_sigmask);
+  const signals::FaultWindow window(mask);
   const Recorder::Guard recording(state.recorder);
-  const bool has_clocks = recording && cpu_engine.runs_in(*recording) && thread.is_attached;
-  cpu::CpuThread* const cpu = has_clocks ? &thread.get<cpu::CpuThread>() : nullptr;
+  cpu::CpuThread* const cpu = clocks_of(recording, thread);
+  const int clock_signal = cpu != nullptr ? cpu->clock_signal : 0;
   const bool is_sample = cpu != nullptr && (cpu_engine.is_tick(*frame.info) || cpu->perf.sent(*frame.info));
-  const bool is_ours = is_sample || is_stray_sample(signal, *frame.info);
+  const bool is_ours = is_sample || is_from_a_clock(signal, *frame.info);
   if (!is_ours && !state.router.is_own_process()) return true;
-  if (is_sample) cpu_engine.take_sample(*recording, thread, *frame.info, frame.context->uc_mcontext);
-  const bool is_parked = !is_ours && state.router.park(thread.mask, signal, frame);
-  if (is_parked) {
-    // A sample that waited with the host's signal would be taken for it, or merge with it.
-    if (cpu != nullptr && cpu->clock_signal == signal) cpu_engine.silence_clocks(*cpu);
-    signals::Router::resend(signal, *frame.info);
+  if (is_sample) {
+    sandbox::forget_borrower();
+    cpu_engine.take_sample(*recording, thread, *frame.info, frame.context->uc_mcontext);
   }
-  if (cpu != nullptr) cpu_engine.resume(*recording, thread, os::bits(frame.context->uc_sigmask));
-  return !is_ours && !is_parked;
+  const bool is_deferred = !is_ours && state.router.defer(thread.mask, signal, frame);
+  if (is_deferred) {
+    // A sample that waited with the host's signal would be taken for it, or merge with it.
+    if (clock_signal == signal) cpu_engine.silence_clocks(*cpu);
+    signals::resend(signal, *frame.info);
+  }
+  if (cpu != nullptr) cpu_engine.resume(*recording, thread, mask);
+  if (!is_ours || (cpu != nullptr && cpu->clock_signal != clock_signal)) release_unused_signals();
+  return !is_ours && !is_deferred;
 }
 
 void on_claimed_signal(int signal, siginfo_t* info, void* context) noexcept {
   const arch::SignalFrame frame{info, static_cast<ucontext_t*>(context)};
-  bool is_hosts = !is_stray_sample(signal, *info);
   // The first signal of clocks that another thread has armed. It is on the host's stack, which may have little room.
-  if (this_thread.thread == nullptr && !is_hosts && !this_thread.has_ended) {
+  if (this_thread.thread == nullptr && !this_thread.has_ended && is_from_a_clock(signal, *info)) {
     os::on_scratch_stack([&] {
+      auto& mask = os::bits(frame.context->uc_sigmask);
+      const signals::FaultWindow window(mask);
       const Recorder::Guard recording(state.recorder);
-      return recording && bind_this_thread(*recording, os::bits(frame.context->uc_sigmask), &frame.context->uc_stack);
+      return recording && bind_this_thread(*recording, mask, &frame.context->uc_stack);
     });
   }
 
-  if (Thread* const thread = this_thread.thread) {
-    const os::AddressRange own = thread->own_stack();
-    const std::uintptr_t sp = arch::stack_pointer();
-    // The host can have put its own alternate stack in place of ours with a raw system call.
-    if (!own.contains(sp)) {
-      arch::call_on_stack(own.high, [&] { is_hosts = handle(*thread, signal, frame); });
-    } else if (sp - own.low >= stack_needed) {
-      is_hosts = handle(*thread, signal, frame);
-    }
+  Thread* const thread = this_thread.thread;
+  const os::AddressRange own = thread != nullptr ? thread->own_stack() : os::AddressRange{};
+  const std::uintptr_t sp = arch::stack_pointer();
+  bool is_hosts = false;
+  if (own.contains(sp) && sp - own.low >= stack_needed) {
+    is_hosts = handle(*thread, signal, frame);
+  } else if (thread != nullptr && !own.contains(sp)) {
+    // The host can have put its own alternate stack in place of ours with a system call that no hook saw.
+    os::on_other_stack(own.high, [&] { is_hosts = handle(*thread, signal, frame); });
+  } else {
+    is_hosts = !is_from_a_clock(signal, *info);
   }
   if (is_hosts) forward(signal, frame, __builtin_dwarf_cfa());
 }
 
 void on_forwarded_signal(int signal, siginfo_t* info, void* context) noexcept {
-  forward(signal, {info, static_cast<ucontext_t*>(context)}, __builtin_dwarf_cfa());
+  const arch::SignalFrame frame{info, static_cast<ucontext_t*>(context)};
+  if (signal == SIGBUS && info != nullptr) {
+    const bool is_done = signals::is_fault(signal, *info)
+                             ? recording::recover_from_fault(reinterpret_cast<std::uintptr_t>(info->si_addr))
+                             : signals::defer_sent_sigbus(frame);
+    if (is_done) return;
+  }
+  forward(signal, frame, __builtin_dwarf_cfa());
 }
 
 }  // namespace
 
-void start_routing_signals(int signal) noexcept { state.router.start(signal, on_claimed_signal, on_forwarded_signal); }
+void start_routing_signals() noexcept {
+  if (!state.router.has_started())
+    state.router.start(on_claimed_signal, on_forwarded_signal, are_signal_hooks_in_effect());
+}
+
+void release_unused_signals() noexcept {
+  if (state.router.releasable() == 0 || !state.router.is_own_process()) return;
+  os::SignalSet in_use = 0;
+  const Recorder::Guard recording(state.recorder, Recorder::Guard::Scope::no_file);
+  state.threads.for_each([&](threads::Entry& entry) {
+    Thread* const thread = entry.thread();
+    if (thread == nullptr) return;
+    // The kernel drops what is pending of a signal once it is ignored.
+    in_use |= thread->mask.deferred;
+    const cpu::CpuThread* const cpu = clocks_of(recording, *thread);
+    if (const int signal = cpu != nullptr ? cpu->clock_signal : 0) in_use |= os::set_of(signal);
+  });
+  state.router.release_all_but(in_use);
+}
+
+void discard_pending_samples() noexcept {
+  for (os::SignalSet rest = os::pending_signals(); rest != 0; rest &= rest - 1) {
+    const int signal = std::countr_zero(rest) + 1;
+    if (signal == SIGBUS || !state.router.is_intercepted(signal)) continue;
+    for (siginfo_t info; os::take_pending(os::set_of(signal), &info);) {
+      if (is_from_a_clock(signal, info)) continue;
+      signals::resend(signal, info);
+      break;
+    }
+  }
+}
 
 }  // namespace profrt::process

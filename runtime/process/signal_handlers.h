@@ -2,7 +2,18 @@
 
 namespace profrt::process {
 
-/// Installs the handlers. `signal` 0 leaves the choice to the router.
-void start_routing_signals(int signal) noexcept;
+/// Whether the host and its libraries reach our definitions of the functions that can reset a handler. The hooks
+/// define it, since only they know their own addresses.
+[[nodiscard]] bool are_signal_hooks_in_effect() noexcept;
+
+/// Installs the handlers that every recording needs. Once is enough.
+void start_routing_signals() noexcept;
+
+/// Leaves to the kernel the signals that the host ignores and that no clock sends any more. Signal-safe.
+void release_unused_signals() noexcept;
+
+/// Takes back the samples that wait for the calling thread, whose clocks have stopped. Needs signals blocked.
+/// Signal-safe.
+void discard_pending_samples() noexcept;
 
 }  // namespace profrt::process

@@ -4,9 +4,9 @@
 
 #include "runtime/libc/functions.h"
 #include "runtime/libc/process.h"
-#include "runtime/modules/sandbox.h"
 #include "runtime/os/proc.h"
 #include "runtime/process/engines.h"
+#include "runtime/sandbox/needs.h"
 
 namespace profrt::process {
 namespace {
@@ -32,6 +32,12 @@ bool is_stranger(const Entry& entry) noexcept { return entry.local.load() == nul
 
 /// These three need the entry's lock.
 Thread* attach(Recording& recording, Entry& entry, bool is_caller) noexcept {
+  const std::optional<sandbox::FilterSet> own = is_stranger(entry) ? std::nullopt : std::optional(entry.filters.load());
+  if (!sandbox::meets(is_caller ? sandbox::filters_of_this_thread() : sandbox::filters_of_thread(own),
+                      needs_of(recording.settings()))) {
+    recording.report(format::Diagnostic::sandboxed);
+    return nullptr;
+  }
   Thread* const thread = state.threads.thread_of(entry);
   if (thread == nullptr) recording.report(format::Diagnostic::too_many_threads);
   if (thread == nullptr || thread->is_attached) return thread;
@@ -45,11 +51,12 @@ Thread* attach(Recording& recording, Entry& entry, bool is_caller) noexcept {
 
 /// The profile may know the thread only by the name that it inherited.
 void log_last_name(Recording& recording, Thread& thread) noexcept {
-  if (thread.info.thread_class == 0 || !thread.is_listed || modules::may_be_sandboxed) return;
+  if (thread.info.thread_class == 0 || !thread.is_listed) return;
   const std::optional<threads::ThreadName> name =
       &thread == this_thread.thread ? threads::own_thread_name() : os::thread_name(thread.info.tid);
   recording::Chunk* const chunk = recording.existing_chunk();
-  if (name && chunk != nullptr) chunk->log_thread_name({.number = thread.info.number, .name = *name});
+  if (name && (*name)[0] != 0 && chunk != nullptr)
+    chunk->log_thread_name({.number = thread.info.number, .name = *name});
 }
 
 void detach(Entry& entry, Engine::Occasion occasion) noexcept {
@@ -106,6 +113,7 @@ bool watch_exit(bool may_allocate) noexcept {
 
 void publish(Entry& entry, std::uint32_t tid) noexcept {
   this_thread.entry = &entry;
+  entry.filters = sandbox::filters_of_this_thread();
   entry.local = &this_thread;
   entry.tid = tid;
 }
@@ -115,7 +123,7 @@ bool claim_entry(bool is_in_handler) noexcept {
   if (!may_have_strangers && this_thread.entry != nullptr && this_thread.entry->tid != 0) return true;
   const os::TryLock lock(strangers_lock, is_in_handler ? 0 : timeout_ns);
   if (!lock) return false;
-  const std::uint32_t tid = os::thread_id();
+  const std::uint32_t tid = os::may_call(SYS_gettid) ? os::thread_id() : libc::own_thread_id();
   Entry* stranger = nullptr;
   if (may_have_strangers) {
     state.threads.for_each([&](Entry& entry) {
@@ -180,6 +188,7 @@ Entry* expect_thread(std::uintptr_t routine) noexcept {
   const bool is_on = state.recorder.is_on();
   Entry* const entry = exit_key != 0 ? state.threads.add(is_on) : nullptr;
   if (entry == nullptr) return nullptr;
+  entry->filters = sandbox::filters_of_this_thread();
   entry->thread_class = static_cast<std::uint16_t>(format::hash_bytes(&routine, sizeof routine, 0) % 16383 + 1);
   // By the time that the new thread runs, it may have been given its own name.
   if (Thread* const thread = is_on ? state.threads.thread_of(*entry) : nullptr)
@@ -190,6 +199,7 @@ Entry* expect_thread(std::uintptr_t routine) noexcept {
 void cancel_expected_thread(Entry& entry) noexcept { state.threads.remove(entry); }
 
 [[gnu::noinline]] void enter_new_thread(Entry& entry) noexcept {
+  sandbox::inherit_filters(entry.filters);
   this_thread.stacks.find_top(0);
   // A signal from a start that took us for a stranger may come at any point up to here.
   Entry* expected = nullptr;
@@ -217,8 +227,7 @@ Thread* bind_this_thread(Recording& recording, os::SignalSet& mask, stack_t* res
     watch_exit(!is_in_handler);
     if (!this_thread.stacks.bounds.has_top()) this_thread.stacks.find_top(recording.code().initial_sp);
     thread->signal_stack.install(thread->own_stack(), restored);
-    // So far the real mask is the whole truth.
-    thread->mask.believe(mask & signals::witness, os::all_signals & ~mask);
+    thread->mask.start_from(mask);
     this_thread.thread = thread;
   }
   for_each_engine(recording, [&](Engine& engine) { engine.resume(recording, *thread, mask); });
@@ -227,13 +236,21 @@ Thread* bind_this_thread(Recording& recording, os::SignalSet& mask, stack_t* res
 
 void update_this_thread() noexcept {
   if (!state.recorder.is_on() || this_thread.has_ended) return;
-  const Recorder::Guard recording(state.recorder);
+  const Recorder::Guard recording(state.recorder, Recorder::Guard::Scope::no_file);
   if (!recording) return;
   Thread* const thread = threads::attached_caller();
   if (thread != nullptr && (!cpu_engine.runs_in(*recording) || cpu_engine.is_up_to_date(*thread))) return;
-  if (!state.router.is_own_process()) return;
+  if (!sandbox::can(needs_of(recording->settings())) || !state.router.is_own_process()) return;
   os::SignalsBlocked blocked;
+  const signals::FaultWindow window;
   bind_this_thread(*recording, blocked.mask, nullptr);
+}
+
+void detach_this_thread() noexcept {
+  const os::SignalsBlocked blocked;
+  if (this_thread.entry == nullptr) return;
+  if (const os::TryLock lock{this_thread.entry->is_locked, timeout_ns})
+    detach(*this_thread.entry, Engine::Occasion::caller_stops);
 }
 
 void attach_all_threads(Recording& recording, os::SignalSet& mask) noexcept {
@@ -271,12 +288,12 @@ void log_last_thread_names(Recording& recording) noexcept {
   state.threads.visit_attached([&](Thread& thread) { log_last_name(recording, thread); });
 }
 
-void forget_other_threads() noexcept {
+void forget_other_threads(std::uint32_t tid) noexcept {
   may_have_strangers = strangers_lock = false;
   Entry* const entry = this_thread.entry;
   state.threads.keep_only(entry);
   if (entry == nullptr) return;
-  entry->tid = libc::own_thread_id();
+  entry->tid = tid;
   entry->thread_class = 0;
   Thread* const thread = entry->thread();
   if (thread == nullptr) return;

@@ -30,6 +30,8 @@ void cancel_expected_thread(threads::Entry& entry) noexcept;
 threads::Thread* bind_this_thread(recording::Recording& recording, os::SignalSet& mask, stack_t* restored) noexcept;
 /// The same, if there is a recording and anything is out of date. Signal-safe.
 void update_this_thread() noexcept;
+/// For a thread that is about to lose what the recording needs of it.
+void detach_this_thread() noexcept;
 
 /// Turns the recorder on, and attaches every thread of the process. Needs signals blocked, as do the rest.
 void attach_all_threads(recording::Recording& recording, os::SignalSet& mask) noexcept;
@@ -38,7 +40,7 @@ void attach_all_threads(recording::Recording& recording, os::SignalSet& mask) no
 /// Notes the name that each thread has by now. Signal-safe.
 void log_last_thread_names(recording::Recording& recording) noexcept;
 
-/// In the child. Makes no system call.
-void forget_other_threads() noexcept;
+/// In the child, whose one thread is now `tid`. Makes no system call.
+void forget_other_threads(std::uint32_t tid) noexcept;
 
 }  // namespace profrt::process

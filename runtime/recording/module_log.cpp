@@ -5,10 +5,11 @@
 #include <utility>
 
 #include "runtime/modules/loaded_functions.h"
-#include "runtime/modules/sandbox.h"
 #include "runtime/os/scratch_stack.h"
 #include "runtime/os/time.h"
 #include "runtime/os/try_lock.h"
+#include "runtime/sandbox/needs.h"
+#include "runtime/sandbox/probe.h"
 
 namespace profrt::recording {
 namespace {
@@ -109,7 +110,7 @@ bool ModuleLog::log_remembered(const Module& module) noexcept {
   const bool is_vdso = module.kind == Module::Kind::vdso;
   const os::Bytes build_id = module.code.elf.build_id();
   const bool is_known = entry != nullptr && entry->identity.fingerprint != 0;
-  modules::look_for_new_filter();
+  sandbox::look_for_new_filters();
   modules::ModuleFile file;
   find_file(*table_, module, started_unix_ns_, build_id.empty() && !is_known, file);
   if (is_known) file.identity = entry->identity;
@@ -151,7 +152,7 @@ bool ModuleLog::log_remembered(const Module& module) noexcept {
 
 /// A file that is written to in place counts as still there: the memory then shows its new bytes too.
 void ModuleLog::look_again(const Entry& entry, bool is_last_chance) noexcept {
-  if (entry.path.empty() || is(*entry.module, has_functions) || modules::may_be_sandboxed) return;
+  if (entry.path.empty() || is(*entry.module, has_functions) || !sandbox::can(sandbox::Need::inspecting_files)) return;
   const Module& module = *entry.module;
   // These are the calls with which an exit trims the profile, so a filter that came unseen has to allow them anyway.
   const os::File file(reinterpret_cast<const char*>(entry.path.data()), O_PATH);

@@ -25,10 +25,12 @@ constexpr std::uint64_t writers_timeout_ns = 20'000'000;
 constexpr std::uint64_t others_timeout_ns = 2'000'000'000;
 constexpr std::uint64_t retry_interval_ns = 100'000'000;
 
+/// RLIMIT_AS or RLIMIT_FSIZE. Under a seccomp filter that hides it, it is as it was last seen.
 std::uint64_t limit_of(int resource) noexcept {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  os::syscall(SYS_prlimit64, 0, resource, nullptr, &limit);
-  return limit.rlim_cur;
+  static constinit std::atomic<std::uint64_t> last_seen[2] = {RLIM_INFINITY, RLIM_INFINITY};
+  std::atomic<std::uint64_t>& known = last_seen[resource == RLIMIT_AS ? 1 : 0];
+  if (rlimit limit{}; os::syscall(SYS_prlimit64, 0, resource, nullptr, &limit) == 0) known = limit.rlim_cur;
+  return known;
 }
 
 std::uint64_t* word_of(std::uint8_t* file, format::Total total) noexcept {

@@ -2,9 +2,11 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include "runtime/os/backoff.h"
 #include "runtime/recording/recording.h"
+#include "runtime/signals/fault_window.h"
 
 namespace profrt::recording {
 
@@ -21,17 +23,22 @@ class Recorder {
       while_on,
       /// For the holder of an attached thread's lock, which `take` cannot overtake.
       until_taken,
+      /// As `while_on`, for one that touches no chunk, and so needs no FaultWindow.
+      no_file,
     };
 
     explicit Guard(Recorder& recorder, Scope scope = Scope::while_on) noexcept
         : lock_(recorder.shared.readers),
-          recording_(scope == Scope::until_taken || recorder.is_on_.load() ? recorder.recording_.load() : nullptr) {}
+          recording_(scope == Scope::until_taken || recorder.is_on_.load() ? recorder.recording_.load() : nullptr) {
+      if (recording_ != nullptr && scope != Scope::no_file) window_.emplace();
+    }
 
     explicit operator bool() const noexcept { return recording_ != nullptr; }
     Recording& operator*() const noexcept { return *recording_; }
     Recording* operator->() const noexcept { return recording_; }
 
    private:
+    std::optional<signals::FaultWindow> window_;
     base::Rcu::ReadLock lock_;
     Recording* recording_;
   };

@@ -193,8 +193,9 @@ void Recording::keep_house(Chunk& chunk, std::uint64_t now_ns) noexcept {
   next_checkpoint_ns_.store(now_ns + checkpoint_interval_ns, std::memory_order_relaxed);
   chunk.log_time(now_ns);
   if (code().modules.is_full()) report(Diagnostic::too_many_modules);
-  if (shared_.console.is_marked(static_cast<unsigned>(Diagnostic::child_not_recorded)))
-    report(Diagnostic::child_not_recorded, true);
+  for (const Diagnostic childs : {Diagnostic::child_not_recorded, Diagnostic::sandboxed}) {
+    if (shared_.console.is_marked(static_cast<unsigned>(childs))) report(childs, true);
+  }
   if (const os::TryLock lock{is_changing_chunks_}) destroy_retired();
 
   // A server may change its title with each request, so these grow rarer as the run goes on.

@@ -6,65 +6,72 @@
 #include <cstdint>
 
 #include "runtime/arch/signal_frame.h"
-#include "runtime/signals/thread_mask.h"
-#include "runtime/signals/thread_stack.h"
+#include "runtime/signals/alternate_stack.h"
+#include "runtime/signals/choice.h"
+#include "runtime/signals/kernel_action.h"
+#include "runtime/signals/virtual_mask.h"
 
 namespace profrt::signals {
 
-using Handler = void (*)(int, siginfo_t*, void*);
 using SigactionFunction = int (*)(int, const struct sigaction*, struct sigaction*);
 /// As pthread_sigmask: returns 0 or an error number.
 using SigmaskFunction = int (*)(int, const sigset_t*, sigset_t*);
 
-/// The last resort for samples: a real-time signal, which never merges with one of the host's. Only the tick timer may
-/// send it. The perf clock's would pile up while it is blocked, until the kernel ended the program with SIGIO.
-inline constexpr int queued_signal = 61;
-
 /// Shares signals with the host, which sees its handlers and masks as it set them.
 ///
-/// Samples come by SIGURG, which is ignored by default, so a stray one harms nobody. Two signals of one number merge
-/// while they are pending, and a sample could swallow one of the host's. So as soon as the host shows an interest in
-/// SIGURG, by handling it or by having one wait, samples move to SIGWINCH, or if that is taken to `queued_signal`. A
-/// signal that was ever used stays "claimed": our handler keeps receiving it, and passes on what is not a sample.
+/// As soon as the host shows an interest in the signal that carries the samples, by handling it, ignoring it or having
+/// one wait, they move to another (see choice.h). A signal that was ever used stays "claimed", since a late sample may
+/// still come by it: our handler keeps receiving it and passes on what is not a sample, unless the kernel can be left
+/// to discard it. SIGBUS is ours too, but is never hidden from a mask (see fault_window.h).
 ///
 /// All of it is signal-safe. Zeroed memory is a router that has not started.
 class Router {
  public:
-  /// `on_claimed` handles claimed signals. `on_forwarded` must call `forward`. `signal` 0 leaves the choice to us.
-  void start(int signal, Handler on_claimed, Handler on_forwarded) noexcept;
+  /// `on_claimed` handles claimed signals. `on_forwarded` gets SIGBUS and those whose handlers ask for an alternate
+  /// stack, and must call `forward`. `has_hooks` says whether the host's calls reach `change_action` and `change_mask`.
+  void start(Handler on_claimed, Handler on_forwarded, bool has_hooks) noexcept;
+  /// Does nothing if there is one already. `signal` 0 leaves the choice to us.
+  void claim_sampling_signal(int signal) noexcept;
   void after_fork() noexcept;
 
-  [[nodiscard]] bool has_started() const noexcept { return claimed_.load(std::memory_order_relaxed) != 0; }
-  /// False in a child of vfork, which shares our memory and must change none of it, and of a raw fork.
+  [[nodiscard]] bool has_started() const noexcept { return pid_.load(std::memory_order_relaxed) != 0; }
+  /// False in a child of vfork, which shares our memory and must change none of it, and of a fork that no hook saw.
   [[nodiscard]] bool is_own_process() const noexcept;
+  /// 0 until one is claimed.
   [[nodiscard]] int sampling_signal() const noexcept { return sampling_signal_.load(std::memory_order_relaxed); }
-  [[nodiscard]] bool is_claimed(int signal) const noexcept;
+  /// Whether the kernel has our handler for it, whatever the host sets.
+  [[nodiscard]] bool is_intercepted(int signal) const noexcept;
   [[nodiscard]] bool host_handles(int signal) const noexcept;
   [[nodiscard]] bool wants_alternate_stack(int signal) const noexcept {
     return (actions_[signal].flags & SA_ONSTACK) != 0;
   }
+  /// Whether the host would outlive a SIGIO, which the kernel sends in place of a real-time signal that finds no room.
+  [[nodiscard]] static bool survives_queue_overflow() noexcept;
+
+  /// The claimed signals that carry no samples any more, and that the host ignores.
+  [[nodiscard]] os::SignalSet releasable() const noexcept;
+  /// Leaves those to the kernel, except for `in_use`: a thread learns of a move only from a sample by the old signal.
+  void release_all_but(os::SignalSet in_use) noexcept;
 
   /// sigaction for the host.
   int change_action(int signal, const struct sigaction* wanted, struct sigaction* before,
                     SigactionFunction next) noexcept;
   /// pthread_sigmask for the host.
-  int change_mask(ThreadMask& thread, int how, const sigset_t* wanted, sigset_t* before, SigmaskFunction next) noexcept;
+  int change_mask(VirtualMask& thread, int how, const sigset_t* wanted, sigset_t* before,
+                  SigmaskFunction next) noexcept;
 
-  /// The mask that the host believes in.
-  [[nodiscard]] os::SignalSet hosts_mask(const ThreadMask& thread, os::SignalSet real_mask) const noexcept;
+  /// The mask that the host sees.
+  [[nodiscard]] os::SignalSet hosts_mask(const VirtualMask& thread, os::SignalSet real_mask) const noexcept;
   /// Takes note of the mask that the host wants, and returns the real one to go with it.
-  [[nodiscard]] os::SignalSet hide(ThreadMask& thread, os::SignalSet hosts_mask) const noexcept;
+  [[nodiscard]] os::SignalSet hide(VirtualMask& thread, os::SignalSet hosts_mask) const noexcept;
 
   /// Call from the handler of a claimed signal that is no sample. If the host has it blocked, this really blocks it
   /// and returns true, and the caller must `resend` it so that it is pending.
-  [[nodiscard]] bool park(ThreadMask& thread, int signal, arch::SignalFrame frame) noexcept;
-
-  /// Sends a signal again, with its sender, to whichever of thread and process it was meant for.
-  static void resend(int signal, siginfo_t& info) noexcept;
+  [[nodiscard]] bool defer(VirtualMask& thread, int signal, arch::SignalFrame frame) noexcept;
 
   /// Does what the host asked for this signal. If `is_kernel_frame`, a handler takes over the frame and this does not
   /// return; otherwise a sanitizer or another library is calling us with a copy.
-  void forward(int signal, arch::SignalFrame frame, bool is_kernel_frame, const ThreadStack& stack) noexcept;
+  void forward(int signal, arch::SignalFrame frame, bool is_kernel_frame, const AlternateStack& stack) noexcept;
 
   /// Makes the signals that the host ignores really ignored, which exec passes on, and undoes that.
   void before_exec() noexcept;
@@ -77,21 +84,27 @@ class Router {
     std::atomic<int> flags;
 
     void store(const struct sigaction& action) noexcept;
-    void load(struct sigaction& action) const noexcept;
+    [[nodiscard]] struct sigaction load() const noexcept;
   };
 
+  void note_hosts_action(int signal) noexcept;
   void claim(int signal) noexcept;
-  void install_claimed(int signal) noexcept;
-  void move_away_from(int signal) noexcept;
+  void install(int signal) noexcept;
+  void reconsider_choice() noexcept;
+  [[nodiscard]] bool is_claimed(int signal) const noexcept;
+  [[nodiscard]] bool host_ignores(int signal) const noexcept;
   [[nodiscard]] os::SignalSet hideable(os::SignalSet hosts_mask) const noexcept;
   [[nodiscard]] struct sigaction for_kernel(const struct sigaction& hosts) const noexcept;
 
   Handler on_claimed_ = nullptr;
   Handler on_forwarded_ = nullptr;
-  std::uint32_t pid_ = 0;
+  std::atomic<std::uint32_t> pid_{0};
+  bool has_hooks_ = false;
   bool may_move_ = false;
   std::atomic<int> sampling_signal_{0};
   std::atomic<os::SignalSet> claimed_{0};
+  std::atomic<os::SignalSet> released_{0};
+  std::atomic<os::SignalSet> received_{0};
   /// What the host asked for, for each signal whose action in the kernel differs.
   std::array<Action, os::last_signal + 1> actions_{};
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "runtime/os/try_lock.h"
+#include "runtime/sandbox/filters.h"
 #include "runtime/threads/thread.h"
 
 namespace profrt::threads {
@@ -19,6 +20,7 @@ struct Entry {
   std::atomic<std::uint32_t> tid;  ///< 0 until it runs.
   std::uint32_t index;
   std::atomic<ThreadLocal*> local;
+  std::atomic<sandbox::FilterSet> filters;  ///< Unknown while it has no `local`.
   Thread* memory;
   void* (*start_routine)(void*);
   void* start_argument;

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <new>
 
-#include "runtime/signals/thread_mask.h"
-#include "runtime/signals/thread_stack.h"
+#include "runtime/signals/alternate_stack.h"
+#include "runtime/signals/virtual_mask.h"
 #include "runtime/threads/thread_info.h"
 
 namespace profrt::threads {
@@ -31,8 +31,8 @@ struct Thread {
   std::atomic<std::uint64_t> run_queue_ns{0};
 
   // Only the thread itself touches these two, once it is bound: see ThreadLocal::thread.
-  signals::ThreadMask mask;
-  signals::ThreadStack signal_stack;
+  signals::VirtualMask mask;
+  signals::AlternateStack signal_stack;
 
   /// The stack that the handler runs on. It lies just below this object.
   static constexpr std::size_t own_stack_size = 128 << 10;

@@ -9,7 +9,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import ROOT, Tree
+import pytest
+from support import ROOT, Tree, need
 
 FOLDER = ROOT / "tests/hosts"
 SOURCES = {path.stem: path for path in sorted(FOLDER.iterdir()) if path.suffix in (".c", ".cpp")}
@@ -86,6 +87,19 @@ def open_to_all(prefix):
         tree = Tree(prefix, Path(folder))
         tree.cache = tree.folder / "cache"
         yield tree
+
+
+def on_small_disk(tree, size, script):
+    """Runs a script with a small disk at disk/, in a mount namespace, and copies the disk to profrt-out."""
+    (tree.folder / "disk").mkdir()
+    unshare = [need("unshare"), "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    mount = f"mount -t tmpfs -o size={size} none disk"
+    if tree.run(*unshare, "sh", "-c", mount, status=None).returncode != 0:
+        pytest.skip("this user cannot mount a file system in a namespace")
+    script = f"{mount} && {script} && cp -r disk profrt-out"
+    return tree.profile(
+        *unshare, "sh", "-c", script, env={"PROFRT_OUT": tree.folder / "disk", "PROFRT_HZ": 10_000, "PROFRT_QUIET": 1}
+    )
 
 
 def profiles(tree):

@@ -14,16 +14,17 @@ HOOKS = set(
     execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
     setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose prctl capset
     setuid seteuid setreuid setresuid chroot
+    syscall popen clone
     """.split()
 )
 # These are in an object of their own, for dynamic programs.
-NOTIFIERS = {"timer_create", "mq_notify"}
-NOTIFIERS |= {name + bits for name in ("aio_read", "aio_write", "aio_fsync", "lio_listio") for bits in ("", "64")}
+DYNAMIC_HOOKS = {"_Fork", "system", "timer_create", "mq_notify"}
+DYNAMIC_HOOKS |= {name + bits for name in ("aio_read", "aio_write", "aio_fsync", "lio_listio") for bits in ("", "64")}
 # All are in glibc 2.17's libc itself.
 IMPORTS = set(
     "__cxa_atexit __environ environ __errno_location __register_atfork __sigaction getauxval pthread_self".split()
 )
-IMPORTS |= {"dl_iterate_phdr"}
+IMPORTS |= {"dl_iterate_phdr", "__clone"}
 # These may be missing: a static libc's inner names, and sanitizers' hooks.
 WEAK_IMPORTS = set(
     """
@@ -31,6 +32,7 @@ WEAK_IMPORTS = set(
     __interceptor_posix_spawn __interceptor_posix_spawnp __interceptor_pthread_create __interceptor_pthread_sigmask
     __interceptor_sigaction __interceptor_sigaltstack __interceptor_pthread_join ___pthread_join __dlclose
     ___pthread_key_delete __pthread_getcpuclockid __nptl_setxid
+    _IO_new_popen __interceptor_popen __interceptor_signal
     """.split()
 )
 ADDED_BY_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__ehdr_start", "__dso_handle", "__cxa_finalize", "__gmon_start__"}
@@ -47,10 +49,16 @@ def symbols(tree, library, kinds):
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
     exported = symbols(tree, library, "[^Uwv]")
-    hooks = HOOKS | NOTIFIERS if "preload" in library else HOOKS
+    hooks = HOOKS | DYNAMIC_HOOKS if "preload" in library else HOOKS
     assert {name for name in exported if not name.startswith("profrt_")} == hooks
     declared = set(re.findall(r"\b(profrt_\w+)\(", (tree.prefix / "include/profrt.h").read_text()))
-    assert exported - hooks - declared == {"profrt_on_load", "profrt_substitute_notification", "profrt_next_notifier"}
+    assert exported - hooks - declared == {
+        "profrt_on_load",
+        "profrt_on_fork",
+        "profrt_on_system",
+        "profrt_substitute_notification",
+        "profrt_next_notifier",
+    }
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

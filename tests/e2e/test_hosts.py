@@ -13,7 +13,7 @@ PACES = {"auto": {"WORK_SECONDS": 0.1, "PROFRT_HZ": 4000}, "posix": {"WORK_SECON
 BRIEF = PACES["auto"]
 
 # These leave the runtime without a clock for some threads, which it says.
-MAY_GET_A_NOTICE = {"own_seccomp"}
+MAY_GET_A_NOTICE = {"own_seccomp", "allow_list", "confined_workers"}
 
 
 def cases(*names):
@@ -26,7 +26,9 @@ HOSTS = cases(*SOURCES)
 
 ACROSS_LINKING = ["cancellation", "c11_threads", "exceptions", "exec_child", "fork_storm", "long_jumps"]
 ACROSS_LINKING += [
-    "inherited_signal_state",
+    "allow_list",
+    "own_sigbus",
+    "raw_signal_calls",
     "old_signal_calls",
     "masked_threads",
     "own_every_signal",
@@ -96,6 +98,15 @@ def test_a_static_host_is_unharmed_and_profiled(tree, host, name):
 def test_a_host_that_was_not_linked_is_unharmed_and_profiled_by_profrt_record(tree, host, name):
     command = ["profrt", "record", "--", *host(name, variant="unlinked", link=False)]
     assert run_to_the_end(tree, command, BRIEF).harm(name) is None
+    assert_hot(tree, name)
+
+
+@pytest.mark.parametrize(
+    "name", ["late_handler", "own_every_signal", "own_sample_signals", "read_signal_state", "wait_for_sample_signal"]
+)
+def test_a_host_whose_libraries_cannot_reach_the_hooks_is_unharmed_and_profiled(tree, host, name):
+    command = host(name, "-DHOOKS_ARE_HIDDEN", "-Wl,--exclude-libs,ALL", variant="hidden")
+    run_unharmed(tree, name, command, PROFRT=1, **BRIEF)
     assert_hot(tree, name)
 
 

@@ -5,8 +5,7 @@ import resource
 import subprocess
 
 import pytest
-from hosts import CLOCKS, UNPRIVILEGED, build_program, open_to_all, profiles, report_json
-from support import need
+from hosts import CLOCKS, UNPRIVILEGED, build_program, on_small_disk, open_to_all, profiles, report_json
 
 QUIET = {"PROFRT_QUIET": 1}
 FAST = {"PROFRT_HZ": 10_000, **QUIET}
@@ -37,17 +36,6 @@ def assert_drops_are_shown(tree, seconds, words):
     folded = tree.folded()
     assert folded.total / 1e6 == pytest.approx(seconds, rel=0.05)
     assert 0 < folded.share_under("^descend") < 0.9 and folded.share_under(r"^\[unsampled\]") > 0.1
-
-
-def on_small_disk(tree, size, script):
-    """Runs a script with a small disk at disk/, in a mount namespace, and copies the disk to profrt-out."""
-    (tree.folder / "disk").mkdir()
-    unshare = [need("unshare"), "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
-    mount = f"mount -t tmpfs -o size={size} none disk"
-    if tree.run(*unshare, "sh", "-c", mount, status=None).returncode != 0:
-        pytest.skip("this user cannot mount a file system in a namespace")
-    script = f"{mount} && {script} && cp -r disk profrt-out"
-    return tree.profile(*unshare, "sh", "-c", script, env={"PROFRT_OUT": tree.folder / "disk", **FAST})
 
 
 def test_a_disk_that_fills_up_keeps_the_earlier_samples(tree):

@@ -35,6 +35,14 @@ __attribute__((constructor(101))) static void read_work_seconds(void) {
 
 enum { PAGE = 4096 };
 
+// The signal that carries samples, and the one that they move to. The tests also build hosts in which the runtime's
+// hooks are out of libraries' sight, and there it picks others.
+#ifdef HOOKS_ARE_HIDDEN
+enum { SAMPLE_SIGNAL = SIGURG, NEXT_SAMPLE_SIGNAL = SIGWINCH };
+#else
+enum { SAMPLE_SIGNAL = SIGVTALRM, NEXT_SAMPLE_SIGNAL = SIGPROF };
+#endif
+
 static inline double seconds_on(clockid_t clock) {
   struct timespec now;
   CHECK(clock_gettime(clock, &now) == 0);
@@ -75,6 +83,12 @@ static inline void expect_success(pid_t child) {
   int status;
   CHECK(child > 0 && waitpid(child, &status, 0) == child);
   if (status != 0) FAIL("a child ended with wait status %#x", status);
+}
+
+static inline void expect_death_by(int signal, pid_t child) {
+  int status;
+  CHECK(child > 0 && waitpid(child, &status, 0) == child);
+  if (!WIFSIGNALED(status) || WTERMSIG(status) != signal) FAIL("wait status %#x, and not signal %d", status, signal);
 }
 
 /// Memory with an inaccessible page just below it.

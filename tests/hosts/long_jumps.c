@@ -25,7 +25,7 @@ NOINLINE void hot_long_jumps(volatile char* forbidden) {
   }
   stack_t stack;
   CHECK(sigaltstack(NULL, &stack) == 0 && stack.ss_flags == 0);
-  CHECK(!is_blocked(SIGSEGV) && !is_blocked(SIGURG) && is_blocked(SIGUSR2));
+  CHECK(!is_blocked(SIGSEGV) && !is_blocked(SAMPLE_SIGNAL) && is_blocked(SIGUSR2));
 }
 
 int main(void) {

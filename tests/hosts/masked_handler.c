@@ -8,7 +8,7 @@ static volatile sig_atomic_t handled;
 
 NOINLINE void hot_masked_handler(double seconds) {
   work(seconds);
-  CHECK(is_blocked(SIGURG));
+  CHECK(is_blocked(SAMPLE_SIGNAL));
   expect_nothing_pending();
 }
 
@@ -29,7 +29,7 @@ int main(void) {
   for (int round = 1; round <= 10; round++) {
     CHECK(setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100}}, NULL) == 0);
     while (handled < round) spin(100);
-    CHECK(!is_blocked(SIGURG));
+    CHECK(!is_blocked(SAMPLE_SIGNAL));
   }
   pthread_attr_t attributes;
   pthread_t thread;

@@ -27,7 +27,7 @@ int main(void) {
   FOR_EACH_SIGNAL(CHECK(sigrelse(number) == 0 && !is_blocked(number)))
   CHECK(sigblock(~0) == 0);
   hot_old_signal_calls();
-  CHECK((sigsetmask(0) & 1 << (SIGURG - 1)) != 0 && !is_blocked(SIGURG));
+  CHECK((sigsetmask(0) & 1 << (SAMPLE_SIGNAL - 1)) != 0 && !is_blocked(SAMPLE_SIGNAL));
   hot_old_signal_calls();
   say_ok();
 }

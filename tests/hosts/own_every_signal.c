@@ -1,4 +1,4 @@
-// Handles every signal, and sends each to a busy thread and to itself; then those that are ignored by default alone.
+// Handles every signal, and sends each to a busy thread and to itself; then those that could carry samples.
 // Right result: the handler gets each one that was sent, and no other.
 
 #include "tests/hosts/own_signals.h"
@@ -15,7 +15,7 @@ int main(void) {
     if (can_be_handled(signal)) own(signals[count++] = signal);
   }
   const size_t once_each = count;
-  for (; count < once_each + 200; count++) signals[count] = count % 2 ? SIGURG : SIGWINCH;
+  for (; count < once_each + 200; count++) signals[count] = count % 2 ? SAMPLE_SIGNAL : NEXT_SAMPLE_SIGNAL;
   exchange_signals(hot_own_every_signal, signals, count);
   say_ok();
 }

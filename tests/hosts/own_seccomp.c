@@ -1,4 +1,5 @@
 // Forbids itself perf_event_open and then timer_create on pain of death, and starts a thread and a child after each.
+// No hook sees the second filter.
 
 #include "tests/hosts/seccomp.h"
 
@@ -10,7 +11,7 @@ NOINLINE void* hot_own_seccomp(void* unused) {
 int main(void) {
   const unsigned calls[] = {SYS_perf_event_open, SYS_timer_create};
   for (size_t i = 0; i < COUNT(calls); i++) {
-    refuse(calls[i], SECCOMP_RET_KILL_PROCESS);
+    refuse(i == 0 ? BY_PRCTL : BY_INSTRUCTION, calls[i], SECCOMP_RET_KILL_PROCESS);
     hot_own_seccomp(NULL);
     join_thread(start_thread(hot_own_seccomp, NULL));
     const pid_t child = fork();

@@ -9,7 +9,7 @@
 NOINLINE void hot_raw_forks(double seconds) { work(seconds); }
 
 static int in_child(void* unused) {
-  handle(SIGURG, SIG_IGN, 0);
+  handle(SAMPLE_SIGNAL, SIG_IGN, 0);
   hot_raw_forks(0.01);
   return unused != NULL;
 }
@@ -33,6 +33,6 @@ int main(void) {
     raise(SIGUSR1);
     hot_raw_forks(WORK_SECONDS / 4);
   }
-  CHECK(signal(SIGURG, SIG_DFL) == SIG_DFL);
+  CHECK(signal(SAMPLE_SIGNAL, SIG_DFL) == SIG_DFL);
   say_ok();
 }

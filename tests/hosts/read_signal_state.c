@@ -3,7 +3,9 @@
 
 #include "tests/hosts/host.h"
 
-static void on_signal(int signal) { CHECK(is_blocked(signal) && is_blocked(SIGURG) && is_blocked(SIGWINCH)); }
+static void on_signal(int signal) {
+  CHECK(is_blocked(signal) && is_blocked(SAMPLE_SIGNAL) && is_blocked(NEXT_SAMPLE_SIGNAL));
+}
 
 NOINLINE void hot_read_signal_state(void) { work(WORK_SECONDS / 8); }
 
@@ -26,8 +28,8 @@ static void expect_action(int signal, struct sigaction wanted) {
   const int flags = SA_ONSTACK | SA_SIGINFO | SA_RESTART | SA_NODEFER;
   CHECK(sigaction(signal, NULL, &action) == 0);
   if (action.sa_handler != wanted.sa_handler || (action.sa_flags & flags) != wanted.sa_flags ||
-      sigismember(&action.sa_mask, SIGURG) != sigismember(&wanted.sa_mask, SIGURG) ||
-      sigismember(&action.sa_mask, SIGWINCH) != sigismember(&wanted.sa_mask, SIGWINCH)) {
+      sigismember(&action.sa_mask, SAMPLE_SIGNAL) != sigismember(&wanted.sa_mask, SAMPLE_SIGNAL) ||
+      sigismember(&action.sa_mask, NEXT_SAMPLE_SIGNAL) != sigismember(&wanted.sa_mask, NEXT_SAMPLE_SIGNAL)) {
     FAIL("action of signal %d", signal);
   }
 }
@@ -39,13 +41,14 @@ static void* in_thread(void* mask) {
 }
 
 int main(void) {
+  expect_action(SIGBUS, (struct sigaction){.sa_handler = SIG_DFL});
   for (int signal = SIGURG; signal < NSIG; signal++) {
     if (can_be_handled(signal)) expect_action(signal, (struct sigaction){.sa_handler = SIG_DFL});
   }
   expect_stack((stack_t){.ss_flags = SS_DISABLE});
   const stack_t stack = use_alternate_stack(64 << 10, 0);
 
-  sigset_t masks[] = {only(SIGURG), every_signal(), only(SIGWINCH)};
+  sigset_t masks[] = {only(SAMPLE_SIGNAL), every_signal(), only(NEXT_SAMPLE_SIGNAL)};
   for (size_t i = 0; i < COUNT(masks); i++) {
     change_mask(SIG_SETMASK, masks[i]);
     expect_mask(masks[i]);
@@ -57,9 +60,9 @@ int main(void) {
     if (can_be_handled(signal)) CHECK(sigaction(signal, &action, NULL) == 0);
   }
   raise(SIGUSR1);
-  raise(SIGURG);
+  raise(SAMPLE_SIGNAL);
   const pid_t child = fork();
-  expect_mask(only(SIGWINCH));
+  expect_mask(only(NEXT_SAMPLE_SIGNAL));
   expect_stack(stack);
   for (int signal = 1; signal < NSIG; signal++) {
     if (can_be_handled(signal)) expect_action(signal, action);

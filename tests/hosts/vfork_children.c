@@ -11,10 +11,10 @@ static void on_signal(int signal) { handled += lies_on(stack, &signal); }
 NOINLINE void hot_vfork_children(void) { work(WORK_SECONDS / 40); }
 
 NOINLINE static void in_child(int execs) {
-  CHECK(is_blocked(SIGURG) && signal(SIGUSR1, SIG_DFL) == on_signal);
+  CHECK(is_blocked(SAMPLE_SIGNAL) && signal(SIGUSR1, SIG_DFL) == on_signal);
   for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
   change_mask(SIG_UNBLOCK, every_signal());
-  CHECK(!is_blocked(SIGURG) && sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
+  CHECK(!is_blocked(SAMPLE_SIGNAL) && sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
   if (execs) execl("/bin/true", "true", NULL);
   _exit(execs);
 }
@@ -29,7 +29,7 @@ int main(void) {
     if (child == 0) in_child(round % 2);
     expect_success(child);
     hot_vfork_children();
-    CHECK(is_blocked(SIGURG) && raise(SIGUSR1) == 0 && handled == round);
+    CHECK(is_blocked(SAMPLE_SIGNAL) && raise(SIGUSR1) == 0 && handled == round);
   }
   say_ok();
 }

@@ -2,18 +2,19 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+
+#include <atomic>
+#include <cstddef>
 
 #include "runtime/os/memory.h"
 #include "runtime/os/proc.h"
-#include "runtime/os/signal_set.h"
 #include "runtime/os/time.h"
+#include "runtime/signals/choice.h"
 
 namespace profrt::cpu {
 namespace {
 
-long open_task_clock(std::uint32_t tid, std::uint64_t period_ns) noexcept {
+long open_task_clock(std::uint32_t tid, std::uint64_t period_ns, bool ends_at_exec) noexcept {
   perf_event_attr attributes{};
   attributes.size = PERF_ATTR_SIZE_VER0;
   attributes.type = PERF_TYPE_SOFTWARE;
@@ -22,6 +23,9 @@ long open_task_clock(std::uint32_t tid, std::uint64_t period_ns) noexcept {
   attributes.disabled = 1;
   attributes.exclude_kernel = 1;
   attributes.exclude_hv = 1;
+  // remove_on_exec, which older headers lack, among the bits that follow read_format.
+  constexpr std::size_t byte = offsetof(perf_event_attr, read_format) + 8 + 36 / 8;
+  if (ends_at_exec) reinterpret_cast<unsigned char*>(&attributes)[byte] |= 1 << 36 % 8;
   return os::syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -31,36 +35,26 @@ bool is_perf_event(long descriptor) noexcept {
   return os::syscall(SYS_ioctl, descriptor, PERF_EVENT_IOC_ID, &id) == 0;
 }
 
-bool is_filtered() noexcept { return os::syscall(SYS_prctl, PR_GET_SECCOMP) > 0; }
+/// Real-time signals pile up while they are blocked, so a clock that sends one stops after so many.
+constexpr long most_queued_signals = 256;
 
-/// Of a thread that has some. Before Linux 5.9 the kernel does not say.
-[[gnu::noinline]] std::uint64_t count_filters() noexcept {
-  char buffer[2048];
-  std::string_view status = os::File("/proc/thread-self/status").read(buffer);
-  while (!status.empty()) {
-    std::string_view line = base::take_field(status, '\n');
-    if (base::take_field(line, '\t') == "Seccomp_filters:") return base::parse_number(line).value_or(1);
+/// A descriptor that has leaked into a forked child, or a child of vfork that keeps our memory, keeps the clock alive.
+/// It must not signal a new image. Kernels before 5.13 refuse to be told so.
+long open_task_clock(std::uint32_t tid, std::uint64_t period_ns) noexcept {
+  static constinit std::atomic<bool> is_old_kernel{false};
+  if (!is_old_kernel.load(std::memory_order_relaxed)) {
+    if (const long descriptor = open_task_clock(tid, period_ns, true); descriptor != -EINVAL) return descriptor;
+    is_old_kernel = true;
   }
-  return 1;
-}
-
-/// The child sends no SIGCHLD, and no wait but one with __WCLONE finds it.
-template <typename Attempt>
-bool is_fatal(Attempt attempt) noexcept {
-  const os::SignalsBlocked blocked;
-  const long child = os::syscall(SYS_clone, 0);
-  if (child == 0) {
-    os::syscall(SYS_prctl, PR_SET_DUMPABLE, 0);
-    attempt();
-    os::syscall(SYS_exit_group, 0);
-  }
-  int status = 0;
-  return child < 0 || os::syscall(SYS_wait4, child, &status, __WCLONE, nullptr) != child || status != 0;
+  return open_task_clock(tid, period_ns, false);
 }
 
 }  // namespace
 
 bool PerfClock::start(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept {
+  // Under a filter that forbids these, the descriptor would stay open.
+  if (!os::may_call(SYS_ioctl, 0, PERF_EVENT_IOC_ID) || !os::may_call(SYS_close)) return false;
+  const bool is_queued = signal == signals::queued_signal;
   const long descriptor = open_task_clock(tid, period_ns);
   if (descriptor < 0 || !is_perf_event(descriptor)) return false;
   descriptor_ = static_cast<int>(descriptor);
@@ -70,10 +64,20 @@ bool PerfClock::start(std::uint32_t tid, int signal, std::uint64_t period_ns) no
                      os::syscall(SYS_fcntl, descriptor, F_SETSIG, signal) == 0 &&
                      os::syscall(SYS_fcntl, descriptor, F_SETOWN_EX, &owner) == 0 &&
                      os::syscall(SYS_fcntl, descriptor, F_SETFL, O_ASYNC) == 0 &&
-                     os::syscall(SYS_ioctl, descriptor, PERF_EVENT_IOC_ENABLE, 0) == 0;
+                     os::syscall(SYS_ioctl, descriptor, is_queued ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE,
+                                 is_queued ? most_queued_signals : 0) == 0;
   if (is_perf_event(descriptor)) os::syscall(SYS_close, descriptor);
   if (!works) stop();
   return works;
+}
+
+bool PerfClock::may_have_sent(int signal, const siginfo_t& info) noexcept {
+  if (!has_perfs_code(info)) return false;
+  // The host's own descriptor is still open, and says so. Ours is closed, or another thread is just setting it up.
+  f_owner_ex owner{};
+  return os::syscall(SYS_fcntl, info.si_fd, F_GETSIG) != signal ||
+         (is_perf_event(info.si_fd) && os::syscall(SYS_fcntl, info.si_fd, F_GETOWN_EX, &owner) == 0 &&
+          static_cast<std::uint32_t>(owner.pid) != os::thread_id());
 }
 
 void PerfClock::stop() noexcept {
@@ -102,41 +106,6 @@ void TickClock::set_interval(std::uint64_t interval_ns) const noexcept {
 void TickClock::stop() noexcept {
   if (is_running_) os::syscall(SYS_timer_delete, id_);
   is_running_ = false;
-}
-
-void ClockPermissions::find_out() noexcept {
-  was_filtered_ = is_filtered();
-  if (was_filtered_) try_clocks();
-}
-
-/// Not where there was a filter from the start, as in most containers: counting would slow every thread's start.
-void ClockPermissions::follow_new_filters() noexcept {
-  if (was_filtered_ || !is_filtered()) return;
-  const std::uint64_t filters = count_filters();
-  if (filters <= filters_tried_) return;
-  try_clocks();
-  filters_tried_ = filters;
-}
-
-void ClockPermissions::try_clocks() noexcept {
-  const auto try_perf = [] { open_task_clock(0, os::ns_per_second); };
-  const auto try_ticks = [] { (void)TickClock().start(os::thread_id(), SIGURG, nullptr, os::ns_per_second, 0); };
-  const bool either_is_fatal = is_fatal([&] {
-    try_perf();
-    try_ticks();
-  });
-  if (either_is_fatal && is_fatal(try_perf)) perf_is_fatal_ = true;
-  if (either_is_fatal && is_fatal(try_ticks)) ticks_are_fatal_ = true;
-}
-
-bool ClockPermissions::allows_perf() noexcept {
-  follow_new_filters();
-  return !perf_is_fatal_;
-}
-
-bool ClockPermissions::allows_ticks() noexcept {
-  follow_new_filters();
-  return !ticks_are_fatal_;
 }
 
 }  // namespace profrt::cpu

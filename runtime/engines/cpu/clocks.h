@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <csignal>
 #include <cstdint>
 
@@ -16,10 +15,18 @@ class PerfClock {
   [[nodiscard]] bool is_running() const noexcept { return page_ != nullptr; }
   /// Whether the signal came from this clock, or may have come from an earlier run of it.
   [[nodiscard]] bool sent(const siginfo_t& info) const noexcept {
-    return info.si_code == POLL_IN && info.si_fd == descriptor_;
+    return has_perfs_code(info) && info.si_fd == descriptor_;
   }
+  /// Whether it can be from any clock that this thread has had, and so is none of the host's.
+  [[nodiscard]] static bool may_have_sent(int signal, const siginfo_t& info) noexcept;
+  /// A clock with a real-time signal sends only so many, and must then be started again.
+  [[nodiscard]] static bool is_last(const siginfo_t& info) noexcept { return info.si_code == POLL_HUP; }
 
  private:
+  [[nodiscard]] static bool has_perfs_code(const siginfo_t& info) noexcept {
+    return info.si_code == POLL_IN || is_last(info);
+  }
+
   void* page_ = nullptr;  ///< The mapping keeps the event alive once its descriptor is closed.
   int descriptor_ = -1;   ///< Closed, but signals still name it.
 };
@@ -39,26 +46,6 @@ class TickClock {
  private:
   int id_ = 0;
   bool is_running_ = false;
-};
-
-/// Which clocks may be asked for. A seccomp filter can answer a system call by killing the caller, so under a filter
-/// each is first tried in a child that the host cannot see.
-class ClockPermissions {
- public:
-  void find_out() noexcept;
-
-  /// Both try again if the host has installed a filter since. Signal-safe.
-  [[nodiscard]] bool allows_perf() noexcept;
-  [[nodiscard]] bool allows_ticks() noexcept;
-
- private:
-  void try_clocks() noexcept;
-  void follow_new_filters() noexcept;
-
-  bool was_filtered_ = false;
-  std::atomic<std::uint64_t> filters_tried_{0};
-  std::atomic<bool> perf_is_fatal_{false};
-  std::atomic<bool> ticks_are_fatal_{false};
 };
 
 }  // namespace profrt::cpu

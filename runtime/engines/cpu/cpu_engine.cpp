@@ -6,6 +6,7 @@
 #include "runtime/libc/process.h"
 #include "runtime/os/proc.h"
 #include "runtime/os/time.h"
+#include "runtime/sandbox/probe.h"
 #include "runtime/threads/thread_local.h"
 
 namespace profrt::cpu {
@@ -57,13 +58,11 @@ std::uint64_t random_below(std::uint64_t limit) noexcept {
 
 }  // namespace
 
-void CpuEngine::prepare(Recording&) noexcept {
-  if (!std::exchange(has_prepared_, true)) permissions_.find_out();
-}
+void CpuEngine::prepare(Recording& recording) noexcept { router_.claim_sampling_signal(recording.settings().signal); }
 
 int CpuEngine::signal_for(const Thread& thread) const noexcept {
   const int signal = router_.sampling_signal();
-  return (thread.mask.parked & os::set_of(signal)) != 0 ? 0 : signal;
+  return signal == 0 || (thread.mask.deferred & os::set_of(signal)) != 0 ? 0 : signal;
 }
 
 void CpuEngine::attach(Recording& recording, Thread& thread, bool is_caller) noexcept {
@@ -78,7 +77,7 @@ void CpuEngine::attach(Recording& recording, Thread& thread, bool is_caller) noe
   // Its clocks stand still while it sleeps, so arming them cannot disturb it.
   cpu.is_armed_from_outside = true;
   const int signal = router_.sampling_signal();
-  if (!really_blocks(thread.info.tid, signal)) start_clocks(recording, thread, signal);
+  if (signal != 0 && !really_blocks(thread.info.tid, signal)) start_clocks(recording, thread, signal);
 }
 
 void CpuEngine::resume(Recording& recording, Thread& thread, os::SignalSet& mask) noexcept {
@@ -99,16 +98,16 @@ void CpuEngine::resume(Recording& recording, Thread& thread, os::SignalSet& mask
 void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) noexcept {
   CpuThread& cpu = thread.get<CpuThread>();
   const std::uint32_t thread_class = thread.info.thread_class;
+  sandbox::look_for_new_filters();
   cpu.clock_signal = signal;
   cpu.has_fair_phase = false;
   const bool is_slow = cpu.period_ns > recording.tick_ns();
   const std::uint64_t random_ns = 1 + random_below(cpu.period_ns);
-  const bool has_ticks =
-      permissions_.allows_ticks() && cpu.ticks.start(thread.info.tid, signal, this, is_slow ? random_ns : every_tick_ns,
-                                                     is_slow ? cpu.period_ns : every_tick_ns);
+  const bool has_ticks = cpu.ticks.start(thread.info.tid, signal, this, is_slow ? random_ns : every_tick_ns,
+                                         is_slow ? cpu.period_ns : every_tick_ns);
 
-  const bool wants_perf =
-      signal != signals::queued_signal && (!has_ticks || recording.settings().clock != ClockChoice::posix);
+  const bool wants_perf = (signal != signals::queued_signal || signals::Router::survives_queue_overflow()) &&
+                          (!has_ticks || recording.settings().clock != ClockChoice::posix);
   const bool is_short_lived =
       thread_class != 0 && short_lives_of(thread_class).load(std::memory_order_relaxed) >= enough_short_lives;
   cpu.wants_perf_at_next_signal = wants_perf && has_ticks && (is_short_lived || thread.index >= many_threads);
@@ -128,7 +127,7 @@ void CpuEngine::start_perf(Recording& recording, Thread& thread, std::uint64_t p
   cpu.wants_perf_at_next_signal = false;
   stop_perf(cpu);
   if (perf_clocks_ >= most_perf_clocks && cpu.ticks.is_running()) return;
-  if (permissions_.allows_perf() && cpu.perf.start(thread.info.tid, cpu.clock_signal, period_ns)) {
+  if (cpu.perf.start(thread.info.tid, cpu.clock_signal, period_ns)) {
     ++perf_clocks_;
     if (cpu.period_ns > recording.tick_ns()) cpu.ticks.set_interval(every_tick_ns);
   } else if (cpu.ticks.is_running() && os::is_alive(thread.info.tid)) {
@@ -151,7 +150,7 @@ void CpuEngine::silence_clocks(CpuThread& cpu) noexcept {
   const int signal = cpu.clock_signal;
   stop_clocks(cpu);
   for (siginfo_t info; signal != 0 && os::take_pending(os::set_of(signal), &info);) {
-    if (!is_tick(info) && !cpu.perf.sent(info)) return signals::Router::resend(signal, info);
+    if (!is_tick(info) && !cpu.perf.sent(info)) return (void)signals::resend(signal, info);
   }
 }
 
@@ -167,9 +166,12 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
   const SampleWeight weight =
       is_perf ? cpu.account.on_perf(reading.exact) : cpu.account.on_tick(reading, cpu.perf.is_running());
   if (!is_perf || !cpu.ticks.is_running()) thread.info.read_name();
-  const bool is_time_for_perf =
-      cpu.wants_perf_at_next_signal && cpu.clock_signal != 0 && is_perf == cpu.perf.is_running();
-  if (is_time_for_perf) stop_perf(cpu);
+  const bool is_time_for_perf = (cpu.wants_perf_at_next_signal || PerfClock::is_last(info)) && cpu.clock_signal != 0 &&
+                                is_perf == cpu.perf.is_running();
+  if (is_time_for_perf) {
+    sandbox::look_for_new_filters();
+    stop_perf(cpu);
+  }
   if (weight.stack_ns != 0 || weight.unsampled_ns != 0) {
     record_sample(recording, thread, {is_perf, now_ns, reading.exact, weight}, interrupted);
   } else {

@@ -78,8 +78,6 @@ class CpuEngine final : public engines::Engine {
   }
 
   signals::Router& router_;
-  bool has_prepared_ = false;
-  ClockPermissions permissions_;
   std::atomic<std::uint32_t> perf_clocks_{0};
   /// How many threads of a class in a row have ended young.
   std::array<std::atomic<std::uint8_t>, 64> short_lives_{};

@@ -141,7 +141,7 @@ void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
   if (hooks_ != nullptr) in_thread(*other, hooks_->countdown()) = {};
 }
 
-void HeapEngine::start(Recording&) noexcept {
+void HeapEngine::start(Recording&, bool) noexcept {
   Tables* const tables = tables_.load();
   if (tables == nullptr) return;
   tables->is_running = true;

@@ -21,7 +21,7 @@ class HeapEngine final : public engines::Engine {
 
   void prepare(recording::Recording& recording) noexcept override;
   void attach(recording::Recording& recording, threads::Thread& thread, bool is_caller) noexcept override;
-  void start(recording::Recording& recording) noexcept override;
+  void start(recording::Recording& recording, bool may_call_libc) noexcept override;
   void flush(recording::Recording& recording, threads::Thread* caller) noexcept override;
   void detach(recording::Recording& recording, threads::Thread& thread, Occasion occasion) noexcept override;
   void stop(recording::Recording& recording) noexcept override;

@@ -12,6 +12,7 @@
 #include "runtime/os/proc.h"
 #include "runtime/os/time.h"
 #include "runtime/recording/sample_stream.h"
+#include "runtime/sandbox/needs.h"
 #include "runtime/threads/thread_local.h"
 
 namespace profrt::wall {
@@ -106,14 +107,17 @@ struct WallThread {
 
 WallClockSampler::NoWalks::NoWalks(WallClockSampler& sampler) noexcept : sampler_(sampler) {
   ++sampler.objections_;
-  constexpr timespec pause = {0, 20'000};
-  while (sampler.is_walking_.load()) os::syscall(SYS_nanosleep, &pause, nullptr);
+  for (os::Backoff backoff; sampler.is_walking_.load();) backoff.sleep();
 }
 
 void WallClockSampler::attach(Recording&, Thread& thread, bool) noexcept { thread.emplace<WallThread>(); }
 
-void WallClockSampler::start(Recording& recording) noexcept {
+void WallClockSampler::start(Recording& recording, bool may_call_libc) noexcept {
   if (has_given_up_) return;
+  if (!may_call_libc) return recording.report(format::Diagnostic::waits_unreadable, true);
+  if (!sandbox::can(sandbox::Need::new_thread | sandbox::Need::own_thread))
+    return recording.report(format::Diagnostic::sandboxed);
+  inherited_filters_ = sandbox::filters_of_this_thread();
   should_stop_ = 0;
   const auto routine = [](void* self) noexcept -> void* {
     threads::this_thread.has_ended = true;
@@ -218,6 +222,8 @@ void WallClockSampler::look_at(Recording& recording, Thread& thread, std::uint64
 }
 
 void WallClockSampler::run() noexcept {
+  sandbox::inherit_filters(inherited_filters_);
+  os::change_mask(SIG_BLOCK, os::set_of(SIGBUS));
   os::syscall(SYS_prctl, PR_SET_NAME, "profrt");
   // Slack would let the kernel wake us together with the host's timers, just as its waits end.
   os::syscall(SYS_prctl, PR_SET_TIMERSLACK, 1);

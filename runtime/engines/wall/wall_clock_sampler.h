@@ -33,7 +33,7 @@ class WallClockSampler final : public engines::Engine {
       : Engine(format::set_of(format::Mode::wall)), recorder_(recorder), threads_(threads) {}
 
   void attach(recording::Recording& recording, threads::Thread& thread, bool is_caller) noexcept override;
-  void start(recording::Recording& recording) noexcept override;
+  void start(recording::Recording& recording, bool may_call_libc) noexcept override;
   void flush(recording::Recording& recording, threads::Thread* caller) noexcept override;
   bool end_own_threads() noexcept override;
   void detach(recording::Recording& recording, threads::Thread& thread, Occasion occasion) noexcept override;
@@ -51,6 +51,7 @@ class WallClockSampler final : public engines::Engine {
 
   recording::Recorder& recorder_;
   threads::Registry& threads_;
+  sandbox::FilterSet inherited_filters_ = 0;
   pthread_t thread_{};
   std::atomic<bool> is_running_{false};
   std::atomic<bool> has_given_up_{false};

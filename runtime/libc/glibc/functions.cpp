@@ -26,6 +26,8 @@ struct IdCommand {
 
 #pragma GCC visibility push(default)
 extern "C" {
+int __clone(int (*)(void*), void*, int, void*, ...) noexcept;
+
 // In a static program, link/anchor.S has the linker take these from libc.a.
 [[gnu::weak]] CreateThread __pthread_create;
 [[gnu::weak]] CreateKey ___pthread_key_create;
@@ -34,6 +36,7 @@ extern "C" {
 [[gnu::weak]] int ___pthread_key_delete(pthread_key_t);
 [[gnu::weak]] int __pthread_getcpuclockid(pthread_t, clockid_t*);
 [[gnu::weak]] int __nptl_setxid(IdCommand*);
+[[gnu::weak]] FILE* _IO_new_popen(const char*, const char*);
 [[gnu::weak]] Execve __execvpe;
 [[gnu::weak]] int __spawni(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*,
                            char* const[], char* const[], int searches);
@@ -43,6 +46,7 @@ extern "C" {
 [[gnu::weak]] Sigaction __interceptor_sigaction;
 [[gnu::weak]] Sigaltstack __interceptor_sigaltstack;
 [[gnu::weak]] Sigmask __interceptor_pthread_sigmask;
+[[gnu::weak]] FILE* __interceptor_popen(const char*, const char*);
 [[gnu::weak]] Spawn __interceptor_posix_spawn;
 [[gnu::weak]] Spawn __interceptor_posix_spawnp;
 }
@@ -52,13 +56,13 @@ namespace profrt::libc {
 namespace {
 
 int sigaltstack_by_system_call(const stack_t* wanted, stack_t* before) {
-  return with_errno(os::syscall(SYS_sigaltstack, wanted, before));
+  return with_errno(arch::syscall(SYS_sigaltstack, wanted, before));
 }
 
 int sigmask_by_system_call(int how, const sigset_t* wanted, sigset_t* before) {
   const os::SignalSet signals = wanted != nullptr ? os::bits(*wanted) & ~reserved_signals : 0;
   return static_cast<int>(
-      -os::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
+      -arch::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
 }
 
 /// For a static program. libc.a has setuid and its kin under no name by which the linker could be made to take them.
@@ -68,7 +72,7 @@ int change_ids_of_all_threads(int call, uid_t first, uid_t second = 0, uid_t thi
 }
 
 int execve_by_system_call(const char* path, char* const arguments[], char* const environment[]) {
-  return with_errno(os::syscall(SYS_execve, path, arguments, environment));
+  return with_errno(arch::syscall(SYS_execve, path, arguments, environment));
 }
 
 }  // namespace
@@ -140,7 +144,7 @@ int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
 int chroot(const char* path) noexcept {
   static constinit NextFunction<int(const char*)> next;
   const auto change = next.get("chroot", nullptr, nullptr);
-  return change != nullptr ? change(path) : with_errno(os::syscall(SYS_chroot, path));
+  return change != nullptr ? change(path) : with_errno(arch::syscall(SYS_chroot, path));
 }
 
 int pthread_join(pthread_t thread) noexcept {
@@ -185,6 +189,32 @@ int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* acti
   if (next != nullptr) return next(child, path, actions, attributes, arguments, environment);
   if (__spawni == nullptr) return ENOSYS;
   return __spawni(child, path, actions, attributes, arguments, environment, searches ? 1 : 0);
+}
+
+int system(const char* command) {
+  static constinit NextFunction<int(const char*)> next;
+  const auto run = next.get("system", nullptr, nullptr);
+  return run != nullptr ? run(command) : with_errno(-ENOSYS);
+}
+
+FILE* popen(const char* command, const char* mode) {
+  static constinit NextFunction<FILE*(const char*, const char*)> next;
+  if (const auto open = next.get("popen", __interceptor_popen, _IO_new_popen)) return open(command, mode);
+  errno = ENOSYS;
+  return nullptr;
+}
+
+int clone(int (*routine)(void*), void* stack, int flags, void* argument, pid_t* parent_tid, void* tls,
+          pid_t* child_tid) noexcept {
+  using Clone = int(int (*)(void*), void*, int, void*, ...) noexcept;
+  static constinit NextFunction<Clone> next;
+  return next.get("clone", nullptr, __clone)(routine, stack, flags, argument, parent_tid, tls, child_tid);
+}
+
+pid_t bare_fork() noexcept {
+  static constinit NextFunction<pid_t()> next;
+  const auto fork = next.get("_Fork", nullptr, nullptr);
+  return fork != nullptr ? fork() : with_errno(-ENOSYS);
 }
 
 }  // namespace profrt::libc

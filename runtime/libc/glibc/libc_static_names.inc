@@ -12,3 +12,4 @@
 // Likewise for execvpe, and through system for the body of posix_spawn.
     .globl __execvpex
     .globl __libc_system
+    .globl __new_popen

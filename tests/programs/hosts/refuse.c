@@ -4,11 +4,9 @@
 
 int main(int count, char** arguments) {
   CHECK(count > 3);
-  const unsigned answer = strcmp(arguments[1], "kill") == 0   ? SECCOMP_RET_KILL_PROCESS
-                          : strcmp(arguments[1], "trap") == 0 ? SECCOMP_RET_TRAP
-                                                              : SECCOMP_RET_ERRNO | EPERM;
-  if (strstr(arguments[2], "perf_event_open") != NULL) refuse(SYS_perf_event_open, answer);
-  if (strstr(arguments[2], "timer_create") != NULL) refuse(SYS_timer_create, answer);
+  const unsigned answer = answer_named(arguments[1]);
+  if (strstr(arguments[2], "perf_event_open") != NULL) refuse(BY_PRCTL, SYS_perf_event_open, answer);
+  if (strstr(arguments[2], "timer_create") != NULL) refuse(BY_PRCTL, SYS_timer_create, answer);
   execv(arguments[3], arguments + 3);
   FAIL("exec: %m");
 }

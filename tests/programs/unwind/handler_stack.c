@@ -16,9 +16,11 @@ int main(void) {
   Shape* const shapes[] = {cfa_by_expression, deeply_remembered_state, bare_pushes, bare_frame_pointer};
   for (size_t i = 0; i < sizeof shapes / sizeof *shapes; ++i) shapes[i](innermost, NULL, 200);
 
-  /* The hook would show the program's own setting. */
+  /* The hooks would show the program's own setting. */
   stack_t stack;
-  CHECK(syscall(SYS_sigaltstack, NULL, &stack) == 0 && stack.ss_size != 0);
+  long result = SYS_sigaltstack;
+  __asm__ volatile("syscall" : "+a"(result) : "D"(NULL), "S"(&stack) : "rcx", "r11", "memory");
+  CHECK(result == 0 && stack.ss_size != 0);
   const volatile char* bytes = stack.ss_sp;
   size_t unused = 0;
   while (unused < stack.ss_size && bytes[unused] == 0) ++unused;

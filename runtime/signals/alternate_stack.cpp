@@ -1,4 +1,4 @@
-#include "runtime/signals/thread_stack.h"
+#include "runtime/signals/alternate_stack.h"
 
 namespace profrt::signals {
 namespace {
@@ -26,21 +26,25 @@ stack_t kernel_stack() noexcept {
 
 }  // namespace
 
-void ThreadStack::install(os::AddressRange own, stack_t* restored) noexcept {
+void AlternateStack::install(os::AddressRange own, stack_t* restored) noexcept {
   own_ = own;
+  // The host's calls are forbidden too, so they never need our notes.
+  if (!os::may_call(SYS_sigaltstack, &own, &own)) return;
+  was_installed_ = true;
   const stack_t before = restored != nullptr ? *restored : kernel_stack();
   hosts_ = range_of(before);
   if ((before.ss_flags & disarms_itself) != 0 || set_kernel_stack(stack_of(own)) != 0) return;
   if (restored != nullptr) *restored = stack_of(own);
 }
 
-bool ThreadStack::uninstall() noexcept {
-  const bool is_free = range_of(kernel_stack()).low != own_.low || set_kernel_stack(stack_of(hosts_)) == 0;
+bool AlternateStack::uninstall() noexcept {
+  const bool is_elsewhere = os::may_call(SYS_sigaltstack, nullptr, this) && range_of(kernel_stack()).low != own_.low;
+  const bool is_free = !was_installed_ || is_elsewhere || set_kernel_stack(stack_of(hosts_)) == 0;
   own_ = {};
   return is_free;
 }
 
-long ThreadStack::change(const stack_t* wanted, stack_t* before) noexcept {
+long AlternateStack::change(const stack_t* wanted, stack_t* before) noexcept {
   const stack_t in_kernel = kernel_stack();
   const bool is_virtual = range_of(in_kernel).low == own_.low;
   stack_t current = is_virtual ? stack_of(hosts_) : in_kernel;
@@ -63,7 +67,7 @@ long ThreadStack::change(const stack_t* wanted, stack_t* before) noexcept {
   return 0;
 }
 
-arch::SignalFrame ThreadStack::place(arch::SignalFrame frame, bool wants_alternate_stack) const noexcept {
+arch::SignalFrame AlternateStack::place(arch::SignalFrame frame, bool wants_alternate_stack) const noexcept {
   const std::uintptr_t sp = frame.interrupted_sp();
   if (own_.contains(sp)) return frame;
 

@@ -8,12 +8,12 @@
 
 namespace profrt::signals {
 
-/// One thread's alternate signal stack, as the kernel has it and as the host believes it to be.
+/// One thread's alternate signal stack, as the kernel has it and as the host sees it.
 ///
 /// The kernel always has ours, so a sample never takes a byte of a host's stack, however small or full that is. The
 /// host's handlers that ask for SA_ONSTACK therefore start on ours too, and `place` moves their frame to where the
 /// kernel would have put it. All of it is signal-safe.
-class ThreadStack {
+class AlternateStack {
  public:
   /// Makes `own` the kernel's alternate stack. In a signal handler, `restored` is the one that sigreturn will install.
   void install(os::AddressRange own, stack_t* restored) noexcept;
@@ -32,6 +32,7 @@ class ThreadStack {
  private:
   os::AddressRange own_;
   os::AddressRange hosts_;
+  bool was_installed_ = false;
 };
 
 }  // namespace profrt::signals

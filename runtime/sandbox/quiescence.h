@@ -1,0 +1,12 @@
+#pragma once
+
+namespace profrt::sandbox {
+
+/// Waits until every other thread has left the stretch of the runtime that it is in now: a signal handler, or the few
+/// instructions between os::syscall's check and its call. A filter for all threads is then safe to install.
+///
+/// It watches them from outside, so that they pay nothing for it, and gives up after two seconds. Call it while the
+/// calling thread is still free to make any call. Signal-safe.
+void wait_for_other_threads() noexcept;
+
+}  // namespace profrt::sandbox
