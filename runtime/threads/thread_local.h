@@ -17,6 +17,9 @@ struct ThreadLocal {
   Entry* entry = nullptr;
   bool is_exit_watched = false;
   bool has_ended = false;
+  /// An engine is at work outside a handler. A handler that interrupts it must not wait for its locks, and the time is
+  /// the profiler's overhead.
+  bool is_in_engine = false;
   std::uint8_t destructor_rounds = 0;
   stack::ThreadStacks stacks;
   context::ThreadContext context;

@@ -1,6 +1,7 @@
 """Regions and labels belong to the work, wherever and whenever it runs."""
 
 import pytest
+from hosts import report_json
 from support import OWN_NAMES
 from test_api import PROGRAMS, hot_functions
 
@@ -59,6 +60,13 @@ def test_modes_run_together_and_each_has_the_labels(tree, program):
     assert total("cpu", "ann") == pytest.approx(100_000, rel=0.2)
     assert total("wall", "bob") > 150_000
     assert tree.folded(*OWN_NAMES).total >= 8 << 20
+
+
+def test_cpu_time_inside_the_heap_engine_counts_as_overhead(tree):
+    program = tree.build("tests/programs/embed/allocates.c", "-L", tree.prefix / "lib", "-lprofrt-heap")
+    tree.run(program, env={"PROFRT": "cpu,heap", "PROFRT_HEAP_BYTES": 1})
+    report = report_json(tree, *OWN_NAMES)
+    assert 0.5 < report["trust"]["overhead_ns"] / report["total"] < 1.1
 
 
 @pytest.mark.parametrize("mode", ["0", "cpu"])

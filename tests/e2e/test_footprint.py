@@ -1,6 +1,7 @@
 """What linking the runtime adds to a program: symbols, system calls and memory."""
 
 import re
+from collections import Counter
 
 import pytest
 from hosts import CLOCKS, build_program
@@ -103,6 +104,16 @@ def test_with_profiling_off_the_system_calls_are_those_of_an_unlinked_build(tree
     assert system_calls(tree, linked) == unlinked
     assert system_calls(tree, linked, PROFRT=0) == unlinked
     assert system_calls(tree, linked, PROFRT=1) != unlinked
+
+
+def test_with_profiling_off_threads_start_and_end_with_no_system_call_of_ours(tree):
+    def calls(**options):
+        program = build_program(tree, "brief_threads", **options)
+        tree.run(need("strace"), "-f", "-o", "trace", "-e", "trace=!futex", program)
+        return Counter(re.findall(r"^\d+ +(\w+)\(", (tree.folder / "trace").read_text(), re.MULTILINE))
+
+    unlinked = calls(link=False)
+    assert unlinked["exit"] == 20 and calls() == unlinked
 
 
 @pytest.mark.parametrize("clock", CLOCKS)

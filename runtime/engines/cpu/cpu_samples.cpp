@@ -23,6 +23,7 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
                       signal.is_perf || cpu.perf.is_running() ? format::used_perf_clock : format::used_posix_clock);
   if (recording.is_paused()) return chunk.file.add(Total::paused_ns, weight.stack_ns + weight.unsampled_ns);
 
+  if (threads::this_thread.is_in_engine) cpu.idle_signals_ns += weight.stack_ns;
   if (const std::uint64_t factor = recording.thinning(chunk); factor != 1) {
     // A first tick stands for a whole interval, in place of the remainders, which are no longer written.
     const std::uint64_t ns = weight.is_first ? cpu.tick_interval_ns : weight.stack_ns;

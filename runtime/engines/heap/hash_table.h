@@ -29,6 +29,10 @@ class HashTable {
     return entry != nullptr && entry->first != 0 ? entry : nullptr;
   }
 
+  void prefetch(Key key) const noexcept {
+    if (capacity_ != 0) __builtin_prefetch(&entries_[home_of(key)], 1);
+  }
+
   /// The entry with that key, new and otherwise zeroed if there was none. Null if there is no memory.
   [[nodiscard]] Entry* find_or_add(Key key) noexcept {
     if (count_ >= capacity_ / 2 && !grow()) return find(key);

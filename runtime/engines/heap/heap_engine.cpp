@@ -37,12 +37,8 @@ struct HeapThread {
   stack::StackCapture stack;
 };
 
-/// What a thread needs even if it could not be attached.
-struct Local {
-  Countdown countdown;     ///< For profrt_heap_alloc; the hooks have their own.
-  bool is_inside = false;  ///< A signal handler that allocates must not wait for its own thread's lock.
-};
-[[gnu::tls_model("initial-exec")]] constinit thread_local Local local;
+/// For profrt_heap_alloc; the hooks have their own.
+[[gnu::tls_model("initial-exec")]] constinit thread_local Countdown reported_countdown;
 
 /// The hooks call plain functions.
 constinit HeapEngine* hooked_engine = nullptr;
@@ -137,7 +133,7 @@ void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
   // Or its first allocations would only use up the way to the next sample of an earlier recording, or of its parent.
   threads::ThreadLocal* const other = thread.local.load();
   if (other == nullptr) return;
-  in_thread(*other, local.countdown) = {};
+  in_thread(*other, reported_countdown) = {};
   if (hooks_ != nullptr) in_thread(*other, hooks_->countdown()) = {};
 }
 
@@ -176,11 +172,11 @@ void HeapEngine::with_tables(Recording& recording, Work work) noexcept {
 }
 
 void HeapEngine::flush(Recording& recording, Thread*) noexcept {
-  if (!is_running() || recording.existing_chunk() == nullptr || std::exchange(local.is_inside, true)) return;
+  if (!is_running() || recording.existing_chunk() == nullptr || std::exchange(this_thread.is_in_engine, true)) return;
   with_tables(recording, [](LiveHeap& live, const Output& out) {
     if (out.chunk != nullptr) live.log_level(*out.chunk);
   });
-  local.is_inside = false;
+  this_thread.is_in_engine = false;
 }
 
 void HeapEngine::record(const Allocation& allocation) noexcept {
@@ -221,6 +217,7 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
       if (heap != nullptr) heap->path.depth = 0;
       return;
     }
+    live.expect(allocation.block);
     context::Tags tags = this_thread.context.tags();
     std::uint32_t site = no_room;
     if (heap != nullptr) {
@@ -242,7 +239,7 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
 
 void HeapEngine::on_allocation(const Allocation& allocation) noexcept {
   if (!is_running()) return;
-  if (std::exchange(local.is_inside, true)) return;
+  if (std::exchange(this_thread.is_in_engine, true)) return;
   if (attached_caller() == nullptr && !this_thread.has_ended) [[unlikely]]
     bind_caller_();
 
@@ -257,28 +254,28 @@ void HeapEngine::on_allocation(const Allocation& allocation) noexcept {
     const os::SignalsBlocked blocked;
     arch::call_on_stack(thread->own_stack().high, [&] { record(allocation); });
   }
-  local.is_inside = false;
+  this_thread.is_in_engine = false;
 }
 
 void HeapEngine::on_free(const void* block) noexcept {
-  if (std::exchange(local.is_inside, true)) return;
+  if (std::exchange(this_thread.is_in_engine, true)) return;
   if (const Recorder::Guard recording{recorder_}; recording && is_running()) {
     with_tables(*recording, [&](LiveHeap& live, const Output& out) {
       const LiveHeap::Block freed = live.free(out, block);
       if (Thread* const thread = attached_caller()) thread->get<HeapThread>().last_freed = freed;
     });
   }
-  local.is_inside = false;
+  this_thread.is_in_engine = false;
 }
 
 void HeapEngine::on_failed_realloc(const void* block) noexcept {
-  if (std::exchange(local.is_inside, true)) return;
+  if (std::exchange(this_thread.is_in_engine, true)) return;
   if (const Recorder::Guard recording{recorder_}; recording && is_running() && attached_caller() != nullptr) {
     const LiveHeap::Block freed = std::exchange(this_thread.thread->get<HeapThread>().last_freed, {});
     if (freed.first == reinterpret_cast<std::uintptr_t>(block))
       with_tables(*recording, [&](LiveHeap& live, const Output& out) { (void)live.restore(out, freed); });
   }
-  local.is_inside = false;
+  this_thread.is_in_engine = false;
 }
 
 void HeapEngine::on_hooked_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
@@ -288,7 +285,7 @@ void HeapEngine::on_hooked_allocation(const void* block, std::size_t size, const
 void HeapEngine::on_reported_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
   if (!is_running() || block == nullptr) return;
   if (hooks_ != nullptr && hooks_->has_just_seen(block, size)) return;
-  if (local.countdown.take(size)) on_allocation({local.countdown, block, size, caller, 0});
+  if (reported_countdown.take(size)) on_allocation({reported_countdown, block, size, caller, 0});
 }
 
 void HeapEngine::on_reported_free(const void* block) noexcept {
