@@ -9,6 +9,7 @@
 #include "runtime/signals/alternate_stack.h"
 #include "runtime/signals/choice.h"
 #include "runtime/signals/kernel_action.h"
+#include "runtime/signals/unblockable.h"
 #include "runtime/signals/virtual_mask.h"
 
 namespace profrt::signals {
@@ -32,6 +33,11 @@ class Router {
   void start(Handler on_claimed, Handler on_forwarded, bool has_hooks) noexcept;
   /// Does nothing if there is one already. `signal` 0 leaves the choice to us.
   void claim_sampling_signal(int signal) noexcept;
+  /// For the first tick of a thread that is armed from outside; see unblockable.h. 0 if there is none, or if with no
+  /// hooks the thread's mask could not stay virtual.
+  [[nodiscard]] int unblockable_signal() const noexcept {
+    return has_hooks_ ? share_unblockable_signal(on_claimed_) : 0;
+  }
   void after_fork() noexcept;
 
   [[nodiscard]] bool has_started() const noexcept { return pid_.load(std::memory_order_relaxed) != 0; }

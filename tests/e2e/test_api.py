@@ -98,6 +98,16 @@ def test_each_recording_holds_what_ran_between_its_start_and_stop(tree, programs
     assert sorted(path.name for path in tree.folder.iterdir()) == ["first", "second"]
 
 
+@pytest.mark.parametrize("how", ["linked", "static"])
+def test_threads_that_blocked_every_signal_before_the_start_are_sampled_and_never_see_a_sample(tree, programs, how):
+    tree.run(*programs[how], "threads_that_block_signals")
+    assert [hot_functions(tree, folder) for folder in ("first", "second", "third")] == [
+        {"first"},
+        {"second"},
+        {"child"},
+    ]
+
+
 def test_each_of_many_recordings_has_its_own_file(tree, programs):
     tree.run(*programs["linked"], "often")
     assert len(list((tree.folder / "profrt-out").glob("*.profrt"))) == 50

@@ -77,7 +77,15 @@ void CpuEngine::attach(Recording& recording, Thread& thread, bool is_caller) noe
   // Its clocks stand still while it sleeps, so arming them cannot disturb it.
   cpu.is_armed_from_outside = true;
   const int signal = router_.sampling_signal();
-  if (signal != 0 && !really_blocks(thread.info.tid, signal)) start_clocks(recording, thread, signal);
+  if (signal == 0) return;
+  const bool is_bound = !thread.signal_stack.own().empty();
+  if (is_bound && !really_blocks(thread.info.tid, signal)) return start_clocks(recording, thread, signal);
+  const int first_signal = router_.unblockable_signal();
+  if (first_signal != 0 && cpu.ticks.start(thread.info.tid, first_signal, this, every_tick_ns, every_tick_ns)) {
+    cpu.clock_signal = first_signal;
+  } else if (!really_blocks(thread.info.tid, signal)) {
+    start_clocks(recording, thread, signal);
+  }
 }
 
 void CpuEngine::resume(Recording& recording, Thread& thread, os::SignalSet& mask) noexcept {

@@ -1,6 +1,7 @@
 /* Recordings that the program starts and stops. The argument names a scenario. Built with -DPLUGIN, it is a library. */
 #include <profrt.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -65,6 +66,29 @@ static void old_threads(void) {
   for (int index = 0; index < 2; ++index) pthread_join(threads[index], NULL);
 }
 
+/* As a server's workers do. One takes its signals with sigwait, and must get only the program's. */
+static void* waits_for_signals(void* all) {
+  int signal;
+  for (int round = 0; round < 2; ++round) {
+    CHECK(sigwait(all, &signal) == 0 && (signal == SIGUSR1 || signal == SIGUSR2));
+    hot_child();
+  }
+  return NULL;
+}
+
+static void threads_that_block_signals(void) {
+  sigset_t all, seen;
+  pthread_t thread;
+  CHECK(sigfillset(&all) == 0 && pthread_sigmask(SIG_SETMASK, &all, NULL) == 0);
+  CHECK(pthread_create(&thread, NULL, waits_for_signals, &all) == 0);
+  old_threads();
+  CHECK(profrt_start("cpu", "third") == 0 && pthread_kill(thread, SIGUSR1) == 0);
+  /* libc does this with the signal that brought the first tick. */
+  CHECK(setgid(getgid()) == 0);
+  CHECK(pthread_kill(thread, SIGUSR2) == 0 && pthread_join(thread, NULL) == 0);
+  CHECK(pthread_sigmask(SIG_SETMASK, NULL, &seen) == 0 && sigismember(&seen, SIGVTALRM));
+}
+
 static void in_child(void (*work)(void)) {
   const pid_t child = fork();
   if (child == 0) {
@@ -115,6 +139,7 @@ int run(const char* name) {
   static const struct scenario scenarios[] = {{"twice", twice},
                                               {"often", often},
                                               {"old_threads", old_threads},
+                                              {"threads_that_block_signals", threads_that_block_signals},
                                               {"forking", forking},
                                               {"already_recording", already_recording},
                                               {"refusals", refusals},
