@@ -1,14 +1,24 @@
 /* The runtime's functions are weak here, so a program links without the runtime, and these then do nothing. */
 #include <lean/lean.h>
 
+typedef struct profrt_context profrt_context;
+
 #ifdef __linux__
-__attribute__((weak, visibility("default"))) void profrt_pause(void);
-__attribute__((weak, visibility("default"))) void profrt_resume(void);
-__attribute__((weak, visibility("default"))) void profrt_region_begin(const char* name);
-__attribute__((weak, visibility("default"))) void profrt_region_end(void);
+#define WEAK __attribute__((weak, visibility("default")))
+WEAK void profrt_pause(void);
+WEAK void profrt_resume(void);
+WEAK void profrt_region_begin(const char* name);
+WEAK void profrt_region_end(void);
+WEAK void profrt_label(const char* key, const char* value);
+WEAK profrt_context* profrt_context_capture(void);
+WEAK void profrt_context_enter(profrt_context* context);
+WEAK void profrt_context_leave(void);
+WEAK void profrt_context_release(profrt_context* context);
 #define CALL_IF_LINKED(function, ...) (function ? function(__VA_ARGS__) : (void)0)
+#define CAPTURE_IF_LINKED() (profrt_context_capture ? profrt_context_capture() : NULL)
 #else
 #define CALL_IF_LINKED(function, ...) ((void)0)
+#define CAPTURE_IF_LINKED() NULL
 #endif
 
 LEAN_EXPORT lean_obj_res lean_profrt_pause(void) {
@@ -36,4 +46,55 @@ LEAN_EXPORT lean_obj_res lean_profrt_pure_region(b_lean_obj_arg name, lean_obj_a
   lean_obj_res result = lean_apply_1(work, lean_box(0));
   CALL_IF_LINKED(profrt_region_end);
   return result;
+}
+
+LEAN_EXPORT lean_obj_res lean_profrt_set_label(b_lean_obj_arg key, b_lean_obj_arg value) {
+  CALL_IF_LINKED(profrt_label, lean_string_cstr(key), lean_string_cstr(value));
+  return lean_io_result_mk_ok(lean_box(0));
+}
+
+LEAN_EXPORT lean_obj_res lean_profrt_remove_label(b_lean_obj_arg key) {
+  CALL_IF_LINKED(profrt_label, lean_string_cstr(key), NULL);
+  return lean_io_result_mk_ok(lean_box(0));
+}
+
+static void release_context(void* context) { CALL_IF_LINKED(profrt_context_release, context); }
+
+static void visit_no_children(void* context, b_lean_obj_arg visit) {
+  (void)context;
+  (void)visit;
+}
+
+static lean_obj_res current_context(void) {
+  /* Threads that race here each register a class, and any of those will do. */
+  static _Atomic(lean_external_class*) context_class;
+  if (context_class == NULL) context_class = lean_register_external_class(release_context, visit_no_children);
+  return lean_alloc_external(context_class, CAPTURE_IF_LINKED());
+}
+
+LEAN_EXPORT lean_obj_res lean_profrt_context_current(void) { return lean_io_result_mk_ok(current_context()); }
+
+LEAN_EXPORT lean_obj_res lean_profrt_context_enter(b_lean_obj_arg context) {
+  CALL_IF_LINKED(profrt_context_enter, lean_get_external_data(context));
+  return lean_io_result_mk_ok(lean_box(0));
+}
+
+LEAN_EXPORT lean_obj_res lean_profrt_context_leave(void) {
+  CALL_IF_LINKED(profrt_context_leave);
+  return lean_io_result_mk_ok(lean_box(0));
+}
+
+static lean_obj_res apply_in_context(lean_obj_arg context, lean_obj_arg work, lean_obj_arg unit) {
+  CALL_IF_LINKED(profrt_context_enter, lean_get_external_data(context));
+  lean_obj_res result = lean_apply_1(work, unit);
+  CALL_IF_LINKED(profrt_context_leave);
+  lean_dec(context);
+  return result;
+}
+
+LEAN_EXPORT lean_obj_res lean_profrt_spawn(lean_obj_arg work, b_lean_obj_arg priority) {
+  lean_obj_res closure = lean_alloc_closure((void*)apply_in_context, 3, 2);
+  lean_closure_set(closure, 0, current_context());
+  lean_closure_set(closure, 1, work);
+  return lean_task_spawn(closure, priority);
 }

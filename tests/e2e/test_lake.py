@@ -237,7 +237,7 @@ public def main (arguments : List String) : IO Unit := do
 def test_the_package_has_the_same_code_for_a_lean_without_modules():
     module = (ROOT / "integrations/lean/Profrt.lean").read_text()
     plain = (ROOT / "integrations/lean/plain/Profrt.lean").read_text()
-    assert re.sub(r"(?m)^(module|public section)\n\n|, expose", "", module) == plain
+    assert re.sub(r"(?m)^(module|public section)\n\n|, expose|@\[expose\] ", "", module) == plain
 
 
 @pytest.mark.slow

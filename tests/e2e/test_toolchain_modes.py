@@ -6,7 +6,7 @@ import shutil
 import pytest
 from matrix import long
 from support import ROOT, lean_env, need
-from toolchains import ALLOCATES, SPIN, write_files
+from toolchains import ALLOCATES, SPIN, crate_user_manifest, write_files
 
 EVERY_ALLOCATION = {"PROFRT_HEAP_BYTES": "1"}
 
@@ -24,6 +24,17 @@ def test_record_in_heap_mode_needs_no_relinking(tree):
     program = tree.build(write_files(tree.folder, {"app.c": ALLOCATES}) / "app.c", link=False)
     tree.run("profrt", "record", "--mode", "heap", "--", program, env=EVERY_ALLOCATION)
     assert bytes_under(tree, "main") == 3_000_000
+
+
+def test_record_in_two_modes_gives_both_metrics_of_one_run(tree):
+    program = tree.build(write_files(tree.folder, {"app.c": ALLOCATES}) / "app.c", link=False)
+    spin = tree.build(SPIN, link=False)
+    command = ["sh", "-c", '"$0" && "$1" 50', program, spin]
+    tree.run("profrt", "record", "--mode", "cpu,heap", "--", *command, env=EVERY_ALLOCATION)
+    assert (
+        tree.folded("--process", "app", "--metric", "alloc-bytes").weight(lambda frames: "main" in frames) == 3_000_000
+    )
+    assert tree.folded().share_under("hot_leaf") > 0.5
 
 
 def test_flags_can_link_the_allocator_hooks(tree):
@@ -51,17 +62,18 @@ def test_cmake_can_link_the_allocator_hooks(tree, source):
 @pytest.mark.parametrize("flags", ["", "--cfg system"], ids=["arena", "malloc"])
 def test_the_crates_allocator_counts_each_block_once(tree, flags):
     need("cargo")
-    manifest = f"""[package]
-        name = "app"
-        version = "0.1.0"
-        edition = "2021"
-        [dependencies]
-        profrt.path = "{tree.prefix}/share/profrt/rust"
-    """
+    manifest = crate_user_manifest(tree)
     write_files(tree.folder, {"Cargo.toml": manifest, "src/main.rs": SPIN.with_name("allocators.rs").read_text()})
     tree.run("cargo", "profrt", "run", "--mode", "heap", env={"RUSTFLAGS": flags, **EVERY_ALLOCATION})
     assert [bytes_under(tree, name) for name in ("app::keeps", "app::frees")] == [4_000_000, 8_000_000]
     assert [bytes_under(tree, name, "live-bytes") for name in ("app::keeps", "app::frees")] == [4_000_000, 0]
+
+
+def test_cargo_links_the_allocator_hooks_when_heap_is_among_the_modes(tree):
+    main = "fn main() { std::hint::black_box(vec![1u8; 3_000_000]); }"
+    write_files(tree.folder, {"Cargo.toml": crate_user_manifest(tree), "src/main.rs": main})
+    tree.run(need("cargo"), "profrt", "run", "--no-report", "--mode", "cpu,heap", env=EVERY_ALLOCATION)
+    assert bytes_under(tree, "app::main") == 3_000_000
 
 
 @pytest.mark.slow

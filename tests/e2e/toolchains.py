@@ -42,3 +42,14 @@ def git_url(tree):
         for words in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Snapshot"]):
             tree.run(*git, *words, cwd=repository)
     return repository.as_uri()
+
+
+def crate_user_manifest(tree):
+    """Cargo.toml of a package `app` that depends on the installed crate."""
+    return f"""[package]
+        name = "app"
+        version = "0.1.0"
+        edition = "2021"
+        [dependencies]
+        profrt.path = "{tree.prefix}/share/profrt/rust"
+    """

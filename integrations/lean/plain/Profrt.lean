@@ -1,5 +1,5 @@
 /-!
-Regions and pausing for the profrt profiler.
+Regions, labels and pausing for the profrt profiler.
 
 This package links no runtime. Its calls reach one when the program has it, through `profrt lake exe`, `-lprofrt` or
 `profrt record`. Otherwise they do nothing, so they can stay in the code.
@@ -20,8 +20,8 @@ namespace Profrt
 @[extern "lean_profrt_region_end"] opaque endRegion : IO Unit
 
 /--
-Labels the calling thread's samples while `action` runs, for `profrt-report --region name`. Regions nest, and end on an
-exception too. Tasks that `action` spawns run on other threads, outside the region.
+Puts the samples that are taken while `action` runs in a region, for `profrt-report --region name`. Regions nest, and
+end on an exception too. A task that `action` starts is inside only if it comes from `Profrt.asTask` or `Profrt.spawn`.
 
 As with `timeit`, Lean may compute a pure value before the action that returns it starts: use `pureRegion` for those.
 -/
@@ -43,5 +43,65 @@ set_option linter.unusedVariables false in
 def pureRegion {α : Type u} (name : String) (work : Unit → α) : α := work ()
 
 @[simp] theorem pureRegion_eq {α : Type u} (name : String) (work : Unit → α) : pureRegion name work = work () := rfl
+
+/--
+Sets a label on the current context, in place of any earlier value, for `profrt-report --label key=value`. It lasts until
+it is removed, or until the innermost `withLabel` or `Context.run` ends. In a task prefer `withLabel`, since the thread
+goes on to other tasks.
+-/
+@[extern "lean_profrt_set_label"] opaque setLabel (key value : @& String) : IO Unit
+
+/-- Removes a label from the current context. -/
+@[extern "lean_profrt_remove_label"] opaque removeLabel (key : @& String) : IO Unit
+
+opaque ContextImpl : NonemptyType.{0}
+
+/-- The regions and labels of some work at one moment, to take to another task. It never changes. -/
+def Context : Type := ContextImpl.type
+
+instance : Nonempty Context := ContextImpl.property
+
+namespace Context
+
+/-- The calling thread's regions and labels. -/
+@[extern "lean_profrt_context_current"] opaque current : IO Context
+
+/-- Puts `context` in place of the calling thread's own. Prefer `run`, which cannot forget to leave it. -/
+@[extern "lean_profrt_context_enter"] opaque enter (context : @& Context) : IO Unit
+
+/-- Gives the calling thread the context that it had before its last `enter`. -/
+@[extern "lean_profrt_context_leave"] opaque leave : IO Unit
+
+/-- Runs `action` in `context`. The thread has its own back afterwards, on an exception too. -/
+@[inline] def run {m : Type → Type} {α : Type} [Monad m] [MonadLiftT IO m] [MonadFinally m]
+    (context : Context) (action : m α) : m α := do
+  context.enter
+  try action finally leave
+
+end Context
+
+/-- Runs `action` with a label. Afterwards all labels are as they were before, on an exception too. -/
+@[inline] def withLabel {m : Type → Type} {α : Type} [Monad m] [MonadLiftT IO m] [MonadFinally m]
+    (key value : String) (action : m α) : m α := do
+  (← (Context.current : IO Context)).run do
+    setLabel key value
+    action
+
+/-- `IO.asTask`, with the task in the caller's regions and labels. -/
+def asTask {α : Type} (action : IO α) (prio := Task.Priority.default) : IO (Task (Except IO.Error α)) := do
+  IO.asTask ((← Context.current).run action) prio
+
+@[extern "lean_profrt_spawn"]
+private opaque boxedSpawn (work : Unit → NonScalar) (prio : @& Nat) : NonScalar
+
+@[noinline, never_extract] unsafe def spawnImpl {α : Type u} (work : Unit → α)
+    (prio := Task.Priority.default) : Task α :=
+  unsafeCast (boxedSpawn (unsafeCast work) prio)
+
+/-- `Task.spawn`, with the task in the caller's regions and labels. To proofs it is just `Task.spawn`. -/
+@[implemented_by spawnImpl, never_extract]
+def spawn {α : Type u} (work : Unit → α) (prio := Task.Priority.default) : Task α := Task.spawn work prio
+
+@[simp] theorem get_spawn {α : Type u} (work : Unit → α) (prio : Task.Priority) : (spawn work prio).get = work () := rfl
 
 end Profrt

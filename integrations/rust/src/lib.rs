@@ -1,4 +1,4 @@
-//! Regions, pausing and custom allocators for the profrt profiler.
+//! Regions, labels, pausing and custom allocators for the profrt profiler.
 //!
 //! This crate links nothing. Its calls reach the runtime when the program has one, through `cargo profrt`, `-lprofrt`
 //! or `profrt record`. Otherwise, and on any platform but x86-64 Linux, they do nothing, so they can stay in the code.
@@ -13,13 +13,17 @@
 #![warn(missing_docs)]
 
 mod allocator;
+mod context;
+mod future;
 mod runtime;
 
 pub use allocator::Allocator;
+pub use context::{remove_label, set_label, with_label, Context, Entered};
+pub use future::{FutureExt, InContext};
 
 use core::marker::PhantomData;
 
-/// Names longer than this many bytes are cut at a character's boundary.
+/// Names, keys and values longer than this many bytes are cut at a character's boundary.
 pub const LONGEST_NAME: usize = 255;
 
 /// Runs `work` inside a region. The region ends even if `work` panics.
@@ -38,10 +42,10 @@ pub fn iterations(count: usize) {
     }
 }
 
-/// Labels the calling thread's samples for as long as it lives.
+/// Keeps the calling thread's samples in a region for as long as it lives.
 ///
-/// Regions nest, and dropping one ends the thread's innermost. So do not hold one across an `.await`. It cannot move
-/// to another thread:
+/// Regions nest, and dropping one ends the thread's innermost. So hold one across an `.await` only in a future that
+/// has a context of its own: see [`FutureExt`]. It cannot move to another thread:
 ///
 /// ```compile_fail
 /// let region = profrt::Region::enter("parse");
@@ -115,10 +119,11 @@ mod tests {
     }
 
     #[test]
-    fn without_the_runtime_a_region_only_runs_its_work() {
+    fn without_the_runtime_a_scope_only_runs_its_work() {
         assert!(!is_linked());
         pause();
         assert_eq!(region("outer", || region("inner", || 7)), 7);
+        assert_eq!(with_label("key", "value", || Context::current().clone().run(|| 8)), 8);
         resume();
     }
 }

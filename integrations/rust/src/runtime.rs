@@ -34,3 +34,8 @@ weak_function!(region_end, "profrt_region_end", extern "C" fn());
 weak_function!(iterations, "profrt_iterations", extern "C" fn(usize));
 weak_function!(heap_alloc, "profrt_heap_alloc", extern "C" fn(*const u8, usize));
 weak_function!(heap_free, "profrt_heap_free", extern "C" fn(*const u8));
+weak_function!(label, "profrt_label", unsafe extern "C" fn(*const u8, *const u8));
+weak_function!(context_capture, "profrt_context_capture", extern "C" fn() -> *mut ());
+weak_function!(context_enter, "profrt_context_enter", unsafe extern "C" fn(*mut ()));
+weak_function!(context_leave, "profrt_context_leave", extern "C" fn());
+weak_function!(context_release, "profrt_context_release", unsafe extern "C" fn(*mut ()));
