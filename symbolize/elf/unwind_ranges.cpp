@@ -27,7 +27,8 @@ class Record : public llvm::DWARFDataExtractor {
   std::optional<std::uint64_t> pointer(std::uint64_t& offset, std::uint8_t encoding) const {
     const std::uint64_t start = offset;
     const auto value = getEncodedPointer(&offset, encoding, address_ + offset);
-    return value && offset != start ? std::optional(*value) : std::nullopt;
+    if (!value || offset == start) return std::nullopt;
+    return *value;  // NOLINT(bugprone-optional-value-conversion): LLVM 14 has an Optional of its own.
   }
 
  private:
