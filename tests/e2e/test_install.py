@@ -63,7 +63,7 @@ def test_no_installed_text_points_into_the_source_or_the_build(fresh, installed,
 
 def test_the_deb_depends_on_what_the_commands_load_and_apt_accepts_it(fresh, tree):
     depends = tree.run("dpkg-deb", "--field", fresh.deb, "Depends").stdout
-    assert all(name in depends for name in ("libc6", "libstdc++6", "libre2", "libfmt"))
+    assert all(name in depends for name in ("libc6", "libstdc++6", "libre2", "libfmt", "libutf8proc"))
     assert "Inst profrt" in tree.run("apt-get", "install", "--simulate", "--reinstall", fresh.deb).stdout
 
 

@@ -383,3 +383,20 @@ def test_a_recorded_program_shows_its_lines_and_its_odd_names(page, tree):
     assert ODD_NAME in page.functions()
     assert ODD_NAME in page.text("#lane-labels")
     assert page.rows("#region-rows .row")[0][2] == ODD_NAME
+
+
+def test_a_run_with_labels_and_two_modes_shows_the_chosen_metric_summed_over_its_labels(page, tree):
+    program = tree.build("tests/programs/viewer/tenants.c", "-lprofrt-heap")
+    tree.profile(program, env={"PROFRT": "cpu,heap", "PROFRT_HEAP_BYTES": "1"})
+
+    def show(*options):
+        tree.report("-o", "page.html", *options)
+        page.open(tree.folder / "page.html")
+
+    show()
+    assert "CPU time" in page.text("#summary")
+    assert [row[-2] for row in page.rows("#function-rows .row")].count("serve") == 1
+    show("--metric", "alloc-bytes")
+    assert "6.00 MiB" in page.functions()["allocate"] and "serve" not in page.functions()
+    show("--metric", "alloc-bytes", "--label", "tenant=second")
+    assert "3.00 MiB" in page.functions()["allocate"]
