@@ -397,6 +397,6 @@ def test_a_run_with_labels_and_two_modes_shows_the_chosen_metric_summed_over_its
     assert "CPU time" in page.text("#summary")
     assert [row[-2] for row in page.rows("#function-rows .row")].count("serve") == 1
     show("--metric", "alloc-bytes")
-    assert "6.00 MiB" in page.functions()["allocate"] and "serve" not in page.functions()
+    assert page.functions()["allocate"][0] == "6.00 MiB 100.0%" and "serve" not in page.functions()
     show("--metric", "alloc-bytes", "--label", "tenant=second")
-    assert "3.00 MiB" in page.functions()["allocate"]
+    assert page.functions()["allocate"][0] == "3.00 MiB 100.0%"
