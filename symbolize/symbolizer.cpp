@@ -1,7 +1,6 @@
 #include "symbolize/symbolizer.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <list>
@@ -47,9 +46,8 @@ class Symbolizer::Impl {
     return addresses.empty() ? Symbolication() : open(module).name(addresses);
   }
 
-  void add_warnings(const ModuleIdentity& module, const Symbolication& result) {
+  void add_warnings(const Symbolication& result) {
     for (const std::string& warning : result.warnings) warn(warning);
-    if (result.lacks_symbols) warn_of_stripped(module);
   }
 
   void add_warnings_of_generated_code(const Symbolication& result) {
@@ -74,26 +72,9 @@ class Symbolizer::Impl {
     if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
   }
 
-  /// One warning names them all.
-  void warn_of_stripped(const ModuleIdentity& module) {
-    if (stripped_.empty()) {
-      stripped_warning_ = warnings_.size();
-      warnings_.emplace_back();
-    }
-    const std::string name = std::filesystem::path(module.path).filename();
-    if (std::ranges::count(stripped_, name) == 0) stripped_.push_back(name);
-    warnings_[stripped_warning_] = fmt::format(
-        "{} {} stripped, so some functions are shown as MODULE+0xSTART. For their names, install the debug package, "
-        "set "
-        "DEBUGINFOD_URLS, or pass --debug-dir with a folder that holds the debug file or the unstripped binary.",
-        fmt::join(stripped_, ", "), stripped_.size() == 1 ? "is" : "are");
-  }
-
   Options options_;
   std::list<ModuleWorker> modules_;  ///< The most recently used first.
   std::vector<std::string> warnings_;
-  std::vector<std::string> stripped_;
-  std::size_t stripped_warning_ = 0;
   bool warned_of_generated_code_ = false;
 };
 
@@ -101,19 +82,11 @@ Symbolizer::Symbolizer(Options options) : impl_(std::make_unique<Impl>(std::move
 
 Symbolizer::~Symbolizer() = default;
 
-std::vector<InlineChain> Symbolizer::resolve(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
-  Symbolication result = name(module, addresses);
-  add_warnings(module, result);
-  return std::move(result.chains);
-}
-
 Symbolication Symbolizer::name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
   return impl_->name(module, addresses);
 }
 
-void Symbolizer::add_warnings(const ModuleIdentity& module, const Symbolication& result) {
-  impl_->add_warnings(module, result);
-}
+void Symbolizer::add_warnings(const Symbolication& result) { impl_->add_warnings(result); }
 
 void Symbolizer::add_warnings_of_generated_code(const Symbolication& result) {
   impl_->add_warnings_of_generated_code(result);

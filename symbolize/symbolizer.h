@@ -55,7 +55,7 @@ struct Options {
 [[nodiscard]] Symbolication name_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
                                            std::span<const std::uint64_t> addresses);
 
-/// Turns addresses into names. It never fails and never guesses: what it cannot name is `nameless`, with a warning.
+/// Turns addresses into names. It never fails and never guesses: what it cannot name is `nameless`.
 class Symbolizer {
  public:
   explicit Symbolizer(Options options);
@@ -63,12 +63,10 @@ class Symbolizer {
 
   /// One chain for each address. Addresses are ELF virtual addresses that lie inside an instruction: the caller has
   /// subtracted the load bias, and one from return addresses. Asking for all of a module's at once is fastest.
-  [[nodiscard]] std::vector<InlineChain> resolve(const ModuleIdentity& module,
-                                                 std::span<const std::uint64_t> addresses);
-
-  /// The two halves of `resolve`, for a caller that may have better names from elsewhere: `name` adds no warning.
   [[nodiscard]] Symbolication name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses);
-  void add_warnings(const ModuleIdentity& module, const Symbolication& result);
+
+  /// Apart from `name`, because the caller may have better names from elsewhere.
+  void add_warnings(const Symbolication& result);
 
   /// A run of many processes gets a warning for the first of them only.
   void add_warnings_of_generated_code(const Symbolication& result);

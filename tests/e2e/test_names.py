@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from handmade import Handmade
 from support import need
+from toolchains import SPIN
 
 PROGRAMS = "tests/programs/names"
 
@@ -136,3 +137,10 @@ def test_a_debuginfod_server_that_is_down_costs_one_warning(tree, stripped_run):
     with unused_loopback_socket() as holder:
         report = tree.report(env=client_env(tree, f"http://127.0.0.1:{holder.getsockname()[1]}"))
     assert report.stderr.count("No debug info came from") == 1
+
+
+def test_stripped_programs_share_one_warning(tree):
+    shutil.copy(tree.build(SPIN, "-s", name="first"), tree.folder / "second")
+    tree.run("profrt", "record", "sh", "-c", "./first 20 && ./second 20 && ./first 20")
+    (warning,) = [line for line in tree.report().stderr.splitlines() if "stripped," in line]
+    assert warning.count("first") == warning.count("second") == 1

@@ -115,7 +115,7 @@ const Symbolicator::Code& Symbolicator::name_native(const Process& process, cons
   const std::string name(text::base_name(module.path));
   if (std::exchange(naming.lacks_symbols, false) && std::ranges::count(stripped_modules_, name) == 0)
     stripped_modules_.push_back(name);
-  symbolizer_.add_warnings(module, naming);
+  symbolizer_.add_warnings(naming);
   intern(code, addresses, naming);
   return code;
 }

@@ -69,10 +69,12 @@ ModuleIdentity BinaryFixture::identify(const std::string& file) const {
 std::vector<InlineChain> BinaryFixture::resolve(const ModuleIdentity& module,
                                                 const std::vector<std::uint64_t>& addresses) {
   Symbolizer symbolizer({.debug_dirs = {{folder / "debug"}}});
-  auto chains = symbolizer.resolve(module, addresses);
-  REQUIRE(chains.size() == addresses.size());
+  Symbolication result = symbolizer.name(module, addresses);
+  REQUIRE(result.chains.size() == addresses.size());
+  symbolizer.add_warnings(result);
   warnings = symbolizer.warnings();
-  return chains;
+  lacks_symbols = result.lacks_symbols;
+  return std::move(result.chains);
 }
 
 std::string BinaryFixture::name_at(const ModuleIdentity& module, std::uint64_t address) {

@@ -32,7 +32,7 @@ class BinaryFixture {
   /// What the runtime would record of the file now.
   [[nodiscard]] ModuleIdentity identify(const std::string& file) const;
 
-  /// Each call has a new Symbolizer whose only debug folder is `debug`, and replaces `warnings`.
+  /// Each call has a new Symbolizer whose only debug folder is `debug`, and replaces `warnings` and `lacks_symbols`.
   std::vector<InlineChain> resolve(const ModuleIdentity& module, const std::vector<std::uint64_t>& addresses);
   std::string name_at(const ModuleIdentity& module, std::uint64_t address);
 
@@ -41,6 +41,7 @@ class BinaryFixture {
 
   std::filesystem::path folder;
   std::vector<std::string> warnings;
+  bool lacks_symbols = false;
 };
 
 [[nodiscard]] std::string bare_name(const std::string& module, std::uint64_t start);

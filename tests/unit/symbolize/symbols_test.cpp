@@ -23,6 +23,7 @@ TEST_CASE_FIXTURE(BinaryFixture, "a symbol table names every kind of function") 
   CHECK(name_in("bare_label", 2) == "bare_label");
   CHECK(name_in("l_foo", 0) == "l_foo");
   CHECK(warnings.empty());
+  CHECK(!lacks_symbols);
 }
 
 TEST_CASE_FIXTURE(BinaryFixture, "the code segment is the one that readelf lists") {
@@ -55,7 +56,7 @@ TEST_CASE_FIXTURE(BinaryFixture, "a stripped library lends no name to a neighbou
     CHECK(chain[0].name == bare_name("lib.so", hidden));
     CHECK(chain[0].nameless);
   }
-  CHECK(warned_only("lib.so is stripped"));
+  CHECK(lacks_symbols);
   const std::uint64_t assembly = start("local_assembly");
   for (const InlineChain& chain : resolve(library, addresses_from(assembly, 7))) {
     CHECK(chain[0].name == bare_name("lib.so", assembly));
@@ -113,6 +114,7 @@ TEST_CASE_FIXTURE(BinaryFixture, "the vDSO is named from its image") {
   vdso.image.assign(start, header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr));
   CHECK(name_at(vdso, function - start) == "__vdso_clock_gettime");
   CHECK(warnings.empty());
+  CHECK(!lacks_symbols);
 }
 
 TEST_CASE_FIXTURE(BinaryFixture, "local functions are named from .gnu_debugdata") {
@@ -121,15 +123,4 @@ TEST_CASE_FIXTURE(BinaryFixture, "local functions are named from .gnu_debugdata"
   run("objcopy --only-keep-debug lib.so mini && xz mini && strip lib.so &&"
       "objcopy --add-section .gnu_debugdata=mini.xz lib.so");
   CHECK(name_at(identify("lib.so"), hidden + 1) == "hidden");
-}
-
-TEST_CASE_FIXTURE(BinaryFixture, "stripped libraries share one warning") {
-  build_library();
-  const std::vector hidden{address_of("lib.so", "hidden")};
-  run("strip lib.so && cp lib.so other.so");
-  Symbolizer symbolizer({.debug_dirs = {{folder / "debug"}}});
-  for (const char* const file : {"lib.so", "other.so", "lib.so"})
-    CHECK(symbolizer.resolve(identify(file), hidden)[0][0].nameless);
-  warnings = symbolizer.warnings();
-  CHECK(warned_only("lib.so, other.so are stripped"));
 }
