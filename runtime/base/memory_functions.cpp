@@ -31,7 +31,7 @@ constexpr std::size_t block_size = 16;
 #pragma GCC visibility push(hidden)
 extern "C" {
 
-void* memmove(void* destination, const void* source, std::size_t size) noexcept {
+void* memmove(void* destination, const void* source, std::size_t size) {
   auto* to = static_cast<unsigned char*>(destination);
   const auto* from = static_cast<const unsigned char*>(source);
   if (to <= from) {
@@ -50,16 +50,14 @@ void* memmove(void* destination, const void* source, std::size_t size) noexcept 
   return destination;
 }
 
-void* memcpy(void* destination, const void* source, std::size_t size) noexcept {
-  return memmove(destination, source, size);
-}
+void* memcpy(void* destination, const void* source, std::size_t size) { return memmove(destination, source, size); }
 
-void* memset(void* destination, int value, std::size_t size) noexcept {
+void* memset(void* destination, int value, std::size_t size) {
   profrt::arch::fill_bytes(destination, value, size);
   return destination;
 }
 
-int memcmp(const void* left, const void* right, std::size_t size) noexcept {
+int memcmp(const void* left, const void* right, std::size_t size) {
   std::size_t i = 0;
   while (i + 8 <= size && word_at(left, i) == word_at(right, i)) i += 8;
   for (; i < size; ++i) {
@@ -69,16 +67,16 @@ int memcmp(const void* left, const void* right, std::size_t size) noexcept {
   return 0;
 }
 
-int bcmp(const void* left, const void* right, std::size_t size) noexcept { return memcmp(left, right, size); }
+int bcmp(const void* left, const void* right, std::size_t size) { return memcmp(left, right, size); }
 
-void* memchr(const void* data, int value, std::size_t size) noexcept {
+void* memchr(const void* data, int value, std::size_t size) {
   for (const auto* byte = static_cast<const unsigned char*>(data); size > 0; ++byte, --size) {
     if (*byte == static_cast<unsigned char>(value)) return const_cast<unsigned char*>(byte);
   }
   return nullptr;
 }
 
-std::size_t strlen(const char* text) noexcept {
+std::size_t strlen(const char* text) {
   std::size_t size = 0;
   while (text[size] != '\0') ++size;
   return size;

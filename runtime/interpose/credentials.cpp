@@ -49,24 +49,24 @@ using namespace profrt::process;
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[gnu::weak]] int setuid(uid_t user) noexcept {
+[[gnu::weak]] int setuid(uid_t user) {
   return change_user(user, user, [&] { return libc::setuid(user); });
 }
 
-[[gnu::weak]] int seteuid(uid_t user) noexcept {
+[[gnu::weak]] int seteuid(uid_t user) {
   if (user == unchanged) return libc::with_errno(-EINVAL);
   return change_user(unchanged, user, [&] { return libc::setresuid(unchanged, user, unchanged); });
 }
 
-[[gnu::weak]] int setreuid(uid_t real, uid_t effective) noexcept {
+[[gnu::weak]] int setreuid(uid_t real, uid_t effective) {
   return change_user(real, effective, [&] { return libc::setreuid(real, effective); });
 }
 
-[[gnu::weak]] int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
+[[gnu::weak]] int setresuid(uid_t real, uid_t effective, uid_t saved) {
   return change_user(real, effective, [&] { return libc::setresuid(real, effective, saved); });
 }
 
-[[gnu::weak]] int chroot(const char* path) noexcept {
+[[gnu::weak]] int chroot(const char* path) {
   return change_root([&] { return libc::chroot(path); });
 }
 }

@@ -6,7 +6,7 @@
 #include "runtime/process/engines.h"
 #include "runtime/process/state.h"
 
-extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) noexcept {
+extern "C" [[gnu::weak, gnu::visibility("default")]] int dlclose(void* handle) {
   using namespace profrt;
   using process::state;
   static constinit libc::NextFunction<int(void*)> next;

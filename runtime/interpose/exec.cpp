@@ -186,26 +186,24 @@ using namespace profrt::process;
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[gnu::weak]] int execve(const char* path, char* const arguments[], char* const environment[]) noexcept {
+[[gnu::weak]] int execve(const char* path, char* const arguments[], char* const environment[]) {
   return exec_path(path, arguments, environment);
 }
 
-[[gnu::weak]] int execv(const char* path, char* const arguments[]) noexcept {
-  return exec_path(path, arguments, environ);
-}
+[[gnu::weak]] int execv(const char* path, char* const arguments[]) { return exec_path(path, arguments, environ); }
 
-[[gnu::weak]] int execvp(const char* file, char* const arguments[]) noexcept { return exec_search(file, arguments); }
+[[gnu::weak]] int execvp(const char* file, char* const arguments[]) { return exec_search(file, arguments); }
 
-[[gnu::weak]] int execvpe(const char* file, char* const arguments[], char* const environment[]) noexcept {
+[[gnu::weak]] int execvpe(const char* file, char* const arguments[], char* const environment[]) {
   return exec_search(file, arguments, environment);
 }
 
 [[gnu::weak]] int execveat(int folder, const char* path, char* const arguments[], char* const environment[],
-                           int flags) noexcept {
+                           int flags) {
   return exec_at(folder, path, arguments, environment, flags);
 }
 
-[[gnu::weak]] int fexecve(int descriptor, char* const arguments[], char* const environment[]) noexcept {
+[[gnu::weak]] int fexecve(int descriptor, char* const arguments[], char* const environment[]) {
   return descriptor < 0 ? libc::with_errno(-EINVAL) : exec_at(descriptor, "", arguments, environment, AT_EMPTY_PATH);
 }
 
@@ -229,7 +227,7 @@ int profrt_on_system(const char* command) {
   return with_hosts_signals([&] { return libc::popen(command, mode); });
 }
 
-[[gnu::weak]] int execl(const char* path, const char* first, ...) noexcept {
+[[gnu::weak]] int execl(const char* path, const char* first, ...) {
   va_list rest;
   va_start(rest, first);
   const int result = with_array(first, rest, [&](char** arguments) { return exec_path(path, arguments, environ); });
@@ -237,7 +235,7 @@ int profrt_on_system(const char* command) {
   return result;
 }
 
-[[gnu::weak]] int execle(const char* path, const char* first, ...) noexcept {
+[[gnu::weak]] int execle(const char* path, const char* first, ...) {
   va_list rest;
   va_start(rest, first);
   const int result =
@@ -246,7 +244,7 @@ int profrt_on_system(const char* command) {
   return result;
 }
 
-[[gnu::weak]] int execlp(const char* file, const char* first, ...) noexcept {
+[[gnu::weak]] int execlp(const char* file, const char* first, ...) {
   va_list rest;
   va_start(rest, first);
   const int result = with_array(first, rest, [&](char** arguments) { return exec_search(file, arguments); });

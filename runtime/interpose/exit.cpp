@@ -16,6 +16,6 @@ extern "C" {
   for (;;) arch::syscall(SYS_exit_group, status);
 }
 
-[[gnu::weak]] void _Exit(int status) noexcept { _exit(status); }
+[[gnu::weak]] void _Exit(int status) { _exit(status); }
 }
 #pragma GCC visibility pop

@@ -44,7 +44,7 @@ using namespace profrt::process;
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[gnu::weak]] int clone(int (*routine)(void*), void* stack, int flags, void* argument, ...) noexcept {
+[[gnu::weak]] int clone(int (*routine)(void*), void* stack, int flags, void* argument, ...) {
   va_list rest;
   va_start(rest, argument);
   auto* const parent_tid = va_arg(rest, pid_t*);

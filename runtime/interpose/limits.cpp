@@ -4,6 +4,7 @@
 
 #include "runtime/interpose/hooks.h"
 #include "runtime/libc/functions.h"
+#include "runtime/libc/process.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/state.h"
 
@@ -31,17 +32,15 @@ using profrt::process::change_limit;
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[gnu::weak]] int setrlimit(int resource, const rlimit* wanted) noexcept {
+[[gnu::weak]] int setrlimit(int resource, const rlimit* wanted) { return change_limit(0, resource, wanted, nullptr); }
+[[gnu::weak]] int setrlimit64(int resource, const rlimit64* wanted) {
   return change_limit(0, resource, wanted, nullptr);
 }
-[[gnu::weak]] int setrlimit64(int resource, const rlimit64* wanted) noexcept {
-  return change_limit(0, resource, wanted, nullptr);
-}
-[[gnu::weak]] int prlimit(pid_t process, __rlimit_resource resource, const rlimit* wanted, rlimit* before) noexcept {
+[[gnu::weak]] int prlimit(pid_t process, profrt::libc::LimitResource resource, const rlimit* wanted, rlimit* before) {
   return change_limit(process, resource, wanted, before);
 }
-[[gnu::weak]] int prlimit64(pid_t process, __rlimit_resource resource, const rlimit64* wanted,
-                            rlimit64* before) noexcept {
+[[gnu::weak]] int prlimit64(pid_t process, profrt::libc::LimitResource resource, const rlimit64* wanted,
+                            rlimit64* before) {
   return change_limit(process, resource, wanted, before);
 }
 }

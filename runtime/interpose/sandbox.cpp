@@ -100,12 +100,12 @@ using namespace profrt::process;
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[gnu::weak]] int capset(void* header, const void* data) noexcept {
+[[gnu::weak]] int capset(void* header, const void* data) {
   return static_cast<int>(change_rights({SYS_capset, {arch::to_word(header), arch::to_word(data)}}, pass_on));
 }
 
 /// Declared with `...` in libc, which Linux's calling conventions pass in the same way.
-[[gnu::weak]] int prctl(int option, long second, long third, long fourth, long fifth) noexcept {
+[[gnu::weak]] int prctl(int option, long second, long third, long fourth, long fifth) {
   return static_cast<int>(change_rights({SYS_prctl, {option, second, third, fourth, fifth}}, call_next_prctl));
 }
 }

@@ -91,7 +91,7 @@ sighandler_t set_lasting_handler(int signal, sighandler_t handler) noexcept {
 }
 
 sighandler_t set_one_shot_handler(int signal, sighandler_t handler) noexcept {
-  return set_handler(signal, handler, static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_INTERRUPT), nullptr);
+  return set_handler(signal, handler, libc::sysv_signal_flags, nullptr);
 }
 
 /// As sigblock: the first 32 signals, as bits.
@@ -133,48 +133,40 @@ using namespace profrt::process;
 #pragma GCC visibility push(default)
 extern "C" {
 
-int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
+int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) {
   return change_action(signal, wanted, before);
 }
 
-[[gnu::weak]] sighandler_t signal(int signal, sighandler_t handler) noexcept {
-  return set_lasting_handler(signal, handler);
-}
-[[gnu::weak]] sighandler_t bsd_signal(int signal, sighandler_t handler) noexcept {
-  return set_lasting_handler(signal, handler);
-}
-[[gnu::weak]] sighandler_t sysv_signal(int signal, sighandler_t handler) noexcept {
+[[gnu::weak]] sighandler_t signal(int signal, sighandler_t handler) { return set_lasting_handler(signal, handler); }
+[[gnu::weak]] sighandler_t bsd_signal(int signal, sighandler_t handler) { return set_lasting_handler(signal, handler); }
+[[gnu::weak]] sighandler_t sysv_signal(int signal, sighandler_t handler) {
   return set_one_shot_handler(signal, handler);
 }
 /// What `signal` stands for in strict ISO C.
-[[gnu::weak]] sighandler_t __sysv_signal(int signal, sighandler_t handler) noexcept {
+[[gnu::weak]] sighandler_t __sysv_signal(int signal, sighandler_t handler) {
   return set_one_shot_handler(signal, handler);
 }
 
-[[gnu::weak]] sighandler_t ssignal(int signal, sighandler_t handler) noexcept {
-  return set_lasting_handler(signal, handler);
-}
-[[gnu::weak]] sighandler_t sigset(int signal, sighandler_t handler) noexcept { return set_or_hold(signal, handler); }
-[[gnu::weak]] int sigignore(int signal) noexcept {
+[[gnu::weak]] sighandler_t ssignal(int signal, sighandler_t handler) { return set_lasting_handler(signal, handler); }
+[[gnu::weak]] sighandler_t sigset(int signal, sighandler_t handler) { return set_or_hold(signal, handler); }
+[[gnu::weak]] int sigignore(int signal) {
   struct sigaction action{};
   action.sa_handler = SIG_IGN;
   return change_action(signal, &action, nullptr);
 }
 
-[[gnu::weak]] int sighold(int signal) noexcept { return change_one_in_mask(SIG_BLOCK, signal) < 0 ? -1 : 0; }
-[[gnu::weak]] int sigrelse(int signal) noexcept { return change_one_in_mask(SIG_UNBLOCK, signal) < 0 ? -1 : 0; }
-[[gnu::weak]] int sigblock(int signals) noexcept { return change_short_mask(SIG_BLOCK, signals); }
-[[gnu::weak]] int sigsetmask(int signals) noexcept { return change_short_mask(SIG_SETMASK, signals); }
+[[gnu::weak]] int sighold(int signal) { return change_one_in_mask(SIG_BLOCK, signal) < 0 ? -1 : 0; }
+[[gnu::weak]] int sigrelse(int signal) { return change_one_in_mask(SIG_UNBLOCK, signal) < 0 ? -1 : 0; }
+[[gnu::weak]] int sigblock(int signals) { return change_short_mask(SIG_BLOCK, signals); }
+[[gnu::weak]] int sigsetmask(int signals) { return change_short_mask(SIG_SETMASK, signals); }
 
-int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
-  return change_mask(how, wanted, before);
-}
+int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) { return change_mask(how, wanted, before); }
 
-int sigprocmask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
+int sigprocmask(int how, const sigset_t* wanted, sigset_t* before) {
   return libc::with_errno(-change_mask(how, wanted, before));
 }
 
-int sigaltstack(const stack_t* wanted, stack_t* before) noexcept { return change_alternate_stack(wanted, before); }
+int sigaltstack(const stack_t* wanted, stack_t* before) { return change_alternate_stack(wanted, before); }
 }
 #pragma GCC visibility pop
 

@@ -50,13 +50,12 @@ int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*r
 #pragma GCC visibility push(default)
 extern "C" {
 
-int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
-                   void* argument) noexcept {
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) {
   return profrt::process::create_thread(thread, attributes, routine, argument);
 }
 
 /// libc's goes round the hook above. Its thrd_join takes the routine's result from the low half of the pointer.
-[[gnu::weak]] int thrd_create(pthread_t* thread, void* (*routine)(void*), void* argument) noexcept {
+[[gnu::weak]] int thrd_create(pthread_t* thread, void* (*routine)(void*), void* argument) {
   constexpr int success = 0, failure = 2, no_memory = 3;
   const int error = profrt::process::create_thread(thread, nullptr, routine, argument);
   return error == 0 ? success : error == ENOMEM ? no_memory : failure;

@@ -6,7 +6,12 @@
 //   reserved_signals          The mask of those that libc keeps for itself, and never lets a program block.
 //   credentials_signal        The one by which setuid makes every other thread change its user too.
 //   keys_without_allocation   pthread_setspecific may allocate memory for a key from this number up.
+//   sysv_signal_flags         Those of a handler that sysv_signal installs.
+//   LimitResource             The type of prlimit's second parameter.
+//   set_target_thread         Fills in the thread of a sigevent, for SIGEV_THREAD_ID.
 //   static_dlclose, ...       For a static program, libc's functions that our hooks displace. Each may be null.
+//
+// Only some libcs declare their functions `noexcept`, so our hooks leave it out, which compilers allow with either.
 
 #include <csignal>
 #include <cstdint>

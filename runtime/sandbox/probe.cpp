@@ -1,6 +1,6 @@
 #include "runtime/sandbox/probe.h"
 
-#include <sys/prctl.h>
+#include <linux/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstddef>
 
+#include "runtime/libc/process.h"
 #include "runtime/os/memory.h"
 #include "runtime/os/proc.h"
 #include "runtime/os/time.h"
@@ -91,7 +92,7 @@ bool TickClock::start(std::uint32_t tid, int signal, void* cookie, std::uint64_t
   event.sigev_value.sival_ptr = cookie;
   event.sigev_signo = signal;
   event.sigev_notify = SIGEV_THREAD_ID;
-  event._sigev_un._tid = static_cast<pid_t>(tid);
+  libc::set_target_thread(event, tid);
   is_running_ = os::syscall(SYS_timer_create, os::thread_clock(os::CpuClock::exact, tid), &event, &id_) == 0;
   const itimerspec times{os::to_timespec(interval_ns), os::to_timespec(first_ns)};
   if (is_running_ && os::syscall(SYS_timer_settime, id_, 0, &times, nullptr) != 0) stop();

@@ -1,8 +1,8 @@
 #include "runtime/engines/wall/wall_clock_sampler.h"
 
 #include <linux/futex.h>
+#include <linux/prctl.h>
 #include <sched.h>
-#include <sys/prctl.h>
 
 #include <utility>
 

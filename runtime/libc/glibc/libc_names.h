@@ -2,6 +2,8 @@
 
 // See libc/process.h.
 
+#include <sys/resource.h>
+
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
@@ -29,6 +31,14 @@ constexpr int credentials_signal = 33;
 constexpr std::uint64_t reserved_signals = 1ULL << (cancellation_signal - 1) | 1ULL << (credentials_signal - 1);
 
 constexpr unsigned keys_without_allocation = 32;
+
+constexpr int sysv_signal_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_INTERRUPT);
+
+using LimitResource = __rlimit_resource;
+
+inline void set_target_thread(sigevent& event, std::uint32_t tid) noexcept {
+  event._sigev_un._tid = static_cast<pid_t>(tid);
+}
 
 constexpr auto static_dlclose = __dlclose;
 constexpr auto static_malloc = __libc_malloc;

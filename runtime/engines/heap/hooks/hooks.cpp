@@ -98,34 +98,32 @@ using namespace profrt::heap;
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[gnu::weak]] void* malloc(size_t size) noexcept { return allocate<Malloc>(size, size); }
-[[gnu::weak]] void* calloc(size_t count, size_t size) noexcept { return allocate<Calloc>(count * size, count, size); }
-[[gnu::weak]] void* memalign(size_t alignment, size_t size) noexcept {
-  return allocate<Memalign>(size, alignment, size);
-}
-[[gnu::weak]] void* aligned_alloc(size_t alignment, size_t size) noexcept {
+[[gnu::weak]] void* malloc(size_t size) { return allocate<Malloc>(size, size); }
+[[gnu::weak]] void* calloc(size_t count, size_t size) { return allocate<Calloc>(count * size, count, size); }
+[[gnu::weak]] void* memalign(size_t alignment, size_t size) { return allocate<Memalign>(size, alignment, size); }
+[[gnu::weak]] void* aligned_alloc(size_t alignment, size_t size) {
   return allocate<AlignedAlloc>(size, alignment, size);
 }
-[[gnu::weak]] void* valloc(size_t size) noexcept { return allocate<Valloc>(size, size); }
-[[gnu::weak]] void* pvalloc(size_t size) noexcept { return allocate<Pvalloc>(size, size); }
+[[gnu::weak]] void* valloc(size_t size) { return allocate<Valloc>(size, size); }
+[[gnu::weak]] void* pvalloc(size_t size) { return allocate<Pvalloc>(size, size); }
 
-[[gnu::weak]] int posix_memalign(void** result, size_t alignment, size_t size) noexcept {
+[[gnu::weak]] int posix_memalign(void** result, size_t alignment, size_t size) {
   const int error = PosixMemalign::call(result, alignment, size);
   if (error == 0 && is_on()) note_allocation(*result, size);
   return error;
 }
 
-[[gnu::weak]] void* realloc(void* block, size_t size) noexcept { return reallocate(block, size); }
+[[gnu::weak]] void* realloc(void* block, size_t size) { return reallocate(block, size); }
 
 /// libc's calls realloc, but mimalloc's does not.
-[[gnu::weak]] void* reallocarray(void* block, size_t count, size_t size) noexcept {
+[[gnu::weak]] void* reallocarray(void* block, size_t count, size_t size) {
   size_t bytes = 0;
   if (!__builtin_mul_overflow(count, size, &bytes)) return reallocate(block, bytes);
   errno = ENOMEM;
   return nullptr;
 }
 
-[[gnu::weak]] void free(void* block) noexcept {
+[[gnu::weak]] void free(void* block) {
   note_free(block);
   Free::call(block);
 }
