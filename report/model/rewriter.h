@@ -12,7 +12,10 @@ namespace profrt::model {
 /// until `finish`.
 class Rewriter {
  public:
-  explicit Rewriter(Profile& profile) : image(profile.stacks.size(), none), profile_(profile) {}
+  explicit Rewriter(Profile& profile) : image(profile.stacks.size(), none), profile_(profile) {
+    // Growing would hold a third copy for a moment. Room that is not used costs no memory.
+    stacks_.reserve(profile.stacks.size());
+  }
 
   /// The new stack that is `frame` called from the new stack `parent`.
   Id push(Id parent, Id frame) { return interner_.intern(stacks_, {parent, frame}); }

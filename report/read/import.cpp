@@ -26,6 +26,7 @@ using KnownThreads = std::map<std::tuple<std::uint32_t, std::uint32_t, std::stri
 void translate(std::vector<Sample>& samples, const Recording& recording, Symbolicator& symbolicator,
                model::Builder& builder, KnownThreads& known_threads, model::Profile& part) {
   const std::vector<Symbolicator::Chain> chains = symbolicator.name(recording);
+  if (builder.profile().stacks.empty()) builder.profile().stacks.reserve(recording.stacks.size());
   // A stack of a mode that is not wanted is left out.
   std::vector<Id> stacks(recording.stacks.size(), none);
   for (const Sample& sample : samples) {
@@ -138,8 +139,8 @@ model::Profile import_recording(std::span<const Chunk> chunks, const Options& op
   part.sample_types.clear();
   for (const Metric metric : chunks.front().process->metrics()) part.sample_types.push_back({metric});
   if (!options.all_metrics) weigh_by(part, options.metric.value_or(part.metric()));
-  std::vector<Metric> metrics;
-  for (const model::SampleType& type : part.sample_types) metrics.push_back(type.metric);
+  std::vector<Metric> metrics(part.sample_types.size());
+  std::ranges::transform(part.sample_types, metrics.begin(), &model::SampleType::metric);
 
   KnownThreads known_threads;
   HeapOfChunks heap;

@@ -182,6 +182,7 @@ void add_implied_sample_types(model::Profile& profile) {
   take(stats.total, std::exchange(stats.waiting, 0));
   take(stats.samples, std::exchange(stats.waiting_samples, 0));
   std::vector<Id> roots;
+  roots.reserve(profile.stacks.size());
   for (const model::Stack& stack : profile.stacks)
     roots.push_back(stack.parent == model::none ? static_cast<Id>(roots.size()) : roots[stack.parent]);
   for (const model::Sample& sample : profile.samples) {
