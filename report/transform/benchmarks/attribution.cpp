@@ -66,7 +66,21 @@ Attribution::Attribution(const Profile& profile)
     marks_.push_back(region.name.starts_with(benchmark_region_prefix) ? id : outer);
   }
   place_criterion_results();
+  find_callers_of_marks();
   number_namesakes();
+}
+
+// A numbered region holds one benchmark. So it can name the samples whose own stacks cannot, such as an incomplete one.
+void Attribution::find_callers_of_marks() {
+  std::vector<bool> is_numbered;
+  is_numbered.reserve(profile_.regions.size());
+  for (const model::Region& region : profile_.regions)
+    is_numbered.push_back(without_number(region.name) != region.name);
+  for (const model::Sample& sample : profile_.samples) {
+    const Id mark = sample.region == none ? none : marks_[sample.region];
+    if (mark != none && is_numbered[mark] && position(sample).entry != none)
+      called_in_.try_emplace({profile_.threads[sample.thread].process, mark}, sample.stack);
+  }
 }
 
 // Numbers are those of one process, so they are ranked there. In a benchmark's own name the rank stands for them, as it
@@ -146,6 +160,10 @@ Benchmark* Attribution::find(const model::Sample& sample) {
     name = profile_.harness_results[result].name;
   } else if (entry != none && (name.empty() || name.starts_with('/'))) {
     name = benchmark_name(at.harness, profile_.function_of(entry), sources_) + name;
+  } else if (const auto other = called_in_.find({profile_.threads[sample.thread].process, mark});
+             other != called_in_.end()) {
+    const Position& called = positions_[other->second];
+    name = benchmark_name(called.harness, profile_.function_of(called.entry), sources_) + name;
   }
   known->second = {name.empty() ? "benchmark" : name, at.harness, entry, mark, result};
   return &known->second;

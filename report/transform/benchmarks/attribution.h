@@ -48,6 +48,7 @@ class Attribution {
 
  private:
   [[nodiscard]] Benchmark* find(const model::Sample& sample);
+  void find_callers_of_marks();
   void number_namesakes();
   [[nodiscard]] model::Id entry_function(const Position& position) const;
   void place_criterion_results();
@@ -57,6 +58,8 @@ class Attribution {
   model::SourceText sources_;
   std::vector<Position> positions_;
   std::vector<model::Id> marks_;  ///< For each region, the `bench:` region that holds it.
+  /// By process and numbered `bench:` region: a stack of it that passed from the harness to the benchmark.
+  std::map<std::pair<model::Id, model::Id>, model::Id> called_in_;
   /// By process and entry function: criterion's results, by the time of their end.
   std::map<std::pair<model::Id, model::Id>, std::map<std::uint64_t, model::Id>> results_;
   std::map<std::array<model::Id, 4>, Benchmark> benchmarks_;  ///< By process, entry, mark and result.

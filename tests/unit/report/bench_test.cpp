@@ -36,6 +36,14 @@ TEST_CASE("without criterion's source, a batch is known by its calls and the res
   CHECK(has(to_text(profile.warnings.at(0)), "leaves out 4.00 us"));
 }
 
+TEST_CASE("a sample that does not show its benchmark's function belongs to that of its numbered region") {
+  model::Profile profile =
+      sketch({{"[unsampled]", 1, "bench:/8#1"}, {"Run in libbenchmark.so.1;BM_a", 2, "bench:/8#1"}});
+  transform::keep_benchmarks(profile);
+  CHECK(region_path(profile, profile.samples.at(0).region) == "BM_a/8");
+  CHECK(profile.samples.at(0).region == profile.samples.at(1).region);
+}
+
 TEST_CASE("a region named bench:NAME marks the iterations of any harness") {
   model::Profile profile = sketch({{"main;work", 1, "bench:sort;pivot"}, {"main;work", 2, "other"}});
   transform::keep_benchmarks(profile);
