@@ -38,16 +38,11 @@ profrt_runtime_objects(profrt_process ${entries} base/memory_functions.cpp ${pro
 # -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
 profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} base/memory_functions.cpp)
 
-# Every host carries all of this, so what runs only once for a process, a recording or a module is built for size.
-profrt_sources_in(cold libc sandbox signals)
-list(REMOVE_ITEM cold sandbox/bpf.cpp signals/fault_window.cpp)
-list(APPEND cold
-     engines/cpu/clocks.cpp interpose/credentials.cpp interpose/dlclose.cpp interpose/exec.cpp interpose/limits.cpp
-     interpose/fork.cpp interpose/sandbox.cpp interpose/signals.cpp interpose/syscall.cpp process/confinement.cpp
-     process/signal_handlers.cpp process/threads.cpp recording/recording.cpp
-     modules/loaded_functions.cpp modules/module_file.cpp process/copies.cpp process/environment.cpp
-     process/lifecycle.cpp recording/console.cpp recording/folder.cpp recording/module_log.cpp
-     recording/process_record.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp)
+# Every host carries all of this, so only what runs for each frame, allocation or region is built for speed. The rest runs
+# once for a process, a thread or a module, or finds its code out of the caches anyway.
+profrt_sources_in(cold engines/cpu engines/wall interpose libc modules process recording sandbox signals threads)
+list(REMOVE_ITEM cold modules/module_table.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
+list(APPEND cold engines/heap/heap_level.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp)
 set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Os)
 
 # Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.

@@ -70,24 +70,24 @@ std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, 
 }
 
 bool ModuleTable::is_superseded(std::uint16_t id, const Located& located) noexcept {
-  Origin& origin = origins_[id - 1];
-  if (origin.file_stamp == 0) return false;
+  Provenance& provenance = provenances_[id - 1];
+  if (provenance.file_stamp == 0) return false;
   const std::uint32_t unloadings = unloadings_.load(std::memory_order_relaxed);
-  if (!origin.is_superseded && origin.unloadings_seen != unloadings) {
-    if (file_stamp_of(located.image, located.name) != origin.file_stamp) origin.is_superseded = true;
-    origin.unloadings_seen = unloadings;
+  if (!provenance.is_superseded && provenance.unloadings_seen != unloadings) {
+    if (file_stamp_of(located.image, located.name) != provenance.file_stamp) provenance.is_superseded = true;
+    provenance.unloadings_seen = unloadings;
   }
-  return origin.is_superseded;
+  return provenance.is_superseded;
 }
 
 void ModuleTable::note_unloading(const Module* untraceable) noexcept {
   ++unloadings_;
   if (untraceable != nullptr && !os::is_readable(untraceable->extent.low))
-    origins_[untraceable->code.id - 1].is_superseded = true;
+    provenances_[untraceable->code.id - 1].is_superseded = true;
 }
 
 bool ModuleTable::is_traceable(const Module& module) const noexcept {
-  return origins_[module.code.id - 1].file_stamp != no_file_stamp;
+  return provenances_[module.code.id - 1].file_stamp != no_file_stamp;
 }
 
 bool ModuleTable::is_loaded(const Module& module) noexcept {
@@ -115,8 +115,8 @@ const Module* ModuleTable::intern(const Located& located, Indexer index) noexcep
       module.kind = located.kind;
       module.signature = signature;
       if (!module.code.permanent && located.image.build_id().empty()) {
-        origins_[number].unloadings_seen = unloadings_.load();
-        origins_[number].file_stamp = file_stamp_of(located.image, located.name);
+        provenances_[number].unloadings_seen = unloadings_.load();
+        provenances_[number].file_stamp = file_stamp_of(located.image, located.name);
       }
       index(module);
     }

@@ -58,7 +58,7 @@ class ModuleTable {
   };
 
   /// Of a library with no build id that can be unloaded.
-  struct Origin {
+  struct Provenance {
     std::uint64_t file_stamp = 0;  ///< 0 for any other module.
     std::atomic<std::uint32_t> unloadings_seen{0};
     std::atomic<bool> is_superseded{false};
@@ -76,7 +76,7 @@ class ModuleTable {
   std::array<std::atomic<std::uint16_t>, 16> permanent_{};
   std::array<std::atomic<std::uint16_t>, 2 * (capacity + 1)> by_signature_{};
   std::array<Module, capacity> modules_{};
-  std::array<Origin, capacity> origins_{};
+  std::array<Provenance, capacity> provenances_{};
 };
 
 }  // namespace profrt::modules

@@ -14,7 +14,7 @@ class Encoder {
   explicit Encoder(std::span<std::uint8_t> buffer) noexcept : buffer_(buffer) {}
 
   /// LEB128.
-  void number(std::uint64_t value) noexcept {
+  [[gnu::noinline]] void number(std::uint64_t value) noexcept {
     for (; value >= 0x80; value >>= 7) byte(static_cast<std::uint8_t>(value | 0x80));
     byte(static_cast<std::uint8_t>(value));
   }
@@ -25,7 +25,7 @@ class Encoder {
   }
 
   /// What another Encoder wrote.
-  void fields(std::span<const std::uint8_t> data) noexcept {
+  [[gnu::noinline]] void fields(std::span<const std::uint8_t> data) noexcept {
     for (const std::uint8_t value : data) byte(value);
   }
 

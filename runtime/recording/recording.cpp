@@ -161,7 +161,7 @@ Chunk* Recording::replace_chunk() noexcept {
 void Recording::complain(int error) noexcept {
   Message message;
   message << "cannot write a profile in " << base::first(settings_.folder.view(), 512) << ": " << describe_error(error)
-          << ". Mend that, or set PROFRT_OUT to another folder. The program runs unprofiled.";
+          << ". Fix that, or set PROFRT_OUT to another folder. The program runs unprofiled.";
   shared_.console.say_once(no_file_topic, message.view());
 }
 

@@ -100,6 +100,8 @@ void SampleStream::write(Recording& recording, Chunk& chunk, const threads::Thre
                          const SampleFields& fields) noexcept {
   Written& written = written_.in(chunk);
   const bool has_stack = (fields.flags & (SampleFlag::repeated | SampleFlag::unsampled)) == 0;
+  if (has_stack) written.tags = fields.tags;
+  const TagIds tags = (fields.flags & SampleFlag::repeated) != 0 ? written.tags : fields.tags;
   bool is_whole = announce(chunk, written, thread);
 
   const bool keeps = has_stack && may_keep_frames(written, recording.code());
@@ -114,11 +116,11 @@ void SampleStream::write(Recording& recording, Chunk& chunk, const threads::Thre
     out.number(written.id);
     out.number(written.sequence % format::sequence_period);
     out.number(fields.flags | (has_interpreted ? SampleFlag::interpreted : 0) |
-               (fields.tags.labels != 0 ? SampleFlag::labelled : 0));
+               (tags.labels != 0 ? SampleFlag::labelled : 0));
     out.number(chunk.microseconds_at(fields.time_ns));
     out.number(fields.weight_ns);
-    out.number(fields.tags.region);
-    if (fields.tags.labels != 0) out.number(fields.tags.labels);
+    out.number(tags.region);
+    if (tags.labels != 0) out.number(tags.labels);
     if (!has_stack) return is_whole;
     out.number(static_cast<std::uint8_t>(stack_.end()));
     out.number(expanded_kept);

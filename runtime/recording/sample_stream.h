@@ -27,7 +27,8 @@ class SampleStream {
   /// Whether a sample with the flag `repeated` may be written.
   [[nodiscard]] bool can_repeat(const Chunk& chunk) noexcept { return written_.in(chunk).has_stack; }
 
-  /// Writes a sample with the stack last taken, or counts it as dropped.
+  /// Writes a sample with the stack last taken, or counts it as dropped. A repeated stack keeps its region and labels,
+  /// since it may never have run under the new ones.
   void write(Recording& recording, Chunk& chunk, const threads::ThreadInfo& thread,
              const SampleFields& fields) noexcept;
   void forget(const Chunk& chunk) noexcept { written_.in(chunk).has_stack = false; }
@@ -42,6 +43,7 @@ class SampleStream {
     std::uint32_t sequence = 0;
     threads::ThreadInfo thread;
     bool has_stack = false;
+    TagIds tags;  ///< Those of that stack.
   };
 
   [[nodiscard]] static bool announce(Chunk& chunk, Written& written, const threads::ThreadInfo& thread) noexcept;

@@ -18,8 +18,8 @@ struct Thread {
   /// User-provided, so that the engines' slots are not zeroed and stay out of resident memory.
   Thread() noexcept {}  // NOLINT(modernize-use-equals-default)
 
-  std::uint32_t index =
-      0;  ///< Its place in the registry. The lowest free one is taken, so it shows how crowded that is.
+  /// Its place in the registry. The lowest free one is taken, so there were at least as many threads when it started.
+  std::uint32_t index = 0;
   ThreadInfo info;
   /// Null while the thread is known only from /proc.
   std::atomic<ThreadLocal*> local{nullptr};

@@ -20,9 +20,9 @@ def contexts_of(tree, functions, regions, labels):
     for option, tags in (("--region", regions), ("--label", labels)):
         for tag in tags:
             for name, weight in weights(option, tag).items():
-                # A sample that repeats the last stack, to save a walk, can fall just after a change of context.
+                # Work that takes a few instructions, such as entering a context, can be sampled on either side.
                 share = weight / whole[name]
-                assert not 0.2 < share < 0.8, (name, tag)
+                assert not 0.02 < share < 0.98, (name, tag)
                 if share > 0.5:
                     found[name].add(tag)
     return found
