@@ -77,6 +77,11 @@ std::string sentence_of(const Warning& warning) {
     case iterations_not_counted:
       return fmt::format("--diff cannot compare {}: the cost of one iteration is not known on both sides. {}", first,
                          second);
+    case in_step_with_tick:
+      return "a thread worked in step with the kernel's tick, which cannot sample such work fairly. Its kernel time "
+             "was "
+             "shared out by where system calls returned, and any that those could not place is [unplaced kernel time] "
+             "under their common caller. For exact stacks, give its loop a period that is no round number.";
   }
   return "the profile was saved with a warning that this release does not know. Update profrt to read it.";
 }

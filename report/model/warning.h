@@ -31,6 +31,7 @@ struct Warning {
     batches_left_out,          ///< Their weight, and advice.
     benchmark_on_one_side,     ///< The benchmarks.
     iterations_not_counted,    ///< The benchmarks, and advice.
+    in_step_with_tick,         ///< None.
   };
 
   Kind kind = Kind::quoted;

@@ -54,7 +54,7 @@ std::vector<bool> Pattern::match_functions(const model::Profile& profile) const 
   using model::Function;
   // As a regular expression, `[unsampled]` would match nearly every name.
   if (text() == model::unsampled_name || text() == model::loading_name || text().starts_with("[incomplete:") ||
-      text() == model::omitted_name) {
+      text() == model::omitted_name || text() == model::unplaced_name) {
     return for_functions(profile, [&](const Function& function) { return function.name == text(); });
   }
   std::vector<bool> found = for_functions(profile, [&](const Function& function) { return matches(function.name); });

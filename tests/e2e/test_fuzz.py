@@ -50,7 +50,7 @@ def seed_from_section(tree, section):
 @pytest.mark.slow
 def test_no_file_harms_the_reader(tree, fuzz):
     shutil.copytree(ROOT / "tests/profiles", tree.folder / "corpus", ignore=shutil.ignore_patterns("*.md"))
-    assert fuzz(tree, "reader", (ROOT / "report/read/recording").glob("*.cpp"), 10_000, "-lfmt") > 1000
+    assert fuzz(tree, "reader", (ROOT / "report/read/recording").rglob("*.cpp"), 10_000, "-lfmt") > 1000
 
 
 @pytest.mark.slow

@@ -131,6 +131,18 @@ const Symbolicator::Code& Symbolicator::name_generated(const Process& process, s
   return code;
 }
 
+Symbolicator::Chain Symbolicator::common_functions(std::span<const std::uint32_t> frames,
+                                                   std::span<const Chain> chains) {
+  if (frames.empty()) return {};
+  const auto function_of = [&](Id frame) { return builder_.profile().frames[frame].function; };
+  Chain common = chains[frames.front()];
+  for (const std::uint32_t frame : frames)
+    common.erase(std::ranges::mismatch(common, chains[frame], {}, function_of, function_of).in1, common.end());
+  for (Id& frame : common)
+    frame = builder_.frame({.function = function_of(frame), .inlined = builder_.profile().frames[frame].inlined});
+  return common;
+}
+
 std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) {
   std::vector<std::vector<std::uint64_t>> native(recording.modules.size());
   std::vector<std::uint64_t> generated_addresses;
@@ -168,7 +180,8 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
                                        .function_file = frame.file,
                                        .function_line = frame.line}}));
     } else {
-      chains.push_back({builder_.marker(frame.name)});
+      chains.push_back(common_functions(frame.next_frames, chains));
+      chains.back().push_back(builder_.marker(frame.name));
     }
   }
   keep_lines(named);

@@ -57,6 +57,8 @@ class Symbolicator {
   void intern(Code& code, std::span<const std::uint64_t> addresses, const symbolize::Symbolication& naming);
   Chain intern(Code& code, const symbolize::InlineChain& frames, model::Id location = model::none);
   model::Id intern_mapping(const Code& code, const symbolize::Symbolication& naming);
+  /// The functions that the chains of all `frames` start with, without lines.
+  Chain common_functions(std::span<const std::uint32_t> frames, std::span<const Chain> chains);
   model::Id intern_file(Code& code, const std::string& path, symbolize::Language language);
   static void look_for_edits(Code& code, const symbolize::Symbolication& naming);
   void keep_lines(Code& code);

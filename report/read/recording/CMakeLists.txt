@@ -1,5 +1,10 @@
 add_library(
   profrt_reader STATIC
+  aliasing/cycle.cpp
+  aliasing/kernel_time.cpp
+  aliasing/placement.cpp
+  aliasing/stack_groups.cpp
+  aliasing/steady.cpp
   heap.cpp
   reader.cpp
   record_file.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "format/diagnostic.h"
+#include "report/read/recording/aliasing/kernel_time.h"
 #include "report/read/recording/heap.h"
 #include "report/read/recording/record_file.h"
 #include "report/read/recording/tally.h"
@@ -26,7 +27,7 @@ std::vector<std::string> split_words(std::string_view rest) {
 void read_process_record(Fields fields, Process& process) {
   process.mode = static_cast<Mode>(fields.number(static_cast<std::uint8_t>(Mode::heap)));
   process.requested_hz = fields.id();
-  fields.number();  // The length of the kernel's tick.
+  process.tick_ns = fields.number();
   process.heap_sample_bytes = fields.number();
   process.run_id = fields.number();
   process.started_unix_ns = fields.number();
@@ -114,6 +115,9 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
     on_sample(sample);
   };
   Weights weights(tables, emit);
+  aliasing::KernelTime kernel_time(recording.process.tick_ns, recording.stacks,
+                                   std::bind_front(&Tables::unplaced_stack, &tables),
+                                   [&](const Sample& sample) { weights.add({sample}); });
   HeapDecoder heap(tables, samples, file.total(Total::heap_peak_number));
 
   const auto read = [&](const Record& record) {
@@ -141,7 +145,10 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       case RecordKind::thread:
         return samples.read_thread(fields);
       case RecordKind::sample:
-        if (has_time) weights.add(samples.read_sample(fields));
+        if (has_time) {
+          const RawSample raw = samples.read_sample(fields);
+          raw.is_first ? weights.add(raw) : kernel_time.add(raw.sample, raw.flags);
+        }
         return;
       case RecordKind::remainder:
         return weights.read_remainder(fields);
@@ -165,6 +172,8 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       has_lost_records = true;
     }
   }
+  kernel_time.flush();
+  if (kernel_time.moved_ns() != 0) recording.warnings.push_back({model::Warning::Kind::in_step_with_tick});
   if (has_time) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
   recording.sample_types = tally.sample_types();
   add_warnings(file, has_lost_records || samples.has_gaps() || tables.has_stand_ins(), recording);

@@ -40,6 +40,7 @@ struct Process {
   format::ModeSet modes = 0;
   Clock clock = Clock::unused;
   std::uint32_t requested_hz = 0;
+  std::uint64_t tick_ns = 0;
   std::uint64_t heap_sample_bytes = 0;
   std::uint64_t thinning = 1;  ///< The most samples that one stands for.
 
@@ -74,6 +75,7 @@ enum class FrameKind : std::uint8_t {
   elided,      ///< Stands for the middle of a stack past the depth limit. `name` is "[frames omitted]".
   unsampled,   ///< The only frame of time that could not be sampled. `name` is "[unsampled]".
   loading,     ///< The only frame of CPU time before the runtime started. `name` is "[program loading]".
+  unplaced,    ///< Ends a stack that goes on by one of `next_frames`, nobody knows which. `name` is its marker.
 };
 
 /// A frame before it is symbolicated.
@@ -84,6 +86,7 @@ struct Frame {
   std::string name;
   std::string file;
   std::uint32_t line = 0;
+  std::vector<std::uint32_t> next_frames = {};  ///< They come before this one in the table.
 };
 
 /// How often a `bench:` region ran.

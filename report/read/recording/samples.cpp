@@ -34,7 +34,7 @@ RawSample SampleDecoder::read_sample(Fields fields) {
   Stream& stream = streams_[fields.id()];
   const std::uint32_t sequence = fields.id();
   const std::uint64_t flags = fields.number();
-  RawSample raw{{}, stream.thread_class, (flags & SampleFlag::first_of_thread) != 0};
+  RawSample raw{{}, stream.thread_class, (flags & SampleFlag::first_of_thread) != 0, flags};
   Sample& sample = raw.sample;
   sample.time_ns = fields.microseconds_as_ns();
   sample.weight = fields.nanoseconds();

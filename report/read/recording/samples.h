@@ -13,6 +13,7 @@ struct RawSample {
   Sample sample;
   std::uint32_t thread_class = 0;
   bool is_first = false;
+  std::uint64_t flags = 0;
 };
 
 /// Rebuilds whole stacks from the differences that each stream's samples hold.

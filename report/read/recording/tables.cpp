@@ -195,6 +195,15 @@ std::uint32_t Tables::damaged_stack() {
   return stack(none, special_frame(FrameKind::incomplete, "[incomplete: damaged file]"));
 }
 
+std::uint32_t Tables::unplaced_stack(std::uint32_t caller, const std::set<std::uint32_t>& next_frames) {
+  const auto [place, is_new] = unplaced_frames_.try_emplace(next_frames);
+  if (is_new) {
+    place->second =
+        add_frame({FrameKind::unplaced, 0, 0, model::unplaced_name, {}, 0, {next_frames.begin(), next_frames.end()}});
+  }
+  return stack(caller, place->second);
+}
+
 std::uint32_t Tables::stack(std::uint32_t parent, std::uint32_t frame) {
   const std::uint32_t node = stacks_.intern(recording_.stacks, {parent, frame});
   if (node == most_stack_nodes) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -46,6 +47,7 @@ class Tables {
   [[nodiscard]] std::uint32_t loading_stack() {
     return stack(none, special_frame(FrameKind::loading, model::loading_name));
   }
+  [[nodiscard]] std::uint32_t unplaced_stack(std::uint32_t caller, const std::set<std::uint32_t>& next_frames);
   [[nodiscard]] std::uint32_t stack(std::uint32_t parent, std::uint32_t frame);
 
   /// `none` for region 0, and for one that the file does not define.
@@ -97,6 +99,7 @@ class Tables {
   std::map<std::uint64_t, NamedCode> named_code_;  ///< By start; they do not overlap.
   std::unordered_map<std::uint32_t, Function> functions_;
   std::map<std::string, std::uint32_t> special_frames_;
+  std::map<std::set<std::uint32_t>, std::uint32_t> unplaced_frames_;
   model::TreeInterner<model::Stack, &model::Stack::frame> stacks_;
   std::map<std::tuple<std::string, std::string, std::uint32_t>, std::uint32_t> named_frames_;
   std::unordered_map<std::uint32_t, std::uint32_t> regions_;

@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 
 profrt_unit_test(
   recording_test
-  SOURCES chunks_test.cpp damage_test.cpp files.cpp profile_file_test.cpp reader_test.cpp released_test.cpp
-          runs_test.cpp
+  SOURCES aliasing_test.cpp chunks_test.cpp damage_test.cpp files.cpp profile_file_test.cpp reader_test.cpp
+          released_test.cpp runs_test.cpp
   LIBRARIES profrt_pipeline profrt_parts fmt::fmt Threads::Threads)
 target_compile_definitions(recording_test PRIVATE PROFILES="${PROJECT_SOURCE_DIR}/tests/profiles")
 

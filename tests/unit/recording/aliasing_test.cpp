@@ -79,6 +79,10 @@ Program wander(Random& random, double mean_ns, double spread, std::vector<Part> 
   };
 }
 
+Sample sample_of(Stack stack, std::uint32_t region, std::uint64_t time_ns, std::uint64_t weight) {
+  return {.stack = stack, .region = region, .time_ns = time_ns, .weight = weight};
+}
+
 class Run {
  public:
   Run(Random& random, const Program& program, std::uint64_t length_ns = 2000 * ms) {
@@ -104,10 +108,11 @@ class Run {
       if (time_ns % tick_ns < period_ns) {
         const Work work = program(time_ns - time_ns % tick_ns);
         if (!work.is_asleep && uniform(random) < work.in_kernel) {
-          add({work.call, 0, work.region, time_ns, std::exchange(owed_ns, 0)},
+          add(sample_of(work.call, work.region, time_ns, std::exchange(owed_ns, 0)),
               SampleFlag::kernel | (work.call != work.user ? SampleFlag::after_system_call : 0));
         } else if (owed_ns > 8 * tick_ns) {
-          add({unsampled, 0, none, time_ns, std::exchange(owed_ns, 0), 0}, SampleFlag::kernel | SampleFlag::unsampled);
+          add(sample_of(unsampled, none, time_ns, std::exchange(owed_ns, 0)),
+              SampleFlag::kernel | SampleFlag::unsampled);
         }
       }
       const Work work = program(time_ns);
@@ -116,7 +121,7 @@ class Run {
       const Stack stack = dice < work.at_return                          ? work.call
                           : dice < work.at_return + work.at_cheap_return ? first_getpid
                                                                          : work.user;
-      truth_.push_back({stack, 0, work.region, time_ns, period_ns});
+      truth_.push_back(sample_of(stack, work.region, time_ns, period_ns));
       if (dice < 0) {
         owed_ns += period_ns;
       } else {
@@ -125,7 +130,7 @@ class Run {
     }
     kernel_time.flush();
     moved = percent(kernel_time.moved_ns());
-    unplaced = percent(kernel_time.unplaced_ns());
+    unplaced = percent(weight(reported_, [](const Sample& sample) { return sample.stack >= stack_count; }));
     REQUIRE(weight(reported_) == weight(recorded_));
   }
 
@@ -161,8 +166,8 @@ class Run {
     }));
   }
 
-  std::vector<StackNode> stacks_{{none, 0},   {in_main, 1}, {first, 2}, {first, 3}, {in_main, 4},
-                                 {second, 5}, {in_main, 6}, {third, 7}, {none, 8}};
+  std::vector<model::Stack> stacks_{{none, 0},   {in_main, 1}, {first, 2}, {first, 3}, {in_main, 4},
+                                    {second, 5}, {in_main, 6}, {third, 7}, {none, 8}};
   std::vector<Sample> truth_;
   std::vector<Sample> recorded_;
   std::vector<Sample> reported_;

@@ -102,22 +102,33 @@ void KernelTime::judge(std::uint32_t thread, Window window, unsigned cuts_left) 
   deal_out(thread, window, shares);
 }
 
+void KernelTime::emit(std::uint32_t thread, const Observation& each) {
+  sink_({.stack = each.stack,
+         .thread = thread,
+         .region = each.region,
+         .labels = each.labels,
+         .time_ns = each.time_ns,
+         .weight = each.weight,
+         .count = each.count});
+}
+
 /// Time that ticks missed goes to the next that did not, like all other kernel time, or else to the last.
 void KernelTime::pass_on(std::uint32_t thread, Window window, bool trusts_ticks) {
   std::uint64_t missed_ns = 0;
-  Sample last{threads_.at(thread).unsampled_stack, thread};
+  const std::uint32_t unsampled_stack = threads_.at(thread).unsampled_stack;
+  Observation last{.stack = unsampled_stack};
   for (const Observation& each : window) {
     if (each.evidence == Evidence::kernel_tick) {
-      const std::uint64_t weight = each.weight + std::exchange(missed_ns, 0);
-      last = {each.stack, thread, each.region, each.time_ns, weight, each.count, false, each.labels};
-      sink_(last);
+      last = each;
+      last.weight += std::exchange(missed_ns, 0);
+      emit(thread, last);
     } else if (each.evidence == Evidence::kernel_missed && trusts_ticks) {
       missed_ns += each.weight;
     } else if (each.evidence == Evidence::kernel_missed) {
-      sink_({threads_.at(thread).unsampled_stack, thread, none, each.time_ns, each.weight, 0});
+      emit(thread, {each.time_ns, each.weight, unsampled_stack});
     }
   }
-  if (missed_ns != 0) sink_({last.stack, thread, last.region, window.back().time_ns, missed_ns, 0, false, last.labels});
+  if (missed_ns != 0) emit(thread, {window.back().time_ns, missed_ns, last.stack, last.region, last.labels});
 }
 
 /// Each piece of kernel time keeps its place on the timeline, and goes to the share that is furthest behind.
@@ -140,9 +151,8 @@ void KernelTime::deal_out(std::uint32_t thread, Window window, const std::vector
       for (std::size_t i = 0; i < shares.size(); ++i) owed[i] += static_cast<double>(weight) * shares[i].weight / all;
       const auto next = static_cast<std::size_t>(std::ranges::max_element(owed) - owed.begin());
       owed[next] -= static_cast<double>(weight);
-      sink_({stacks[next], thread, shares[next].region, each.time_ns, weight, 0, false, shares[next].labels});
+      emit(thread, {each.time_ns, weight, stacks[next], shares[next].region, shares[next].labels});
       moved_ns_ += weight;
-      if (stacks[next] != shares[next].stack) unplaced_ns_ += weight;
     }
   }
 }

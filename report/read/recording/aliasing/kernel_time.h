@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <string_view>
 #include <vector>
 
 #include "report/read/recording/aliasing/observation.h"
@@ -12,11 +11,6 @@
 namespace profrt::reading::aliasing {
 
 struct Share;
-
-inline constexpr std::string_view warning =
-    "a thread worked in step with the kernel's tick, which cannot sample such work fairly. Its kernel time was shared "
-    "out by where system calls returned, and what those could not place is [unplaced kernel time] under their common "
-    "caller.\n  For exact stacks, give its loop a period that is no round number.";
 
 /// Corrects the stacks of kernel time where a thread works in step with the kernel's tick.
 ///
@@ -30,7 +24,7 @@ class KernelTime {
   using UnplacedStack = std::function<std::uint32_t(std::uint32_t caller, const std::set<std::uint32_t>& next_frames)>;
 
   /// `stacks` may grow meanwhile.
-  KernelTime(std::uint64_t tick_ns, const std::vector<StackNode>& stacks, UnplacedStack unplaced_stack, Sink sink)
+  KernelTime(std::uint64_t tick_ns, const std::vector<model::Stack>& stacks, UnplacedStack unplaced_stack, Sink sink)
       : tick_ns_(tick_ns), stacks_(stacks), unplaced_stack_(std::move(unplaced_stack)), sink_(std::move(sink)) {}
 
   /// Takes every sample, with its SampleFlags.
@@ -38,9 +32,8 @@ class KernelTime {
   /// Passes on all that is held back.
   void flush();
 
-  /// The time whose stacks do not come from ticks, and the part of that which was left with a common caller.
+  /// The kernel time whose stacks do not come from ticks.
   [[nodiscard]] std::uint64_t moved_ns() const { return moved_ns_; }
-  [[nodiscard]] std::uint64_t unplaced_ns() const { return unplaced_ns_; }
 
  private:
   struct Held {
@@ -50,17 +43,17 @@ class KernelTime {
   };
 
   void judge(std::uint32_t thread, Window window, unsigned cuts_left);
+  void emit(std::uint32_t thread, const Observation& each);
   void pass_on(std::uint32_t thread, Window window, bool trusts_ticks);
   void deal_out(std::uint32_t thread, Window window, const std::vector<Share>& shares);
 
   std::uint64_t tick_ns_;
-  const std::vector<StackNode>& stacks_;
+  const std::vector<model::Stack>& stacks_;
   UnplacedStack unplaced_stack_;
   Sink sink_;
   std::map<std::uint32_t, Held> threads_;
   std::size_t held_ = 0;
   std::uint64_t moved_ns_ = 0;
-  std::uint64_t unplaced_ns_ = 0;
 };
 
 }  // namespace profrt::reading::aliasing

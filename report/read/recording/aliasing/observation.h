@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <span>
 
-#include "report/read/recording/recording.h"
+#include "report/model/sample.h"
 
 namespace profrt::reading::aliasing {
+
+using model::none;
+using model::Sample;
 
 /// What a sample says about its thread's time in the kernel.
 enum class Evidence : std::uint8_t {

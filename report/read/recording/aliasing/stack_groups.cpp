@@ -4,7 +4,7 @@
 
 namespace profrt::reading::aliasing {
 
-StackGroups::StackGroups(Window window, std::span<const StackNode> stacks) {
+StackGroups::StackGroups(Window window, std::span<const model::Stack> stacks) {
   // Climbs from all stacks at once, always at the node with the highest index, so that a node is reached after all of
   // its children. Keys are one more than the index, which wraps `none` round to come last.
   std::map<std::uint32_t, std::vector<Group>, std::greater<>> arrivals;

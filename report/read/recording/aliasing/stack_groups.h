@@ -15,7 +15,7 @@ class StackGroups {
  public:
   using Group = std::uint32_t;
 
-  StackGroups(Window window, std::span<const StackNode> stacks);
+  StackGroups(Window window, std::span<const model::Stack> stacks);
 
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] Group root() const { return static_cast<Group>(nodes_.size() - 1); }
