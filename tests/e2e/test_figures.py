@@ -4,7 +4,7 @@ import pytest
 from hosts import CLOCKS, UNPRIVILEGED, build_program, open_to_all, seconds_under
 from matrix import long
 
-# The kernel's tick cannot be made to drift, so what only ticks can see does alias with a period that divides it.
+# The kernel's tick cannot be made to drift, so the POSIX clock does alias with a period that divides it.
 OFF_THE_TICK_US = 1370
 
 

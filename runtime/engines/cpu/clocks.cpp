@@ -52,16 +52,16 @@ long open_task_clock(std::uint32_t tid, std::uint64_t period_ns) noexcept {
 
 }  // namespace
 
-bool PerfClock::start(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept {
+bool PerfClock::Event::start(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept {
   // Under a filter that forbids these, the descriptor would stay open.
   if (!os::may_call(SYS_ioctl, 0, PERF_EVENT_IOC_ID) || !os::may_call(SYS_close)) return false;
   const bool is_queued = signal == signals::queued_signal;
-  const long descriptor = open_task_clock(tid, period_ns);
-  if (descriptor < 0 || !is_perf_event(descriptor)) return false;
-  descriptor_ = static_cast<int>(descriptor);
+  const long opened = open_task_clock(tid, period_ns);
+  if (opened < 0 || !is_perf_event(opened)) return false;
+  descriptor = static_cast<int>(opened);
   const f_owner_ex owner{F_OWNER_TID, static_cast<pid_t>(tid)};
-  page_ = os::map_or_null(os::page_size(), PROT_READ, MAP_SHARED, descriptor_);
-  const bool works = page_ != nullptr && is_perf_event(descriptor) &&
+  page = os::map_or_null(os::page_size(), PROT_READ, MAP_SHARED, descriptor);
+  const bool works = page != nullptr && is_perf_event(descriptor) &&
                      os::syscall(SYS_fcntl, descriptor, F_SETSIG, signal) == 0 &&
                      os::syscall(SYS_fcntl, descriptor, F_SETOWN_EX, &owner) == 0 &&
                      os::syscall(SYS_fcntl, descriptor, F_SETFL, O_ASYNC) == 0 &&
@@ -81,9 +81,9 @@ bool PerfClock::may_have_sent(int signal, const siginfo_t& info) noexcept {
           static_cast<std::uint32_t>(owner.pid) != os::thread_id());
 }
 
-void PerfClock::stop() noexcept {
-  os::release(page_, os::page_size());
-  page_ = nullptr;
+void PerfClock::Event::stop() noexcept {
+  os::release(page, os::page_size());
+  page = nullptr;
 }
 
 bool TickClock::start(std::uint32_t tid, int signal, void* cookie, std::uint64_t first_ns,

@@ -9,13 +9,25 @@ namespace profrt::cpu {
 /// in the kernel, which also keeps it from ever interrupting a system call. All of it is signal-safe.
 class PerfClock {
  public:
-  [[nodiscard]] bool start(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept;
-  void stop() noexcept;
+  [[nodiscard]] bool start(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept {
+    return main_.start(tid, signal, period_ns);
+  }
+  void stop() noexcept {
+    extra_.stop();
+    main_.stop();
+  }
 
-  [[nodiscard]] bool is_running() const noexcept { return page_ != nullptr; }
+  /// Runs a second event beside the first, whose period cannot change without a descriptor.
+  void boost(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept {
+    (void)extra_.start(tid, signal, period_ns);
+  }
+  void end_boost() noexcept { extra_.stop(); }
+
+  [[nodiscard]] bool is_running() const noexcept { return main_.page != nullptr; }
+  [[nodiscard]] bool is_boosted() const noexcept { return extra_.page != nullptr; }
   /// Whether the signal came from this clock, or may have come from an earlier run of it.
   [[nodiscard]] bool sent(const siginfo_t& info) const noexcept {
-    return has_perfs_code(info) && info.si_fd == descriptor_;
+    return has_perfs_code(info) && (info.si_fd == main_.descriptor || info.si_fd == extra_.descriptor);
   }
   /// Whether it can be from any clock that this thread has had, and so is none of the host's.
   [[nodiscard]] static bool may_have_sent(int signal, const siginfo_t& info) noexcept;
@@ -27,8 +39,16 @@ class PerfClock {
     return info.si_code == POLL_IN || is_last(info);
   }
 
-  void* page_ = nullptr;  ///< The mapping keeps the event alive once its descriptor is closed.
-  int descriptor_ = -1;   ///< Closed, but signals still name it.
+  struct Event {
+    [[nodiscard]] bool start(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept;
+    void stop() noexcept;
+
+    void* page = nullptr;  ///< The mapping keeps the event alive once its descriptor is closed.
+    int descriptor = -1;   ///< Closed, but signals still name it.
+  };
+
+  Event main_;
+  Event extra_;
 };
 
 /// A POSIX timer on a thread's CPU time. The kernel looks at it once a tick, in kernel code too, and signals on the way

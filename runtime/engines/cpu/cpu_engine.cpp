@@ -20,9 +20,8 @@ using threads::Thread;
 /// Short enough to have passed by any tick.
 constexpr std::uint64_t every_tick_ns = 1000;
 constexpr std::uint64_t shortest_period_ns = 30'000;
-constexpr std::uint64_t short_life_ns = 8'000'000;
-/// After so many in a row, a class's threads count as short-lived.
-constexpr std::uint8_t enough_short_lives = 4;
+/// A perf signal comes within this long of its clock's expiry, if that was in user code.
+constexpr std::uint64_t delivery_ns = 50'000;
 /// With no more threads than this, the part of a period that each leaves unsampled at its end adds up to little.
 constexpr std::size_t few_threads = 16;
 /// A perf clock takes a mapping and a locked page, which the host may need. Past so many threads, only one that is seen
@@ -71,7 +70,9 @@ void CpuEngine::attach(Recording& recording, Thread& thread, bool is_caller) noe
   const std::uint64_t nominal_ns = os::ns_per_second / recording.settings().hz;
   cpu.period_ns = nominal_ns * 955 / 1000 + random_below(nominal_ns / 40);
   cpu.tick_interval_ns = std::max(cpu.period_ns, recording.tick_ns());
-  cpu.account.open(read_cpu(is_caller ? 0 : thread.info.tid), cpu.period_ns, cpu.tick_interval_ns);
+  const CpuReading now = read_cpu(is_caller ? 0 : thread.info.tid);
+  cpu.account.open(now, cpu.period_ns, cpu.tick_interval_ns);
+  cpu.boost.open(now.exact, recording.tick_ns());
   if (is_caller) return thread.info.read_name();
 
   // Its clocks stand still while it sleeps, so arming them cannot disturb it.
@@ -116,8 +117,7 @@ void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) n
 
   const bool wants_perf = (signal != signals::queued_signal || signals::Router::survives_queue_overflow()) &&
                           (!has_ticks || recording.settings().clock != ClockChoice::posix);
-  const bool is_short_lived =
-      thread_class != 0 && short_lives_of(thread_class).load(std::memory_order_relaxed) >= enough_short_lives;
+  const bool is_short_lived = thread_class != 0 && threads_of(thread_class).keep_ending_young();
   cpu.wants_perf_at_next_signal = wants_perf && has_ticks && (is_short_lived || thread.index >= many_threads);
   if (wants_perf && !cpu.wants_perf_at_next_signal) {
     const bool is_one_of_many = thread_class != 0 && thread.index >= few_threads;
@@ -125,6 +125,13 @@ void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) n
     start_perf(recording, thread, starts_at_random ? std::max(random_ns, shortest_period_ns) : cpu.period_ns);
     cpu.wants_perf_at_next_signal = starts_at_random && cpu.perf.is_running();
     cpu.has_fair_phase = is_one_of_many && cpu.perf.is_running();
+  } else if (wants_perf && is_short_lived) {
+    const std::uint64_t due_ns = std::max(random_below(cpu.tick_interval_ns), shortest_period_ns);
+    if (threads_of(thread_class).want_stand_in(due_ns, cpu.tick_interval_ns)) {
+      start_perf(recording, thread, due_ns);
+      if (cpu.perf.is_running())
+        cpu.stand_in_due_ns = os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid)) + due_ns;
+    }
   }
   if (!has_ticks && os::is_alive(thread.info.tid))
     recording.report(cpu.perf.is_running() ? Diagnostic::timer_refused : Diagnostic::no_clock);
@@ -146,6 +153,8 @@ void CpuEngine::start_perf(Recording& recording, Thread& thread, std::uint64_t p
 void CpuEngine::stop_perf(CpuThread& cpu) noexcept {
   if (cpu.perf.is_running()) --perf_clocks_;
   cpu.perf.stop();
+  cpu.stand_in_due_ns = 0;
+  cpu.account.set_period(cpu.period_ns);
 }
 
 void CpuEngine::stop_clocks(CpuThread& cpu) noexcept {
@@ -165,8 +174,10 @@ void CpuEngine::silence_clocks(CpuThread& cpu) noexcept {
 void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_t& info,
                             const mcontext_t& interrupted) noexcept {
   CpuThread& cpu = thread.get<CpuThread>();
-  const std::uint64_t now_ns = os::monotonic_ns();
   const bool is_perf = !is_tick(info);
+  cpu.has_had_tick |= !is_perf;
+  if (cpu.stand_in_due_ns != 0) return take_stand_in(recording, thread, is_perf, interrupted);
+  const std::uint64_t now_ns = os::monotonic_ns();
   const std::optional<std::uint64_t> estimate =
       is_perf ? cpu.account.estimate_cpu(now_ns - cpu.last_tick_ns) : std::nullopt;
   const CpuReading reading = is_perf ? CpuReading{estimate ? *estimate : os::thread_cpu_ns()} : read_cpu();
@@ -180,12 +191,52 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
     sandbox::look_for_new_filters();
     stop_perf(cpu);
   }
+  is_perf ? cpu.boost.note_user_time(weight.stack_ns) : cpu.boost.note_tick();
   if (weight.stack_ns != 0 || weight.unsampled_ns != 0) {
     record_sample(recording, thread, {is_perf, now_ns, reading.exact, weight}, interrupted);
   } else {
-    cpu.idle_signals_ns += std::min(os::monotonic_ns() - now_ns, plausible_handler_ns);
+    cpu.handler_end_ns = os::monotonic_ns();
+    cpu.idle_signals_ns += std::min(cpu.handler_end_ns - now_ns, plausible_handler_ns);
   }
   if (is_time_for_perf) start_perf(recording, thread, cpu.period_ns);
+  if (cpu.account.is_overdue(reading.exact) || cpu.boost.is_due(reading.exact))
+    watch_kernel_time(recording, thread, reading.exact);
+}
+
+/// The first signal of a thread whose perf clock stands in for the tick.
+[[gnu::noinline]] void CpuEngine::take_stand_in(Recording& recording, Thread& thread, bool is_perf,
+                                                const mcontext_t& interrupted) noexcept {
+  CpuThread& cpu = thread.get<CpuThread>();
+  const std::uint64_t now_ns = os::monotonic_ns();
+  const bool expired_in_kernel = is_perf && os::thread_cpu_ns() > cpu.stand_in_due_ns + delivery_ns;
+  stop_perf(cpu);
+  if (expired_in_kernel) {
+    cpu.wants_perf_at_next_signal = true;
+    return record_missed_first(recording, thread);
+  }
+  thread.info.read_name();
+  const CpuReading reading = read_cpu();
+  record_sample(recording, thread, {is_perf, now_ns, reading.exact, cpu.account.on_tick(reading, false)}, interrupted);
+  start_perf(recording, thread, cpu.period_ns);
+}
+
+/// Gathers what a report needs to correct the ticks, should the thread be in step with them.
+[[gnu::noinline]] void CpuEngine::watch_kernel_time(Recording& recording, Thread& thread,
+                                                    std::uint64_t cpu_ns) noexcept {
+  CpuThread& cpu = thread.get<CpuThread>();
+  const bool is_of_use = cpu.perf.is_running() && cpu.ticks.is_running() && is_keeping_every_sample(recording);
+  if (is_of_use && cpu.account.is_overdue(cpu_ns))
+    record_missed_kernel_time(recording, thread, cpu.account.take_missed(read_cpu()));
+  if (!cpu.boost.is_due(cpu_ns)) return;
+
+  const std::uint64_t fast_ns = RateBoost::fast_period_ns(cpu.period_ns, recording.tick_ns());
+  if (!cpu.boost.review(cpu_ns) || !is_of_use || fast_ns == 0) {
+    cpu.perf.end_boost();
+  } else if (!cpu.perf.is_boosted()) {
+    sandbox::look_for_new_filters();
+    cpu.perf.boost(thread.info.tid, cpu.clock_signal, fast_ns);
+  }
+  cpu.account.set_period(cpu.perf.is_boosted() ? cpu.period_ns * fast_ns / (cpu.period_ns + fast_ns) : cpu.period_ns);
 }
 
 void CpuEngine::flush(Recording& recording, Thread* caller) noexcept {
@@ -198,13 +249,13 @@ void CpuEngine::flush(Recording& recording, Thread* caller) noexcept {
 
 void CpuEngine::detach(Recording& recording, Thread& thread, Occasion occasion) noexcept {
   CpuThread& cpu = thread.get<CpuThread>();
+  const std::uint64_t stand_in_due_ns = cpu.stand_in_due_ns;
   // A late sample could be delivered on the host's alternate stack, which may be too small for it.
   occasion == Occasion::other_stops ? stop_clocks(cpu) : silence_clocks(cpu);
   const std::uint64_t cpu_ns = os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid));
   if (occasion == Occasion::thread_ends) {
-    std::atomic<std::uint8_t>& count = short_lives_of(thread.info.thread_class);
-    const int in_a_row = cpu_ns < short_life_ns ? count.load(std::memory_order_relaxed) + 1 : 0;
-    count.store(static_cast<std::uint8_t>(std::min<int>(in_a_row, enough_short_lives)), std::memory_order_relaxed);
+    threads_of(thread.info.thread_class).note_end(cpu_ns, cpu.has_had_tick);
+    if (stand_in_due_ns != 0 && cpu_ns > stand_in_due_ns + delivery_ns) record_missed_first(recording, thread);
   }
   record_remainder(recording, thread, cpu_ns);
   cpu.~CpuThread();

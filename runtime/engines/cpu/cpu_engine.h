@@ -7,6 +7,8 @@
 
 #include "runtime/engines/cpu/clocks.h"
 #include "runtime/engines/cpu/cpu_time_account.h"
+#include "runtime/engines/cpu/rate_boost.h"
+#include "runtime/engines/cpu/short_threads.h"
 #include "runtime/engines/cpu/walk_budget.h"
 #include "runtime/engines/engine.h"
 #include "runtime/recording/sample_stream.h"
@@ -25,15 +27,20 @@ struct CpuThread {
   bool wants_perf_at_next_signal = false;
   /// Its first perf sample came early by a random amount, which on average makes up for the time after its last.
   bool has_fair_phase = false;
+  bool has_had_tick = false;
+  /// While the perf clock stands in for the first tick, the CPU time at which it expires; else 0.
+  std::uint64_t stand_in_due_ns = 0;
   std::uint64_t period_ns = 0;
   std::uint64_t tick_interval_ns = 0;
-  std::uint64_t last_tick_ns = 0;  ///< CLOCK_MONOTONIC; 0 while the next perf signal must read the CPU clock.
+  std::uint64_t last_tick_ns = 0;    ///< CLOCK_MONOTONIC; 0 while the next perf signal must read the CPU clock.
+  std::uint64_t handler_end_ns = 0;  ///< CLOCK_MONOTONIC, of the last signal.
   /// Spent on signals that had no time to charge, and not yet in the file's total of overhead.
   std::uint64_t idle_signals_ns = 0;
   PerfClock perf;
   TickClock ticks;
   CpuTimeAccount account;
   WalkBudget budget;
+  RateBoost boost;
   recording::SampleStream samples;
 };
 
@@ -73,14 +80,16 @@ class CpuEngine final : public engines::Engine {
   void start_clocks(recording::Recording& recording, threads::Thread& thread, int signal) noexcept;
   void start_perf(recording::Recording& recording, threads::Thread& thread, std::uint64_t period_ns) noexcept;
   void stop_perf(CpuThread& cpu) noexcept;
-  [[nodiscard]] std::atomic<std::uint8_t>& short_lives_of(std::uint32_t thread_class) noexcept {
-    return short_lives_[thread_class % short_lives_.size()];
+  void take_stand_in(recording::Recording& recording, threads::Thread& thread, bool is_perf,
+                     const mcontext_t& interrupted) noexcept;
+  void watch_kernel_time(recording::Recording& recording, threads::Thread& thread, std::uint64_t cpu_ns) noexcept;
+  [[nodiscard]] ShortThreads& threads_of(std::uint32_t thread_class) noexcept {
+    return thread_classes_[thread_class % thread_classes_.size()];
   }
 
   signals::Router& router_;
   std::atomic<std::uint32_t> perf_clocks_{0};
-  /// How many threads of a class in a row have ended young.
-  std::array<std::atomic<std::uint8_t>, 64> short_lives_{};
+  std::array<ShortThreads, 64> thread_classes_{};
 };
 
 }  // namespace profrt::cpu

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/arch/registers.h"
 #include "runtime/os/time.h"
 #include "runtime/threads/thread_local.h"
 
@@ -10,6 +11,52 @@ namespace profrt::cpu {
 using format::SampleFlag;
 using format::Total;
 using recording::Chunk;
+
+namespace {
+
+/// A perf clock that expires in the handler sends its signal straight after it, and so in step with the one before.
+constexpr std::uint64_t echo_ns = 15'000;
+
+/// The flags by which a report can tell whether the thread is in step with the tick.
+std::uint32_t evidence_in(const ClockSignal& signal, const CpuThread& cpu, const mcontext_t& interrupted) noexcept {
+  if (!cpu.perf.is_running() || (signal.is_perf && signal.now_ns < cpu.handler_end_ns + echo_ns)) return 0;
+  return (signal.is_perf ? SampleFlag::off_tick : SampleFlag::kernel) |
+         (arch::is_after_system_call(interrupted) ? SampleFlag::after_system_call : 0);
+}
+
+void show_to_boost(CpuThread& cpu, const recording::SampleFields& fields) noexcept {
+  const auto frames = cpu.samples.last_stack().native().frames();
+  const auto innermost = frames.first(std::min<std::size_t>(frames.size(), 32));
+  const std::uint64_t hash = format::hash_bytes(innermost.data(), innermost.size_bytes(), fields.tags.region);
+  const auto stack = static_cast<std::uint32_t>(hash >> 32 | 1);
+  (fields.flags & SampleFlag::kernel) != 0 ? cpu.boost.note_kernel_stack(stack) : cpu.boost.note_system_call(stack);
+}
+
+Chunk* unthinned_chunk(recording::Recording& recording) noexcept {
+  Chunk* const chunk = recording.existing_chunk();
+  return chunk != nullptr && chunk->thinning() == 1 && !recording.is_paused() ? chunk : nullptr;
+}
+
+void record_without_stack(recording::Recording& recording, threads::Thread& thread, std::uint32_t flags,
+                          std::uint64_t ns) noexcept {
+  Chunk* const chunk = ns != 0 ? unthinned_chunk(recording) : nullptr;
+  if (chunk == nullptr) return;
+  thread.is_listed.store(true, std::memory_order_relaxed);
+  thread.get<CpuThread>().samples.write(recording, *chunk, thread.info,
+                                        {flags | SampleFlag::unsampled, os::monotonic_ns(), ns, {}});
+}
+
+}  // namespace
+
+bool is_keeping_every_sample(recording::Recording& recording) noexcept { return unthinned_chunk(recording) != nullptr; }
+
+void record_missed_kernel_time(recording::Recording& recording, threads::Thread& thread, std::uint64_t ns) noexcept {
+  record_without_stack(recording, thread, SampleFlag::kernel, ns);
+}
+
+void record_missed_first(recording::Recording& recording, threads::Thread& thread) noexcept {
+  record_without_stack(recording, thread, SampleFlag::first_of_thread, thread.get<CpuThread>().tick_interval_ns);
+}
 
 void record_sample(recording::Recording& recording, threads::Thread& thread, const ClockSignal& signal,
                    const mcontext_t& interrupted) noexcept {
@@ -43,7 +90,7 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
                              {SampleFlag::unsampled, signal.now_ns, weight.unsampled_ns, {}});
   const std::optional<recording::TagIds> tags = chunk.names.log(threads::this_thread.context.tags());
   if (!tags) return recording.drop_sample(chunk);
-  recording::SampleFields fields{0, signal.now_ns, weight.stack_ns, *tags};
+  recording::SampleFields fields{evidence_in(signal, cpu, interrupted), signal.now_ns, weight.stack_ns, *tags};
   if (weight.is_first) {
     chunk.log_remainder(thread.info.thread_class, weight.stack_ns);
     fields.flags = SampleFlag::first_of_thread;
@@ -54,8 +101,10 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
   if (cpu.budget.allows_walk(signal.cpu_ns, sp) || !cpu.samples.can_repeat(chunk)) {
     cpu.samples.take_stack(recording, chunk, threads::this_thread.stacks, interrupted);
   } else {
-    fields.flags |= SampleFlag::repeated;
+    fields.flags =
+        (fields.flags & ~std::uint32_t{SampleFlag::off_tick | SampleFlag::after_system_call}) | SampleFlag::repeated;
   }
+  if ((fields.flags & (SampleFlag::kernel | SampleFlag::after_system_call)) != 0) show_to_boost(cpu, fields);
   cpu.samples.write(recording, chunk, thread.info, fields);
   if (thread.run_queue_ns.load(std::memory_order_relaxed) != 0 && cpu.samples.can_repeat(chunk)) {
     cpu.samples.write(
@@ -63,7 +112,8 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
         {SampleFlag::repeated | SampleFlag::waiting, signal.now_ns, thread.run_queue_ns.exchange(0), *tags});
   }
 
-  std::uint64_t cost_ns = os::monotonic_ns() - signal.now_ns;
+  cpu.handler_end_ns = os::monotonic_ns();
+  std::uint64_t cost_ns = cpu.handler_end_ns - signal.now_ns;
   if (cost_ns > plausible_handler_ns) {
     // If `cpu_ns` was an estimate it is a little high, so the cost comes out low. The next walk is measured exactly.
     cost_ns = std::min(cost_ns, std::max(os::thread_cpu_ns(), signal.cpu_ns + plausible_handler_ns) - signal.cpu_ns);

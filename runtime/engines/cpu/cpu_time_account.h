@@ -36,6 +36,8 @@ class CpuTimeAccount {
     tick_interval_ = tick_interval_ns;
   }
 
+  void set_period(std::uint64_t period_ns) noexcept { period_ = static_cast<std::int64_t>(period_ns); }
+
   [[nodiscard]] SampleWeight on_perf(std::uint64_t cpu_ns) noexcept {
     has_sampled_ = true;
     // A kernel tick may have taken part of this period, hence the overdraft. It has a limit because the perf clock also
@@ -60,6 +62,15 @@ class CpuTimeAccount {
     }
     has_sampled_ = true;
     return weight;
+  }
+
+  /// Whether so much is owing that a tick should have landed in the kernel by now. By chance, one in 3000 takes longer.
+  [[nodiscard]] bool is_overdue(std::uint64_t cpu_ns) const noexcept {
+    return owed(cpu_ns) > 8 * static_cast<std::int64_t>(tick_interval_);
+  }
+  /// Takes what is owing, for a sample with no stack, unless the signal of some tick is still to come.
+  [[nodiscard]] std::uint64_t take_missed(const CpuReading& now) noexcept {
+    return now.all_ticks == last_tick_.all_ticks ? take(owed(now.exact)) : 0;
   }
 
   /// What the CPU clock reads at a perf signal, near enough, without the system call that would be a third of the

@@ -5,7 +5,8 @@ find_package(SQLite3)
 find_library(PROFRT_GMP gmp)
 find_program(PROFRT_LLD ld.lld)
 
-profrt_unit_test(sampler_test SOURCES cpu_time_account_test.cpp walk_budget_test.cpp LIBRARIES profrt_parts Threads::Threads)
+profrt_unit_test(sampler_test SOURCES cpu_time_account_test.cpp rate_boost_test.cpp short_threads_test.cpp
+                 walk_budget_test.cpp LIBRARIES profrt_parts Threads::Threads)
 profrt_unit_test(signals_test SOURCES seccomp_test.cpp signal_choice_test.cpp LIBRARIES profrt_parts Threads::Threads)
 
 # The concurrent structures. tests/e2e/test_races.py also runs these under ThreadSanitizer.

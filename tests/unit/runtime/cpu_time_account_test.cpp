@@ -41,6 +41,15 @@ TEST_CASE("time with the signal blocked is not charged to the place that unblock
   }
 }
 
+TEST_CASE("kernel time that no tick lands in is given up, unless a tick's signal is on its way") {
+  CpuTimeAccount account = opened();
+  CHECK_FALSE(account.is_overdue(8 * tick));
+  CHECK(account.is_overdue(9 * tick));
+  CHECK(account.take_missed({9 * tick, 0, tick}) == 0);
+  CHECK(account.take_missed({9 * tick, 0, 0}) == 9 * tick);
+  CHECK(account.flush(9 * tick) == 0);
+}
+
 TEST_CASE("a perf clock that runs while the processor is taken away invents at most one period") {
   CpuTimeAccount account = opened();
   std::uint64_t charged = 0;
