@@ -45,10 +45,7 @@ class HostsSignals {
  public:
   HostsSignals() noexcept {
     if (!state.router.has_started()) return;
-    if (const threads::Thread* const thread = this_thread.thread) {
-      const os::SignalSet real = os::current_mask();
-      hidden_ = state.router.hosts_mask(thread->mask, real) & ~real;
-    }
+    hidden_ = hidden_signals();
     if (hidden_ != 0) os::change_mask(SIG_BLOCK, hidden_);
     state.router.before_exec();
   }
@@ -218,7 +215,16 @@ extern "C" {
   return spawn(child, file, actions, attributes, arguments, environment, true);
 }
 
-// libc's own go round the hooks above. notifications.c makes the first one `system`.
+/// What a static libc's system, popen and wordexp call. A mask that they give is made from the real one.
+[[gnu::weak]] int __posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
+                                const posix_spawnattr_t* attributes, char* const arguments[],
+                                char* const environment[]) {
+  posix_spawnattr_t amended = attributes != nullptr ? *attributes : posix_spawnattr_t{};
+  libc::add_to_childs_mask(amended, hidden_signals());
+  return spawn(child, path, actions, &amended, arguments, environment, false);
+}
+
+// A dynamic libc's own go round the hooks above. dynamic_only.c makes the first one `system`.
 int profrt_on_system(const char* command) {
   return with_hosts_signals([&] { return libc::system(command); });
 }

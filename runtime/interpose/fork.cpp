@@ -58,7 +58,7 @@ extern "C" {
                      tls, child_tid);
 }
 
-/// notifications.c makes this one _Fork.
+/// dynamic_only.c makes this one _Fork.
 pid_t profrt_on_fork() noexcept {
   const pid_t child = libc::bare_fork();
   if (child == 0) after_bare_fork();

@@ -31,11 +31,7 @@ int create_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*r
     entry->start_argument = argument;
   }
   // The new thread inherits the real mask, and learns from it the virtual one.
-  os::SignalSet hidden = 0;
-  if (const threads::Thread* const creator = this_thread.thread) {
-    const os::SignalSet real = os::current_mask();
-    hidden = state.router.hosts_mask(creator->mask, real) & ~real;
-  }
+  const os::SignalSet hidden = hidden_signals();
   if (hidden != 0) os::change_mask(SIG_BLOCK, hidden);
   const int error = entry != nullptr ? libc::pthread_create(handle, attributes, run_thread, entry)
                                      : libc::pthread_create(handle, attributes, routine, argument);

@@ -64,6 +64,9 @@ int execvpe(const char* file, char* const arguments[], char* const environment[]
 int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
           const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[],
           bool searches) noexcept;
+/// If `attributes` give the child a mask, adds to that.
+void add_to_childs_mask(posix_spawnattr_t& attributes, std::uint64_t signals) noexcept;
+
 /// Cancellation unwinds through these two.
 int system(const char* command);
 FILE* popen(const char* command, const char* mode);

@@ -66,7 +66,7 @@ endfunction()
 
 profrt_archive(profrt_impl profrt_parts profrt_process)
 profrt_loose_object(profrt_anchor link/anchor.S profrt_impl)
-profrt_loose_object(profrt_notifications interpose/notifications.c profrt_impl)
+profrt_loose_object(profrt_notifications interpose/dynamic_only.c profrt_impl)
 profrt_script(libprofrt.so profrt_anchor.o profrt_notifications.o libprofrt_impl.a)
 profrt_loose_object(profrt_anchor_static link/anchor.S profrt_impl)
 profrt_script(libprofrt.a profrt_anchor_static.o libprofrt_impl.a)

@@ -44,16 +44,15 @@ struct AddressRange {
 }
 
 /// Zeroed pages that take no memory until they are touched, or null.
-[[nodiscard]] inline void* allocate(std::size_t size) noexcept {
-  void* pages = map_or_null(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
-  constexpr std::size_t smallest_huge_page = 2 << 20;
-  if (pages != nullptr && size >= smallest_huge_page) os::syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
-  return pages;
-}
+[[nodiscard]] void* allocate(std::size_t size) noexcept;
+/// Unmaps any pages, or does nothing for null.
+void release(void* pages, std::size_t size) noexcept;
 
-inline void release(void* pages, std::size_t size) noexcept {
-  if (pages != nullptr) os::syscall(SYS_munmap, pages, size);
-}
+/// So that a host's mlockall can leave out what `allocate` gave: the lowest such mapping that overlaps `range`, cut to
+/// fit; empty, at the end of `range`, if there is none. Only a few hundred large ones are known.
+[[nodiscard]] AddressRange first_own_mapping_in(AddressRange range) noexcept;
+/// Call after the host's mlockall with MCL_FUTURE, so that `allocate` still gives pages that are not locked.
+void note_that_new_memory_is_locked() noexcept;
 
 /// Whether the page that holds `address` can be read, found out without a fault: the kernel copies a signal set in
 /// before it rejects the invalid operation.

@@ -1,8 +1,8 @@
 #pragma once
 
 // A SIGEV_THREAD notification runs in a thread that libc starts without going through pthread_create, often with every
-// signal blocked. So the host's function is replaced by one that takes the thread on first. These two serve the hooks in
-// interpose/notifications.c.
+// signal blocked. So the host's function is replaced by one that takes the thread on first. These two serve the hooks
+// in interpose/dynamic_only.c.
 
 #include <signal.h>
 

@@ -17,6 +17,7 @@ using threads::Thread;
 
 /// What a sample needs of our own stack, with room to spare.
 constexpr std::uintptr_t stack_needed = 48 << 10;
+constexpr std::uint64_t lock_timeout_ns = 20'000'000;
 
 /// Whether a handler that asks for an alternate stack, and has set none, had better stay on ours. Away from the
 /// thread's own stack there may be no room for it. Go is such a host: it finds ours with a raw system call, and relies
@@ -116,18 +117,22 @@ void start_routing_signals() noexcept {
 }
 
 void release_unused_signals() noexcept {
-  if (state.router.releasable() == 0 || !state.router.is_own_process()) return;
+  const os::SignalSet releasable = state.router.releasable();
+  if (releasable == 0 || !state.router.is_own_process()) return;
   os::SignalSet in_use = 0;
+  const os::SignalsBlocked blocked;
   const Recorder::Guard recording(state.recorder, Recorder::Guard::Scope::no_file);
-  state.threads.for_each([&](threads::Entry& entry) {
+  const bool has_seen_all = state.threads.visit(lock_timeout_ns, [&](threads::Entry& entry) {
     Thread* const thread = entry.thread();
     if (thread == nullptr) return;
     // The kernel drops what is pending of a signal once it is ignored.
     in_use |= thread->mask.deferred;
     const cpu::CpuThread* const cpu = clocks_of(recording, *thread);
-    if (const int signal = cpu != nullptr ? cpu->clock_signal : 0) in_use |= os::set_of(signal);
+    const int signal = cpu != nullptr ? cpu->clock_signal : 0;
+    if (signal != 0 && (os::set_of(signal) & releasable) != 0 && !cpu_engine.send_reminder(*thread))
+      in_use |= os::set_of(signal);
   });
-  state.router.release_all_but(in_use);
+  if (has_seen_all) state.router.release_all_but(in_use);
 }
 
 void discard_pending_samples() noexcept {

@@ -9,7 +9,7 @@ namespace profrt::process {
 /// Installs the handlers that every recording needs. Once is enough.
 void start_routing_signals() noexcept;
 
-/// Leaves to the kernel the signals that the host ignores and that no clock sends any more. Signal-safe.
+/// Leaves to the kernel the signals that the host ignores and that samples have moved away from. Signal-safe.
 void release_unused_signals() noexcept;
 
 /// Takes back the samples that wait for the calling thread, whose clocks have stopped. Needs signals blocked.

@@ -246,6 +246,12 @@ void update_this_thread() noexcept {
   bind_this_thread(*recording, blocked.mask, nullptr);
 }
 
+os::SignalSet hidden_signals() noexcept {
+  if (this_thread.thread == nullptr) return 0;
+  const os::SignalSet real = os::current_mask();
+  return state.router.hosts_mask(this_thread.thread->mask, real) & ~real;
+}
+
 void detach_this_thread() noexcept {
   const os::SignalsBlocked blocked;
   if (this_thread.entry == nullptr) return;

@@ -30,6 +30,8 @@ void cancel_expected_thread(threads::Entry& entry) noexcept;
 threads::Thread* bind_this_thread(recording::Recording& recording, os::SignalSet& mask, stack_t* restored) noexcept;
 /// The same, if there is a recording and anything is out of date. Signal-safe.
 void update_this_thread() noexcept;
+/// The signals that the host sees as blocked in the calling thread, although they are not. Signal-safe.
+[[nodiscard]] os::SignalSet hidden_signals() noexcept;
 /// For a thread that is about to lose what the recording needs of it.
 void detach_this_thread() noexcept;
 

@@ -39,6 +39,8 @@ void act_without_handler(int signal, arch::SignalFrame frame, bool is_kernel_fra
   } else if (is_ignored || is_ignored_by_default(signal) || os::process_id() == 1) {
     return;
   }
+  // It would merge with a pending sample, which the kernel drops once its clock has stopped.
+  while (os::take_pending(set_of(signal))) continue;
   if (set_disposition(signal, SIG_DFL) && resend(signal, *frame.info)) return;
   // A seccomp filter keeps us from raising it. This is how a shell would have reported it.
   arch::syscall(SYS_exit_group, 128 + signal);

@@ -56,7 +56,7 @@ class Router {
 
   /// The claimed signals that carry no samples any more, and that the host ignores.
   [[nodiscard]] os::SignalSet releasable() const noexcept;
-  /// Leaves those to the kernel, except for `in_use`: a thread learns of a move only from a sample by the old signal.
+  /// Leaves those to the kernel, except for `in_use`.
   void release_all_but(os::SignalSet in_use) noexcept;
 
   /// sigaction for the host.

@@ -15,7 +15,7 @@ HOOKS = set(
     execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
     setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose prctl capset
     setuid seteuid setreuid setresuid chroot
-    syscall popen clone
+    syscall popen __posix_spawn clone mlockall
     """.split()
 )
 # These are in an object of their own, for dynamic programs.

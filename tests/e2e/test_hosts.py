@@ -15,6 +15,8 @@ BRIEF = PACES["auto"]
 # These leave the runtime without a clock for some threads, which it says.
 MAY_GET_A_NOTICE = {"own_seccomp", "allow_list", "confined_workers"}
 
+ENDS_UNPROFILED = {"exec_child", "exec_with_sample_pending", "raw_signal_calls"}
+
 
 def cases(*names):
     """Hundreds of threads at once would starve any test beside them, and on a busy machine brief ones miss ticks."""
@@ -27,6 +29,7 @@ HOSTS = cases(*SOURCES)
 ACROSS_LINKING = ["cancellation", "c11_threads", "exceptions", "exec_child", "fork_storm", "long_jumps"]
 ACROSS_LINKING += [
     "allow_list",
+    "inherited_signal_state",
     "own_sigbus",
     "raw_signal_calls",
     "old_signal_calls",
@@ -85,7 +88,7 @@ def test_a_host_is_unharmed_by_recording_every_allocation(tree, host, name):
     command = host(name, *HEAP, variant="heap")
     run_unharmed(tree, name, command, PROFRT="heap", PROFRT_HEAP_BYTES=1, WORK_SECONDS=0.05)
     # If nothing else, stdout's buffer was allocated, unless the image that prints is not profiled.
-    assert profiles(tree) != [] if name == "exec_child" else tree.folded(*OWN_NAMES).total > 0
+    assert profiles(tree) != [] if name in ENDS_UNPROFILED else tree.folded(*OWN_NAMES).total > 0
 
 
 @pytest.mark.parametrize("name", cases(*ACROSS_LINKING))

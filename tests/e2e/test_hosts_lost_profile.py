@@ -4,9 +4,9 @@ import signal
 
 import pytest
 from hosts import build_program, on_small_disk, profiles, run_to_the_end
-from support import OWN_NAMES, ROOT, need
+from support import OWN_NAMES, ROOT, Folded, need
 
-BUSY = {"PROFRT_HZ": 4000, "PROFRT_HEAP_BYTES": 1, "PROFRT_QUIET": 1, "PROFRT_OUT": "profrt-out"}
+BUSY = {"PROFRT_HZ": 4000, "PROFRT_HEAP_BYTES": 4096, "PROFRT_QUIET": 1, "PROFRT_OUT": "profrt-out"}
 SETUPS = ["plain", "block", "block-unseen", "handle", "ignore"]
 
 
@@ -17,9 +17,11 @@ def program(module_tree):
 
 def assert_recording_went_on(tree, outcome, *options):
     assert outcome.harm("loses_profile") is None
-    assert outcome.stderr.count("\n") == 1 and "new file" in outcome.stderr
+    # The wall-clock thread may be the one to notice, and it has no stderr.
+    assert outcome.stderr.count("\n") == outcome.stderr.count("new file") <= 1
     [_, second] = sorted(profiles(tree), key=lambda path: len(path.name))
-    assert tree.folded(*OWN_NAMES, *options, second).share_under("^after_damage") > 0.3
+    report = tree.report("--format", "folded", *OWN_NAMES, *options, second)
+    assert "new file" in report.stderr and Folded(report.stdout).share_under("^after_damage") > 0.3
 
 
 @pytest.mark.parametrize("mode", ["cpu", "wall", "heap"])

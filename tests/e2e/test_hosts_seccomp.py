@@ -1,6 +1,7 @@
 """Whatever a seccomp filter forbids, the program runs as it would unprofiled, and the profile keeps what it can."""
 
 import re
+import signal
 
 import pytest
 from hosts import build_program, profiles, run_to_the_end
@@ -78,3 +79,11 @@ def test_a_new_image_that_could_not_try_the_filter_runs_unprofiled(tree, program
     outcome = run_to_the_end(tree, [program, "exec", "kill", numbers["clone"], numbers["wait4"]], variables)
     assert outcome.harm("confined") is None and "seccomp filter" in outcome.stderr
     assert len(profiles(tree)) == 1
+
+
+@pytest.mark.parametrize("mode", ["cpu", "wall"])
+def test_a_filter_from_libseccomp_spares_the_runtime_and_still_ends_the_program(tree, mode):
+    program = build_program(tree, "by_libseccomp", "-lseccomp")
+    outcome = run_to_the_end(tree, [program], {"PROFRT": mode, **FAST}, timeout=20)
+    assert (outcome.status, outcome.stdout) == (-signal.SIGSYS, "ok\n")
+    assert tree.folded(*OWN_NAMES).share_under("^hot_by_libseccomp") > 0.7

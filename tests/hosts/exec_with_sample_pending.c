@@ -3,8 +3,6 @@
 
 #include "tests/hosts/host.h"
 
-#include <ucontext.h>
-
 NOINLINE void hot_exec_with_sample_pending(double seconds) { work(seconds); }
 
 int main(int count, char** arguments) {
@@ -15,11 +13,7 @@ int main(int count, char** arguments) {
     return 0;
   }
   hot_exec_with_sample_pending(WORK_SECONDS);
-  static ucontext_t context;
-  static volatile int turns;
-  getcontext(&context);
-  context.uc_sigmask = every_signal();
-  if (turns++ == 0) setcontext(&context);
+  block_unseen(every_signal());
   hot_exec_with_sample_pending(0.02);
   unsetenv("PROFRT");
   execl("/proc/self/exe", arguments[0], "again", NULL);

@@ -16,6 +16,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 /// The CPU time that a host works for in all. The variable of the same name changes it.
@@ -135,6 +136,16 @@ static inline sigset_t every_signal(void) {
 }
 
 static inline void change_mask(int how, sigset_t signals) { CHECK(pthread_sigmask(how, &signals, NULL) == 0); }
+
+/// Sets the mask by setcontext, which makes the system call itself.
+__attribute__((unused)) static void block_unseen(sigset_t signals) {
+  ucontext_t context;
+  volatile int turns = 0;
+  getcontext(&context);
+  context.uc_sigmask = signals;
+  turns = turns + 1;
+  if (turns == 1) setcontext(&context);
+}
 
 static inline int is_blocked(int signal) {
   sigset_t mask;

@@ -1,6 +1,6 @@
 // Waits in calls that no handler restarts, while it is sent signals that it ignores by default, then ones that it has
 // told the kernel to ignore, and last a SIGBUS that it blocks. A thread that blocks every signal sleeps
-// through the first change, and then works.
+// throughout, and then works.
 // Right result: each wait goes on until there is something to read, and the old thread's work is sampled.
 
 #include "tests/hosts/host.h"
@@ -73,11 +73,12 @@ int main(void) {
   const int on_request[] = {SAMPLE_SIGNAL, NEXT_SAMPLE_SIGNAL, SIGPWR};
   for (size_t i = 0; i < COUNT(on_request); i++) {
     handle(on_request[i], SIG_IGN, 0);
-    if (i == 0) CHECK(write(alarm_clock[1], "x", 1) == 1 && join_thread(sleeper) == NULL);
     wait_while_sent(on_request[i]);
   }
   for (size_t i = 0; i < COUNT(by_default); i++) wait_while_sent(by_default[i]);
 
+  CHECK(write(alarm_clock[1], "x", 1) == 1);
+  join_thread(sleeper);
   change_mask(SIG_BLOCK, only(SIGBUS));
   wait_while_sent(SIGBUS);
   hot_ignored_signals(WORK_SECONDS * 0.1);

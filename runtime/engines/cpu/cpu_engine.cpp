@@ -171,6 +171,13 @@ void CpuEngine::silence_clocks(CpuThread& cpu) noexcept {
   }
 }
 
+bool CpuEngine::send_reminder(Thread& thread) noexcept {
+  TickClock& reminder = thread.get<CpuThread>().reminder;
+  reminder.stop();
+  const int signal = router_.unblockable_signal();
+  return signal != 0 && reminder.start(thread.info.tid, signal, this, every_tick_ns, 0);
+}
+
 void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_t& info,
                             const mcontext_t& interrupted) noexcept {
   CpuThread& cpu = thread.get<CpuThread>();
@@ -250,6 +257,7 @@ void CpuEngine::flush(Recording& recording, Thread* caller) noexcept {
 void CpuEngine::detach(Recording& recording, Thread& thread, Occasion occasion) noexcept {
   CpuThread& cpu = thread.get<CpuThread>();
   const std::uint64_t stand_in_due_ns = cpu.stand_in_due_ns;
+  cpu.reminder.stop();
   // A late sample could be delivered on the host's alternate stack, which may be too small for it.
   occasion == Occasion::other_stops ? stop_clocks(cpu) : silence_clocks(cpu);
   const std::uint64_t cpu_ns = os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid));

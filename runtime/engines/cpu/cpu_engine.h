@@ -38,6 +38,7 @@ struct CpuThread {
   std::uint64_t idle_signals_ns = 0;
   PerfClock perf;
   TickClock ticks;
+  TickClock reminder;  ///< Only under the lock of the thread's entry.
   CpuTimeAccount account;
   WalkBudget budget;
   RateBoost boost;
@@ -67,6 +68,10 @@ class CpuEngine final : public engines::Engine {
   void stop_clocks(CpuThread& cpu) noexcept;
   /// Also takes back any sample that they have sent since signals were blocked, for when our handler will not get it.
   void silence_clocks(CpuThread& cpu) noexcept;
+
+  /// A thread learns at its next sample that they have moved to another signal. If the old one is to be ignored, this
+  /// sends it one tick that it cannot miss, once it runs. Any thread may call it, with the lock of that one's entry.
+  [[nodiscard]] bool send_reminder(threads::Thread& thread) noexcept;
 
   /// Needs nothing.
   [[nodiscard]] bool is_tick(const siginfo_t& info) const noexcept {

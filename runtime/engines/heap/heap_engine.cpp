@@ -24,6 +24,8 @@ using threads::this_thread;
 using threads::Thread;
 
 constexpr int wipe_on_fork = 18;
+/// With this much between samples, a system call for each is no cost to speak of.
+constexpr std::uint64_t sparse_bytes = 4096;
 constexpr std::uintptr_t stack_needed = 24 << 10;
 
 struct HeapThread {
@@ -68,7 +70,7 @@ class Lock {
 
 /// Reading the name is a system call, and threads take their names early.
 bool should_read_name(std::uint64_t samples, std::uint64_t mean_bytes) noexcept {
-  return mean_bytes >= 4096 || samples < 64 || samples % 1024 == 0;
+  return mean_bytes >= sparse_bytes || samples < 64 || samples % 1024 == 0;
 }
 
 /// The hooks that the program's calls of malloc reach first.
@@ -118,6 +120,8 @@ void HeapEngine::prepare(Recording& recording) noexcept {
     os::syscall(SYS_madvise, pages, sizeof(Tables), wipe_on_fork);
     tables_ = static_cast<Tables*>(pages);
   }
+  // Where samples are far apart they can afford to ask for the mask, which setcontext changes unseen.
+  if (recording.settings().heap_sample_bytes >= sparse_bytes) signals::note_that_any_thread_may_block_faults();
   hooks_ = find_hooks();
   // The line that says where the profile is mentions this.
   if (hooks_ == nullptr) return recording.report(Diagnostic::malloc_not_hooked, !recording.settings().quiet);

@@ -191,6 +191,10 @@ int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* acti
   return __spawni(child, path, actions, attributes, arguments, environment, searches ? 1 : 0);
 }
 
+void add_to_childs_mask(posix_spawnattr_t& attributes, std::uint64_t signals) noexcept {
+  os::bits(attributes.__ss) |= signals;
+}
+
 int system(const char* command) {
   static constinit NextFunction<int(const char*)> next;
   const auto run = next.get("system", nullptr, nullptr);

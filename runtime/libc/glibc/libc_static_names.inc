@@ -9,7 +9,7 @@
     .globl pthread_key_delete
     .globl pthread_setspecific
     .globl pthread_getcpuclockid
-// Likewise for execvpe, and through system for the body of posix_spawn.
+// Likewise for execvpe, the body of posix_spawn, and popen.
     .globl __execvpex
-    .globl __libc_system
+    .globl __posix_spawnp
     .globl __new_popen

@@ -8,7 +8,6 @@
 #include <glob.h>
 #include <setjmp.h>
 #include <sys/stat.h>
-#include <ucontext.h>
 
 static sigjmp_buf recovery;
 static volatile char* own_page;
@@ -53,25 +52,16 @@ static void* damage(void* how) {
   return NULL;
 }
 
-/// setcontext makes the system call itself.
-static void block_unseen(void) {
-  static ucontext_t context;
-  static volatile int turns;
-  getcontext(&context);
-  context.uc_sigmask = only(SIGBUS);
-  if (turns++ == 0) setcontext(&context);
-}
-
 int main(int count, char** arguments) {
   CHECK(count == 3);
   const char* const setup = arguments[2];
   const struct sigaction action = {.sa_sigaction = on_sigbus, .sa_flags = SA_SIGINFO};
   if (strcmp(setup, "block") == 0) change_mask(SIG_BLOCK, every_signal());
-  if (strcmp(setup, "block-unseen") == 0) block_unseen();
   if (strcmp(setup, "handle") == 0) CHECK(sigaction(SIGBUS, &action, NULL) == 0);
   if (strcmp(setup, "ignore") == 0) handle(SIGBUS, SIG_IGN, 0);
 
   before_damage();
+  if (strcmp(setup, "block-unseen") == 0) block_unseen(only(SIGBUS));
   const pthread_t thread = start_thread(damage, arguments[1]);
   after_damage();
   join_thread(thread);

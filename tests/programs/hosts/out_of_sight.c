@@ -1,17 +1,14 @@
-// Works equally long in plain sight and with every signal blocked by a raw system call.
+// Works equally long in plain sight and with every signal blocked by setcontext, which no hook sees.
 // Prints the CPU time that it spent in sight and out of it.
 
 #include "tests/hosts/host.h"
 
-#include <sys/syscall.h>
-
 NOINLINE void in_sight(void) { work(0.3); }
 
 NOINLINE void while_blocked(void) {
-  const uint64_t all = UINT64_MAX;
-  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof all);
+  block_unseen(every_signal());
   work(0.3);
-  syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &all, NULL, sizeof all);
+  change_mask(SIG_UNBLOCK, every_signal());
 }
 
 int main(void) {
