@@ -64,7 +64,8 @@ Program loop(Random& random, std::uint64_t period_ns, std::vector<Part> parts) {
     const std::uint64_t late_ns = random() % 25 == 0 ? random() % period_ns : 0;
     double phase = static_cast<double>((time_ns + offset_ns + late_ns) % period_ns) / static_cast<double>(period_ns);
     for (const auto& [work, share] : parts) {
-      if ((phase -= share) < 0) return work;
+      if (phase < share) return work;
+      phase -= share;
     }
     return parts.back().work;
   };

@@ -54,6 +54,7 @@ std::vector<Class> choose_classes(const Samples& samples, const StackGroups& gro
     by_context[samples[i]->context()].push_back(i);
   }
   std::vector<Class> classes;
+  classes.reserve(by_group.size() + by_context.size());
   for (auto& [group, members] : by_group) classes.push_back(std::move(members));
   for (auto& [context, members] : by_context) classes.push_back(std::move(members));
 
@@ -96,6 +97,7 @@ std::optional<Cycle> find_cycle(Window window, const StackGroups& groups, std::u
   const std::vector<Class> classes = choose_classes(samples, groups);
   if (classes.empty()) return std::nullopt;
   std::vector<std::uint64_t> blocks;
+  blocks.reserve(samples.size());
   for (const Observation* sample : samples) blocks.push_back(sample->time_ns / (ticks_in_block * tick_ns));
 
   using Score = std::pair<Cycle, double>;

@@ -51,6 +51,7 @@ void drop_strays(Ring& ring) {
   ring.clear();
   for (const auto& [group, like] : by_group) {
     std::vector<double> spans;
+    spans.reserve(like.size());
     for (std::size_t i = 0; i < like.size(); ++i)
       spans.push_back(
           std::min(arc(neighbour(like, i, false, steps), *like[i]), arc(*like[i], neighbour(like, i, true, steps))));
@@ -185,6 +186,7 @@ class Placement {
 
   [[nodiscard]] std::vector<Share> shares() const {
     std::vector<Share> shares;
+    shares.reserve(claims_.size());
     for (const Claim& claim : claims_) shares.push_back(claim.share);
     return shares;
   }
