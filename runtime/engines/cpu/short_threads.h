@@ -24,7 +24,7 @@ class ShortThreads {
   /// clock must stand in for it, at a random `due_ns` into a thread's life. Says whether to start one, which is of no
   /// use if the thread will not live so long.
   [[nodiscard]] bool want_stand_in(std::uint64_t due_ns, std::uint64_t tick_ns) const noexcept {
-    return since_tick_ns_ > 4 * tick_ns && due_ns < longest_ns_;
+    return since_tick_ns_ > 16 * tick_ns && due_ns < longest_ns_;
   }
 
  private:

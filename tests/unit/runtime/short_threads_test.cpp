@@ -18,7 +18,7 @@ TEST_CASE("one long life ends a run of short ones") {
 
 TEST_CASE("the perf clock stands in only while threads miss the tick, and only where it could expire") {
   ShortThreads threads;
-  for (int i = 0; i < 40; ++i) threads.note_end(life, false);
+  for (int i = 0; i < 300; ++i) threads.note_end(life, false);
   CHECK_FALSE(threads.want_stand_in(life / 2, tick));
   for (int i = 0; i < 60; ++i) threads.note_end(life, false);
   CHECK(threads.want_stand_in(life / 2, tick));
