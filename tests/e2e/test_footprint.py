@@ -123,5 +123,6 @@ def test_memory_mappings_and_timers_stay_bounded_under_thread_churn(tree, clock)
     address_space_kib, resident_kib, mappings, timers = (
         after - before for before, after in zip(early, late, strict=True)
     )
-    # Ten thousand threads came between, so a leak of 32 bytes each would show.
-    assert resident_kib < 300 and address_space_kib < 8 << 10 and mappings < 10 and timers == 0, output
+    # Ten thousand threads came between, so a leak of 64 bytes each would show. The cache of unwind rules takes some
+    # 200 KiB as samples meet new addresses.
+    assert resident_kib < 600 and address_space_kib < 8 << 10 and mappings < 10 and timers == 0, output
