@@ -13,8 +13,6 @@
 #include "runtime/process/threads.h"
 #include "runtime/signals/fault_window.h"
 
-extern "C" [[gnu::weak, gnu::visibility("default")]] sighandler_t __interceptor_signal(int, sighandler_t);
-
 namespace profrt::process {
 
 int change_action(int signal, const struct sigaction* wanted, struct sigaction* before,
@@ -170,6 +168,9 @@ int sigaltstack(const stack_t* wanted, stack_t* before) { return change_alternat
 }
 #pragma GCC visibility pop
 
+/// This stays ours whichever `signal` the linker takes.
+extern "C" [[gnu::alias("signal")]] sighandler_t profrt_own_signal(int, sighandler_t) noexcept;
+
 bool profrt::process::are_signal_hooks_in_effect() noexcept {
   // A static program has no symbols to look up, and the linker has taken ours unless the host defines the name itself.
   const os::AddressRange own = libc::own_image().extent();
@@ -178,7 +179,7 @@ bool profrt::process::are_signal_hooks_in_effect() noexcept {
     return address == 0 || own.contains(address);
   };
   // A sanitizer that is linked in has a `signal` of its own, which goes round our sigaction.
-  const bool is_displaced = &__interceptor_signal != nullptr ||
+  const bool is_displaced = &signal != &profrt_own_signal ||
                             reinterpret_cast<void*>(&syscall) != reinterpret_cast<void*>(&profrt_own_syscall);
   return !is_displaced && std::ranges::all_of(std::array{"sigaction", "signal", "sigprocmask", "syscall"}, is_ours);
 }

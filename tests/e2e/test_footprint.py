@@ -33,7 +33,7 @@ WEAK_IMPORTS = set(
     __interceptor_posix_spawn __interceptor_posix_spawnp __interceptor_pthread_create __interceptor_pthread_sigmask
     __interceptor_sigaction __interceptor_sigaltstack __interceptor_pthread_join ___pthread_join __dlclose
     ___pthread_key_delete __pthread_getcpuclockid __nptl_setxid
-    _IO_new_popen __interceptor_popen __interceptor_signal
+    _IO_new_popen __interceptor_popen
     """.split()
 )
 ADDED_BY_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__ehdr_start", "__dso_handle", "__cxa_finalize", "__gmon_start__"}
