@@ -96,7 +96,9 @@ void CpuEngine::resume(Recording& recording, Thread& thread, os::SignalSet& mask
   const int signal = signal_for(thread);
   if (signal != 0) mask = router_.hide(thread.mask, router_.hosts_mask(thread.mask, mask));
   if (signal == cpu.clock_signal) return;
-  stop_clocks(cpu);
+  // A last sample by the old signal would stay pending, for the host to find.
+  const bool is_now_blocked = cpu.clock_signal != 0 && (mask & os::set_of(cpu.clock_signal)) != 0;
+  is_now_blocked ? silence_clocks(cpu) : stop_clocks(cpu);
   if (signal != 0) start_clocks(recording, thread, signal);
 }
 
