@@ -61,7 +61,7 @@ std::vector<Class> choose_classes(const Samples& samples, const StackGroups& gro
   const auto smaller_side = [&](const Class& each) { return std::min(each.size(), samples.size() - each.size()); };
   std::erase_if(classes, [&](const Class& each) { return smaller_side(each) < smallest_class; });
   std::ranges::sort(classes);
-  classes.erase(std::ranges::unique(classes).begin(), classes.end());
+  classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
   std::ranges::stable_sort(classes, std::greater(), smaller_side);
   classes.resize(std::min(classes.size(), most_classes));
   return classes;
