@@ -64,7 +64,11 @@ void run_all() {
     profrt_fiber_switch(&running->profile);
     swapcontext(&scheduler, &running->context);
     if (running->failure) std::rethrow_exception(running->failure);
-    if (!running->has_ended) ready.push_back(std::move(running));
+    if (running->has_ended) {
+      profrt_fiber_destroy(&running->profile);
+    } else {
+      ready.push_back(std::move(running));
+    }
   }
 }
 

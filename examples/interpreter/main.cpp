@@ -30,7 +30,7 @@ int main(int count, char** arguments) {
 
   try {
     tiny::Program program(arguments[next]);
-    // Before any code is generated, since only a recording keeps its names. PROFRT=1 may have started one already.
+    // PROFRT=1 may have started one already.
     if (profile && profrt_is_recording() == 0 && profrt_start("cpu", nullptr) != 0) {
       std::cerr << "tiny: cannot record a profile; running without\n";
     }

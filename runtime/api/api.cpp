@@ -24,11 +24,15 @@ int is_recording() noexcept { return state.recorder.is_on() ? 1 : 0; }
 
 void set_paused(bool paused) noexcept { state.recorder.shared.is_paused.store(paused, std::memory_order_relaxed); }
 
-/// The caller's, for a change that leaves something to be freed when its thread ends.
-context::ThreadContext& changing_context() noexcept {
+/// Calls `change(ThreadContext&)` with the caller's, unless there is no memory for one.
+template <typename Change>
+[[gnu::always_inline]] inline void change_context(Change change) noexcept {
+  context::ThreadContext* current = this_thread.context.load(std::memory_order_relaxed);
+  if (current == nullptr || !this_thread.is_exit_watched) [[unlikely]]
+    current = open_context();
+  if (current != nullptr) change(*current);
   if (!this_thread.is_exit_watched) [[unlikely]]
-    register_this_thread();
-  return this_thread.context;
+    close_context_if_idle();
 }
 
 bool is_benchmark(const context::Node& region) noexcept {
@@ -49,42 +53,54 @@ bool is_benchmark(const context::Node& region) noexcept {
 
 void iterations(std::uint64_t count) noexcept {
   if (!state.recorder.is_on()) return;
-  context::Node* region = this_thread.context.tags().region;
+  context::Node* region = this_thread.tags().region;
   while (region != nullptr && !is_benchmark(*region)) region = region->outer();
   if (region != nullptr) count_in(*region, IterationCounts::Kind::declared, count);
 }
 
 void region_begin(const char* name) noexcept {
-  context::Node* const region = changing_context().begin_region(state.names, name_of(name));
-  if (region != nullptr && is_benchmark(*region)) count_in(*region, IterationCounts::Kind::entries, 1);
+  change_context([&](context::ThreadContext& thread) {
+    context::Node* const region = thread.begin_region(state.names, name_of(name));
+    if (region != nullptr && is_benchmark(*region)) count_in(*region, IterationCounts::Kind::entries, 1);
+  });
 }
 
-void region_end() noexcept { this_thread.context.end_region(state.names); }
+void region_end() noexcept {
+  change_context([](context::ThreadContext& thread) { thread.end_region(state.names); });
+}
 
 void label(const char* key, const char* value) noexcept {
   if (key == nullptr) return;
-  const auto text = value != nullptr ? std::optional(name_of(value)) : std::nullopt;
-  if (!changing_context().set_label(state.names, name_of(key), text) && is_recording_here())
-    state.recorder.report(format::Diagnostic::too_many_labels);
+  change_context([&](context::ThreadContext& thread) {
+    const auto text = value != nullptr ? std::optional(name_of(value)) : std::nullopt;
+    if (!thread.set_label(state.names, name_of(key), text) && is_recording_here())
+      state.recorder.report(format::Diagnostic::too_many_labels);
+  });
 }
 
-/// A profrt_context is a context::Context. A capture that finds no memory gives this, so that none is null.
-constinit context::Context empty_context;
-
+/// A profrt_context is a context::Context.
 profrt_context* context_capture() noexcept {
-  context::Context* const captured = changing_context().capture(state.names);
-  return reinterpret_cast<profrt_context*>(captured != nullptr ? captured : &empty_context);
+  context::Context* captured = nullptr;
+  change_context([&](context::ThreadContext& thread) { captured = thread.capture(state.names); });
+  return reinterpret_cast<profrt_context*>(captured);
 }
 
 void context_enter(profrt_context* captured) noexcept {
-  changing_context().enter(state.names, reinterpret_cast<context::Context*>(captured));
+  change_context([&](context::ThreadContext& thread) {
+    thread.enter(state.names, reinterpret_cast<context::Context*>(captured));
+  });
 }
 
-void context_leave() noexcept { this_thread.context.leave(state.names); }
+void context_leave() noexcept {
+  change_context([](context::ThreadContext& thread) { thread.leave(state.names); });
+}
 
-void context_release(profrt_context* handle) noexcept {
-  auto* const captured = reinterpret_cast<context::Context*>(handle);
-  if (captured != &empty_context) context::release_captured(state.names, captured);
+void context_release(profrt_context* captured) noexcept {
+  context::release_captured(state.names, reinterpret_cast<context::Context*>(captured));
+}
+
+context::FiberHandle handle_of(profrt_fiber* fiber) noexcept {
+  return {fiber, fiber != nullptr ? &fiber->reserved[0] : nullptr};
 }
 
 // Frames and fibers are tracked with profiling off too, so that a recording that starts later has whole stacks.
@@ -104,18 +120,18 @@ void fiber_switch(profrt_fiber* next) noexcept {
   (last != nullptr ? last->frames : stacks.own_frames) = stacks.frames;
   stacks.fiber = next;
   stacks.frames = next != nullptr ? next->frames : stacks.own_frames;
-
-  const context::Context left =
-      changing_context().exchange(next != nullptr ? context::SuspendedContexts::resume(next, next->reserved[0])
-                                                  : std::exchange(this_thread.own_context, {}));
-  if (last != nullptr) {
-    state.suspended_contexts.suspend(state.names, last, last->reserved[0], left);
-  } else {
-    this_thread.own_context = left;
-  }
+  change_context([&](context::ThreadContext& thread) {
+    thread.switch_fiber(state.names, state.suspended_contexts, handle_of(last), handle_of(next));
+  });
 }
 
-void fiber_forget(profrt_fiber* fiber) noexcept { state.suspended_contexts.forget(state.names, fiber); }
+void fiber_destroy(profrt_fiber* fiber) noexcept { state.suspended_contexts.forget(state.names, fiber); }
+
+void fiber_init(profrt_fiber* fiber) noexcept {
+  fiber_destroy(fiber);
+  if (context::ThreadContext* const thread = this_thread.context.load(std::memory_order_relaxed))
+    thread->pass_on(state.names, state.suspended_contexts, handle_of(fiber));
+}
 
 void name_code(const void* start, std::size_t size, const char* name) noexcept {
   recording::Shared& shared = state.recorder.shared;
@@ -142,7 +158,7 @@ constinit const Api own_api = {sizeof(Api),     start_from_environment_once,
                                iterations,      label,
                                context_capture, context_enter,
                                context_leave,   context_release,
-                               fiber_forget};
+                               fiber_init,      fiber_destroy};
 
 }  // namespace profrt::process
 
@@ -189,11 +205,11 @@ PROFRT_EXPORT void profrt_frame_push(profrt_frame* frame, const profrt_function*
 PROFRT_EXPORT void profrt_frame_pop(profrt_frame* frame) { leader().frame_pop(frame); }
 
 PROFRT_EXPORT void profrt_fiber_destroy(profrt_fiber* fiber) {
-  if (has_contexts()) leader().fiber_forget(fiber);
+  if (has_contexts()) leader().fiber_destroy(fiber);
 }
 PROFRT_EXPORT void profrt_fiber_init(profrt_fiber* fiber, const void* stack, std::size_t size) {
-  if (has_contexts()) leader().fiber_forget(fiber);
   *fiber = {static_cast<const char*>(stack), static_cast<const char*>(stack) + size, nullptr, {}};
+  if (has_contexts()) leader().fiber_init(fiber);
 }
 PROFRT_EXPORT void profrt_fiber_switch(profrt_fiber* fiber) { leader().fiber_switch(fiber); }
 

@@ -1,31 +1,42 @@
 #include "runtime/context/context.h"
 
+#include <array>
 #include <cstring>
 #include <new>
 #include <utility>
 
 #include "runtime/base/text.h"
+#include "runtime/context/suspended.h"
 
 namespace profrt::context {
 namespace {
 
-constexpr unsigned context_class = Pool::class_for(sizeof(Context) + sizeof(Pool::FreeBlock));
 static_assert(Pool::class_for(sizeof(Node) + 2 * longest_name + 1) < Pool::size_classes);
 
 /// A context in the pool. It leaves the first word to the pool, since a stale reader of a Node follows that.
 struct Stored {
   Pool::FreeBlock link;
+  const Pool* pool;
   Context context;
 };
+constexpr unsigned context_class = Pool::class_for(sizeof(Stored));
 
-Context* store(void* block, const Context& context) noexcept {
+Context* store(const Pool& pool, void* block, const Context& context) noexcept {
   if (block == nullptr) return nullptr;
   auto* const stored = static_cast<Stored*>(block);
   stored->link.next.store(nullptr, std::memory_order_relaxed);
+  stored->pool = &pool;
   return new (&stored->context) Context(context);
 }
 
-void* block_of(Context* stored) noexcept { return reinterpret_cast<char*>(stored) - offsetof(Stored, context); }
+Stored* block_of(const Context* stored) noexcept {
+  return reinterpret_cast<Stored*>(reinterpret_cast<std::uintptr_t>(stored) - offsetof(Stored, context));
+}
+
+/// Two libraries that each hold the runtime have a pool each until a recording starts.
+bool is_from(const Pool& pool, const Context* captured) noexcept {
+  return captured != nullptr && block_of(captured)->pool == &pool;
+}
 
 void publish(Node*& place, Node* node) noexcept {
   std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -52,7 +63,7 @@ void clear(Pool& pool, PoolCache* cache, Context& context) noexcept {
 }
 
 void release_captured(Pool& pool, Context* captured) noexcept {
-  if (captured == nullptr) return;
+  if (!is_from(pool, captured)) return;
   clear(pool, nullptr, *captured);
   pool.free(block_of(captured), context_class);
 }
@@ -60,22 +71,35 @@ void release_captured(Pool& pool, Context* captured) noexcept {
 /// False in a signal handler that has interrupted another.
 class ThreadContext::Change {
  public:
-  explicit Change(ThreadContext& thread) noexcept
-      : flag_(thread.is_changing_), is_nested_(std::exchange(thread.is_changing_, true)) {
+  explicit Change(ThreadContext& thread) noexcept : thread_(thread), interrupted_(thread.changer_) {
+    if (interrupted_ != nullptr) [[unlikely]]
+      look_for_longjmp();
+    if (interrupted_ == nullptr) thread.changer_ = this;
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
   ~Change() {
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    flag_ = is_nested_;
+    if (interrupted_ != nullptr) return;
+    thread_.changer_ = nullptr;
+    thread_.refusals_ = 0;
   }
   Change(const Change&) = delete;
   Change& operator=(const Change&) = delete;
 
-  explicit operator bool() const noexcept { return !is_nested_; }
+  explicit operator bool() const noexcept { return interrupted_ == nullptr; }
 
  private:
-  bool& flag_;
-  bool is_nested_;
+  /// The other call is gone if this one has its very place on the stack, or if no handler would have made so many. What
+  /// it left may be half changed, and is dropped without being freed.
+  [[gnu::noinline]] void look_for_longjmp() noexcept {
+    if (interrupted_ != this && ++thread_.refusals_ < 64) return;
+    (void)thread_.exchange({});
+    thread_.cache_ = {};
+    interrupted_ = nullptr;
+  }
+
+  ThreadContext& thread_;
+  const Change* interrupted_;
 };
 
 /// If it succeeds, the node takes over the caller's reference to `parent`.
@@ -127,22 +151,28 @@ void ThreadContext::end_region(Pool& pool) noexcept {
   }
 }
 
-/// The labels above the key's old one are made again without it, and the new one goes on top, where its next change is
-/// cheapest.
+/// The keys are in order, so that one set of labels has one hash. Those above the key's place are made again.
 bool ThreadContext::set_label(Pool& pool, std::string_view key, std::optional<std::string_view> value) noexcept {
   const Change change(*this);
   if (!change) return true;
   Node* const before = current_.tags.labels;
-  Node* old = before;
-  while (old != nullptr && key_of(*old) != key) old = old->outer();
-  if (old == nullptr && (!value || depth_of(before) == most_labels)) return !value;
+  std::array<const Node*, most_labels> above;
+  std::size_t count = 0;
+  Node* below = before;
+  for (; below != nullptr && key_of(*below) > key; below = below->outer()) above[count++] = below;
+  if (below != nullptr && key_of(*below) == key) {
+    if (value == base::skip(below->text(), key.size() + 1)) return true;
+    below = below->outer();
+  } else if (!value || depth_of(before) == most_labels) {
+    return !value;
+  }
 
-  Node* after = retain(old != nullptr ? old->outer() : before);
-  const auto push = [&](std::string_view text, std::optional<std::string_view> rest) {
-    if (Node* const node = make_node(pool, after, text, rest)) after = node;
-  };
-  for (const Node* kept = before; old != nullptr && kept != old; kept = kept->outer()) push(kept->text(), std::nullopt);
-  if (value) push(key, value);
+  Node* after = retain(below);
+  for (std::size_t left = count + (value ? 1 : 0); left-- > 0;) {
+    const bool is_new = left == count;
+    Node* const node = make_node(pool, after, is_new ? key : above[left]->text(), is_new ? value : std::nullopt);
+    if (node != nullptr) after = node;
+  }
   publish(current_.tags.labels, after);
   release(pool, &cache_, before);
   return true;
@@ -150,7 +180,7 @@ bool ThreadContext::set_label(Pool& pool, std::string_view key, std::optional<st
 
 Context* ThreadContext::capture(Pool& pool) noexcept {
   const Change change(*this);
-  Context* const captured = change ? store(cache_.allocate(pool, context_class), {}) : nullptr;
+  Context* const captured = change ? store(pool, cache_.allocate(pool, context_class), {}) : nullptr;
   if (captured == nullptr) return nullptr;
   captured->tags = {retain(current_.tags.region), retain(current_.tags.labels)};
   captured->regions_left_out = current_.regions_left_out;
@@ -161,12 +191,12 @@ void ThreadContext::enter(Pool& pool, const Context* captured) noexcept {
   const Change change(*this);
   if (!change) return;
   Context next;
-  next.outer = current_.enters_left_out == 0 ? store(cache_.allocate(pool, context_class), current_) : nullptr;
+  next.outer = current_.enters_left_out == 0 ? store(pool, cache_.allocate(pool, context_class), current_) : nullptr;
   if (next.outer == nullptr) {
     ++current_.enters_left_out;
     return;
   }
-  if (captured != nullptr) {
+  if (is_from(pool, captured)) {
     next.tags = {retain(captured->tags.region), retain(captured->tags.labels)};
     next.regions_left_out = captured->regions_left_out;
   }
@@ -196,12 +226,38 @@ Context ThreadContext::exchange(const Context& next) noexcept {
   return before;
 }
 
-void ThreadContext::close(Pool& pool) noexcept {
+void ThreadContext::pass_on(Pool& pool, SuspendedContexts& fibers, FiberHandle fiber) noexcept {
+  if (const Change change{*this})
+    fibers.suspend(pool, fiber.address, *fiber.word, {{retain(current_.tags.region), retain(current_.tags.labels)}});
+}
+
+void ThreadContext::switch_fiber(Pool& pool, SuspendedContexts& fibers, FiberHandle last, FiberHandle next) noexcept {
   const Change change(*this);
   if (!change) return;
-  Context last = exchange({});
-  clear(pool, &cache_, last);
-  cache_.close(pool);
+  const Context left =
+      exchange(next.word != nullptr ? fibers.resume(next.address, *next.word) : std::exchange(own_stacks_, {}));
+  if (last.word != nullptr) return fibers.suspend(pool, last.address, *last.word, left);
+  own_stacks_ = left;
+}
+
+ThreadContext* ThreadContext::create(Pool& pool) noexcept {
+  auto* const thread = static_cast<ThreadContext*>(pool.allocate(Pool::class_for(sizeof(ThreadContext))));
+  if (thread == nullptr) return nullptr;
+  // Another thread's allocation that is about to fail may still read the first word.
+  thread->link_.next.store(nullptr, std::memory_order_relaxed);
+  thread->current_ = thread->own_stacks_ = {};
+  thread->cache_ = {};
+  thread->changer_ = nullptr;
+  thread->refusals_ = 0;
+  return thread;
+}
+
+void ThreadContext::destroy(Pool& pool) noexcept {
+  if (changer_ != nullptr) return;
+  clear(pool, nullptr, current_);
+  clear(pool, nullptr, own_stacks_);
+  cache_.give_back(pool);
+  pool.free(this, Pool::class_for(sizeof(ThreadContext)));
 }
 
 }  // namespace profrt::context

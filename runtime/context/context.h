@@ -27,14 +27,22 @@ struct Context {
 
 /// Drops all that `context` holds, and leaves it empty.
 void clear(Pool& pool, PoolCache* cache, Context& context) noexcept;
-/// Drops what `ThreadContext::capture` returned. Any thread may.
+/// Drops what `ThreadContext::capture` returned. Any thread may. One from another copy of the runtime is left alone.
 void release_captured(Pool& pool, Context* captured) noexcept;
 
-/// The context that a thread is running in. It lives in static TLS, and only its thread changes it.
+class SuspendedContexts;
+
+/// A fiber's address, and the word in it that is ours. Both are null for a thread's own stack.
+struct FiberHandle {
+  const void* address = nullptr;
+  void** word = nullptr;
+};
+
+/// The context that a thread is running in. Only its thread changes it.
 ///
 /// Protocol: a node is complete before it is stored here, and is released only after it has been replaced, so the
 /// thread's signal handler can read `tags` at any moment. A call from a handler that has interrupted another call
-/// changes nothing. Zeroed memory is an empty context.
+/// changes nothing. If that handler leaves by longjmp, the context starts again empty.
 class ThreadContext {
  public:
   [[nodiscard]] Tags tags() const noexcept {
@@ -54,11 +62,16 @@ class ThreadContext {
   void enter(Pool& pool, const Context* captured) noexcept;
   void leave(Pool& pool) noexcept;
 
-  /// Makes `next` current, and returns what was. The references go with them.
-  [[nodiscard]] Context exchange(const Context& next) noexcept;
+  /// Gives a new fiber this thread's regions and labels.
+  void pass_on(Pool& pool, SuspendedContexts& fibers, FiberHandle fiber) noexcept;
+  /// Puts the current context aside for `last`, and takes up that of `next`.
+  void switch_fiber(Pool& pool, SuspendedContexts& fibers, FiberHandle last, FiberHandle next) noexcept;
 
-  /// When the thread ends.
-  void close(Pool& pool) noexcept;
+  /// Null if there is no memory. Static TLS is scarce, so it lives in the pool.
+  [[nodiscard]] static ThreadContext* create(Pool& pool) noexcept;
+  void destroy(Pool& pool) noexcept;
+  /// Whether destroying it would lose nothing.
+  [[nodiscard]] bool is_idle() const noexcept { return current_.empty() && own_stacks_.empty() && changer_ == nullptr; }
 
  private:
   class Change;
@@ -66,9 +79,14 @@ class ThreadContext {
   [[nodiscard]] Node* make_node(Pool& pool, Node* parent, std::string_view text,
                                 std::optional<std::string_view> value) noexcept;
 
+  [[nodiscard]] Context exchange(const Context& next) noexcept;
+
+  Pool::FreeBlock link_{};  ///< See Pool.
   Context current_;
+  Context own_stacks_;  ///< That of the thread's own stack, while a fiber runs.
   PoolCache cache_;
-  bool is_changing_ = false;
+  const Change* changer_ = nullptr;
+  std::uint8_t refusals_ = 0;
 };
 
 }  // namespace profrt::context

@@ -41,7 +41,7 @@ inline Node* retain(Node* node) noexcept {
   return node;
 }
 
-inline void release(Pool& pool, PoolCache* cache, Node* node) noexcept {
+[[gnu::noinline]] inline void release(Pool& pool, PoolCache* cache, Node* node) noexcept {
   // The only holder needs no atomic change: nobody else could be retaining it.
   while (node != nullptr && (node->references.load(std::memory_order_acquire) == 1 ||
                              node->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {

@@ -53,37 +53,34 @@ class Pool {
 class PoolCache {
  public:
   [[nodiscard]] void* allocate(Pool& pool, unsigned size_class) noexcept {
-    if (size_class >= cached_classes || counts_[size_class] == 0) [[unlikely]]
+    Pool::FreeBlock* const block = size_class < cached_classes ? blocks_[size_class] : nullptr;
+    if (block == nullptr) [[unlikely]]
       return pool.allocate(size_class);
-    Pool::FreeBlock* const block = blocks_[size_class];
     blocks_[size_class] = block->next.load(std::memory_order_relaxed);
     --counts_[size_class];
     return block;
   }
 
   void free(Pool& pool, void* block, unsigned size_class) noexcept {
-    if (size_class >= cached_classes || counts_[size_class] == most || is_closed_) [[unlikely]]
+    if (size_class >= cached_classes || counts_[size_class] >= most) [[unlikely]]
       return pool.free(block, size_class);
     static_cast<Pool::FreeBlock*>(block)->next.store(blocks_[size_class], std::memory_order_relaxed);
     blocks_[size_class] = static_cast<Pool::FreeBlock*>(block);
     ++counts_[size_class];
   }
 
-  /// Gives all back, and keeps none from now on.
-  void close(Pool& pool) noexcept {
-    is_closed_ = true;
+  void give_back(Pool& pool) noexcept {
     for (unsigned size_class = 0; size_class < cached_classes; ++size_class) {
-      while (counts_[size_class] != 0) pool.free(allocate(pool, size_class), size_class);
+      while (blocks_[size_class] != nullptr) pool.free(allocate(pool, size_class), size_class);
     }
   }
 
  private:
   static constexpr unsigned cached_classes = 3;
-  static constexpr std::uint8_t most = 8;
+  static constexpr std::int8_t most = 8;
 
   std::array<Pool::FreeBlock*, cached_classes> blocks_{};
-  std::array<std::uint8_t, cached_classes> counts_{};
-  bool is_closed_ = false;
+  std::array<std::int8_t, cached_classes> counts_{};
 };
 
 }  // namespace profrt::context

@@ -14,14 +14,16 @@ constexpr std::uint64_t lock_timeout_ns = 1'000'000;
 
 struct SuspendedContexts::Record {
   std::atomic<Record*> next;
+  const SuspendedContexts* table;
   const void* fiber;
   Context context;
 };
 
-/// A fiber that was moved, against the rules, loses its context and no more.
+/// A fiber that was moved, against the rules, loses its context and no more. So does one from another copy of the
+/// runtime.
 SuspendedContexts::Record* SuspendedContexts::record_of(const void* fiber, void* handle) noexcept {
   auto* const record = static_cast<Record*>(handle);
-  return record != nullptr && record->fiber == fiber ? record : nullptr;
+  return record != nullptr && record->fiber == fiber && record->table == this ? record : nullptr;
 }
 
 SuspendedContexts::List& SuspendedContexts::list_of(const void* fiber) noexcept {
@@ -38,6 +40,7 @@ void SuspendedContexts::suspend(Pool& pool, const void* fiber, void*& handle, Co
   if (record == nullptr) {
     handle = record = static_cast<Record*>(pool.allocate(Pool::class_for(sizeof(Record))));
     if (record == nullptr) return clear(pool, nullptr, context);
+    record->table = this;
     record->fiber = fiber;
     List& list = list_of(fiber);
     if (const os::TryLock lock{list.is_locked, lock_timeout_ns}) {

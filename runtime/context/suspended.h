@@ -20,7 +20,7 @@ class SuspendedContexts {
   /// `handle` is a word in the fiber, null at first. Takes over the references.
   void suspend(Pool& pool, const void* fiber, void*& handle, Context context) noexcept;
   /// Gives the references back.
-  [[nodiscard]] static Context resume(const void* fiber, void* handle) noexcept;
+  [[nodiscard]] Context resume(const void* fiber, void* handle) noexcept;
   /// Drops the context of whichever fiber was at this address.
   void forget(Pool& pool, const void* fiber) noexcept;
 
@@ -31,7 +31,7 @@ class SuspendedContexts {
     std::atomic<bool> is_locked;
   };
 
-  [[nodiscard]] static Record* record_of(const void* fiber, void* handle) noexcept;
+  [[nodiscard]] Record* record_of(const void* fiber, void* handle) noexcept;
   [[nodiscard]] List& list_of(const void* fiber) noexcept;
 
   std::array<List, 4096> lists_{};

@@ -83,7 +83,7 @@ typedef struct profrt_fiber {
   void* reserved[2];
 } profrt_fiber;
 
-/* All of the `size` bytes at `stack` must be readable whenever the fiber runs. */
+/* All of the `size` bytes at `stack` must be readable whenever the fiber runs. It starts in the caller's context. */
 void profrt_fiber_init(profrt_fiber* fiber, const void* stack, size_t size);
 /* Call just before the thread switches to `fiber`, or with NULL back to its own stack. Each has its own frames and
  * context. */

@@ -39,7 +39,6 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
 /// These do nothing, and fail, in a program with no threads library.
 int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept;
 int pthread_setspecific(pthread_key_t key, const void* value) noexcept;
-void pthread_key_delete(pthread_key_t key) noexcept;
 
 int pthread_join(pthread_t thread) noexcept;
 /// The caller's tid as libc has it, with no system call. 0 if it will not say.

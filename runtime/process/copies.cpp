@@ -47,10 +47,13 @@ bool follow_lasting_copy() noexcept {
 
 const Api& elect_leader() noexcept {
   if (profrt_this_copy.has_elected) return leader();
-  const Api* chosen = nullptr;
+  // The leader so far is the first copy that lasts, or else this one.
+  follow_lasting_copy();
+  const Api* chosen = &leader();
   for_each_copy([&](Copy& copy) {
-    if (chosen == nullptr || copy.has_elected) chosen = copy.leader;
+    if (copy.has_elected) chosen = copy.leader;
   });
+  if (chosen == &own_api) libc::pin_own_library();
   for_each_copy([&](Copy& copy) {
     copy.leader = chosen;
     copy.has_elected = true;

@@ -38,7 +38,8 @@ struct Api {
   void (*context_enter)(profrt_context* context) noexcept;
   void (*context_leave)() noexcept;
   void (*context_release)(profrt_context* context) noexcept;
-  void (*fiber_forget)(profrt_fiber* fiber) noexcept;
+  void (*fiber_init)(profrt_fiber* fiber) noexcept;
+  void (*fiber_destroy)(profrt_fiber* fiber) noexcept;
 };
 
 /// What the note points at.
@@ -59,7 +60,8 @@ extern "C" constinit Copy profrt_this_copy;
 /// Returns whether another copy leads. Makes no system call.
 bool follow_lasting_copy() noexcept;
 
-/// Follows the leader if there is one. If not, the first copy in the loader's order leads, since its hooks come first.
+/// Follows the leader if there is one. If not, the first copy that cannot be unloaded leads, since its hooks come
+/// first. If all can be, this one leads, and is pinned.
 const Api& elect_leader() noexcept;
 
 }  // namespace profrt::process

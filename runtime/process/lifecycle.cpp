@@ -91,6 +91,8 @@ bool finish_recording() noexcept {
 
 bool start(recording::Modes modes, std::string_view folder, Occasion occasion) noexcept {
   recording::Shared& shared = state.recorder.shared;
+  // A fork would take the lock for a sign that the recording is half made.
+  if (state.recorder.is_on()) return false;
   std::optional<os::TryLock> lock;
   for (os::Backoff backoff;; backoff.sleep()) {
     if (!lock.emplace(state.is_starting_or_stopping, timeout_ns)) return false;
@@ -109,7 +111,7 @@ bool start(recording::Modes modes, std::string_view folder, Occasion occasion) n
     shared.console.say(format::text_of(format::Diagnostic::sandboxed));
     return false;
   }
-  if (!state.router.has_started()) libc::pin_own_library();
+  watch_threads();
   start_routing_signals();
   Recording* const recording = [&] {
     const signals::FaultWindow window;
@@ -179,11 +181,9 @@ void flush_recording(bool has_exited) noexcept {
 
 void finish(void*) noexcept { note_exit(); }
 
-/// A handler that is registered while the loader runs destructors comes after all of them. A library that has never
-/// recorded is not pinned, and may be about to go.
+/// A handler that is registered while the loader runs destructors comes after all of them.
 [[gnu::destructor]] void on_unload() noexcept {
-  if (!state.router.has_started()) return stop_watching_threads();
-  if (__cxa_atexit(finish, nullptr, nullptr) != 0) finish(nullptr);
+  if (state.router.has_started() && __cxa_atexit(finish, nullptr, nullptr) != 0) finish(nullptr);
 }
 
 /// Keeps errno for a scope.
@@ -199,8 +199,7 @@ void start_from_environment_once() noexcept {
   const ErrnoKept kept;
   sandbox::inherit_filters(sandbox::filters_of_this_thread());
   if (!follow_lasting_copy()) {
-    watch_threads();
-    register_this_thread();
+    if (libc::is_permanent(libc::own_image())) watch_threads();
     libc::at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
   }
 

@@ -76,15 +76,19 @@ void end_own_threads_if_last() noexcept {
   for (Engine* const engine : all_engines) engine->end_own_threads();
 }
 
+/// Not while the registry has the thread, since a visitor may be reading it.
+void close_context() noexcept {
+  if (context::ThreadContext* const context = this_thread.context.exchange(nullptr)) context->destroy(state.names);
+}
+
 void on_thread_exit(void* value) noexcept {
   // Destructors run in up to four rounds. Coming again in the third leaves the host's own to be sampled.
   if (++this_thread.destructor_rounds < 3 && libc::pthread_setspecific(exit_key - 1, value) == 0) return;
   this_thread.has_ended = true;
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  this_thread.context.close(state.names);
-  context::clear(state.names, nullptr, this_thread.own_context);
+  this_thread.is_exit_watched = false;
   Entry* const entry = std::exchange(this_thread.entry, nullptr);
-  if (entry == nullptr) return;
+  if (entry == nullptr) return close_context();
   // After a raw fork, the clocks and the file are the parent's.
   if (state.router.has_started() && !state.router.is_own_process()) return;
 
@@ -100,6 +104,7 @@ void on_thread_exit(void* value) noexcept {
   }
   // A thread that waits with libc's own signals blocked would hold up setuid.
   blocked.reset();
+  close_context();
   end_own_threads_if_last();
 }
 
@@ -166,22 +171,34 @@ void attach_strangers(Recording& recording) noexcept {
   may_have_strangers = has_any;
 }
 
+void register_this_thread() noexcept {
+  if (this_thread.has_ended || !watch_exit(true) || this_thread.entry != nullptr) return;
+  const std::uint32_t tid = state.recorder.is_on() ? 0 : libc::own_thread_id();
+  if (Entry* const entry = tid != 0 ? state.threads.add(false) : nullptr) publish(*entry, tid);
+  update_this_thread();
+}
+
 }  // namespace
 
 void watch_threads() noexcept {
-  pthread_key_t key = 0;
-  if (libc::pthread_key_create(&key, on_thread_exit) == 0) exit_key = key + 1;
+  if (pthread_key_t key = 0; exit_key == 0 && libc::pthread_key_create(&key, on_thread_exit) == 0) exit_key = key + 1;
+  register_this_thread();
 }
 
-void stop_watching_threads() noexcept {
-  if (const unsigned key = exit_key.exchange(0)) libc::pthread_key_delete(key - 1);
+context::ThreadContext* open_context() noexcept {
+  register_this_thread();
+  context::ThreadContext* current = this_thread.context.load(std::memory_order_relaxed);
+  if (current != nullptr) return current;
+  context::ThreadContext* const made = context::ThreadContext::create(state.names);
+  // A signal handler may have made one in between.
+  if (made == nullptr || this_thread.context.compare_exchange_strong(current, made)) return made;
+  made->destroy(state.names);
+  return current;
 }
 
-void register_this_thread() noexcept {
-  if (this_thread.has_ended || !watch_exit(true) || this_thread.entry != nullptr || state.recorder.is_on()) return;
-  const std::uint32_t tid = libc::own_thread_id();
-  if (Entry* const entry = tid != 0 ? state.threads.add(false) : nullptr) publish(*entry, tid);
-  update_this_thread();
+void close_context_if_idle() noexcept {
+  const context::ThreadContext* const context = this_thread.context.load(std::memory_order_relaxed);
+  if (context != nullptr && this_thread.entry == nullptr && context->is_idle()) close_context();
 }
 
 Entry* expect_thread(std::uintptr_t routine) noexcept {

@@ -12,12 +12,14 @@
 
 namespace profrt::process {
 
-/// Asks libc to tell us of thread exits. Once.
+/// Asks libc to tell us of thread exits, and registers the caller. Only for a copy of the runtime that will never be
+/// unloaded, since an exit may be under way at any moment. Once is enough.
 void watch_threads() noexcept;
-/// Before this library is unloaded.
-void stop_watching_threads() noexcept;
-/// For a thread that our pthread_create did not start.
-void register_this_thread() noexcept;
+
+/// The caller's context, made if need be. It also takes on a thread that our pthread_create did not start.
+[[nodiscard]] context::ThreadContext* open_context() noexcept;
+/// For a thread whose end will go unnoticed.
+void close_context_if_idle() noexcept;
 
 /// The steps of starting a thread. The first returns null if the thread is to start unregistered.
 [[nodiscard]] threads::Entry* expect_thread(std::uintptr_t routine) noexcept;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <optional>
@@ -38,7 +40,15 @@ class Chunk {
   [[nodiscard]] std::uint64_t microseconds_at(std::uint64_t monotonic_ns) const noexcept {
     return (std::max(monotonic_ns, start_.monotonic_ns) - start_.monotonic_ns) / 1000;
   }
-  [[nodiscard]] std::uint64_t thinning() const noexcept { return thinning_factor(file.used(), file.limit()); }
+
+  // Samples of time and heap records grow at unrelated rates, so where there are both, each has half of the room.
+  [[nodiscard]] std::uint64_t room() const noexcept { return file.limit() >> (is_shared ? 1 : 0); }
+  [[nodiscard]] std::uint64_t thinning() const noexcept {
+    return thinning_factor(file.used() - std::min(file.used(), heap_bytes.load(std::memory_order_relaxed)), room());
+  }
+  [[nodiscard]] std::uint64_t heap_thinning() const noexcept {
+    return thinning_factor(is_shared ? heap_bytes.load(std::memory_order_relaxed) : file.used(), room());
+  }
 
   /// A number for a new series of samples.
   [[nodiscard]] std::uint32_t new_stream() noexcept { return stream_count_.fetch_add(1) + 1; }
@@ -59,7 +69,11 @@ class Chunk {
   std::atomic<IterationCounts*> iterations_;
 
  public:
+  bool is_shared;
+  std::atomic<std::uint64_t> heap_bytes;
   Thinner thinner;
+  /// By thread class. While samples are thinned, remainders wait here for the next first sample, and not in the file.
+  std::array<std::atomic<std::uint64_t>, 64> remainder_ns;
   ProfileFile file;
   ModuleLog modules;
   NameLog names;

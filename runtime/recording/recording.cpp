@@ -32,6 +32,11 @@ base::Text<64> file_name_for(std::string_view path) noexcept {
   return name;
 }
 
+os::FileId root_id() noexcept {
+  const std::optional<struct stat> status = os::status_of("/");
+  return status ? os::id_of(*status) : os::FileId{};
+}
+
 ChunkStart start_now(std::uint64_t cpu_ns_left_out, std::uint64_t loading_cpu_ns) noexcept {
   return {os::monotonic_ns(), os::read_clock(CLOCK_REALTIME), cpu_ns_left_out, loading_cpu_ns};
 }
@@ -59,6 +64,7 @@ Recording* Recording::create(Shared& shared, const Settings& settings,
   }
   auto* const recording = new (memory) Recording(shared, settings);
   const std::uint64_t cpu_ns = os::process_cpu_ns();
+  recording->root_ = root_id();
   recording->identity_.tick_ns = os::tick_ns();
   recording->begin(launcher_ns.value_or(cpu_ns), cpu_ns - launcher_ns.value_or(cpu_ns));
   if (settings.run_id == 0) recording->settings_.run_id = recording->identity_.id;
@@ -99,6 +105,9 @@ void Recording::after_fork() noexcept {
   if (may_make_folder && !make_folders(settings_.folder.view())) return ELOOP;
   Chunk* const chunk = Chunk::create(identity_.chunk_number == 0 ? start_ : start_now(os::process_cpu_ns(), 0));
   if (chunk == nullptr) return ENOMEM;
+
+  chunk->is_shared =
+      settings_.modes.has(format::Mode::heap) && settings_.modes.all != format::set_of(format::Mode::heap);
 
   const modules::Module* program = code().find(libc::main_image().extent().low, false);
   base::Path path;
@@ -142,7 +151,7 @@ Chunk* Recording::replace_chunk() noexcept {
 
   // A folder that has gone since the first chunk was removed on purpose, or lies outside a new root.
   int error = ENOMEM;
-  os::on_scratch_stack([&] { return (error = open_chunk(before == nullptr)) == 0; });
+  os::on_scratch_stack([&] { return (error = open_chunk(before == nullptr && root_id() == root_)) == 0; });
   // Where every file is lost at once, this keeps the folder from filling with them.
   const std::uint64_t now_ns = os::monotonic_ns();
   if (now_ns - next_attempt_ns_ > 60 * os::ns_per_second) attempts_ = 0;

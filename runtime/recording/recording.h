@@ -65,13 +65,14 @@ class Recording {
   }
   /// Counts a sample that found no room in the file.
   void drop_sample(Chunk& chunk) noexcept;
-  /// How many samples one must stand for now. Says so once that is more than 1.
-  [[nodiscard]] std::uint64_t thinning(Chunk& chunk) noexcept {
-    const std::uint64_t factor = chunk.thinning();
+  /// Returns a chunk's thinning factor as it is, and says so once that is more than 1.
+  [[nodiscard]] std::uint64_t noted(Chunk& chunk, std::uint64_t factor) noexcept {
     if (factor != 1) [[unlikely]]
       note_thinning(chunk, factor);
     return factor;
   }
+  /// How many samples one must stand for now.
+  [[nodiscard]] std::uint64_t thinning(Chunk& chunk) noexcept { return noted(chunk, chunk.thinning()); }
 
   /// The housekeeping that samples pay for now and then, since there may be no thread to do it.
   void checkpoint(Chunk& chunk, std::uint64_t now_ns) noexcept {
@@ -101,6 +102,7 @@ class Recording {
   std::atomic<std::uint64_t> next_title_ns_{0};
   std::atomic<std::uint64_t> next_attempt_ns_{0};
   ChunkStart start_{};
+  os::FileId root_;
 
   std::atomic<bool> is_changing_chunks_{false};  ///< Guards the next four.
   RecordingIdentity identity_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "runtime/context/context.h"
@@ -22,8 +23,12 @@ struct ThreadLocal {
   bool is_in_engine = false;
   std::uint8_t destructor_rounds = 0;
   stack::ThreadStacks stacks;
-  context::ThreadContext context;
-  context::Context own_context;  ///< That of the thread's own stack, while a fiber runs.
+  std::atomic<context::ThreadContext*> context{nullptr};  ///< Null while there has been no need for one.
+
+  [[nodiscard]] context::Tags tags() const noexcept {
+    const context::ThreadContext* const current = context.load(std::memory_order_relaxed);
+    return current != nullptr ? current->tags() : context::Tags{};
+  }
 };
 
 #pragma GCC visibility push(hidden)

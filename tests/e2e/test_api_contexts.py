@@ -44,8 +44,32 @@ def test_a_late_recording_has_the_contexts_from_before_and_those_of_threads_that
     assert of_tenant(tree, "bob") == in_region(tree, "other") == {"second"}
 
 
-def test_a_library_with_its_own_runtime_shares_the_context_of_a_recording_from_code(tree):
-    plugin = tree.build(PROGRAMS / "contexts.c", "-DPLUGIN", "-shared", "-fPIC", name="plugin.so")
+def test_a_fiber_starts_with_the_context_in_which_it_was_made(tree, program):
+    tree.profile(program, "inheriting_fiber")
+    assert of_tenant(tree, "ann") == in_region(tree, "request") == {"first"}
+    assert of_tenant(tree, "bob") == {"second"}
+
+
+def test_regions_work_again_after_a_handler_has_jumped_out_of_a_call(tree, program):
+    tree.profile(program, "jumps")
+    assert in_region(tree, "request") == {"first"}
+
+
+def test_a_label_for_each_request_does_not_fill_a_heap_recordings_memory(tree, program):
+    assert int(tree.run(program, "endless_sites", env={"PROFRT": "heap", "PROFRT_HEAP_BYTES": 1}).stdout) < 2000
+    assert tree.folded(*OWN_NAMES, "--metric", "live-bytes", "--label", "request=5").total == 100
+
+
+@pytest.fixture(scope="module")
+def plugin(module_tree):
+    return module_tree.build(PROGRAMS / "contexts.c", "-DPLUGIN", "-shared", "-fPIC", name="plugin.so")
+
+
+def test_with_profiling_off_a_library_that_has_used_regions_is_unloaded_safely(tree, plugin):
+    tree.run(tree.build(PROGRAMS / "reloads.c", "-ldl", link=False), plugin)
+
+
+def test_a_library_with_its_own_runtime_shares_the_context_of_a_recording_from_code(tree, plugin):
     tree.run(tree.build(PROGRAMS / "start_then_load.c", "-ldl"), plugin, "labels")
     assert of_tenant(tree, "bob") == {"second"}
 

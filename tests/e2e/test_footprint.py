@@ -32,7 +32,7 @@ WEAK_IMPORTS = set(
     _environ __execvpe __spawni __pthread_create ___pthread_key_create ___pthread_setspecific
     __interceptor_posix_spawn __interceptor_posix_spawnp __interceptor_pthread_create __interceptor_pthread_sigmask
     __interceptor_sigaction __interceptor_sigaltstack __interceptor_pthread_join ___pthread_join __dlclose
-    ___pthread_key_delete __pthread_getcpuclockid __nptl_setxid
+    __pthread_getcpuclockid __nptl_setxid
     _IO_new_popen __interceptor_popen
     """.split()
 )
@@ -83,6 +83,11 @@ def test_the_runtime_adds_under_300_kb_of_code_and_constants(tree):
 
     unlinked = size(build_program(tree, "busy", link=False))
     assert 0 < size(build_program(tree, "busy")) - unlinked < 300_000
+
+
+def test_the_runtime_takes_little_of_the_static_tls_that_loaded_libraries_share(tree):
+    segments = tree.run(need("readelf"), "-lW", tree.prefix / "lib/libprofrt-preload.so").stdout
+    assert 0 < int(re.search(r"TLS +(?:\S+ +){4}(\S+)", segments)[1], 16) <= 176
 
 
 def test_the_deepest_samples_use_under_two_thirds_of_the_48_kb_that_the_handler_asks_for(tree):

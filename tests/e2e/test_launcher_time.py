@@ -27,7 +27,7 @@ def trust(tree):
 def assert_only_the_programs_time(tree):
     """The program ran for 40 ms, after a launcher that took 300 ms or more."""
     figures = trust(tree)
-    assert 35 * MS < figures["cpu_ns"] < 190 * MS and figures["unsampled"] < 150 * MS
+    assert 35 * MS < figures["cpu_ns"] < 190 * MS and figures["loading"] + figures["unsampled"] < 150 * MS
 
 
 def test_a_launcher_with_threads_is_left_out(tree, launcher, spin):
@@ -59,7 +59,7 @@ def test_the_programs_own_loading_is_kept(tree, flags):
     tree.profile(tree.build(SPIN, "-Wl,--no-as-needed", library), "20")
     figures = trust(tree)
     # Making a thread starts the runtime early.
-    assert figures["cpu_ns"] >= 155 * MS and figures["unsampled"] >= (59 if flags else 119) * MS
+    assert figures["cpu_ns"] >= 155 * MS and figures["loading"] >= (59 if flags else 119) * MS
 
 
 def test_a_profiled_launcher_is_counted_once_and_the_loading_after_it_is_kept(tree, launcher):
@@ -68,4 +68,4 @@ def test_a_profiled_launcher_is_counted_once_and_the_loading_after_it_is_kept(tr
     tree.run("profrt", "record", "--", launcher, program, "20")
     figures = trust(tree)
     assert 755 * MS < figures["cpu_ns"] < 1000 * MS and 755 * MS < tree.folded().total * 1000 < 1000 * MS
-    assert figures["unsampled"] >= 59 * MS
+    assert figures["loading"] >= 59 * MS

@@ -29,9 +29,10 @@ def test_rounds_of_start_and_stop_leave_nothing_behind(tree, rounds):
     assert resident_kib < 400 and address_space_kib < 20 << 10 and mappings < 12, result.stdout
 
 
-@pytest.mark.parametrize("seconds", [long(4), 1])
-def test_a_run_that_is_far_too_long_for_its_cap_stays_whole(tree, seconds):
-    result = tree.profile(build_program(tree, "phases"), seconds, env={"PROFRT_MAX_MB": 1, **FAST})
+@pytest.mark.parametrize(("modes", "seconds"), [long("cpu", 4), ("cpu", 1), ("cpu,heap", 1)])
+def test_a_run_that_is_far_too_long_for_its_cap_stays_whole(tree, modes, seconds):
+    env = {"PROFRT": modes, "PROFRT_MAX_MB": 1, "PROFRT_HEAP_BYTES": 1, **FAST}
+    result = tree.run(with_heap_hooks(tree, "phases"), seconds, env=env)
     assert result.stderr.count("\n") == 1 and "PROFRT_MAX_MB" in result.stderr
     truth = {name: float(time) for name, time in map(str.split, result.stdout.splitlines())}
     [profile] = profiles(tree)
@@ -64,7 +65,7 @@ def test_a_recording_goes_on_in_a_new_file_with_its_live_heap_when_its_own_is_ro
 
     def mebibytes(metric, *options):
         heap = tree.folded(*OWN_NAMES, "--metric", metric, *options)
-        return [heap.weight(lambda frames, name=name: name in frames) / (1 << 20) for name in ("before", "after")]
+        return [heap.weight(lambda frames, name=name: frames[-1] == name) / (1 << 20) for name in ("before", "after")]
 
     assert mebibytes("live-bytes") == [3, 1]
     assert mebibytes("live-bytes", "--label", "tenant=ann") == [3, 0]
@@ -121,10 +122,12 @@ def test_a_worker_that_gives_up_root_is_recorded_whole_under_its_title(prefix, h
         assert how == "chroot" or "server: worker" in tree.report(*OWN_NAMES, "--by", "process").stdout
 
 
-def test_the_report_says_when_a_child_could_not_make_its_profile(prefix):
+@pytest.mark.parametrize("how", ["fork", "jailed fork"])
+def test_the_report_says_when_a_child_could_not_make_its_profile(prefix, how):
     if os.geteuid() != 0:
         pytest.skip("only root can give up root")
     with open_to_all(prefix) as tree:
         tree.folder.chmod(0o700)
-        assert "cannot write a profile" in tree.profile(build_program(tree, "confined_worker"), "fork").stderr
+        assert "cannot write a profile" in tree.profile(build_program(tree, "confined_worker"), how).stderr
+        assert list(tree.folder.glob("jail/*")) == []
         assert "a forked child could not make its profile" in tree.report(status=None).stderr

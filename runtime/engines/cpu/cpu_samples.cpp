@@ -32,6 +32,10 @@ void show_to_boost(CpuThread& cpu, const recording::SampleFields& fields) noexce
   (fields.flags & SampleFlag::kernel) != 0 ? cpu.boost.note_kernel_stack(stack) : cpu.boost.note_system_call(stack);
 }
 
+std::atomic<std::uint64_t>& remainders_of(Chunk& chunk, const threads::Thread& thread) noexcept {
+  return chunk.remainder_ns[thread.info.thread_class % chunk.remainder_ns.size()];
+}
+
 Chunk* unthinned_chunk(recording::Recording& recording) noexcept {
   Chunk* const chunk = recording.existing_chunk();
   return chunk != nullptr && chunk->thinning() == 1 && !recording.is_paused() ? chunk : nullptr;
@@ -72,8 +76,8 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
 
   if (threads::this_thread.is_in_engine) cpu.idle_signals_ns += weight.stack_ns;
   if (const std::uint64_t factor = recording.thinning(chunk); factor != 1) {
-    // A first tick stands for a whole interval, in place of the remainders, which are no longer written.
-    const std::uint64_t ns = weight.is_first ? cpu.tick_interval_ns : weight.stack_ns;
+    std::uint64_t ns = weight.stack_ns;
+    if (weight.is_first) ns += std::min(remainders_of(chunk, thread).exchange(0), 32 * cpu.tick_interval_ns);
     const std::uint64_t interval_ns = cpu.perf.is_running()
                                           ? os::ns_per_second / recording.settings().hz
                                           : std::max(recording.tick_ns(), os::ns_per_second / recording.settings().hz);
@@ -88,7 +92,7 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
   if (weight.unsampled_ns != 0)
     return cpu.samples.write(recording, chunk, thread.info,
                              {SampleFlag::unsampled, signal.now_ns, weight.unsampled_ns, {}});
-  const std::optional<recording::TagIds> tags = chunk.names.log(threads::this_thread.context.tags());
+  const std::optional<recording::TagIds> tags = chunk.names.log(threads::this_thread.tags());
   if (!tags) return recording.drop_sample(chunk);
   recording::SampleFields fields{evidence_in(signal, cpu, interrupted), signal.now_ns, weight.stack_ns, *tags};
   if (weight.is_first) {
@@ -133,9 +137,14 @@ void record_remainder(recording::Recording& recording, threads::Thread& thread, 
   const std::uint64_t rest_ns = cpu.account.flush(cpu_ns);
   if (recording.is_paused()) {
     chunk->file.add(Total::paused_ns, rest_ns);
-  } else if (rest_ns > 0 && !cpu.has_fair_phase && chunk->thinning() == 1) {
+  } else if (rest_ns > 0 && !cpu.has_fair_phase) {
     // Any more than this was spent with the signal blocked, and the report shows it as unsampled.
-    chunk->log_remainder(thread.info.thread_class, std::min(rest_ns, 2 * cpu.tick_interval_ns));
+    const std::uint64_t ns = std::min(rest_ns, 2 * cpu.tick_interval_ns);
+    if (chunk->thinning() == 1) {
+      chunk->log_remainder(thread.info.thread_class, ns);
+    } else {
+      remainders_of(*chunk, thread) += ns;
+    }
   }
   recording.checkpoint(*chunk, os::monotonic_ns());
 }

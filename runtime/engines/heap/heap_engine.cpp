@@ -188,8 +188,10 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
   if (!recording || !is_running()) return;
   Countdown& countdown = allocation.countdown;
   std::uint64_t mean_bytes = recording->settings().heap_sample_bytes;
-  if (recording::Chunk* const chunk = recording->existing_chunk())
-    mean_bytes *= std::min(recording->thinning(*chunk), std::uint64_t{1} << 20);
+  recording::Chunk* const chunk = recording->existing_chunk();
+  // A mean below the size of most blocks would leave out none of them.
+  if (const std::uint64_t factor = chunk != nullptr ? recording->noted(*chunk, chunk->heap_thinning()) : 1; factor != 1)
+    mean_bytes = std::max<std::uint64_t>(mean_bytes, 1024) * std::min<std::uint64_t>(factor, 1 << 20);
   if (countdown.mean_bytes == 0) [[unlikely]] {
     countdown.random = os::monotonic_ns() * 0x2545f4914f6cdd1d ^ reinterpret_cast<std::uintptr_t>(&countdown);
     draw_distance(countdown, mean_bytes);
@@ -222,7 +224,7 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
       return;
     }
     live.expect(allocation.block);
-    context::Tags tags = this_thread.context.tags();
+    context::Tags tags = this_thread.tags();
     std::uint32_t site = no_room;
     if (heap != nullptr) {
       if (heap->id == no_room) {

@@ -51,15 +51,18 @@ void LiveHeap::change(const Output& out, Site& site, std::uint64_t bytes) noexce
 }
 
 bool LiveHeap::restore(const Output& out, const Block& block) noexcept {
+  if (sites[block.site - 1].thread == 0 && sites[block.site - 1].in_file == nullptr) return true;
   Block* const entry = blocks_.find_or_add({block.first, 0});
   if (entry == nullptr) return false;
   // The last block at this address was freed in some way that no hook saw.
   if (entry->site != 0) {
+    --sites[entry->site - 1].blocks;
     change(out, sites[entry->site - 1], -entry->bytes);
   } else {
     filter.count(reinterpret_cast<const void*>(block.first), 1);
   }
   *entry = block;
+  ++sites[block.site - 1].blocks;
   change(out, sites[block.site - 1], block.bytes);
   return true;
 }
@@ -82,6 +85,7 @@ LiveHeap::Block LiveHeap::free(const Output& out, const void* block) noexcept {
   const Block before = *entry;
   blocks_.remove(*entry);
   filter.count(block, -1);
+  --sites[before.site - 1].blocks;
   change(out, sites[before.site - 1], -before.bytes);
   return before;
 }

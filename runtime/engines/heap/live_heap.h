@@ -40,7 +40,7 @@ class LiveHeap {
                               Estimate estimate) noexcept;
   /// Returns the block as it was, or none if it was not sampled.
   Block free(const Output& out, const void* block) noexcept;
-  /// Takes back a `free`.
+  /// Takes back a `free`, unless its site has been forgotten since.
   [[nodiscard]] bool restore(const Output& out, const Block& block) noexcept;
 
   void log_level(recording::Chunk& chunk) noexcept;

@@ -1,11 +1,15 @@
 #include "runtime/engines/heap/sites.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "runtime/os/time.h"
 
 namespace profrt::heap {
 namespace {
 
 constexpr std::uint32_t threads_told_apart = 256;
+constexpr std::uint32_t fewest_to_sweep = 1 << 14;
 
 std::uint64_t hash_of_name(const threads::ThreadInfo& thread) noexcept {
   return format::hash_bytes(thread.name.data(), thread.name.size(), thread.has_inherited_name() ? 1 : 0) | 1;
@@ -38,6 +42,14 @@ std::uint32_t Sites::log_thread(recording::Chunk& chunk, std::uint32_t thread) n
 
 [[gnu::noinline]] format::HeapCounters* Sites::log_site(recording::Chunk& chunk, const Site& site,
                                                         bool is_running) noexcept {
+  if (site.node != 0 && chunk.heap_bytes >= chunk.room()) return nullptr;
+  const std::uint64_t used_before = chunk.file.used();
+  format::HeapCounters* const counters = write_site(chunk, site, is_running);
+  chunk.heap_bytes += chunk.file.used() - used_before;
+  return counters;
+}
+
+format::HeapCounters* Sites::write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept {
   const std::uint32_t frame = stacks.log(chunk, site.node, is_running);
   const std::uint32_t stream = log_thread(chunk, site.thread);
   const std::optional<recording::TagIds> tags = chunk.names.log(site.tags);
@@ -65,7 +77,7 @@ std::uint32_t Sites::site_of(recording::Chunk& chunk, std::uint32_t node, std::u
   if (known != nullptr && sites_[known->id].in_file != nullptr) [[likely]]
     return known->id;
 
-  format::HeapCounters* const in_file = log_site(chunk, {{}, nullptr, tags, node, thread}, true);
+  format::HeapCounters* const in_file = log_site(chunk, {.tags = tags, .node = node, .thread = thread}, true);
   if (in_file == nullptr) return no_room;
   if (known != nullptr) {
     Site& site = sites_[known->id];
@@ -73,11 +85,34 @@ std::uint32_t Sites::site_of(recording::Chunk& chunk, std::uint32_t node, std::u
     set(site, &format::HeapCounters::live_bytes, site.counters.live_bytes);
     return known->id;
   }
-  Site* const site = sites_.append();
-  Numbered* const entry = site != nullptr ? site_ids_.find_or_add(key) : nullptr;
+  return add_site(key,
+                  {.in_file = in_file, .node = node, .thread = thread, .tagged_key = tags_hash != 0 ? key.first : 0});
+}
+
+[[gnu::noinline]] std::uint32_t Sites::add_site(Key key, const Site& site) noexcept {
+  if (first_free_ == 0 && sites_.size() >= std::max(fewest_to_sweep, 2 * kept_by_last_sweep_)) sweep();
+  Numbered* const entry = first_free_ != 0 || sites_.append() != nullptr ? site_ids_.find_or_add(key) : nullptr;
   if (entry == nullptr) return no_room;
-  *site = {{}, in_file, {}, node, thread};
-  return entry->id = sites_.size() - 1;
+  entry->id = first_free_ != 0 ? std::exchange(first_free_, sites_[first_free_ - 1].node) - 1 : sites_.size() - 1;
+  sites_[entry->id] = site;
+  return entry->id;
+}
+
+/// A label such as a request's id makes new sites without end. Those with no live block are complete in the file, and
+/// are forgotten here. One that comes again gets a second record.
+void Sites::sweep() noexcept {
+  kept_by_last_sweep_ = 0;
+  for (std::uint32_t index = 0; index < sites_.size(); ++index) {
+    Site& site = sites_[index];
+    Numbered* const entry =
+        site.tagged_key != 0 && site.blocks == 0 ? site_ids_.find({site.tagged_key, site.thread}) : nullptr;
+    if (entry == nullptr) {
+      ++kept_by_last_sweep_;
+      continue;
+    }
+    site_ids_.remove(*entry);
+    site = {.node = std::exchange(first_free_, index + 1)};
+  }
 }
 
 void Sites::begin_chunk(recording::Chunk* chunk) noexcept {

@@ -9,11 +9,14 @@ namespace profrt::heap {
 
 /// A stack, a thread, a region and labels, with what was allocated there.
 struct Site {
-  format::HeapCounters counters;  ///< As plain numbers. All but the live bytes count from the chunk's start.
-  format::HeapCounters* in_file;  ///< Their copy. Null if the chunk does not have the site.
-  context::Tags tags;             ///< Held while it has live bytes, for the next chunk.
-  std::uint32_t node;
-  std::uint32_t thread;
+  /// As plain numbers. All but the live bytes count from the chunk's start.
+  format::HeapCounters counters{};
+  format::HeapCounters* in_file = nullptr;  ///< Their copy. Null if the chunk does not have the site.
+  context::Tags tags{};                     ///< Held while it has live bytes, for the next chunk.
+  std::uint32_t node = 0;                   ///< In a free site, the next free one plus one.
+  std::uint32_t thread = 0;
+  std::uint64_t blocks = 0;      ///< Live ones, which refer to it.
+  std::uint64_t tagged_key = 0;  ///< 0 if it has no region and no label.
 };
 
 /// The sites of a recording. Each is written into a chunk once, with counters that change in place, so the file grows
@@ -44,11 +47,16 @@ class Sites {
 
   [[nodiscard]] std::uint32_t log_thread(recording::Chunk& chunk, std::uint32_t thread) noexcept;
   [[nodiscard]] format::HeapCounters* log_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept;
+  [[nodiscard]] format::HeapCounters* write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept;
+  [[nodiscard]] std::uint32_t add_site(Key key, const Site& site) noexcept;
+  void sweep() noexcept;
 
   HashTable<Numbered> thread_ids_;
   Vector<Thread> threads_;
   HashTable<Numbered> site_ids_;
   Vector<Site> sites_;
+  std::uint32_t first_free_ = 0;  ///< Its index plus one.
+  std::uint32_t kept_by_last_sweep_ = 0;
 };
 
 /// Changes a counter and its copy. That is one store, since the file may be read, or the process killed, at any moment.

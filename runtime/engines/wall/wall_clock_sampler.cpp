@@ -90,7 +90,7 @@ struct WallThread {
       stacks.frames = local->stacks.frames;
       const auto address = reinterpret_cast<std::uintptr_t>(local->stacks.fiber);
       stacks.fiber = address != 0 && os::copy_by_kernel(&fiber, address, sizeof fiber) ? &fiber : nullptr;
-      tags = local->context.tags();
+      tags = local->tags();
     }
     if (!stacks.bounds.has_top() && thread.info.tid == os::process_id() && recording.code().initial_sp != 0)
       stacks.bounds.set_top(recording.code().initial_sp + sizeof(std::uintptr_t));

@@ -33,7 +33,6 @@ int __clone(int (*)(void*), void*, int, void*, ...) noexcept;
 [[gnu::weak]] CreateKey ___pthread_key_create;
 [[gnu::weak]] Join ___pthread_join;
 [[gnu::weak]] SetSpecific ___pthread_setspecific;
-[[gnu::weak]] int ___pthread_key_delete(pthread_key_t);
 [[gnu::weak]] int __pthread_getcpuclockid(pthread_t, clockid_t*);
 [[gnu::weak]] int __nptl_setxid(IdCommand*);
 [[gnu::weak]] FILE* _IO_new_popen(const char*, const char*);
@@ -100,11 +99,6 @@ int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   static constinit NextFunction<SetSpecific> next;
   SetSpecific* const set = next.get("pthread_setspecific", nullptr, ___pthread_setspecific);
   return set != nullptr ? set(key, value) : ENOSYS;
-}
-
-void pthread_key_delete(pthread_key_t key) noexcept {
-  static constinit NextFunction<int(pthread_key_t)> next;
-  if (const auto remove = next.get("pthread_key_delete", nullptr, ___pthread_key_delete)) remove(key);
 }
 
 std::uint32_t own_thread_id() noexcept {

@@ -6,7 +6,6 @@
     .globl __pthread_create_2_1
     .globl pthread_join
     .globl pthread_key_create
-    .globl pthread_key_delete
     .globl pthread_setspecific
     .globl pthread_getcpuclockid
 // Likewise for execvpe, the body of posix_spawn, and popen.

@@ -1,6 +1,9 @@
 /* Regions and labels that follow the work. The argument names a scenario. */
 #include <profrt.h>
 #include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -114,6 +117,41 @@ static void started_late(void) {
   pthread_join(thread, NULL);
 }
 
+static void inheriting_fiber(void) {
+  profrt_fiber fiber;
+  profrt_region_begin("request");
+  profrt_label("tenant", "ann");
+  profrt_fiber_init(&fiber, NULL, 0);
+  profrt_region_end();
+  profrt_label("tenant", "bob");
+  profrt_fiber_switch(&fiber);
+  hot_first();
+  profrt_fiber_switch(NULL);
+  profrt_fiber_destroy(&fiber);
+  hot_second();
+}
+
+static sigjmp_buf timeout;
+
+static void time_out(int signal) { siglongjmp(timeout, signal); }
+
+/* Most of these jumps are out of the middle of a call. */
+static void jumps(void) {
+  signal(SIGALRM, time_out);
+  for (volatile int round = 0; round < 50; ++round) {
+    if (sigsetjmp(timeout, 1) != 0) continue;
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 200}}, NULL);
+    for (;;) {
+      profrt_region_begin("other");
+      profrt_label("tenant", "bob");
+      profrt_region_end();
+    }
+  }
+  for (int round = 0; round < 100; ++round) profrt_region_end();
+  profrt_region_begin("request");
+  hot_first();
+}
+
 static void* volatile kept;
 
 static void every_mode(void) {
@@ -158,11 +196,34 @@ static void endless_names(void) {
   printf("%ld\n", resident_kib() - early_kib);
 }
 
+/* Prints how much the memory grew over half a million allocations, each under a label of its own. */
+static void endless_sites(void) {
+  long early_kib = 0;
+  for (int number = 0; number < 600000; ++number) {
+    if (number == 100000) early_kib = resident_kib();
+    char name[32];
+    snprintf(name, sizeof name, "%d", number);
+    profrt_label("request", name);
+    kept = malloc(100);
+    if (number != 5) free(kept);
+  }
+  printf("%ld\n", resident_kib() - early_kib);
+}
+
+static void one_region(void) {
+  profrt_region_begin("request");
+  profrt_region_end();
+}
+
 int run(const char* name) {
   static const struct scenario scenarios[] = {{"labels", labels},
                                               {"handed_over", handed_over},
                                               {"moving_fibers", moving_fibers},
                                               {"started_late", started_late},
+                                              {"inheriting_fiber", inheriting_fiber},
+                                              {"jumps", jumps},
+                                              {"endless_sites", endless_sites},
+                                              {"one_region", one_region},
                                               {"every_mode", every_mode},
                                               {"endless_names", endless_names},
                                               {NULL, NULL}};

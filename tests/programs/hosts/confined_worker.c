@@ -26,6 +26,10 @@ static void retitle_and_serve(char** arguments) {
 
 static void worker(char** arguments) {
   const char* how = arguments[1];
+  if (strcmp(how, "jailed fork") == 0) {
+    CHECK(mkdir("jail", 0755) == 0 && chroot("jail") == 0);
+    return in_child(retitle_and_serve, arguments);
+  }
   if (strcmp(how, "chroot") == 0) CHECK(mkdir("jail", 0755) == 0 && chroot("jail") == 0);
   if (strcmp(how, "seteuid") == 0) {
     CHECK(seteuid(65534) == 0);

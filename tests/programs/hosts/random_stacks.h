@@ -12,7 +12,11 @@ NOINLINE static long turn_right(int depth) { return descend(depth) - 1; }
 
 NOINLINE static long descend(int depth) {
   volatile long result = 0;
-  if (depth == 0) spin(50000);
+  if (depth == 0) {
+    void* volatile block = malloc(100);
+    spin(50000);
+    free(block);
+  }
   if (depth != 0) result = rand_r(&seed) % 2 ? turn_left(depth - 1) : turn_right(depth - 1);
   return result;
 }

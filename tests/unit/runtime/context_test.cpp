@@ -48,7 +48,7 @@ struct Exchange {
 int play(Pool& pool, Exchange& exchange, unsigned seed, int steps) {
   std::minstd_rand random(seed + 1);
   const auto name = [&] { return std::to_string(random()) + std::string(random() % 8 == 0 ? random() % 900 : 0, 'x'); };
-  ThreadContext thread;
+  ThreadContext& thread = *ThreadContext::create(pool);
   std::vector<Model> models(1);
   int wrong = 0;
   for (int step = 0; step < steps; ++step) {
@@ -85,7 +85,7 @@ int play(Pool& pool, Exchange& exchange, unsigned seed, int steps) {
     }
     wrong += read(thread.tags()) == models.back() ? 0 : 1;
   }
-  thread.close(pool);
+  thread.destroy(pool);
   return wrong;
 }
 
@@ -110,6 +110,30 @@ TEST_CASE("a new key past the limit is refused, and the others can still change"
   const Model model = read(thread.tags());
   CHECK(model.labels.size() == most_labels);
   CHECK(model.labels.at("0") == "new");
+}
+
+TEST_CASE("one set of labels has one hash, in whatever order it was made") {
+  const auto pool = std::make_unique<Pool>();
+  ThreadContext one;
+  ThreadContext other;
+  for (const char* key : {"a", "ab", "b"}) one.set_label(*pool, key, key);
+  for (const char* key : {"b", "c", "a", "ab", "b"}) other.set_label(*pool, key, key);
+  CHECK(one.tags().labels->hash != other.tags().labels->hash);
+  other.set_label(*pool, "c", std::nullopt);
+  CHECK(one.tags().labels->hash == other.tags().labels->hash);
+}
+
+TEST_CASE("a context from another pool is neither entered nor freed") {
+  const auto pool = std::make_unique<Pool>();
+  const auto other_pool = std::make_unique<Pool>();
+  ThreadContext thread;
+  ThreadContext other;
+  other.begin_region(*other_pool, "elsewhere");
+  Context* const captured = other.capture(*other_pool);
+  thread.enter(*pool, captured);
+  release_captured(*pool, captured);
+  CHECK(thread.tags().region == nullptr);
+  CHECK(captured->tags.region->references == 2);
 }
 
 TEST_CASE("a pool gives no block to two threads, also past its own memory") {
@@ -144,11 +168,14 @@ TEST_CASE("the context of a fiber that was freed without a word goes with the ne
       void*& fiber = fibers[round % fibers.size()];
       suspended->forget(*pool, &fiber);
       fiber = nullptr;
+      const FiberHandle handle{&fiber, &fiber};
+      thread.switch_fiber(*pool, *suspended, {}, handle);
       thread.set_label(*pool, "request", std::to_string(round));
-      suspended->suspend(*pool, &fiber, fiber, thread.exchange({}));
-      (void)thread.exchange(SuspendedContexts::resume(&fiber, fiber));
+      thread.switch_fiber(*pool, *suspended, handle, {});
+      wrong += thread.is_idle() ? 0 : 1;
+      thread.switch_fiber(*pool, *suspended, {}, handle);
       wrong += read(thread.tags()).labels["request"] == std::to_string(round) ? 0 : 1;
-      suspended->suspend(*pool, &fiber, fiber, thread.exchange({}));
+      thread.switch_fiber(*pool, *suspended, handle, {});
     }
   });
   CHECK(wrong == 0);
