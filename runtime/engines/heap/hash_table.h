@@ -29,8 +29,11 @@ class HashTable {
     return entry != nullptr && entry->first != 0 ? entry : nullptr;
   }
 
-  void prefetch(Key key) const noexcept {
-    if (capacity_ != 0) __builtin_prefetch(&entries_[home_of(key)], 1);
+  /// Needs no lock: an address from a table that is changing is merely useless.
+  void prefetch(std::uint64_t first) const noexcept {
+    const auto entries = reinterpret_cast<std::uintptr_t>(__atomic_load_n(&entries_, __ATOMIC_RELAXED));
+    const std::size_t home = home_of({first, 0}, __atomic_load_n(&shift_, __ATOMIC_RELAXED));
+    __builtin_prefetch(reinterpret_cast<const void*>(entries + home * sizeof(Entry)), 1);
   }
 
   /// The entry with that key, new and otherwise zeroed if there was none. Null if there is no memory.
@@ -49,7 +52,7 @@ class HashTable {
     const std::size_t mask = capacity_ - 1;
     auto gap = static_cast<std::size_t>(&entry - entries_);
     for (std::size_t next = (gap + 1) & mask; entries_[next].first != 0; next = (next + 1) & mask) {
-      const std::size_t home = home_of({entries_[next].first, entries_[next].second});
+      const std::size_t home = home_of({entries_[next].first, entries_[next].second}, shift_);
       if (((next - home) & mask) < ((next - gap) & mask)) continue;
       entries_[gap] = entries_[next];
       gap = next;
@@ -64,12 +67,12 @@ class HashTable {
   }
 
  private:
-  [[nodiscard]] std::size_t home_of(Key key) const noexcept {
-    return (key.first + (std::uint64_t{key.second} << 24) * 0x10001) * 0x9e3779b97f4a7c15 >> shift_;
+  [[nodiscard]] static std::size_t home_of(Key key, unsigned shift) noexcept {
+    return (key.first + (std::uint64_t{key.second} << 24) * 0x10001) * 0x9e3779b97f4a7c15 >> shift;
   }
 
   [[nodiscard]] Entry& place_of(Key key) noexcept {
-    std::size_t place = home_of(key);
+    std::size_t place = home_of(key, shift_);
     while (entries_[place].first != 0 && (entries_[place].first != key.first || entries_[place].second != key.second)) {
       place = (place + 1) & (capacity_ - 1);
     }

@@ -223,7 +223,6 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
       if (heap != nullptr) heap->path.depth = 0;
       return;
     }
-    live.expect(allocation.block);
     context::Tags tags = this_thread.tags();
     std::uint32_t site = no_room;
     if (heap != nullptr) {
@@ -244,8 +243,8 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
 }
 
 void HeapEngine::on_allocation(const Allocation& allocation) noexcept {
-  if (!is_running()) return;
-  if (std::exchange(this_thread.is_in_engine, true)) return;
+  if (!is_running() || std::exchange(this_thread.is_in_engine, true)) return;
+  tables_.load(std::memory_order_relaxed)->live.expect(allocation.block);
   if (attached_caller() == nullptr && !this_thread.has_ended) [[unlikely]]
     bind_caller_();
 
@@ -265,6 +264,7 @@ void HeapEngine::on_allocation(const Allocation& allocation) noexcept {
 
 void HeapEngine::on_free(const void* block) noexcept {
   if (std::exchange(this_thread.is_in_engine, true)) return;
+  tables_.load(std::memory_order_relaxed)->live.expect(block);
   if (const Recorder::Guard recording{recorder_}; recording && is_running()) {
     with_tables(*recording, [&](LiveHeap& live, const Output& out) {
       const LiveHeap::Block freed = live.free(out, block);

@@ -33,8 +33,8 @@ class LiveHeap {
       begin_chunk(out.chunk, serial);
   }
 
-  /// Lets the block's cache miss overlap those of finding its site.
-  void expect(const void* block) const noexcept { blocks_.prefetch({reinterpret_cast<std::uintptr_t>(block), 0}); }
+  /// Lets the block's cache miss overlap the work before the lock, which it does not need.
+  void expect(const void* block) const noexcept { blocks_.prefetch(reinterpret_cast<std::uintptr_t>(block)); }
   /// Counts an allocation. False if there is no memory to remember it.
   [[nodiscard]] bool allocate(const Output& out, const void* block, std::uint32_t index, context::Tags tags,
                               Estimate estimate) noexcept;
