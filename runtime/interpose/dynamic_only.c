@@ -1,4 +1,4 @@
-// The hooks that only a dynamic program gets: the calls that can ask for a SIGEV_THREAD notification, and two more.
+// The hooks that only a dynamic program gets: the calls that can ask for a SIGEV_THREAD notification, and a few more.
 //
 // They are an object of their own, which libprofrt.a leaves out: in a static program they would keep the linker from
 // taking libc's. It has only weak symbols, so it can be linked twice.
@@ -9,6 +9,7 @@
 #include <aio.h>
 #include <errno.h>
 #include <mqueue.h>
+#include <signal.h>
 #include <stddef.h>
 #include <time.h>
 
@@ -34,9 +35,24 @@ static struct sigevent* substitute_in_copy(const struct sigevent* event, struct 
 
 #pragma GCC visibility push(default)
 
-// In fork.cpp and exec.cpp.
+// In the other files of this folder.
 pid_t profrt_on_fork(void);
 int profrt_on_system(const char* command);
+int profrt_on_sigaction(int signal, const struct sigaction* wanted, struct sigaction* before);
+int profrt_is_on_alternate_stack(void);
+void* profrt_route_lookup(void* handle, const char* name, int has_version, const void* caller);
+
+#include "libc_dynamic_hooks.inc"
+
+// The last call in each must compile to a jump, since RTLD_NEXT and the scope are the caller's.
+__attribute__((weak)) void* dlsym(void* handle, const char* name) {
+  return ((__typeof__(dlsym)*)profrt_route_lookup(handle, name, 0, __builtin_return_address(0)))(handle, name);
+}
+
+__attribute__((weak)) void* dlvsym(void* handle, const char* name, const char* version) {
+  void* const next = profrt_route_lookup(handle, name, 1, __builtin_return_address(0));
+  return ((__typeof__(dlvsym)*)next)(handle, name, version);
+}
 
 __attribute__((weak)) pid_t _Fork(void) { return profrt_on_fork(); }
 __attribute__((weak)) int system(const char* command) { return profrt_on_system(command); }

@@ -9,9 +9,11 @@
 #include <cerrno>
 #include <cstdarg>
 #include <new>
+#include <utility>
 
 #include "runtime/interpose/hooks.h"
 #include "runtime/libc/functions.h"
+#include "runtime/os/try_lock.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/environment.h"
 #include "runtime/process/lifecycle.h"
@@ -102,6 +104,47 @@ int with_safe_environment(char* const environment[], Start start) noexcept {
   if (sandbox::can_be_probed() || !asks_for_profile(environment)) return start(environment);
   if (is_recording_here()) state.recorder.report(format::Diagnostic::sandboxed);
   return with_variable(environment, "PROFRT=0", start);
+}
+
+/// The same for the functions of libc that take `environ` themselves. The variable is changed there while any runs.
+class SafeEnviron {
+ public:
+  SafeEnviron() noexcept : is_needed_(!sandbox::can_be_probed()) {
+    if (is_needed_) count_user(1);
+  }
+  /// No destructor, as above.
+  void restore() const noexcept {
+    if (is_needed_) count_user(-1);
+  }
+
+ private:
+  [[gnu::noinline]] static void count_user(int step) noexcept {
+    static constinit std::atomic<bool> is_locked{false};
+    static constinit int users = 0;
+    static constinit char* hosts = nullptr;
+    static constinit char off[] = "PROFRT=0";
+    const os::TryLock lock(is_locked, os::ns_per_second);
+    users += step;
+    for (char** entry = libc::environment(); entry != nullptr && *entry != nullptr; ++entry) {
+      if (!std::string_view(*entry).starts_with("PROFRT=")) continue;
+      if (step > 0 && asks_for_profile(entry)) {
+        if (is_recording_here()) state.recorder.report(format::Diagnostic::sandboxed);
+        hosts = std::exchange(*entry, off);
+      }
+      if (users == 0 && *entry == off) *entry = hosts;
+      return;
+    }
+  }
+
+  bool is_needed_;
+};
+
+template <typename Start>
+auto with_shell(Start start) {
+  const SafeEnviron environment;
+  const auto result = with_hosts_signals(start);
+  environment.restore();
+  return result;
 }
 
 int replace_image(const Exec& exec, char* const environment[]) noexcept {
@@ -226,11 +269,11 @@ extern "C" {
 
 // A dynamic libc's own go round the hooks above. dynamic_only.c makes the first one `system`.
 int profrt_on_system(const char* command) {
-  return with_hosts_signals([&] { return libc::system(command); });
+  return with_shell([&] { return libc::system(command); });
 }
 
 [[gnu::weak]] FILE* popen(const char* command, const char* mode) {
-  return with_hosts_signals([&] { return libc::popen(command, mode); });
+  return with_shell([&] { return libc::popen(command, mode); });
 }
 
 [[gnu::weak]] int execl(const char* path, const char* first, ...) {

@@ -26,8 +26,9 @@ int change_action(int signal, const struct sigaction* wanted, struct sigaction* 
 
 int change_mask(int how, const sigset_t* wanted, sigset_t* before, signals::SigmaskFunction next) noexcept {
   if (!state.router.has_started()) return next(how, wanted, before);
-  if (wanted != nullptr && how != SIG_UNBLOCK && (os::bits(*wanted) & os::set_of(SIGBUS)) != 0)
-    signals::note_that_thread_blocks_faults();
+  const os::SignalSet blocks = wanted != nullptr && how != SIG_UNBLOCK ? os::bits(*wanted) : 0;
+  if ((blocks & os::set_of(SIGBUS)) != 0) signals::note_that_thread_blocks_faults();
+  state.router.note_block(blocks);
   // First too, because the signal that the clocks still send may be about to be really blocked.
   update_this_thread();
   threads::Thread* const thread = this_thread.thread;
@@ -50,12 +51,19 @@ int change_alternate_stack(const stack_t* wanted, stack_t* before) noexcept {
 
 namespace {
 
-int change_action(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
-  if (wanted == nullptr || !state.router.has_started())
-    return process::change_action(signal, wanted, before, libc::sigaction);
+/// The signals for which siginterrupt was last told to interrupt calls.
+constinit std::atomic<os::SignalSet> interrupting{0};
+
+int change_libcs_action(int signal, const struct sigaction* wanted, struct sigaction* before,
+                        signals::SigactionFunction next) noexcept {
+  if (wanted == nullptr || !state.router.has_started()) return process::change_action(signal, wanted, before, next);
   struct sigaction action = *wanted;
   action.sa_flags |= arch::libcs_action_flags;
-  return process::change_action(signal, &action, before, libc::sigaction);
+  return process::change_action(signal, &action, before, next);
+}
+
+int change_action(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
+  return change_libcs_action(signal, wanted, before, libc::sigaction);
 }
 
 int change_mask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
@@ -64,8 +72,8 @@ int change_mask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
 
 using Signal = sighandler_t(int, sighandler_t);
 
-/// libc's `signal` calls its own sigaction, not ours. It is still the one to use where it can be, since it alone knows
-/// what siginterrupt was told.
+/// libc's `signal` calls its own sigaction, not ours. It is still the one to use where it can be, since a sanitizer
+/// may have its own.
 sighandler_t set_handler(int signal, sighandler_t handler, int flags, Signal* next) noexcept {
   struct sigaction before{};
   if (next != nullptr && !state.router.is_intercepted(signal)) {
@@ -78,7 +86,7 @@ sighandler_t set_handler(int signal, sighandler_t handler, int flags, Signal* ne
   }
   struct sigaction action{};
   action.sa_handler = handler;
-  action.sa_flags = flags;
+  action.sa_flags = (interrupting & os::set_of(signal)) != 0 ? flags & ~SA_RESTART : flags;
   if ((flags & SA_NODEFER) == 0) os::bits(action.sa_mask) = os::set_of(signal);
   return change_action(signal, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
 }
@@ -90,6 +98,19 @@ sighandler_t set_lasting_handler(int signal, sighandler_t handler) noexcept {
 
 sighandler_t set_one_shot_handler(int signal, sighandler_t handler) noexcept {
   return set_handler(signal, handler, libc::sysv_signal_flags, nullptr);
+}
+
+/// As siginterrupt.
+int set_interrupting(int signal, int interrupts) noexcept {
+  if (signal < 1 || signal > os::last_signal) return libc::with_errno(-EINVAL);
+  interrupts != 0 ? interrupting |= os::set_of(signal) : interrupting &= ~os::set_of(signal);
+  static constinit libc::NextFunction<int(int, int)> next;
+  const auto set = next.get("siginterrupt", nullptr, nullptr);
+  if (set != nullptr && !state.router.is_intercepted(signal)) return set(signal, interrupts);
+  struct sigaction action{};
+  if (change_action(signal, nullptr, &action) != 0) return -1;
+  action.sa_flags = interrupts != 0 ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+  return change_action(signal, &action, nullptr);
 }
 
 /// As sigblock: the first 32 signals, as bits.
@@ -153,6 +174,8 @@ int sigaction(int signal, const struct sigaction* wanted, struct sigaction* befo
   return change_action(signal, &action, nullptr);
 }
 
+[[gnu::weak]] int siginterrupt(int signal, int interrupts) { return set_interrupting(signal, interrupts); }
+
 [[gnu::weak]] int sighold(int signal) { return change_one_in_mask(SIG_BLOCK, signal) < 0 ? -1 : 0; }
 [[gnu::weak]] int sigrelse(int signal) { return change_one_in_mask(SIG_UNBLOCK, signal) < 0 ? -1 : 0; }
 [[gnu::weak]] int sigblock(int signals) { return change_short_mask(SIG_BLOCK, signals); }
@@ -165,6 +188,15 @@ int sigprocmask(int how, const sigset_t* wanted, sigset_t* before) {
 }
 
 int sigaltstack(const stack_t* wanted, stack_t* before) { return change_alternate_stack(wanted, before); }
+
+// For dynamic_only.c. A library that wraps sigaction may be the caller of the first, so that must not go on to one.
+int profrt_on_sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) {
+  return change_libcs_action(signal, wanted, before, libc::direct_sigaction);
+}
+
+int profrt_is_on_alternate_stack() {
+  return this_thread.thread != nullptr && this_thread.thread->signal_stack.is_on_hosts() ? 1 : 0;
+}
 }
 #pragma GCC visibility pop
 

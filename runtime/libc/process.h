@@ -7,6 +7,7 @@
 //   credentials_signal        The one by which setuid makes every other thread change its user too.
 //   keys_without_allocation   pthread_setspecific may allocate memory for a key from this number up.
 //   sysv_signal_flags         Those of a handler that sysv_signal installs.
+//   other_signal_functions    Its own names for functions that set a handler or a mask, with spaces between.
 //   LimitResource             The type of prlimit's second parameter.
 //   set_target_thread         Fills in the thread of a sigevent, for SIGEV_THREAD_ID.
 //   static_dlclose, ...       For a static program, libc's functions that our hooks displace. Each may be null.

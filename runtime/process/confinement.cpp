@@ -16,6 +16,7 @@ using sandbox::Need;
 using sandbox::Reach;
 
 bool can_go_on(FilterSet filters) noexcept {
+  if ((os::pending_signals() & os::set_of(SIGBUS)) != 0 && !meets(filters, Need::pending_faults)) return false;
   const recording::Recorder::Guard recording(state.recorder, recording::Recorder::Guard::Scope::no_file);
   return !recording || meets(filters, needs_of(recording->settings()));
 }

@@ -9,6 +9,7 @@
 #include "runtime/engines/heap/heap_engine.h"
 #include "runtime/engines/wall/wall_clock_sampler.h"
 #include "runtime/sandbox/needs.h"
+#include "runtime/signals/fault_window.h"
 
 namespace profrt::process {
 
@@ -25,7 +26,9 @@ constexpr std::array<std::string_view, 3> mode_names = {"cpu", "wall", "heap"};
 
 /// What a thread must be allowed if it is to be recorded.
 [[nodiscard]] inline sandbox::Need needs_of(const recording::Settings& settings) noexcept {
-  return cpu_engine.runs_in(settings) ? sandbox::Need::signals | sandbox::Need::cpu_clocks : sandbox::Need::signals;
+  using sandbox::Need;
+  return Need::signals | (cpu_engine.runs_in(settings) ? Need::cpu_clocks : Need{}) |
+         (signals::are_faults_ignored() ? Need::ignored_faults : Need{});
 }
 
 /// Calls `visit(Engine&)` for each that runs in the recording.

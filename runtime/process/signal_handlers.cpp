@@ -7,6 +7,7 @@
 #include "runtime/process/threads.h"
 #include "runtime/recording/mapping_guard.h"
 #include "runtime/sandbox/filters.h"
+#include "runtime/sandbox/quiescence.h"
 #include "runtime/signals/fault_window.h"
 
 namespace profrt::process {
@@ -133,6 +134,32 @@ void release_unused_signals() noexcept {
       in_use |= os::set_of(signal);
   });
   if (has_seen_all) state.router.release_all_but(in_use);
+}
+
+void leave_fatal_signals() noexcept {
+  if (!state.router.has_started()) return state.router.note_bypass();
+  if (!state.router.is_own_process()) return;
+  state.router.note_bypass();
+  update_this_thread();
+  if (!signals::is_ignored_by_default(state.router.sampling_signal())) return;
+  const os::SignalsBlocked blocked;
+  const Recorder::Guard recording(state.recorder, Recorder::Guard::Scope::no_file);
+  // A thread that sleeps would move only at its next sample, which is one too many.
+  state.threads.visit(os::ns_per_second, [&](threads::Entry& entry) {
+    Thread* const thread = entry.thread();
+    cpu::CpuThread* const cpu =
+        thread != nullptr && thread != this_thread.thread ? clocks_of(recording, *thread) : nullptr;
+    if (cpu == nullptr || cpu->clock_signal == 0 || signals::is_ignored_by_default(cpu->clock_signal)) return;
+    // From here its handler leaves the clocks alone, and its hooks wait for the entry's lock.
+    thread->is_attached = false;
+    if (sandbox::wait_for_thread(entry.tid) && !signals::is_ignored_by_default(cpu->clock_signal)) {
+      cpu_engine.stop_clocks(*cpu);
+      // For a last sample to be delivered.
+      sandbox::wait_for_thread(entry.tid);
+    }
+    thread->is_attached = true;
+    if (cpu->clock_signal == 0) (void)cpu_engine.send_reminder(*thread);
+  });
 }
 
 void discard_pending_samples() noexcept {

@@ -7,8 +7,9 @@
 
 namespace profrt::sandbox {
 
-enum class Need : std::uint8_t {
-  /// To run a handler of ours and keep it out of our own work: any recording of a thread.
+enum class Need : std::uint16_t {
+  /// To run a handler of ours, keep it out of our own work, and outlive a profile that is cut short: any recording of a
+  /// thread.
   signals = 1,
   /// To weigh samples.
   cpu_clocks = 2,
@@ -23,6 +24,10 @@ enum class Need : std::uint8_t {
   loading_libraries = 64,
   /// For a thread of ours to work, and for it and then the process to end.
   own_thread = 128,
+  /// To borrow the handler of a SIGBUS that the host ignores.
+  ignored_faults = 256,
+  /// To put back a pending SIGBUS, which writing to the profile lets through.
+  pending_faults = 512,
 };
 
 [[nodiscard]] constexpr Need operator|(Need one, Need other) noexcept {

@@ -125,13 +125,31 @@ Program write_stand_in(Findings& findings, bool kills) noexcept {
   return {findings.program.data(), size};
 }
 
-void probe() noexcept {
+/// What /proc says of a file once it is open, which from Linux 5.14 includes its inode. The filter may forbid stat.
+[[gnu::noinline]] std::string_view describe(const char* link, std::span<char> buffer, int flags = O_RDONLY) noexcept {
+  const os::File file(link, flags);
+  base::Text<64> path;
+  path << "/proc/thread-self/fdinfo/" << static_cast<std::uint32_t>(file.descriptor());
+  return os::File(path.c_str()).read(buffer);
+}
+
+/// After unshare, the first child is the init of the new pid namespace, and once that ends there can be no other. Until
+/// then, older kernels have the link lead nowhere.
+bool could_child_be_init() noexcept {
+  constexpr const char* link = "/proc/thread-self/ns/pid_for_children";
+  char first[128];
+  char second[128];
+  return !describe(link, first, O_PATH | O_NOFOLLOW).empty() &&
+         describe(link, first) != describe("/proc/thread-self/ns/pid", second);
+}
+
+void probe(bool may_fork) noexcept {
   const os::SignalsBlocked blocked;
   auto* const findings =
       static_cast<Findings*>(os::map_or_null(sizeof(Findings), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1));
   if (findings == nullptr) return;
   for (std::size_t round = 0; round < runtime_calls.size() + 3 && findings->sigreturn == Verdict::untried; ++round) {
-    if (!run_child(*findings)) break;
+    if (!may_fork || !run_child(*findings)) break;
   }
   if (findings->sigreturn == Verdict::untried) {
     // No child could be had. Most programs never make the calls that start a clock, so those are the likely victims.
@@ -166,14 +184,15 @@ void probe_inherited_filters() noexcept {
   if (has_started.exchange(true)) return look_for_new_filters();
   // /proc comes before prctl, which a filter may forbid. The loader has already opened and read files under it.
   was_filtered_at_start = count_unseen_filters() != 0;
-  if (was_filtered_at_start) probe();
+  if (was_filtered_at_start) probe(!could_child_be_init());
 }
 
 void look_for_new_filters() noexcept {
   if (!has_started || was_filtered_at_start || os::syscall(SYS_prctl, PR_GET_SECCOMP) <= 0) return;
   const std::uint32_t count = count_unseen_filters();
   if (count <= filters_probed) return;
-  probe();
+  // A program that confines itself may well forbid new processes.
+  probe(false);
   filters_probed = count;
 }
 

@@ -2,7 +2,7 @@
 
 // Filters that no hook saw: those inherited through exec, and those that the host installed with a system call
 // instruction of its own. They cannot be read, so a child that the host cannot see makes each of the runtime's calls,
-// and what it learns stands in for the filter.
+// and what it learns stands in for the filter. Where a child could do harm, the filter is taken to forbid new clocks.
 
 namespace profrt::sandbox {
 

@@ -27,21 +27,34 @@ bool is_quiescent(std::uint32_t tid, std::uint64_t first_cpu_ns, std::uint64_t w
   return status->is_runnable ? has_moved && !is_inside : !is_inside || waited_ns > blind_wait_ns;
 }
 
+bool wait_since(std::uint64_t start_ns, std::uint32_t tid) noexcept {
+  const std::uint64_t first_cpu_ns = cpu_ns_of(tid);
+  for (os::Backoff backoff; os::monotonic_ns() - start_ns < timeout_ns; backoff.sleep()) {
+    if (is_quiescent(tid, first_cpu_ns, backoff.slept_ns())) return true;
+  }
+  return false;
+}
+
+void wait_blindly() noexcept {
+  for (os::Backoff backoff; backoff.slept_ns() < blind_wait_ns;) backoff.sleep();
+}
+
 }  // namespace
+
+bool wait_for_thread(std::uint32_t tid) noexcept {
+  if (!status_of_thread(tid)) wait_blindly();
+  return wait_since(os::monotonic_ns(), tid);
+}
 
 void wait_for_other_threads() noexcept {
   const std::uint32_t own = os::thread_id();
   const std::uint64_t start_ns = os::monotonic_ns();
-  const auto waited_ns = [&] { return os::monotonic_ns() - start_ns; };
   bool has_list = false;
   os::for_each_thread([&](std::uint32_t tid) {
     has_list = true;
-    if (tid == own) return;
-    const std::uint64_t first_cpu_ns = cpu_ns_of(tid);
-    for (os::Backoff backoff; waited_ns() < timeout_ns && !is_quiescent(tid, first_cpu_ns, backoff.slept_ns());)
-      backoff.sleep();
+    if (tid != own) wait_since(start_ns, tid);
   });
-  for (os::Backoff backoff; !has_list && backoff.slept_ns() < blind_wait_ns;) backoff.sleep();
+  if (!has_list) wait_blindly();
 }
 
 }  // namespace profrt::sandbox

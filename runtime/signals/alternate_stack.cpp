@@ -48,11 +48,15 @@ long AlternateStack::change(const stack_t* wanted, stack_t* before) noexcept {
   const stack_t in_kernel = kernel_stack();
   const bool is_virtual = range_of(in_kernel).low == own_.low;
   stack_t current = is_virtual ? stack_of(hosts_) : in_kernel;
-  if (is_virtual && hosts_.contains(arch::stack_pointer())) current.ss_flags = SS_ONSTACK;
+  if (is_virtual && is_on_hosts()) current.ss_flags = SS_ONSTACK;
 
   if (wanted != nullptr) {
-    if (!os::is_readable(reinterpret_cast<std::uintptr_t>(wanted), sizeof *wanted)) return -EFAULT;
     if ((current.ss_flags & SS_ONSTACK) != 0) return -EPERM;
+    if (!os::is_readable(reinterpret_cast<std::uintptr_t>(wanted), sizeof *wanted)) {
+      // A seccomp filter may have kept us from finding out.
+      if (const long result = os::syscall(SYS_sigaltstack, wanted, nullptr); result != 0) return result;
+      set_kernel_stack(in_kernel);
+    }
     const int mode = wanted->ss_flags & ~disarms_itself;
     if (mode != 0 && mode != SS_ONSTACK && mode != SS_DISABLE) return -EINVAL;
     if (mode != SS_DISABLE && wanted->ss_size < smallest_stack) return -ENOMEM;
@@ -71,11 +75,11 @@ arch::SignalFrame AlternateStack::place(arch::SignalFrame frame, bool wants_alte
   const std::uintptr_t sp = frame.interrupted_sp();
   if (own_.contains(sp)) return frame;
 
-  const bool is_on_hosts = hosts_.contains(sp);
-  const bool enters_hosts = wants_alternate_stack && !hosts_.empty() && !is_on_hosts;
+  const bool was_on_hosts = hosts_.contains(sp);
+  const bool enters_hosts = wants_alternate_stack && !hosts_.empty() && !was_on_hosts;
   const std::uintptr_t distance = frame.distance_to(enters_hosts ? hosts_.high : sp - arch::red_zone_size);
   // Where the frame does not fit, the kernel would end the program. Running the handler here does less harm.
-  if ((enters_hosts || is_on_hosts) && frame.low() + distance < hosts_.low) return frame;
+  if ((enters_hosts || was_on_hosts) && frame.low() + distance < hosts_.low) return frame;
   return own_.contains(frame.low()) ? frame.copy(distance) : frame;
 }
 

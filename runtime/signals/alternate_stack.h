@@ -23,6 +23,8 @@ class AlternateStack {
   [[nodiscard]] os::AddressRange own() const noexcept { return own_; }
   [[nodiscard]] bool host_has_one() const noexcept { return !hosts_.empty(); }
 
+  [[nodiscard]] bool is_on_hosts() const noexcept { return hosts_.contains(arch::stack_pointer()); }
+
   /// sigaltstack for the host. Returns 0 or a negative error number.
   [[nodiscard]] long change(const stack_t* wanted, stack_t* before) noexcept;
 

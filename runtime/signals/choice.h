@@ -5,7 +5,7 @@
 // The kernel leaves two kinds. A handler on a signal that is ignored by default makes each one from elsewhere, such as
 // for TCP urgent data, interrupt a call that it would have left alone. A signal that is fatal by default is sent to no
 // program that does not expect it, but ends one that resets our handler. So the fatal kind serves where our hooks see
-// every such reset, and the other kind where they do not.
+// every such reset, and the other kind where they do not, or once the host has found a way round them.
 
 #include <array>
 #include <csignal>
@@ -39,6 +39,7 @@ struct HostsUse {
   os::SignalSet handled = 0;
   os::SignalSet ignored = 0;   ///< With SIG_IGN.
   os::SignalSet received = 0;  ///< One has come from elsewhere.
+  os::SignalSet blocked = 0;   ///< In particular, and not along with every signal.
 };
 
 /// `current` unless another is better. It is 0 at first.
@@ -47,11 +48,12 @@ struct HostsUse {
     const os::SignalSet bit = os::set_of(signal);
     const bool is_ignored = (use.ignored & bit) != 0 && !is_ignored_by_default(signal);
     const bool is_received = (use.received & bit) != 0;
-    if (signal == queued_signal) return !is_ignored ? 1 : is_received ? 4 : 3;
+    const bool is_blocked = (use.blocked & bit) != 0;
+    if (signal == queued_signal) return !is_ignored ? (is_blocked ? 2 : 1) : is_received ? 4 : 3;
     if ((use.handled & bit) != 0 || (is_received && !is_ignored)) return 5;
-    return !is_ignored ? 0 : is_received ? 4 : 2;
+    return !is_ignored ? (is_blocked ? 2 : 0) : is_received ? 4 : 2;
   };
-  int best = current;
+  int best = has_hooks || is_ignored_by_default(current) || current == queued_signal ? current : 0;
   const auto consider = [&](int signal) {
     if (best == 0 || drawback(signal) < drawback(best)) best = signal;
   };

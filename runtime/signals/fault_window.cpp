@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "runtime/os/proc.h"
 #include "runtime/os/try_lock.h"
 #include "runtime/signals/kernel_action.h"
 
@@ -60,6 +61,11 @@ bool borrow_handler() noexcept {
   return true;
 }
 
+/// Under a filter, it is better to lose the sender than the signal.
+[[gnu::noinline]] void put_back(const siginfo_t& info) noexcept {
+  if (!resend(SIGBUS, info)) os::syscall(SYS_tgkill, os::process_id(), os::thread_id(), SIGBUS);
+}
+
 [[gnu::noinline]] void resend_deferred() noexcept {
   siginfo_t info{};
   info.si_signo = SIGBUS;
@@ -68,7 +74,7 @@ bool borrow_handler() noexcept {
   info.si_uid = this_thread.uid;
   info.si_ptr = this_thread.value;
   this_thread.has_deferred = false;
-  resend(SIGBUS, info);
+  put_back(info);
 }
 
 void fence() noexcept { std::atomic_signal_fence(std::memory_order_seq_cst); }
@@ -122,6 +128,8 @@ void install_fault_handler(const struct sigaction& handler, const struct sigacti
   action.is_installed = true;
 }
 
+bool are_faults_ignored() noexcept { return action.is_ignored; }
+
 void hold_ignored_faults(bool holds) noexcept {
   if (action.is_ignored) update([&] { action.holders = std::max(action.holders + (holds ? 1 : -1), 0); });
 }
@@ -149,7 +157,7 @@ bool defer_sent_sigbus(arch::SignalFrame frame) noexcept {
   thread.habit = Habit::may_block;
   os::change_mask(SIG_BLOCK, sigbus);
   interrupted_mask |= sigbus;
-  resend(SIGBUS, *frame.info);
+  put_back(*frame.info);
   return true;
 }
 

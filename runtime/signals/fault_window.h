@@ -38,6 +38,8 @@ class FaultWindow {
 
 /// Gives the kernel `handler` for SIGBUS; or, if the host ignores it, `ignoring`, and `handler` only within windows.
 void install_fault_handler(const struct sigaction& handler, const struct sigaction* ignoring) noexcept;
+/// Whether windows must borrow the handler.
+[[nodiscard]] bool are_faults_ignored() noexcept;
 /// While any thread holds it, an ignored SIGBUS stays ignored, so that a new image inherits that.
 void hold_ignored_faults(bool holds) noexcept;
 void reset_fault_windows_after_fork() noexcept;

@@ -3,8 +3,9 @@
 #include <bit>
 
 #include "runtime/arch/stack_switch.h"
+#include "runtime/libc/functions.h"
 #include "runtime/os/proc.h"
-#include "runtime/sandbox/filters.h"
+#include "runtime/sandbox/needs.h"
 #include "runtime/signals/fault_window.h"
 
 namespace profrt::signals {
@@ -83,6 +84,7 @@ void Router::start(Handler on_claimed, Handler on_forwarded, bool has_hooks) noe
 
 void Router::claim_sampling_signal(int signal) noexcept {
   if (sampling_signal() != 0) return;
+  note_block(os::current_mask());
   may_move_ = signal == 0;
   may_move_ ? reconsider_choice() : claim(signal);
   // Work inside a handler that blocks everything is sampled too.
@@ -100,9 +102,25 @@ void Router::after_fork() noexcept {
   reset_fault_windows_after_fork();
 }
 
+void Router::note_bypass() noexcept {
+  is_bypassed_ = true;
+  note_that_any_thread_may_block_faults();
+  reconsider_choice();
+}
+
+void Router::note_block(SignalSet signals) noexcept {
+  if ((signals & sentinel) != 0 || (signals & all_candidates & ~blocked_) == 0 || !is_own_process()) return;
+  blocked_ |= signals;
+  reconsider_choice();
+}
+
 bool Router::is_own_process() const noexcept {
   const long pid = os::syscall(SYS_getpid);
-  return pid > 0 ? pid == pid_.load(std::memory_order_relaxed) : has_started() && !sandbox::is_borrowed_thread();
+  if (pid > 0) return pid == pid_.load(std::memory_order_relaxed);
+  // In such a child, libc still has the parent's tid.
+  const long tid = os::syscall(SYS_gettid);
+  const long libcs_tid = tid > 0 ? libc::own_thread_id() : 0;
+  return has_started() && (libcs_tid != 0 ? tid == libcs_tid : !sandbox::is_borrowed_thread());
 }
 
 bool Router::is_claimed(int signal) const noexcept { return (claimed_.load() & set_of(signal)) != 0; }
@@ -148,7 +166,9 @@ void Router::install(int signal) noexcept {
     action.sa_sigaction = on_forwarded_;
     action.sa_mask = for_kernel(hosts).sa_mask;
     action.sa_flags |= host_handles(signal) ? hosts.sa_flags & SA_NODEFER : 0;
-    return install_fault_handler(action, host_ignores(signal) ? &hosts : nullptr);
+    // A thread that may not change the action could not borrow the handler.
+    const bool can_lend = sandbox::meets(sandbox::filters_of_thread(std::nullopt), sandbox::Need::ignored_faults);
+    return install_fault_handler(action, host_ignores(signal) && can_lend ? &hosts : nullptr);
   }
   action.sa_sigaction = on_claimed_;
   // The sentinel stays as it was, to show the handler the mask of an interrupted sigsuspend.
@@ -158,14 +178,14 @@ void Router::install(int signal) noexcept {
 
 void Router::reconsider_choice() noexcept {
   if (!may_move_) return;
-  HostsUse use{.received = received_};
+  HostsUse use{.received = received_, .blocked = blocked_};
   for_each_signal(all_candidates, [&](int signal) {
     struct sigaction hosts{};
     change_action(signal, nullptr, &hosts, change_kernel_action);
     if (is_function(handler_of(hosts))) use.handled |= set_of(signal);
     if (hosts.sa_handler == SIG_IGN) use.ignored |= set_of(signal);
   });
-  const int best = choose_signal(sampling_signal(), has_hooks_, use);
+  const int best = choose_signal(sampling_signal(), has_hooks_ && !is_bypassed_, use);
   if (best != sampling_signal()) claim(best);
 }
 
@@ -342,7 +362,7 @@ void Router::before_exec() noexcept {
 void Router::after_failed_exec() noexcept {
   if (!is_own_process()) return;
   hold_ignored_faults(false);
-  for_each_signal(claimed_ & ~released_, [&](int signal) {
+  for_each_signal((claimed_ & ~released_) | set_of(SIGBUS), [&](int signal) {
     if (host_ignores(signal)) install(signal);
   });
 }

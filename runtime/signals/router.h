@@ -20,10 +20,10 @@ using SigmaskFunction = int (*)(int, const sigset_t*, sigset_t*);
 
 /// Shares signals with the host, which sees its handlers and masks as it set them.
 ///
-/// As soon as the host shows an interest in the signal that carries the samples, by handling it, ignoring it or having
-/// one wait, they move to another (see choice.h). A signal that was ever used stays "claimed", since a late sample may
-/// still come by it: our handler keeps receiving it and passes on what is not a sample, unless the kernel can be left
-/// to discard it. SIGBUS is ours too, but is never hidden from a mask (see fault_window.h).
+/// As soon as the host shows an interest in the signal that carries the samples, by handling, ignoring or blocking it
+/// or having one wait, they move to another (see choice.h). A signal that was ever used stays "claimed", since a late
+/// sample may still come by it: our handler keeps receiving it and passes on what is not a sample, unless the kernel
+/// can be left to discard it. SIGBUS is ours too, but is never hidden from a mask (see fault_window.h).
 ///
 /// All of it is signal-safe. Zeroed memory is a router that has not started.
 class Router {
@@ -39,6 +39,12 @@ class Router {
     return has_hooks_ ? share_unblockable_signal(on_claimed_) : 0;
   }
   void after_fork() noexcept;
+  /// The host is about to get a way round the hooks, so samples leave the fatal signals for good. It may come before
+  /// `start`.
+  void note_bypass() noexcept;
+  /// The host is about to block these. Jumps and sigreturn undo that unseen, and only with the sentinel among them
+  /// could a virtual mask follow.
+  void note_block(os::SignalSet signals) noexcept;
 
   [[nodiscard]] bool has_started() const noexcept { return pid_.load(std::memory_order_relaxed) != 0; }
   /// False in a child of vfork, which shares our memory and must change none of it, and of a fork that no hook saw.
@@ -107,10 +113,12 @@ class Router {
   std::atomic<std::uint32_t> pid_{0};
   bool has_hooks_ = false;
   bool may_move_ = false;
+  std::atomic<bool> is_bypassed_{false};
   std::atomic<int> sampling_signal_{0};
   std::atomic<os::SignalSet> claimed_{0};
   std::atomic<os::SignalSet> released_{0};
   std::atomic<os::SignalSet> received_{0};
+  std::atomic<os::SignalSet> blocked_{0};
   /// What the host asked for, for each signal whose action in the kernel differs.
   std::array<Action, os::last_signal + 1> actions_{};
 };

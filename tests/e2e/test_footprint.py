@@ -10,7 +10,7 @@ from support import ROOT, need
 HOOKS = set(
     """
     pthread_create thrd_create
-    sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset sigignore sigaltstack
+    sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset sigignore siginterrupt sigaltstack
     pthread_sigmask sigprocmask sighold sigrelse sigblock sigsetmask
     execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
     setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose prctl capset
@@ -19,7 +19,7 @@ HOOKS = set(
     """.split()
 )
 # These are in an object of their own, for dynamic programs.
-DYNAMIC_HOOKS = {"_Fork", "system", "timer_create", "mq_notify"}
+DYNAMIC_HOOKS = {"_Fork", "system", "timer_create", "mq_notify", "__sigaction", "dlsym", "dlvsym", "__longjmp_chk"}
 DYNAMIC_HOOKS |= {name + bits for name in ("aio_read", "aio_write", "aio_fsync", "lio_listio") for bits in ("", "64")}
 # All are in glibc 2.17's libc itself.
 IMPORTS = set(
@@ -50,13 +50,17 @@ def symbols(tree, library, kinds):
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
     exported = symbols(tree, library, "[^Uwv]")
-    hooks = HOOKS | DYNAMIC_HOOKS if "preload" in library else HOOKS
+    hooks = HOOKS | DYNAMIC_HOOKS | {"dlopen"} if "preload" in library else HOOKS
     assert {name for name in exported if not name.startswith("profrt_")} == hooks
     declared = set(re.findall(r"\b(profrt_\w+)\(", (tree.prefix / "include/profrt.h").read_text()))
     assert exported - hooks - declared == {
         "profrt_on_load",
         "profrt_on_fork",
         "profrt_on_system",
+        "profrt_on_sigaction",
+        "profrt_on_bypass",
+        "profrt_route_lookup",
+        "profrt_is_on_alternate_stack",
         "profrt_substitute_notification",
         "profrt_next_notifier",
     }

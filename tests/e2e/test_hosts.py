@@ -120,6 +120,11 @@ def test_a_host_is_unharmed_whichever_signal_is_chosen(tree, host, name, signal)
     assert_hot(tree, name)
 
 
+def test_a_host_can_wait_for_the_signal_that_samples_may_not_leave(tree, host):
+    name = "wait_for_sample_signal"
+    run_unharmed(tree, name, host(name), PROFRT=1, PROFRT_SIGNAL="SIGVTALRM", **BRIEF)
+
+
 @pytest.mark.parametrize("clock", CLOCKS)
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
 def test_libraries_that_take_turns_at_one_address_keep_their_own_samples(tree, clock, build_id):

@@ -87,3 +87,20 @@ def test_a_filter_from_libseccomp_spares_the_runtime_and_still_ends_the_program(
     outcome = run_to_the_end(tree, [program], {"PROFRT": mode, **FAST}, timeout=20)
     assert (outcome.status, outcome.stdout) == (-signal.SIGSYS, "ok\n")
     assert tree.folded(*OWN_NAMES).share_under("^hot_by_libseccomp") > 0.7
+
+
+@pytest.fixture(scope="module")
+def under_filter(module_tree):
+    return build_program(module_tree, "under_filter", link=False)
+
+
+SCENES = "cut-without-mmap cut-without-sigaction shell unseen alternate-stack sigbus-before sigbus-after vfork new-pids"
+
+
+@pytest.mark.parametrize("scene", SCENES.split())
+def test_a_call_that_the_runtime_lacks_costs_the_program_nothing(tree, under_filter, scene):
+    variables = {"PROFRT": 1, "LD_PRELOAD": tree.prefix / "lib/libprofrt-preload.so", **FAST}
+    outcome = run_to_the_end(tree, [under_filter, scene], variables)
+    if outcome.stdout == "no namespaces\n":
+        pytest.skip("this user cannot make a pid namespace")
+    assert outcome.harm(scene) is None

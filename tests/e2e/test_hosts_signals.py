@@ -31,6 +31,46 @@ def test_a_program_that_resets_its_handlers_out_of_the_hooks_sight_lives(tree):
     assert tree.folded(*OWN_NAMES).total > 0
 
 
+@pytest.fixture(scope="module")
+def bypasses(module_tree):
+    """The command for each way to get the runtime."""
+    build_program(module_tree, "bypasses", "-DPLUGIN", "-shared", "-fPIC", name="libbypasses.so", link=False)
+    run_path = "-Wl,--enable-new-dtags,-rpath,$ORIGIN"
+    unlinked = build_program(module_tree, "bypasses", run_path, name="unlinked", link=False)
+    return {
+        "linked": [build_program(module_tree, "bypasses", run_path, name="linked")],
+        "preloaded": ["env", f"LD_PRELOAD={module_tree.prefix}/lib/libprofrt-preload.so", unlinked],
+    }
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize(
+    ("way", "how"),
+    [(way, how) for way in ("linked", "preloaded") for how in ("dlsym", "dlvsym", "next", "__sigaction")]
+    + [("preloaded", "deepbind")],
+)
+def test_a_program_that_resets_its_handlers_with_libcs_own_function_lives(tree, bypasses, way, how, clock):
+    variables = {"PROFRT_HZ": 10_000, "PROFRT_CLOCK": clock, **QUIET}
+    assert tree.profile(*bypasses[way], how, env=variables).stdout == "ok\n"
+
+
+@pytest.mark.parametrize("way", ["linked", "preloaded"])
+def test_threads_that_sleep_while_samples_leave_the_fatal_signal_are_sampled_afterwards(tree, bypasses, way):
+    assert tree.profile(*bypasses[way], "look-only").stdout == "ok\n"
+    assert seconds_under(tree.folded(*OWN_NAMES), "after_sleep") > 0.03
+
+
+@pytest.mark.parametrize("mode", ["0", "cpu"])
+@pytest.mark.parametrize("way", ["linked", "preloaded"])
+def test_the_loader_still_goes_by_its_caller(tree, bypasses, way, mode):
+    assert tree.run(*bypasses[way], "lookups", env={"PROFRT": mode}).stdout == "ok\n"
+
+
+def test_a_fortified_jump_may_leave_an_alternate_stack_that_lies_above_its_target(tree):
+    program = build_program(tree, "actions", "-O2", "-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=2")
+    assert tree.profile(program, "jump").stdout == "ok\n"
+
+
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_no_sample_outlives_an_exec_that_no_hook_sees(tree, actions, clock):
     variables = {"PROFRT_HZ": 10_000, "PROFRT_CLOCK": clock, **QUIET}

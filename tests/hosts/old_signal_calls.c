@@ -7,6 +7,8 @@
 
 static void on_signal(int signal) { FAIL("got signal %d, which nobody sent", signal); }
 
+static int restarts(struct sigaction action) { return (action.sa_flags & SA_RESTART) != 0; }
+
 NOINLINE void hot_old_signal_calls(void) {
   work(WORK_SECONDS / 5);
   expect_nothing_pending();
@@ -29,5 +31,10 @@ int main(void) {
   hot_old_signal_calls();
   CHECK((sigsetmask(0) & 1 << (SAMPLE_SIGNAL - 1)) != 0 && !is_blocked(SAMPLE_SIGNAL));
   hot_old_signal_calls();
+  for (int interrupts = 1; interrupts >= 0; interrupts--) {
+    struct sigaction action;
+    FOR_EACH_SIGNAL(CHECK(siginterrupt(number, interrupts) == 0 && signal(number, on_signal) != SIG_ERR))
+    FOR_EACH_SIGNAL(CHECK(sigaction(number, NULL, &action) == 0 && restarts(action) != interrupts))
+  }
   say_ok();
 }

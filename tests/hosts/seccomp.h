@@ -10,18 +10,7 @@
 
 enum Installer { BY_PRCTL, BY_SECCOMP, FOR_ALL_THREADS, BY_INSTRUCTION };
 
-/// From now on, this thread and all that it starts get `listed`, a SECCOMP_RET_ value, for the calls in the list, and
-/// `others` for the rest.
-static inline void install_filter(enum Installer installer, const unsigned* calls, size_t count, unsigned listed,
-                                  unsigned others) {
-  struct sock_filter rules[count + 3];
-  rules[0] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
-  for (size_t i = 0; i < count; i++)
-    rules[i + 1] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, calls[i], count - i, 0);
-  rules[count + 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, others);
-  rules[count + 2] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, listed);
-  const struct sock_fprog filter = {count + 3, rules};
-
+static inline void install_program(enum Installer installer, struct sock_fprog filter) {
   CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
   long result = SYS_seccomp;
   if (installer == BY_PRCTL) {
@@ -38,6 +27,19 @@ static inline void install_filter(enum Installer installer, const unsigned* call
     result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
   }
   CHECK(result == 0);
+}
+
+/// From now on, this thread and all that it starts get `listed`, a SECCOMP_RET_ value, for the calls in the list, and
+/// `others` for the rest.
+static inline void install_filter(enum Installer installer, const unsigned* calls, size_t count, unsigned listed,
+                                  unsigned others) {
+  struct sock_filter rules[count + 3];
+  rules[0] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
+  for (size_t i = 0; i < count; i++)
+    rules[i + 1] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, calls[i], count - i, 0);
+  rules[count + 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, others);
+  rules[count + 2] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, listed);
+  install_program(installer, (struct sock_fprog){count + 3, rules});
 }
 
 static inline void refuse(enum Installer installer, unsigned call, unsigned answer) {
@@ -58,7 +60,7 @@ static inline unsigned answer_named(const char* name) {
 /// What a host needs to allocate, print and end, and to wait for its threads.
 #define HOSTS_CALLS SYS_write, SYS_exit, SYS_exit_group, SYS_futex, SYS_brk, SYS_mmap, SYS_munmap, SYS_madvise
 /// Without these, nothing can be sampled.
-#define SAMPLING_CALLS SYS_rt_sigreturn, SYS_rt_sigprocmask, SYS_clock_gettime
+#define SAMPLING_CALLS SYS_rt_sigreturn, SYS_rt_sigprocmask, SYS_clock_gettime, SYS_mmap
 
 /// As say_ok, but stdio would make calls of its own.
 static inline void write_ok(void) { CHECK(write(1, "ok\n", 3) == 3); }

@@ -26,8 +26,6 @@ struct IdCommand {
 
 #pragma GCC visibility push(default)
 extern "C" {
-int __clone(int (*)(void*), void*, int, void*, ...) noexcept;
-
 // In a static program, link/anchor.S has the linker take these from libc.a.
 [[gnu::weak]] CreateThread __pthread_create;
 [[gnu::weak]] CreateKey ___pthread_key_create;

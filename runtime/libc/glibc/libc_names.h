@@ -11,6 +11,7 @@
 #pragma GCC visibility push(default)
 extern "C" {
 int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
+int __clone(int (*)(void*), void*, int, void*, ...) noexcept;
 /// A static program has it if it has dlopen.
 [[gnu::weak]] int __dlclose(void*);
 
@@ -33,6 +34,9 @@ constexpr std::uint64_t reserved_signals = 1ULL << (cancellation_signal - 1) | 1
 constexpr unsigned keys_without_allocation = 32;
 
 constexpr int sysv_signal_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_INTERRUPT);
+
+constexpr const char* other_signal_functions =
+    "__sigaction __libc_sigaction ssignal sysv_signal __sysv_signal sigvec sigblock sigsetmask";
 
 using LimitResource = __rlimit_resource;
 

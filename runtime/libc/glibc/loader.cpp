@@ -68,8 +68,18 @@ NextSymbol find_next(const link_map* last, std::string_view name) noexcept {
 }
 
 /// False in a library that dlmopen loaded, which has a libc of its own and is not on the list.
-bool uses_programs_libc() noexcept {
-  return find_permanent_symbol("__sigaction") == reinterpret_cast<void*>(__sigaction);
+bool uses_programs_libc() noexcept { return find_permanent_symbol("__clone") == reinterpret_cast<void*>(__clone); }
+
+/// For a library that dlmopen or a static program loaded. Its libc is on no list that we have, but begins with a
+/// header.
+void* find_in_own_libc(std::string_view name) noexcept {
+  if (is_in_main_program()) return nullptr;
+  const std::uintptr_t size = os::page_size();
+  for (std::uintptr_t page = os::round_down(reinterpret_cast<std::uintptr_t>(__clone), size);; page -= size) {
+    // Only a few old linkers leave a gap, but a seccomp filter may keep us from asking.
+    if (os::may_call(SYS_rt_sigprocmask, ~0, page, nullptr, 8) && !os::is_readable(page)) continue;
+    if (const auto image = os::ElfImage::at(page)) return os::DynamicSection(*image).find_symbol(name);
+  }
 }
 
 const link_map* call_dlopen(const char* name, int flags) noexcept {
@@ -101,11 +111,11 @@ void* find_permanent_symbol(std::string_view name) noexcept {
 
 void* find_next_symbol(std::string_view name) noexcept {
   const link_map* const permanent = last_permanent_object();
-  if (permanent == nullptr) return nullptr;
+  if (permanent == nullptr) return find_in_own_libc(name);
   NextSymbol next = find_next(permanent, name);
   if (next.address != nullptr && (next.has_passed_own || uses_programs_libc())) return next.address;
   with_stable_list([&](const link_map* last) { next = find_next(last, name); });
-  return next.has_passed_own ? next.address : nullptr;
+  return next.has_passed_own ? next.address : find_in_own_libc(name);
 }
 
 void* find_symbol(std::string_view name) noexcept {

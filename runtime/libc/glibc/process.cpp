@@ -1,7 +1,7 @@
 #include "runtime/libc/process.h"
 
 #include "runtime/arch/cpu.h"
-#include "runtime/libc/loader.h"
+#include "runtime/libc/functions.h"
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -27,7 +27,8 @@ char** environment() noexcept { return __environ; }
 std::uintptr_t thread_stack_top() noexcept { return arch::thread_pointer(); }
 
 int direct_sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
-  return __sigaction(signal, wanted, before);
+  static constinit NextFunction<int(int, const struct sigaction*, struct sigaction*)> next;
+  return next.get("__sigaction", nullptr, __sigaction)(signal, wanted, before);
 }
 
 void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {

@@ -2,12 +2,14 @@
 //   list           prints the signals for which the kernel has a handler, as /proc does
 //   ignore-sigbus  ignores SIGBUS, works, and is sent one while it waits
 //   reset LIBRARY  loads a library that holds the runtime, has it start, resets every handler and works
+//   jump           leaves by siglongjmp a handler whose alternate stack lies above the target
 //   exec COUNT     works for a moment and execs itself so many times, by a system call that no hook sees
 
 #include "tests/hosts/host.h"
 
 #include <dlfcn.h>
 #include <poll.h>
+#include <setjmp.h>
 #include <sys/syscall.h>
 
 static void list(void) {
@@ -46,11 +48,28 @@ static void exec_again(char* self, int count) {
   CHECK(count == 0);
 }
 
+static sigjmp_buf place;
+
+static void jump_back(int signal) { siglongjmp(place, signal); }
+
+NOINLINE static void raise_and_return(void) {
+  if (sigsetjmp(place, 1) == 0) raise(SIGUSR1);
+}
+
+static void jump(void) {
+  char stack[64 << 10];
+  CHECK(sigaltstack(&(stack_t){stack, 0, sizeof stack}, NULL) == 0);
+  handle(SIGUSR1, jump_back, SA_ONSTACK);
+  raise_and_return();
+  CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
+}
+
 int main(int count, char** arguments) {
   CHECK(count > 1);
   if (strcmp(arguments[1], "list") == 0) list();
   if (strcmp(arguments[1], "ignore-sigbus") == 0) ignore_sigbus();
   if (strcmp(arguments[1], "reset") == 0) reset(arguments[2]);
+  if (strcmp(arguments[1], "jump") == 0) jump();
   if (strcmp(arguments[1], "exec") == 0) exec_again(arguments[0], atoi(arguments[2]));
   say_ok();
 }

@@ -21,6 +21,15 @@ TEST_CASE("samples leave a signal that the host handles, ignores or is sent") {
   CHECK(choose_signal(SIGURG, false, {.received = set_of(SIGURG)}) == SIGWINCH);
 }
 
+TEST_CASE("samples leave a fatal signal once the hooks can be bypassed") {
+  CHECK(choose_signal(SIGVTALRM, false, {}) == SIGURG);
+}
+
+TEST_CASE("samples leave a signal that is blocked in particular, unless all are") {
+  CHECK(choose_signal(SIGVTALRM, true, {.blocked = set_of(SIGVTALRM)}) == SIGPROF);
+  CHECK(choose_signal(SIGVTALRM, true, {.blocked = os::all_signals}) == SIGVTALRM);
+}
+
 TEST_CASE("samples stay on a signal that is as good as any") { CHECK(choose_signal(SIGPWR, true, {}) == SIGPWR); }
 
 TEST_CASE("samples share no standard signal with a handler, since they would merge") {

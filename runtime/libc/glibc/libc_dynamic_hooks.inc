@@ -1,0 +1,12 @@
+// For interpose/dynamic_only.c: the hooks for names that only glibc has.
+
+__attribute__((weak)) int __sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) {
+  return profrt_on_sigaction(signal, wanted, before);
+}
+
+/// A fortified longjmp goes to a lower address only from an alternate stack. It asks the kernel, which has ours.
+__attribute__((weak)) void __longjmp_chk(void* place, int value) {
+  static void* known[2];
+  const int is_exempt = profrt_is_on_alternate_stack();
+  ((__typeof__(__longjmp_chk)*)find_next(&known[is_exempt], is_exempt ? "siglongjmp" : "__longjmp_chk"))(place, value);
+}
