@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "report/model/filter.h"
 #include "report/model/sample.h"
 #include "report/model/warning.h"
 #include "symbolize/language.h"
@@ -157,7 +158,7 @@ struct Profile {
   std::vector<HarnessResult> harness_results;
   std::vector<IterationCount> iteration_counts;
 
-  std::vector<std::string> filters;  ///< In words, such as "--focus parse". Empty if nothing was left out.
+  std::vector<Filter> filters;  ///< Empty if nothing was left out.
   std::vector<Warning> warnings;
   std::optional<Base> base;
 

@@ -65,6 +65,11 @@ void visit_fields(Is<model::Warning> auto& r, auto&& field) {
   field(3, r.diagnostic);
 }
 
+void visit_fields(Is<model::Filter> auto& r, auto&& field) {
+  field(1, r.kind);
+  field(2, r.argument);
+}
+
 void visit_fields(Is<model::SourceFile> auto& r, auto&& field) {
   field(1, r.path);
   field(2, r.modified_ns);
@@ -181,7 +186,6 @@ void visit_fields(Is<model::Profile> auto& r, auto&& field) {
   field(3, r.started_unix_ns);
   field(4, r.duration_ns);
   field(5, r.slice_ns);
-  field(6, r.filters);
   field(7, r.warnings);
   field(8, r.files);
   field(9, r.modules);
@@ -199,6 +203,7 @@ void visit_fields(Is<model::Profile> auto& r, auto&& field) {
   field(21, Columns{r.heap_over_time});
   field(22, r.harness_results);
   field(23, r.iteration_counts);
+  field(24, r.filters);
 }
 
 }  // namespace profrt::saved

@@ -3,7 +3,23 @@
 #include <algorithm>
 #include <array>
 
+#include "report/text/printable.h"
+
 namespace profrt::model {
+namespace {
+
+constexpr std::string_view separators = " =:@[(,;?";
+
+}  // namespace
+
+bool may_be_title(std::string_view text) { return text.find_first_of(separators) != std::string_view::npos; }
+
+bool is_path(std::string_view text) { return text.starts_with('/') || text.starts_with('.'); }
+
+std::string program_in_title(std::string_view command) {
+  const std::string_view name = text::base_name(command.substr(0, command.find_first_of(separators)));
+  return std::string(name.empty() ? "program" : name);
+}
 
 std::string role_in_title(std::string_view command) {
   constexpr std::array role_words{"archiver",  "autovacuum", "background",  "cache",     "checkpointer", "child",

@@ -28,6 +28,14 @@ std::string sentence_of(const Warning& warning) {
     case file_unreadable:
     case nothing_matches:
       return std::string(first);
+    case no_process_matches:
+      if (!all.empty()) return std::string(first);
+      return "a --process pattern matches no process. --with-arguments shows which.";
+    case processes_have_no_sample:
+      if (!all.empty()) return std::string(first);
+      return "no sample is left after --process and any other filters. --with-arguments shows why.";
+    case only_loading:
+      return fmt::format("no sample was taken once the program had loaded: {}", first);
     case runtime:
       if (warning.diagnostic >= format::Diagnostic::count) break;
       return std::string(text_of(warning.diagnostic));
@@ -79,9 +87,8 @@ std::string sentence_of(const Warning& warning) {
                          second);
     case in_step_with_tick:
       return "a thread worked in step with the kernel's tick, which cannot sample such work fairly. Its kernel time "
-             "was "
-             "shared out by where system calls returned, and any that those could not place is [unplaced kernel time] "
-             "under their common caller. For exact stacks, give its loop a period that is no round number.";
+             "was shared out by where system calls returned, and any that those could not place is [unplaced kernel "
+             "time] under their common caller. For exact stacks, give its loop a period that is no round number.";
   }
   return "the profile was saved with a warning that this release does not know. Update profrt to read it.";
 }

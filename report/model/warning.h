@@ -32,6 +32,9 @@ struct Warning {
     benchmark_on_one_side,     ///< The benchmarks.
     iterations_not_counted,    ///< The benchmarks, and advice.
     in_step_with_tick,         ///< None.
+    no_process_matches,        ///< The error that it would be. None once command lines have been removed.
+    processes_have_no_sample,  ///< The same.
+    only_loading,              ///< Why no sample was taken.
   };
 
   Kind kind = Kind::quoted;

@@ -22,6 +22,7 @@ namespace profrt::pipeline {
 namespace {
 
 using model::Failure;
+using model::Filter;
 using model::Profile;
 using model::Warning;
 
@@ -40,8 +41,8 @@ reading::Options load_options(const Request& request) {
 void select(Profile& profile, const Request& request, bool is_compared) {
   transform::name_threads(profile);
   const reading::TimeRange& range = request.range;
-  if (range.from_ns > 0) profile.filters.push_back(fmt::format("--from {}", text::duration(range.from_ns)));
-  if (range.to_ns != UINT64_MAX) profile.filters.push_back(fmt::format("--to {}", text::duration(range.to_ns)));
+  if (range.from_ns > 0) profile.filters.push_back({.argument = "--from " + text::duration(range.from_ns)});
+  if (range.to_ns != UINT64_MAX) profile.filters.push_back({.argument = "--to " + text::duration(range.to_ns)});
   if (profile.samples.empty()) {
     throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.",
                               text::duration(profile.duration_ns)));
@@ -62,6 +63,10 @@ void narrow(Profile& profile, const Request& request) {
   if (!request.idle_threads && !request.full && !asked_for) transform::thin_idle_threads(profile);
 }
 
+bool has_filter(const Profile& profile, Filter::Kind kind) {
+  return std::ranges::count(profile.filters, kind, &Filter::kind) > 0;
+}
+
 void attach_base(Profile& profile, Profile base, const Request& request) {
   if (mode_name(base.metric()) != mode_name(profile.metric())) {
     throw Failure(
@@ -73,11 +78,12 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
     select(base, request, true);
   } catch (const Failure& empty) {
     base.samples.clear();
-    warn(base.warnings, {Warning::Kind::nothing_matches, {empty.what()}});
+    const bool may_quote_arguments = !request.selection.processes.empty() || has_filter(base, Filter::Kind::process);
+    warn(base.warnings, {may_quote_arguments ? Warning::Kind::processes_have_no_sample : Warning::Kind::nothing_matches,
+                         {empty.what()}});
   }
   std::vector<model::ComparedBenchmark> benchmarks;
-  const auto has_only_benchmarks = [](const Profile& side) { return std::ranges::count(side.filters, "--bench") > 0; };
-  if (has_only_benchmarks(profile) && has_only_benchmarks(base))
+  if (has_filter(profile, Filter::Kind::bench) && has_filter(base, Filter::Kind::bench))
     benchmarks = transform::scale_to_same_work(profile, base);
   narrow(profile, request);
   narrow(base, request);
@@ -142,18 +148,20 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
   Profile profile = reading::load(inputs, options);
   request.on_progress("selecting samples");
   select(profile, request, base.has_value());
-  if (!request.with_arguments) transform::remove_arguments(profile);
-  if (request.format->name == "saved") {
-    compact(profile);
-    replace_text_with_checksums(profile);
-    return profile;
-  }
+  const bool is_saved = request.format->name == "saved";
   if (base) {
     options.timeline = request.selection.bench;
     options.libtest_output.reset();
     attach_base(profile, reading::load(*base, options), request);
-  } else {
+  } else if (!is_saved) {
     narrow(profile, request);
+  }
+  // The base brings warnings of its own.
+  if (!request.with_arguments) transform::remove_arguments(profile);
+  if (is_saved) {
+    compact(profile);
+    replace_text_with_checksums(profile);
+    return profile;
   }
 
   request.on_progress("shaping stacks");

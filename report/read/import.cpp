@@ -66,16 +66,25 @@ void translate(std::vector<Sample>& samples, const Recording& recording, Symboli
   }
 }
 
-/// A server that sets its title, as nginx does, has its whole command line in its first argument. So where that has a
-/// space, the name is that of the file.
-std::string_view name_of(std::string_view program, const Recording& recording) {
+/// A program can overwrite its arguments with a title, which may hold a password. So the name comes from what `first`,
+/// the earliest record, has for the first argument. A title can be older than that too, as in a forked child, so where
+/// in doubt something else has to bear the name out.
+std::string name_of(const Process& first, const Recording& recording) {
+  if (first.command.empty()) return first.file.stem().string();
+  const std::string& program = first.command.front();
+  std::string name(text::base_name(program));
+  // The kernel names a thread after the file that was run, and cuts that short.
+  constexpr std::size_t longest_thread_name = 15;
+  const auto bears_name = [&](const Thread& thread) { return thread.name == name.substr(0, longest_thread_name); };
+  const bool is_from_start = !first.forked && first.chunk == 0;
+  if (!model::may_be_title(program) && (is_from_start || std::ranges::any_of(recording.threads, bears_name)))
+    return name;
+  if (std::error_code error; std::filesystem::exists(program, error)) return name;
   const auto main = std::ranges::find_if(recording.modules, &symbolize::ModuleIdentity::is_main_program);
-  if (program.find(' ') == std::string_view::npos || main == recording.modules.end()) return text::base_name(program);
-  std::error_code error;
-  return text::base_name(std::filesystem::exists(program, error) ? program : std::string_view(main->path));
+  return main != recording.modules.end() ? std::string(text::base_name(main->path)) : model::program_in_title(program);
 }
 
-void describe_process(const Recording& recording, std::uint64_t start_ns, model::Profile& part) {
+void describe_process(const Process& first, const Recording& recording, std::uint64_t start_ns, model::Profile& part) {
   const Process& process = recording.process;
   const std::string program = process.command.empty() ? process.file.stem().string() : process.command.front();
   std::string command = process.command.empty() ? program : fmt::format("{}", fmt::join(process.command, " "));
@@ -92,7 +101,7 @@ void describe_process(const Recording& recording, std::uint64_t start_ns, model:
   }
   // In version 1 a worker has the title of its parent.
   part.processes.front().name =
-      text::printable(name_of(program, recording)) + (process.version >= 2 ? model::role_in_title(command) : "");
+      text::printable(name_of(first, recording)) + (process.version >= 2 ? model::role_in_title(command) : "");
   part.processes.front().command = text::printable(command);
   part.processes.front().duration_ns = part.duration_ns - part.processes.front().start_ns;
   part.warnings.insert(part.warnings.end(), recording.warnings.begin(), recording.warnings.end());
@@ -156,7 +165,7 @@ model::Profile import_recording(std::span<const Chunk> chunks, const Options& op
     for (model::SampleType& sum : part.sample_types) {
       if (const auto* type = find_type(recording.sample_types, sum.metric)) add_stats(sum.stats, type->stats);
     }
-    describe_process(recording, chunk.start_ns, part);
+    describe_process(*chunks.front().process, recording, chunk.start_ns, part);
     // The counts are those of the whole run.
     if (options.range == TimeRange()) add_iterations(recording, part);
     heap.add(part.heap_values, recording.heap_values);

@@ -22,6 +22,9 @@ using model::Failure;
 using model::Profile;
 using model::Warning;
 
+/// The kernel's coarsest tick, twice.
+constexpr std::uint64_t sure_of_a_sample_ns = 20'000'000;
+
 /// Moves a saved profile along the timeline and cuts it to the range.
 void place(Profile& part, std::uint64_t start_ns, TimeRange range) {
   part.duration_ns += start_ns;
@@ -57,19 +60,18 @@ std::string why_no_sample(Profile& profile) {
     if (std::erase(profile.warnings, not_hooked) > 0) return to_text(not_hooked);
     return "it allocated too little.\n  Set PROFRT_HEAP_BYTES=1 to record every allocation.";
   }
-  // The kernel's coarsest tick, twice.
-  constexpr std::uint64_t sure_of_a_sample_ns = 20'000'000;
+  const std::uint64_t running_ns = stats.cpu_ns - std::min(stats.loading, stats.cpu_ns);
   const std::uint64_t period_ns = 1'000'000'000 / std::max(stats.requested_hz, 1U);
-  if (stats.cpu_ns > sure_of_a_sample_ns + 2 * period_ns) {
+  if (running_ns > sure_of_a_sample_ns + 2 * period_ns) {
     return fmt::format(
         "it used {} of CPU time, but no timer signal reached it.\n"
-        "  It may block signals, or have spent that time loading. Try another PROFRT_CLOCK.",
-        text::duration(stats.cpu_ns));
+        "  It may block signals. Try another PROFRT_CLOCK.",
+        text::duration(running_ns));
   }
   return fmt::format(
       "the run was too short, with {} of CPU time.\n"
       "  Give it more work or raise PROFRT_HZ. If it mostly waits, use PROFRT=wall.",
-      text::duration(stats.cpu_ns));
+      text::duration(running_ns));
 }
 
 void require_a_sample(Profile& profile) {
@@ -77,6 +79,19 @@ void require_a_sample(Profile& profile) {
     return type.stats.samples == 0 && type.stats.sampled() == 0;
   };
   if (!std::ranges::all_of(profile.sample_types, is_empty)) return;
+  // A later chunk repeats the blocks that are live, and may have nothing else.
+  const auto has_blocks = [&](const model::Sample& sample) {
+    if (sample.heap == model::none) return false;
+    const model::HeapValues& values = profile.heap_values[sample.heap];
+    return values.live_bytes != 0 || values.peak_bytes != 0;
+  };
+  if (std::ranges::any_of(profile.samples, has_blocks)) return;
+  // Every program takes a moment to load, which alone is not worth a report.
+  const auto is_slow_to_load = [](const model::SampleType& type) { return type.stats.loading > sure_of_a_sample_ns; };
+  if (std::ranges::any_of(profile.sample_types, is_slow_to_load)) {
+    std::string cause = why_no_sample(profile);
+    return warn(profile.warnings, {Warning::Kind::only_loading, {std::move(cause)}});
+  }
   std::string message = fmt::format("no sample was taken of {}: {}", title(profile), why_no_sample(profile));
   for (const std::string& warning : to_text(profile.warnings)) message += fmt::format("\n  {}", warning);
   throw Failure(message);
@@ -115,7 +130,7 @@ Profile load(const Inputs& inputs, const Options& options) {
   const std::vector<std::uint64_t> starts = lay_out(spans);
 
   Profile profile;
-  Merger merger(profile, options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
+  Merger merger(profile, options.timeline ? model::finest_slice_ns : model::endless_slice_ns, options.all_metrics);
   Store store;
   Symbolicator symbolicator(merger.builder(), store, options.symbols, options.addresses, options.on_progress);
   TimingLoader timings(store, options.libtest_output);

@@ -34,11 +34,15 @@ void Merger::add_sample_types(const model::Profile& part) {
     profile.sample_types = part.sample_types;
     return;
   }
-  if (part.metric() != profile.metric()) {
+  const auto is_shared = [&](const model::SampleType& type) {
+    return find_type(part.sample_types, type.metric) != nullptr;
+  };
+  if (std::ranges::none_of(profile.sample_types, is_shared)) {
     throw model::Failure(
         fmt::format("a {} profile ({}) cannot be merged with a {} profile ({}).\n"
-                    "  Name the files of one mode, or give a --metric that all of them have.",
-                    mode_name(part.metric()), title(part), mode_name(profile.metric()), title(profile)));
+                    "  Name the files of one mode{}.",
+                    mode_name(part.metric()), title(part), mode_name(profile.metric()), title(profile),
+                    has_all_metrics_ ? "" : ", or give a --metric that all of them have"));
   }
   const auto lacks = [&](const model::Profile& side, const model::SampleType& type) {
     if (find_type(side.sample_types, type.metric) != nullptr) return false;
@@ -60,7 +64,7 @@ void Merger::add(model::Profile part) {
   profile.duration_ns = std::max(profile.duration_ns, part.duration_ns);
   if (part.language != symbolize::Language::c_or_unknown) profile.language = part.language;
   for (const model::Warning& warning : part.warnings) warn(profile.warnings, warning);
-  for (const std::string& filter : part.filters) {
+  for (const model::Filter& filter : part.filters) {
     if (std::ranges::find(profile.filters, filter) == profile.filters.end()) profile.filters.push_back(filter);
   }
 

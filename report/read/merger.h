@@ -22,12 +22,14 @@ struct Span {
 /// Gathers profiles into one, which has the sample types that all of them have.
 class Merger {
  public:
-  Merger(model::Profile& profile, std::uint64_t slice_ns) : builder_(profile), slicer_(slice_ns) {}
+  /// `has_all_metrics` says that the parts have not been cut down to one metric.
+  Merger(model::Profile& profile, std::uint64_t slice_ns, bool has_all_metrics = false)
+      : builder_(profile), slicer_(slice_ns), has_all_metrics_(has_all_metrics) {}
 
   [[nodiscard]] model::Builder& builder() { return builder_; }
 
   /// Adds all of `part` but its tables: its samples refer to the builder's stacks and regions already. Its times are
-  /// on the common timeline. Throws model::Failure if it is weighed by another metric than the earlier parts.
+  /// on the common timeline. Throws model::Failure if it shares no metric with the earlier parts.
   void add(model::Profile part);
 
   void finish();
@@ -37,6 +39,7 @@ class Merger {
 
   model::Builder builder_;
   model::Slicer slicer_;
+  bool has_all_metrics_;
   std::map<std::uint64_t, std::int64_t> heap_changes_;  ///< By time.
 };
 

@@ -26,9 +26,20 @@ using model::Sample;
 std::string_view text_of(const Pattern& pattern) { return pattern.text(); }
 std::string_view text_of(std::string_view name) { return name; }
 
+/// How an option's matches and misses are noted.
+struct Option {
+  std::string name;
+  model::Filter::Kind filter = model::Filter::Kind::other;
+  model::Warning::Kind miss = model::Warning::Kind::nothing_matches;
+
+  [[nodiscard]] model::Filter note(std::string_view value) const {
+    return {filter, (filter == model::Filter::Kind::other ? name + ' ' : "") + text::printable(value)};
+  }
+};
+
 /// What any of the `wanted` matches. One that matches nothing gets a warning, or fails if nothing else is `needed`.
 template <typename Wanted, typename Match, typename Explain>
-std::vector<bool> match_any(Profile& profile, std::string_view option, const std::vector<Wanted>& wanted, bool needed,
+std::vector<bool> match_any(Profile& profile, const Option& option, const std::vector<Wanted>& wanted, bool needed,
                             Match match, Explain explain) {
   std::vector<bool> any;
   std::vector<std::string> misses;
@@ -39,19 +50,19 @@ std::vector<bool> match_any(Profile& profile, std::string_view option, const std
     if (std::ranges::count(found, true) == 0) {
       misses.push_back(explain(one));
     } else {
-      profile.filters.push_back(fmt::format("{} {}", option, text::printable(text_of(one))));
+      profile.filters.push_back(option.note(text_of(one)));
     }
   }
   if (needed && misses.size() == wanted.size()) throw Failure(misses.front());
-  for (const std::string& miss : misses) warn(profile.warnings, {model::Warning::Kind::nothing_matches, {miss}});
+  for (const std::string& miss : misses) warn(profile.warnings, {option.miss, {miss}});
   return any;
 }
 
 /// The same, for the entries of a table.
 template <typename Entry, typename Wanted, typename Matches, typename Label>
-std::vector<bool> match_entries(Profile& profile, std::string_view noun, const std::vector<Entry>& table,
+std::vector<bool> match_entries(Profile& profile, const Option& option, const std::vector<Entry>& table,
                                 const std::vector<Wanted>& wanted, Matches matches, Label label) {
-  const std::string option = fmt::format("--{}", noun);
+  const std::string noun = option.name.substr(2);
   return match_any(
       profile, option, wanted, true,
       [&](const Wanted& one) {
@@ -63,14 +74,15 @@ std::vector<bool> match_entries(Profile& profile, std::string_view noun, const s
       [&](const Wanted& one) {
         std::vector<std::string> names(table.size());
         std::ranges::transform(table, names.begin(), label);
-        return no_match(option, text_of(one), noun, names);
+        return no_match(option.name, text_of(one), noun, names);
       });
 }
 
 std::vector<bool> match_functions(Profile& profile, std::string_view option, const std::vector<Pattern>& patterns,
                                   bool needed) {
   return match_any(
-      profile, option, patterns, needed, [&](const Pattern& pattern) { return pattern.match_functions(profile); },
+      profile, {std::string(option)}, patterns, needed,
+      [&](const Pattern& pattern) { return pattern.match_functions(profile); },
       [&](const Pattern& pattern) { return no_function_matches(option, pattern, profile); });
 }
 
@@ -83,7 +95,8 @@ void pass_to_children(const std::vector<Node>& tree, std::vector<bool>& kept) {
 
 void keep_processes(Profile& profile, const std::vector<Pattern>& patterns) {
   const std::vector<bool> kept = match_entries(
-      profile, "process", profile.processes, patterns,
+      profile, {"--process", model::Filter::Kind::process, model::Warning::Kind::no_process_matches}, profile.processes,
+      patterns,
       [](const Pattern& pattern, const model::Process& process) {
         const bool is_pid = pattern.text().find_first_not_of("0123456789") == std::string::npos;
         return is_pid ? pattern.text() == std::to_string(process.pid)
@@ -95,7 +108,7 @@ void keep_processes(Profile& profile, const std::vector<Pattern>& patterns) {
 
 void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
   const std::vector<bool> kept = match_entries(
-      profile, "thread", profile.threads, patterns,
+      profile, {"--thread"}, profile.threads, patterns,
       [](const Pattern& pattern, const model::Thread& thread) {
         return thread.tid != 0 && (pattern.matches(thread.name) || pattern.text() == std::to_string(thread.tid));
       },
@@ -111,7 +124,7 @@ void keep_regions(Profile& profile, const std::vector<std::string>& names) {
                     text::printable(names.front()), languages::language_of(profile.language).region_api));
   }
   std::vector<bool> kept = match_entries(
-      profile, "region", profile.regions, names,
+      profile, {"--region"}, profile.regions, names,
       [](const std::string& name, const model::Region& region) { return region.name == text::printable(name); },
       [](const model::Region& region) { return region.name; });
   pass_to_children(profile.regions, kept);
@@ -128,7 +141,7 @@ void keep_labels(Profile& profile, const std::vector<std::string>& pairs) {
   const auto spelled = [](const model::Label& label) { return label.key + '=' + label.value; };
   for (const auto& [key, wanted] : by_key) {
     std::vector<bool> kept = match_entries(
-        profile, "label", profile.labels, wanted,
+        profile, {"--label"}, profile.labels, wanted,
         [&](const std::string& pair, const model::Label& label) { return spelled(label) == pair; }, spelled);
     pass_to_children(profile.labels, kept);
     std::erase_if(profile.samples, [&](const Sample& sample) { return sample.labels == none || !kept[sample.labels]; });
@@ -167,7 +180,7 @@ void select(Profile& profile, const Selection& selection) {
   if (!selection.labels.empty()) keep_labels(profile, selection.labels);
   if (!selection.focus.empty()) focus(profile, selection.focus);
   if (!profile.samples.empty()) return;
-  throw Failure(fmt::format("no sample is left after {}.\n  Loosen {}.", fmt::join(profile.filters, " and "),
+  throw Failure(fmt::format("no sample is left after {}.\n  Loosen {}.", fmt::join(to_text(profile.filters), " and "),
                             profile.filters.size() == 1 ? "the filter" : "or drop one of the filters"));
 }
 

@@ -72,7 +72,7 @@ std::vector<std::string> summary_lines(const Profile& profile) {
   if (!profile.filters.empty()) {
     lines.push_back(fmt::format("Showing {}{}: {}", format_weight(shown, unit_of(profile.metric())),
                                 heap ? "" : fmt::format(" ({})", text::percent(shown, stats.total)),
-                                fmt::join(profile.filters, ", ")));
+                                fmt::join(to_text(profile.filters), ", ")));
   }
   if (heap) {
     lines.push_back(fmt::format("Allocated {} in {}; {} live at the peak, {} at the end",

@@ -57,7 +57,7 @@ Json head_json(const Profile& profile) {
             {"duration_ns", profile.duration_ns},
             {"slice_ns", profile.slice_ns},
             {"trust", stats_json(profile.stats())},
-            {"filters", profile.filters},
+            {"filters", to_text(profile.filters)},
             {"warnings", to_text(profile.warnings)}};
   if (is_heap(profile.metric())) {
     head["heap"] = {{"alloc_bytes", profile.heap.alloc_bytes},

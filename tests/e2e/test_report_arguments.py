@@ -68,3 +68,26 @@ def test_a_title_is_shown_as_ps_shows_it_and_shared_only_as_far_as_it_names_a_ro
             row["name"] for row in json.loads(shared)[table]
         }
     assert "secret" not in shared
+
+
+@pytest.mark.parametrize("title", [f"postgres://bob:{SECRET}@db", f"worker[me:{SECRET}@db]", f"srv:--key=a/{SECRET}", SECRET])
+def test_a_title_without_a_space_is_not_taken_for_the_name(tree, title):
+    tree.profile(tree.build("tests/programs/report/title_then_fork.c"), title)
+    assert SECRET in tree.report().stdout
+    shared = tree.report("--format", "json").stdout
+    assert [process["name"] for process in json.loads(shared)["processes"]] == ["title_then_fork"] * 2
+    assert SECRET not in shared
+
+
+@pytest.mark.parametrize("extension", ["json", "html", "svg", "firefox.json", "profrtz", "pb.gz"])
+def test_a_pattern_that_matches_no_process_is_not_shared(server, extension):
+    options = ["--process", "retitled", "--process", "swordfish"]
+    assert b"swordfish" not in written(server, extension, *options)
+    assert b"swordfish" in written(server, extension, *options, "--with-arguments")
+
+
+def test_a_pattern_is_not_shared_by_a_warning_about_the_base(server, tree):
+    tree.profile(server.folder / "retitled")
+    options = [server.folder / "profrt-out", "--diff", "profrt-out", "--process", SECRET]
+    shared = written(tree, "json", *options)
+    assert b"in the base: no sample is left" in shared and SECRET.encode() not in shared

@@ -53,3 +53,13 @@ def test_the_heap_summary_gives_every_metric_of_what_was_selected(both):
 def test_modes_are_neither_merged_nor_compared(both):
     assert "cannot be merged" in both.report("wall", "heap", status=1).stderr
     assert "cannot compare" in both.report("wall", "--diff", "heap", status=1).stderr
+
+
+def test_saving_merges_on_the_metric_that_all_have(both):
+    both.profile(both.folder / "waits", env={"PROFRT": "cpu", "PROFRT_OUT": "cpu"})
+    expected = sum(both.folded(path, "--metric", "cpu").weight(lambda _: True) for path in ["cpu", "wall"])
+    for paths in (["cpu", "wall"], ["wall", "cpu"]):
+        assert "wall mode, so it is left out" in both.report(*paths, "-o", "merged.profrtz").stderr
+        assert both.folded("merged.profrtz").weight(lambda _: True) == pytest.approx(expected, rel=0.001)
+    refusal = both.report("cpu", "heap", "-o", "merged.profrtz", status=1).stderr
+    assert "cannot be merged" in refusal and "--metric" not in refusal

@@ -27,7 +27,9 @@ void SampleDecoder::read_thread(Fields fields) {
 
 std::uint32_t SampleDecoder::thread_of(std::uint32_t stream) {
   const auto found = streams_.find(stream);
-  return found != streams_.end() && found->second.thread != none ? found->second.thread : tables_.lost_thread();
+  if (found != streams_.end() && found->second.thread != none) return found->second.thread;
+  // The site of the allocations that found no room in the file belongs to no thread.
+  return stream == 0 ? tables_.no_thread() : tables_.lost_thread();
 }
 
 RawSample SampleDecoder::read_sample(Fields fields) {

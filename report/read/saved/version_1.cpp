@@ -112,8 +112,16 @@ class Decoder {
   const char* end_;
 };
 
-/// One kind decides whether the warning is shown. Version 1 has only its words to know it by.
+model::Filter typed_filter(const std::string& words) {
+  using enum model::Filter::Kind;
+  constexpr std::string_view option = "--process ";
+  if (words == "--bench") return {bench};
+  return words.starts_with(option) ? model::Filter{process, words.substr(option.size())} : model::Filter{other, words};
+}
+
+/// The kind can decide whether a warning is shown, or shared. Version 1 has only its words to know it by.
 model::Warning typed(const std::string& words) {
+  if (words.starts_with("--process '")) return {model::Warning::Kind::no_process_matches, {words}};
   static const RE2 stripped(R"((.+) (?:is|are) stripped, so some functions are shown as MODULE\+0xSTART\..*)");
   static const RE2 next_name("(.+?)(?:, |$)");
   std::string list;
@@ -155,10 +163,11 @@ void read_samples(Decoder& decode, model::Profile& profile) {
 model::Profile decode_version_1(std::string_view bytes) {
   model::Profile profile;
   model::SampleType& type = profile.sample_types.front();
+  std::vector<std::string> filters;
   std::vector<std::string> warnings;
   Decoder decode(bytes);
-  decode(type.metric, profile.started_unix_ns, profile.duration_ns, profile.slice_ns, type.stats, profile.filters,
-         warnings, profile.files, profile.modules, profile.functions, profile.frames, profile.stacks, profile.processes,
+  decode(type.metric, profile.started_unix_ns, profile.duration_ns, profile.slice_ns, type.stats, filters, warnings,
+         profile.files, profile.modules, profile.functions, profile.frames, profile.stacks, profile.processes,
          profile.threads, profile.regions);
   read_samples(decode, profile);
   decode(profile.heap_over_time);
@@ -166,6 +175,7 @@ model::Profile decode_version_1(std::string_view bytes) {
     decode(profile.language, profile.harness_results, profile.iteration_counts);
     for (model::SourceFile& file : profile.files) decode(file.modified_ns, file.checksums);
   }
+  for (const std::string& words : filters) profile.filters.push_back(typed_filter(words));
   for (const std::string& words : warnings) profile.warnings.push_back(typed(words));
   return profile;
 }

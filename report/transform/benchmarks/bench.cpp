@@ -104,9 +104,9 @@ class Regrouper {
 
 void keep_benchmarks(Profile& profile) {
   // A profile that was saved with --bench has no harness left in it.
-  if (std::ranges::count(profile.filters, "--bench") > 0) return;
+  if (std::ranges::count(profile.filters, model::Filter::Kind::bench, &model::Filter::kind) > 0) return;
   Regrouper(profile).run();
-  profile.filters.emplace_back("--bench");
+  profile.filters.push_back({model::Filter::Kind::bench});
 }
 
 void drop_benchmark_numbers(Profile& profile) {

@@ -81,7 +81,7 @@ TEST_CASE("an idle pool is left out, and a lone wait shown in full") {
   model::Profile profile = sketch(lines);
   transform::thin_idle_threads(profile);
   CHECK(folded(profile) == "main;work 100\npool;job 50\npool;wait 50\nreader;read 100\n");
-  CHECK(has(profile.filters.at(0), "7 idle pool threads"));
+  CHECK(has(to_text(profile.filters).at(0), "7 idle pool threads"));
 }
 
 TEST_CASE("threads that wait for a mutex, or that live briefly, are not idle") {
