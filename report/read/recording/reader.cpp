@@ -45,6 +45,13 @@ void read_process_record(Fields fields, Process& process) {
   process.chunk = fields.number_or_zero();
 }
 
+aliasing::Context common_context(Tables& tables, const std::set<aliasing::Context>& contexts) {
+  aliasing::Context common = contexts.empty() ? aliasing::Context() : *contexts.begin();
+  for (const auto [region, labels] : contexts)
+    common = {tables.common_region(common.region, region), tables.common_labels(common.labels, labels)};
+  return common;
+}
+
 void add_warnings(const RecordFile& file, bool has_lost_records, Recording& recording) {
   using model::Warning;
   const std::string path = recording.process.file.string();
@@ -115,9 +122,10 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
     on_sample(sample);
   };
   Weights weights(tables, emit);
-  aliasing::KernelTime kernel_time(recording.process.tick_ns, recording.stacks,
-                                   std::bind_front(&Tables::unplaced_stack, &tables),
-                                   [&](const Sample& sample) { weights.add({sample}); });
+  aliasing::KernelTime kernel_time(
+      recording.process.tick_ns, recording.stacks, std::bind_front(&Tables::unplaced_stack, &tables),
+      [&](const std::set<aliasing::Context>& contexts) { return common_context(tables, contexts); },
+      [&](const Sample& sample) { weights.add({sample}); });
   HeapDecoder heap(tables, samples, file.total(Total::heap_peak_number));
 
   const auto read = [&](const Record& record) {

@@ -117,9 +117,13 @@ void Tables::read_label(Fields fields) {
   for (std::uint32_t outer = parent; outer != none; outer = recording_.labels[outer].parent) {
     if (++size > model::Label::most) throw MalformedRecord();
   }
+  labels_.emplace(id, add_label(parent, key, value));
+}
+
+std::uint32_t Tables::add_label(std::uint32_t parent, const std::string& key, const std::string& value) {
   const auto [known, is_new] = labels_by_text_.try_emplace({parent, key, value}, recording_.labels.size());
   if (is_new) recording_.labels.push_back({parent, key, value});
-  labels_.emplace(id, known->second);
+  return known->second;
 }
 
 void Tables::read_iterations(Fields fields) {
@@ -226,6 +230,30 @@ std::uint32_t Tables::labels(std::uint32_t id) {
   const auto found = labels_.find(id);
   has_stand_ins_ |= found == labels_.end();
   return found != labels_.end() ? found->second : none;
+}
+
+std::uint32_t Tables::common_region(std::uint32_t a, std::uint32_t b) const {
+  // A parent has a lower index than its children.
+  while (a != b && a != none && b != none) {
+    std::uint32_t& inner = a > b ? a : b;
+    inner = recording_.regions[inner].parent;
+  }
+  return a == b ? a : none;
+}
+
+std::uint32_t Tables::common_labels(std::uint32_t a, std::uint32_t b) {
+  if (a == b) return a;
+  const auto pairs_of = [&](std::uint32_t set) {
+    std::map<std::string, std::string> pairs;
+    for (; set != none; set = recording_.labels[set].parent)
+      pairs.try_emplace(recording_.labels[set].key, recording_.labels[set].value);
+    return pairs;
+  };
+  std::vector<std::pair<std::string, std::string>> shared;
+  std::ranges::set_intersection(pairs_of(a), pairs_of(b), std::back_inserter(shared));
+  std::uint32_t set = none;
+  for (const auto& [key, value] : shared) set = add_label(set, key, value);
+  return set;
 }
 
 std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name, std::uint32_t number, bool is_inherited) {

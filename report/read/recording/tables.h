@@ -54,6 +54,10 @@ class Tables {
   [[nodiscard]] std::uint32_t region(std::uint32_t id);
   /// The same for a set of labels.
   [[nodiscard]] std::uint32_t labels(std::uint32_t id);
+  /// The innermost region that holds both. These two take and give indices.
+  [[nodiscard]] std::uint32_t common_region(std::uint32_t a, std::uint32_t b) const;
+  /// The set of the labels that both have.
+  [[nodiscard]] std::uint32_t common_labels(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name, std::uint32_t number = 0,
                                      bool is_inherited = false);
   [[nodiscard]] std::uint32_t no_thread() { return thread(0, "[no thread]"); }
@@ -86,6 +90,7 @@ class Tables {
     std::uint32_t function;
   };
 
+  [[nodiscard]] std::uint32_t add_label(std::uint32_t parent, const std::string& key, const std::string& value);
   [[nodiscard]] std::uint32_t add_frame(Frame frame);
   [[nodiscard]] std::uint32_t special_frame(FrameKind kind, const std::string& name);
 

@@ -93,6 +93,10 @@ class Run {
           stacks_.push_back({caller, stack_count});
           return static_cast<std::uint32_t>(stacks_.size() - 1);
         },
+        // Regions 2 and 3 are inside region 1.
+        [](const std::set<Context>& all) {
+          return all.size() == 1 ? *all.begin() : Context{all.empty() || all.contains(Context()) ? none : 1};
+        },
         [&](const Sample& sample) { reported_.push_back(sample); });
     const auto add = [&](const Sample& sample, std::uint64_t flags) {
       recorded_.push_back(sample);
@@ -267,6 +271,44 @@ TEST_CASE("a call that is too long to be seen returning does not give its time t
     for (const Stack stack : {first, second, third}) CHECK(run.reported(stack) < run.truth(stack) + margin);
     CHECK(run.reported(in_main) > 95);
   });
+}
+
+constexpr Work long_call_in_second{second, second_read, 0.9992, 0.0004};
+
+TEST_CASE("where ticks see several points of a loop with long calls, the result is as good as theirs") {
+  for (const std::uint64_t period_ms : {3, 5, 7}) {
+    CAPTURE(period_ms);
+    for_seeds(10, [&](Random& random) {
+      const Run run(random, loop(random, period_ms * ms,
+                                 {{reads_in_first, 0.33}, {long_call_in_second, 0.34}, {reads_in_third, 0.33}}));
+      for (const Stack stack : {first, second, third}) {
+        CAPTURE(stack);
+        CHECK(run.error(stack) <= std::max(margin, std::abs(run.recorded(stack) - run.truth(stack)) + 1));
+      }
+    });
+  }
+}
+
+TEST_CASE("a part of the loop that long calls leave empty is theirs or the caller's") {
+  for_seeds(20, [](Random& random) {
+    const Run run(random, loop(random, 2 * ms, {{reads_in_first, 0.5}, {long_call_in_second, 0.5}}), 3000 * ms);
+    REQUIRE(std::abs(run.recorded(first_read) - run.truth(first_read)) > 2 * margin);
+    CHECK(run.error(first_read) < margin);
+    CHECK(std::abs(run.reported(second) + run.unplaced - run.truth(second)) < margin);
+    if (run.recorded(second) > 50) CHECK(run.error(second) < margin);
+  });
+}
+
+TEST_CASE("time that stays with a common caller keeps the region that holds all of its samples") {
+  Random random(1);
+  const auto program = [](std::uint64_t ns) {
+    const std::uint64_t part = (ns + ms / 4) / (ms / 2) % 4;
+    if (part >= 2) return Work{second, second_read, 1, 0, 0, 3};
+    return part == 0 ? Work{first, first_read, 0.98, 0.01, 0, 2} : Work{third, third_read, 0.98, 0.01, 0, 3};
+  };
+  const Run run(random, program);
+  CHECK(std::abs(run.unplaced - 50) < margin);
+  CHECK(run.in_region(1) == doctest::Approx(run.unplaced));
 }
 
 TEST_CASE("work before and after such a loop keeps its stacks") {

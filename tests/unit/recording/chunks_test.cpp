@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "report/read/load.h"
+#include "report/read/recording/tables.h"
 #include "report/transform/select.h"
 #include "tests/unit/recording/files.h"
 
@@ -76,6 +77,43 @@ TEST_CASE("time before the runtime started is the program's loading, and no loss
   const model::ProfileStats stats = load({sketch}).stats();
   CHECK(stats.unsampled == 1 * ms);
   CHECK(stats.sampled() == 10 * ms);
+}
+
+TEST_CASE("a chunk that only repeats live blocks is a profile") {
+  const Sketch later = chunk(1).add_heap_site({1U, 1U, 0U, 5U, 0U}, {0, 0, 0, 60, 60, 0});
+  CHECK(load({later}, Metric::live_bytes).heap.live_bytes == 60);
+}
+
+TEST_CASE("a run that is all loading is a profile, if that took long") {
+  const auto load_run = [](std::uint64_t ns) {
+    const Scratch scratch;
+    const std::filesystem::path file = scratch.write(chunk(0, ns).set(Total::cpu_ns, ns).bytes());
+    return reading::load(reading::find_inputs({&file, 1}), {});
+  };
+  CHECK(load_run(200 * ms).stats().loading == 200 * ms);
+  CHECK_THROWS_WITH(load_run(2 * ms), doctest::Contains("too short"));
+}
+
+TEST_CASE("the site of allocations that found no room is no damage, though it has no thread") {
+  const Sketch full = chunk(0).add_heap_site({0U, 0U, 0U, 5U, 0U}, {1, 100, 1, 0, 0, 0});
+  CHECK(read_all(full).recording.warnings.empty());
+  const Sketch damaged = chunk(0).add_heap_site({0U, 9U, 0U, 5U, 0U}, {1, 100, 1, 0, 0, 0});
+  CHECK(read_all(damaged).recording.warnings.size() == 1);
+}
+
+TEST_CASE("what two contexts share is their common region and labels") {
+  reading::Recording recording;
+  recording.regions = {{model::none, "all"}, {0, "one"}, {0, "two"}, {2, "inner"}, {model::none, "other"}};
+  recording.labels = {{model::none, "step", "a"}, {0, "tenant", "x"}, {model::none, "step", "b"}, {2, "tenant", "x"}};
+  reading::Tables tables(recording);
+  CHECK(tables.common_region(1, 3) == 0);
+  CHECK(tables.common_region(3, 2) == 2);
+  CHECK(tables.common_region(3, 4) == model::none);
+  CHECK(tables.common_labels(0, 2) == model::none);
+  const std::uint32_t set = tables.common_labels(1, 3);
+  const model::Label& shared = recording.labels.at(set);
+  CHECK(shared.key + '=' + shared.value == "tenant=x");
+  CHECK(shared.parent == model::none);
 }
 
 TEST_CASE("a region, a label or a function that comes under several ids is one") {

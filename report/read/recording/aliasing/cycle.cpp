@@ -28,6 +28,8 @@ constexpr std::uint64_t ticks_in_block = 4;
 /// The distance between the mean phase of a class and that of the rest, as points in the unit circle. It is over 1 if
 /// the class has a part of the loop to itself.
 constexpr double smallest_contrast = 0.4;
+/// The length of the mean phase of samples that leave a fifth of the circle empty.
+constexpr double smallest_imbalance = 0.23;
 
 /// A random choice, which keeps the rare system calls from being drowned by user code.
 Samples choose_samples(Window window) {
@@ -47,7 +49,7 @@ Samples choose_samples(Window window) {
 /// Those groups and contexts that split the samples most evenly.
 std::vector<Class> choose_classes(const Samples& samples, const StackGroups& groups) {
   std::map<Group, Class> by_group;
-  std::map<std::uint64_t, Class> by_context;
+  std::map<Context, Class> by_context;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     for (Group group = groups.of(*samples[i]); group != none; group = groups.parent(group))
       by_group[group].push_back(i);
@@ -67,35 +69,39 @@ std::vector<Class> choose_classes(const Samples& samples, const StackGroups& gro
   return classes;
 }
 
-/// Where the class has nothing to do with the phase, each block's sum points in a random direction, and the result
-/// exceeds z with a probability of about exp(-z) at most. It is 0 for a contrast too weak to matter.
-double rayleigh(const Class& members, std::span<const Vector> phases, std::span<const std::uint64_t> blocks) {
-  const auto size = static_cast<double>(members.size());
-  const double share = size / static_cast<double>(phases.size());
+/// Where the terms have nothing to do with the phase, each block's sum points in a random direction, and the result
+/// exceeds z with a probability of about exp(-z) at most. It is 0 if the whole sum is too short to matter.
+template <typename Term>
+double rayleigh(std::span<const std::uint64_t> blocks, double shortest_sum, Term term) {
   Vector sum;
   Vector block_sum;
   double variance = 0;
-  auto next = members.begin();
-  for (std::size_t i = 0; i < phases.size(); ++i) {
-    const bool is_member = next != members.end() && *next == i;
-    if (is_member) ++next;
-    block_sum += (is_member ? 1 - share : -share) * phases[i];
-    if (i + 1 < phases.size() && blocks[i + 1] == blocks[i]) continue;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    block_sum += term(i);
+    if (i + 1 < blocks.size() && blocks[i + 1] == blocks[i]) continue;
     sum += block_sum;
     variance += std::norm(block_sum);
     block_sum = 0;
   }
-  return std::abs(sum) >= smallest_contrast * size * (1 - share) ? std::norm(sum) / variance : 0;
+  return std::abs(sum) >= shortest_sum ? std::norm(sum) / variance : 0;
+}
+
+double score_class(const Class& members, std::span<const Vector> phases, std::span<const std::uint64_t> blocks) {
+  const auto size = static_cast<double>(members.size());
+  const double share = size / static_cast<double>(phases.size());
+  auto next = members.begin();
+  return rayleigh(blocks, smallest_contrast * size * (1 - share), [&](std::size_t i) {
+    const bool is_member = next != members.end() && *next == i;
+    if (is_member) ++next;
+    return (is_member ? 1 - share : -share) * phases[i];
+  });
 }
 
 bool is_harmonic(Cycle faster, Cycle of) { return faster.turns * of.ticks % (faster.ticks * of.turns) == 0; }
 
-}  // namespace
-
-std::optional<Cycle> find_cycle(Window window, const StackGroups& groups, std::uint64_t tick_ns) {
-  const Samples samples = choose_samples(window);
-  const std::vector<Class> classes = choose_classes(samples, groups);
-  if (classes.empty()) return std::nullopt;
+/// `score_of` gives the highest result of so many `tests`, for the samples' phases in a cycle and their blocks.
+template <typename ScoreOf>
+std::optional<Cycle> best_cycle(const Samples& samples, std::uint64_t tick_ns, std::size_t tests, ScoreOf score_of) {
   std::vector<std::uint64_t> blocks;
   blocks.reserve(samples.size());
   for (const Observation* sample : samples) blocks.push_back(sample->time_ns / (ticks_in_block * tick_ns));
@@ -109,12 +115,10 @@ std::optional<Cycle> find_cycle(Window window, const StackGroups& groups, std::u
       std::ranges::transform(samples, phases.begin(), [&](const Observation* sample) {
         return std::polar(1.0, 2 * std::numbers::pi * cycle.phase(sample->time_ns, tick_ns));
       });
-      double score = 0;
-      for (const Class& members : classes) score = std::max(score, rayleigh(members, phases, blocks));
-      scores.emplace_back(cycle, score);
+      scores.emplace_back(cycle, score_of(phases, blocks));
     }
   }
-  const double threshold = std::log(static_cast<double>(scores.size() * classes.size()) / false_alarm_rate);
+  const double threshold = std::log(static_cast<double>(scores.size() * tests) / false_alarm_rate);
   std::erase_if(scores, [&](const Score& score) { return score.second < threshold; });
   if (scores.empty()) return std::nullopt;
 
@@ -124,6 +128,59 @@ std::optional<Cycle> find_cycle(Window window, const StackGroups& groups, std::u
     if (is_harmonic(found, cycle)) found = cycle;
   }
   return found;
+}
+
+}  // namespace
+
+std::optional<Cycle> find_cycle(Window window, const StackGroups& groups, std::uint64_t tick_ns) {
+  const Samples samples = choose_samples(window);
+  const std::vector<Class> classes = choose_classes(samples, groups);
+  if (classes.empty()) return std::nullopt;
+  return best_cycle(samples, tick_ns, classes.size(), [&](const auto& phases, const auto& blocks) {
+    double score = 0;
+    for (const Class& members : classes) score = std::max(score, score_class(members, phases, blocks));
+    return score;
+  });
+}
+
+std::optional<Cycle> find_cycle_with_gap(Window window, std::uint64_t tick_ns) {
+  const Samples samples = choose_samples(window);
+  if (samples.size() < smallest_class) return std::nullopt;
+  const double shortest_sum = smallest_imbalance * static_cast<double>(samples.size());
+  return best_cycle(samples, tick_ns, 1, [&](const auto& phases, const auto& blocks) {
+    return rayleigh(blocks, shortest_sum, [&](std::size_t i) { return phases[i]; });
+  });
+}
+
+double running_share(Window window, Cycle cycle, std::uint64_t tick_ns) {
+  constexpr std::size_t enough_spans = 8;
+  struct Reading {
+    double time_ns;
+    double cpu_ns;
+  };
+  // Only a tick in the kernel brings the sum of the weights up to date.
+  std::vector<Reading> readings;
+  double cpu_ns = 0;
+  for (const Observation& each : window) {
+    cpu_ns += static_cast<double>(each.weight);
+    if (each.evidence == Evidence::kernel_tick) readings.push_back({static_cast<double>(each.time_ns), cpu_ns});
+  }
+  const auto length_ns = static_cast<double>(cycle.ticks * tick_ns);
+  const double slack_ns = static_cast<double>(tick_ns) / 2;
+  std::vector<double> shares;
+  for (std::size_t from = 0, to = 0; from < readings.size(); ++from) {
+    const auto span_ns = [&] { return readings[to].time_ns - readings[from].time_ns; };
+    for (to = std::max(to, from); to < readings.size() && span_ns() < length_ns - slack_ns;) ++to;
+    if (to < readings.size() && span_ns() < length_ns + slack_ns)
+      shares.push_back((readings[to].cpu_ns - readings[from].cpu_ns) / span_ns());
+  }
+  double share = cpu_ns / std::max(static_cast<double>(window.back().time_ns - window.front().time_ns), 1.0);
+  if (shares.size() >= enough_spans) {
+    const auto middle = shares.begin() + std::ssize(shares) / 2;
+    std::ranges::nth_element(shares, middle);
+    share = std::max(share, *middle);
+  }
+  return std::min(share, 1.0);
 }
 
 }  // namespace profrt::reading::aliasing

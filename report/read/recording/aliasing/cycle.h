@@ -32,4 +32,12 @@ inline constexpr double false_alarm_rate = 1e-4;
 /// ties that to the tick in any program.
 [[nodiscard]] std::optional<Cycle> find_cycle(Window window, const StackGroups& groups, std::uint64_t tick_ns);
 
+/// The same test of whether off-tick samples keep to a part of a cycle, whatever their stacks. A part that is spent in
+/// long calls has next to none. So has one in which the thread does not run: `running_share` tells the two apart.
+[[nodiscard]] std::optional<Cycle> find_cycle_with_gap(Window window, std::uint64_t tick_ns);
+
+/// The least part of a turn for which the thread runs, to go by its CPU time. Where it can, it leaves out the turns in
+/// which the thread had to wait for a processor.
+[[nodiscard]] double running_share(Window window, Cycle cycle, std::uint64_t tick_ns);
+
 }  // namespace profrt::reading::aliasing

@@ -95,8 +95,10 @@ void KernelTime::judge(std::uint32_t thread, Window window, unsigned cuts_left) 
   std::vector<Share> shares;
   if (const std::optional<Cycle> cycle = find_cycle(window, groups, tick_ns_)) {
     shares = place_by_phase(window, groups, *cycle, tick_ns_);
-  } else if (!trusts_ticks) {
-    shares = place_with_common_caller(window, groups);
+  } else {
+    if (const std::optional<Cycle> with_gap = find_cycle_with_gap(window, tick_ns_))
+      shares = place_around_gap(window, groups, *with_gap, tick_ns_);
+    if (shares.empty() && !trusts_ticks) shares = place_with_common_caller(window, groups);
   }
   if (shares.empty()) return pass_on(thread, window, trusts_ticks);
   deal_out(thread, window, shares);
@@ -136,10 +138,12 @@ void KernelTime::deal_out(std::uint32_t thread, Window window, const std::vector
   constexpr std::uint64_t most_pieces = 8;
   double all = 0;
   std::vector<std::uint32_t> stacks;
+  std::vector<Context> contexts;
   for (const Share& share : shares) {
     all += share.weight;
-    const bool is_placed = share.next_frames.empty() && share.stack != none;
+    const bool is_placed = share.next_frames.empty() && share.stack != none && !share.is_unseen;
     stacks.push_back(is_placed ? share.stack : unplaced_stack_(share.stack, share.next_frames));
+    contexts.push_back(common_context_(share.contexts));
   }
   std::vector<double> owed(shares.size());
   for (const Observation& each : window) {
@@ -151,7 +155,7 @@ void KernelTime::deal_out(std::uint32_t thread, Window window, const std::vector
       for (std::size_t i = 0; i < shares.size(); ++i) owed[i] += static_cast<double>(weight) * shares[i].weight / all;
       const auto next = static_cast<std::size_t>(std::ranges::max_element(owed) - owed.begin());
       owed[next] -= static_cast<double>(weight);
-      emit(thread, {each.time_ns, weight, stacks[next], shares[next].region, shares[next].labels});
+      emit(thread, {each.time_ns, weight, stacks[next], contexts[next].region, contexts[next].labels});
       moved_ns_ += weight;
     }
   }

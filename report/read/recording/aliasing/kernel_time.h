@@ -22,10 +22,17 @@ class KernelTime {
   using Sink = std::function<void(const Sample&)>;
   /// Gives the stack for time that lies somewhere under `caller`, by way of one of `next_frames`.
   using UnplacedStack = std::function<std::uint32_t(std::uint32_t caller, const std::set<std::uint32_t>& next_frames)>;
+  /// Gives what all of some contexts share.
+  using CommonContext = std::function<Context(const std::set<Context>&)>;
 
   /// `stacks` may grow meanwhile.
-  KernelTime(std::uint64_t tick_ns, const std::vector<model::Stack>& stacks, UnplacedStack unplaced_stack, Sink sink)
-      : tick_ns_(tick_ns), stacks_(stacks), unplaced_stack_(std::move(unplaced_stack)), sink_(std::move(sink)) {}
+  KernelTime(std::uint64_t tick_ns, const std::vector<model::Stack>& stacks, UnplacedStack unplaced_stack,
+             CommonContext common_context, Sink sink)
+      : tick_ns_(tick_ns),
+        stacks_(stacks),
+        unplaced_stack_(std::move(unplaced_stack)),
+        common_context_(std::move(common_context)),
+        sink_(std::move(sink)) {}
 
   /// Takes every sample, with its SampleFlags.
   void add(const Sample& sample, std::uint64_t flags);
@@ -50,6 +57,7 @@ class KernelTime {
   std::uint64_t tick_ns_;
   const std::vector<model::Stack>& stacks_;
   UnplacedStack unplaced_stack_;
+  CommonContext common_context_;
   Sink sink_;
   std::map<std::uint32_t, Held> threads_;
   std::size_t held_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <span>
 
@@ -19,6 +20,14 @@ enum class Evidence : std::uint8_t {
   kernel_missed  ///< Kernel time that no tick landed in. It has no stack.
 };
 
+/// The region and the set of labels that a sample has.
+struct Context {
+  std::uint32_t region = none;
+  std::uint32_t labels = none;
+
+  friend auto operator<=>(const Context&, const Context&) = default;
+};
+
 /// A sample of one thread, kept small.
 struct Observation {
   std::uint64_t time_ns = 0;
@@ -36,7 +45,7 @@ struct Observation {
   [[nodiscard]] bool is_kernel_time() const {
     return evidence == Evidence::kernel_tick || evidence == Evidence::kernel_missed;
   }
-  [[nodiscard]] std::uint64_t context() const { return std::uint64_t{region} << 32 | labels; }
+  [[nodiscard]] Context context() const { return {region, labels}; }
 };
 
 /// Successive observations of one thread.
