@@ -70,7 +70,9 @@ def test_a_title_is_shown_as_ps_shows_it_and_shared_only_as_far_as_it_names_a_ro
     assert "secret" not in shared
 
 
-@pytest.mark.parametrize("title", [f"postgres://bob:{SECRET}@db", f"worker[me:{SECRET}@db]", f"srv:--key=a/{SECRET}", SECRET])
+@pytest.mark.parametrize(
+    "title", [f"postgres://bob:{SECRET}@db", f"worker[me:{SECRET}@db]", f"srv:--key=a/{SECRET}", SECRET]
+)
 def test_a_title_without_a_space_is_not_taken_for_the_name(tree, title):
     tree.profile(tree.build("tests/programs/report/title_then_fork.c"), title)
     assert SECRET in tree.report().stdout

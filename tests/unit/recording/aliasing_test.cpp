@@ -273,6 +273,14 @@ TEST_CASE("a call that is too long to be seen returning does not give its time t
   });
 }
 
+TEST_CASE("a loop so brief that all its calls have few returns does not lose one function to the other") {
+  for_seeds(20, [](Random& random) {
+    const Run run(random, loop(random, 2 * ms, {{reads_in_first, 0.5}, {reads_in_second, 0.5}}), 350 * ms);
+    if (run.moved == 0) return;
+    for (const Stack stack : {first, second}) CHECK(run.reported(stack) < run.truth(stack) + 2 * margin);
+  });
+}
+
 constexpr Work long_call_in_second{second, second_read, 0.9992, 0.0004};
 
 TEST_CASE("where ticks see several points of a loop with long calls, the result is as good as theirs") {

@@ -186,8 +186,12 @@ class Placement {
       ticks_[groups.of(each)] += weight;
       if (each.is_after_call) in_calls_ns[groups.of(each)] += static_cast<double>(std::min(each.weight, tick_ns));
     }
+    // In a short window all calls have few returns, and none is left out for that.
+    const auto all_returns =
+        static_cast<double>(std::ranges::count(window, Evidence::system_call, &Observation::evidence));
+    const double few = std::min(enough_returns, std::max(all_returns / 8, 1.0));
     for (Group group = 0; group < groups.size(); ++group)
-      is_long_[group] = returns[group] < enough_returns && in_calls_ns[group] > tolerance * kernel_ns_;
+      is_long_[group] = returns[group] < few && in_calls_ns[group] > tolerance * kernel_ns_;
     for (const Observation& each : window) {
       if (!each.is_off_tick()) continue;
       const Group group = groups.of(each);
