@@ -42,7 +42,10 @@ profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} base/
 # once for a process, a thread or a module, or finds its code out of the caches anyway.
 profrt_sources_in(cold engines/cpu engines/wall interpose libc modules process recording sandbox signals threads)
 list(REMOVE_ITEM cold modules/module_table.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
-list(APPEND cold engines/heap/heap_level.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp)
+# These find the rule for an address, which is then cached.
+profrt_sources_in(rule_finders unwind/${profrt_cpu})
+list(APPEND cold ${rule_finders} unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
+     engines/heap/heap_level.cpp stack/generated_code.cpp)
 set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Os)
 
 # Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.

@@ -1,5 +1,5 @@
 // The loader can hand the host libc's own functions, past our hooks. Its entry points go by their caller's address, so
-// their hooks in dynamic_only.c and preload_only.c only ask here where to go on, and jump there.
+// their hooks in dynamic_only.c only ask here where to go on, and jump there.
 
 #include <dlfcn.h>
 
@@ -48,16 +48,14 @@ using namespace profrt::process;
 #pragma GCC visibility push(default)
 extern "C" {
 
-void profrt_on_bypass() {
-  const int saved = errno;
-  leave_fatal_signals();
-  errno = saved;
-}
-
 /// Returns the next dlvsym if `has_version`, or else the next dlsym.
 void* profrt_route_lookup(void* handle, const char* name, int has_version, const void* caller) {
   // Our hooks have no version, and come first in the default order.
-  if ((has_version != 0 || handle != RTLD_DEFAULT) && is_hazard(name) && !is_in_sanitizer(caller)) profrt_on_bypass();
+  if ((has_version != 0 || handle != RTLD_DEFAULT) && is_hazard(name) && !is_in_sanitizer(caller)) {
+    const int saved = errno;
+    leave_fatal_signals();
+    errno = saved;
+  }
   static constinit libc::NextFunction<void*(void*, const char*)> next[2];
   const auto look_up = next[has_version].get(has_version != 0 ? "dlvsym" : "dlsym", nullptr, nullptr);
   return reinterpret_cast<void*>(look_up != nullptr ? look_up : look_up_without_libdl);

@@ -53,12 +53,10 @@ foreach(keyword nopack-relative-relocs nomark-plt)
   endif()
 endforeach()
 
-profrt_runtime_objects(profrt_preload_hooks interpose/preload_only.c)
-
 function(profrt_preload name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ANCHORS;ARCHIVES")
   list(TRANSFORM arg_ANCHORS REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
-  add_library(${name} MODULE ${arg_ANCHORS} $<TARGET_OBJECTS:profrt_preload_hooks>)
+  add_library(${name} MODULE ${arg_ANCHORS})
   target_link_libraries(${name} PRIVATE ${arg_ARCHIVES})
   target_link_options(${name} PRIVATE -fno-sanitize=all "LINKER:-z,now" "LINKER:-z,nodelete" "LINKER:-Bsymbolic"
                       ${profrt_old_glibc_options})

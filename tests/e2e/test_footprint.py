@@ -50,7 +50,7 @@ def symbols(tree, library, kinds):
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
     exported = symbols(tree, library, "[^Uwv]")
-    hooks = HOOKS | DYNAMIC_HOOKS | {"dlopen"} if "preload" in library else HOOKS
+    hooks = HOOKS | DYNAMIC_HOOKS if "preload" in library else HOOKS
     assert {name for name in exported if not name.startswith("profrt_")} == hooks
     declared = set(re.findall(r"\b(profrt_\w+)\(", (tree.prefix / "include/profrt.h").read_text()))
     assert exported - hooks - declared == {
@@ -58,7 +58,6 @@ def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
         "profrt_on_fork",
         "profrt_on_system",
         "profrt_on_sigaction",
-        "profrt_on_bypass",
         "profrt_route_lookup",
         "profrt_is_on_alternate_stack",
         "profrt_substitute_notification",

@@ -46,8 +46,7 @@ def bypasses(module_tree):
 @pytest.mark.parametrize("clock", CLOCKS)
 @pytest.mark.parametrize(
     ("way", "how"),
-    [(way, how) for way in ("linked", "preloaded") for how in ("dlsym", "dlvsym", "next", "__sigaction")]
-    + [("preloaded", "deepbind")],
+    [(way, how) for way in ("linked", "preloaded") for how in ("dlsym", "dlvsym", "next", "__sigaction")],
 )
 def test_a_program_that_resets_its_handlers_with_libcs_own_function_lives(tree, bypasses, way, how, clock):
     variables = {"PROFRT_HZ": 10_000, "PROFRT_CLOCK": clock, **QUIET}

@@ -1,5 +1,5 @@
 // bypasses HOW: resets every signal by a way round the hooks, while one thread works and others sleep.
-//   HOW  dlsym, dlvsym, next, __sigaction or deepbind; look-only, which resets nothing; or lookups, which only checks
+//   HOW  dlsym, dlvsym, next or __sigaction; look-only, which resets nothing; or lookups, which only checks
 //   what the loader finds
 // With -DPLUGIN it is libbypasses.so, which must be on the program's run path.
 
@@ -11,9 +11,7 @@
 
 #ifdef PLUGIN
 
-void reset_all(void) {
-  for (int number = 1; number < SIGSYS; number++) signal(number, SIG_DFL);
-}
+void in_plugin(void) {}
 
 void* find_next(const char* name) {
   void* volatile found = dlsym(RTLD_NEXT, name);
@@ -48,7 +46,6 @@ static void* open_plugin(int flags) {
 }
 
 static void reset(const char* how) {
-  if (strcmp(how, "deepbind") == 0) return ((void (*)(void))dlsym(open_plugin(RTLD_DEEPBIND), "reset_all"))();
   void* const libc = dlopen("libc.so.6", RTLD_NOW);
   int (*change)(int, const struct sigaction*, struct sigaction*) = __sigaction;
   if (strcmp(how, "look-only") == 0) return CHECK(dlsym(libc, "signal") != NULL);
@@ -60,7 +57,7 @@ static void reset(const char* how) {
 
 static void check_lookups(void) {
   void* (*const find_next)(const char*) = dlsym(open_plugin(RTLD_GLOBAL), "find_next");
-  CHECK(dlsym(RTLD_NEXT, "reset_all") != NULL && find_next("reset_all") == NULL && dlerror() != NULL);
+  CHECK(dlsym(RTLD_NEXT, "in_plugin") != NULL && find_next("in_plugin") == NULL && dlerror() != NULL);
   // None of this is a way round the hooks, so a SIGURG still has no handler to interrupt a call.
   CHECK(dlsym(RTLD_DEFAULT, "sigaction") != NULL && dlerror() == NULL);
   timer_t timer;
