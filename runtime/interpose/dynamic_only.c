@@ -3,6 +3,9 @@
 // They are an object of their own, which libprofrt.a leaves out: in a static program they would keep the linker from
 // taking libc's. It has only weak symbols, so it can be linked twice.
 
+// A distribution's flags would have the headers rename each aio function to its twin.
+#undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
 #define _GNU_SOURCE
 #include "runtime/process/notifications.h"
 

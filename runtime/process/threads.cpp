@@ -237,7 +237,8 @@ Thread* bind_this_thread(Recording& recording, os::SignalSet& mask, stack_t* res
     Entry& entry = *this_thread.entry;
     // The holder is a start or a visitor. A handler need not wait for them, since the next signal will try again.
     const os::TryLock lock(entry.is_locked, is_in_handler ? 0 : timeout_ns);
-    if (!lock || (thread = attach(recording, entry, true)) == nullptr) return nullptr;
+    if (lock) thread = attach(recording, entry, true);
+    if (thread == nullptr) return nullptr;
   }
   if (this_thread.thread == nullptr) {
     // One whose end goes unnoticed is dropped by the next start.

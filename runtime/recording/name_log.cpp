@@ -54,7 +54,7 @@ std::optional<std::uint32_t> NameLog::log_chain(RecordKind kind, const context::
   const auto address = reinterpret_cast<std::uintptr_t>(&node + 1);
   const bool crosses_page = address / os::page_size() != (address + size) / os::page_size();
   if (size > buffer.size() || (crosses_page && !os::is_readable(address, size))) return false;
-  std::string_view text(buffer.data(), std::copy_n(node.text().data(), size, buffer.data()));
+  std::string_view text(buffer.data(), std::copy_n(reinterpret_cast<const char*>(address), size, buffer.data()));
   const std::uint64_t hash = context::hash_of(parent_hash, text);
   const std::uint32_t parent = parent_hash != 0 ? ids_.find(key_of(kind, parent_hash)) : 0;
   if (hash != node.hash || (parent == 0 && parent_hash != 0)) return false;

@@ -41,7 +41,8 @@ Registry::Segment* Registry::map_segment(std::size_t number) noexcept {
 Entry* Registry::add(bool may_grow) noexcept {
   for (std::size_t number = 0; number < segment_count; ++number) {
     Segment* part = segment(number);
-    if (part == nullptr && (!may_grow || (part = map_segment(number)) == nullptr)) return nullptr;
+    if (part == nullptr && may_grow) part = map_segment(number);
+    if (part == nullptr) return nullptr;
     for (std::size_t word = 0; word < part->taken.size(); ++word) {
       for (std::uint64_t taken = part->taken[word].load(std::memory_order_relaxed); ~taken != 0;) {
         if (!part->taken[word].compare_exchange_weak(taken, taken | (taken + 1), std::memory_order_acquire)) continue;
