@@ -9,7 +9,7 @@ from matrix import long
 from support import OWN_NAMES, need
 
 QUIET = {"PROFRT_QUIET": 1}
-FAST = {"PROFRT_HZ": 20_000, **QUIET}
+FAST = {"PROFRT_HZ": 5000, **QUIET}
 
 
 def with_heap_hooks(tree, stem):
@@ -31,7 +31,7 @@ def test_rounds_of_start_and_stop_leave_nothing_behind(tree, rounds):
 
 @pytest.mark.parametrize(("modes", "seconds"), [long("cpu", 4), ("cpu", 1), ("cpu,heap", 1)])
 def test_a_run_that_is_far_too_long_for_its_cap_stays_whole(tree, modes, seconds):
-    env = {"PROFRT": modes, "PROFRT_MAX_MB": 1, "PROFRT_HEAP_BYTES": 1, **FAST}
+    env = {"PROFRT": modes, "PROFRT_MAX_MB": 1, "PROFRT_HEAP_BYTES": 1, "PROFRT_HZ": 10_000, **QUIET}
     result = tree.run(with_heap_hooks(tree, "phases"), seconds, env=env)
     assert result.stderr.count("\n") == 1 and "PROFRT_MAX_MB" in result.stderr
     truth = {name: float(time) for name, time in map(str.split, result.stdout.splitlines())}
