@@ -44,8 +44,8 @@ profrt_sources_in(cold engines/cpu engines/wall interpose libc modules process r
 list(REMOVE_ITEM cold modules/module_table.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
 # These find the rule for an address, which is then cached.
 profrt_sources_in(rule_finders unwind/${profrt_cpu})
-list(APPEND cold ${rule_finders} unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
-     engines/heap/heap_level.cpp stack/generated_code.cpp)
+list(APPEND cold ${rule_finders} unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
+     engines/heap/heap_level.cpp stack/generated_code.cpp lean/landmarks.cpp lean/names.cpp)
 set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Os)
 
 # Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 import pytest
-from support import ROOT
+from support import ROOT, need
 
 PROGRAMS = ROOT / "tests/programs/embed"
 
@@ -106,6 +106,12 @@ def test_threads_that_blocked_every_signal_before_the_start_are_sampled_and_neve
         {"second"},
         {"child"},
     ]
+
+
+def test_a_sample_that_comes_while_its_clock_is_being_set_up_is_not_taken_for_the_programs(tree, programs):
+    # Stopping the starter at each ioctl gives the other threads time to be sampled in between.
+    slowed = [need("strace"), "-o", "trace", "-e", "trace=ioctl", "-e", "inject=ioctl:delay_exit=300"]
+    tree.run(*slowed, *programs["linked"], "restarts_beside_busy_threads", env={"PROFRT_HZ": 10_000})
 
 
 def test_each_of_many_recordings_has_its_own_file(tree, programs):

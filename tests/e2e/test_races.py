@@ -8,7 +8,7 @@ from support import ROOT, need
 
 UNIT = ROOT / "tests/unit/runtime"
 # They need the runtime's hooks, or replace what the sanitizer must see.
-LEFT_OUT = re.compile(r"entry\.S|memory_functions|/(api|engines|interpose|link|process|signals)/")
+LEFT_OUT = re.compile(r"entry\.S|memory_functions|/(api|engines|interpose|link|process)/")
 
 
 @pytest.mark.slow

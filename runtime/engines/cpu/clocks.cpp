@@ -36,6 +36,17 @@ bool is_perf_event(long descriptor) noexcept {
   return os::syscall(SYS_ioctl, descriptor, PERF_EVENT_IOC_ID, &id) == 0;
 }
 
+/// While these differ, a descriptor of ours may be open.
+constinit std::atomic<std::uint64_t> setups_begun{0};
+constinit std::atomic<std::uint64_t> setups_ended{0};
+
+struct Setup {
+  Setup() noexcept { ++setups_begun; }
+  ~Setup() { ++setups_ended; }
+  Setup(const Setup&) = delete;
+  Setup& operator=(const Setup&) = delete;
+};
+
 /// Real-time signals pile up while they are blocked, so a clock that sends one stops after so many.
 constexpr long most_queued_signals = 256;
 
@@ -56,6 +67,7 @@ bool PerfClock::Event::start(std::uint32_t tid, int signal, std::uint64_t period
   // Under a filter that forbids these, the descriptor would stay open.
   if (!os::may_call(SYS_ioctl, 0, PERF_EVENT_IOC_ID) || !os::may_call(SYS_close)) return false;
   const bool is_queued = signal == signals::queued_signal;
+  const Setup setup;
   const long opened = open_task_clock(tid, period_ns);
   if (opened < 0 || !is_perf_event(opened)) return false;
   descriptor = static_cast<int>(opened);
@@ -74,11 +86,13 @@ bool PerfClock::Event::start(std::uint32_t tid, int signal, std::uint64_t period
 
 bool PerfClock::may_have_sent(int signal, const siginfo_t& info) noexcept {
   if (!has_perfs_code(info)) return false;
-  // The host's own descriptor is still open, and says so. Ours is closed, or another thread is just setting it up.
-  f_owner_ex owner{};
-  return os::syscall(SYS_fcntl, info.si_fd, F_GETSIG) != signal ||
-         (is_perf_event(info.si_fd) && os::syscall(SYS_fcntl, info.si_fd, F_GETOWN_EX, &owner) == 0 &&
-          static_cast<std::uint32_t>(owner.pid) != os::thread_id());
+  // The host's own descriptor is still open, and says so. Ours is closed, unless a start is setting one up, perhaps for
+  // this very thread, and it may close that at any moment.
+  const auto has_that_signal = [&] { return os::syscall(SYS_fcntl, info.si_fd, F_GETSIG) == signal; };
+  const std::uint64_t ended = setups_ended.load();
+  if (!has_that_signal()) return true;
+  return setups_begun.load() != ended &&
+         (is_perf_event(info.si_fd) || !has_that_signal() || setups_ended.load() != ended);
 }
 
 void PerfClock::Event::stop() noexcept {

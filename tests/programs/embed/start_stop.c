@@ -89,6 +89,26 @@ static void threads_that_block_signals(void) {
   CHECK(pthread_sigmask(SIG_SETMASK, NULL, &seen) == 0 && sigismember(&seen, SIGVTALRM));
 }
 
+static volatile int is_done;
+
+static void* spin_until_done(void* argument) {
+  while (!is_done) STAY();
+  return argument;
+}
+
+/* A thread's first sample can come while the starter is still setting its clock up. */
+static void restarts_beside_busy_threads(void) {
+  pthread_t threads[2];
+  for (int index = 0; index < 2; ++index) CHECK(pthread_create(&threads[index], NULL, spin_until_done, NULL) == 0);
+  record("first", hot_first);
+  for (int round = 0; round < 30; ++round) {
+    CHECK(profrt_start("cpu", "second") == 0);
+    profrt_stop();
+  }
+  is_done = 1;
+  for (int index = 0; index < 2; ++index) pthread_join(threads[index], NULL);
+}
+
 static void in_child(void (*work)(void)) {
   const pid_t child = fork();
   if (child == 0) {
@@ -140,6 +160,7 @@ int run(const char* name) {
                                               {"often", often},
                                               {"old_threads", old_threads},
                                               {"threads_that_block_signals", threads_that_block_signals},
+                                              {"restarts_beside_busy_threads", restarts_beside_busy_threads},
                                               {"forking", forking},
                                               {"already_recording", already_recording},
                                               {"refusals", refusals},
