@@ -229,8 +229,8 @@ class PprofWriter {
       mapping.add_uint64(MappingField::file_offset, source.file_offset);
       mapping.add_int64(MappingField::build_id, string_id(source.build_id));
     }
-    using enum MappingField;
-    for (const MappingField field : {has_functions, has_filenames, has_lines, has_inline_frames}) {
+    for (const MappingField field : {MappingField::has_functions, MappingField::has_filenames, MappingField::has_lines,
+                                     MappingField::has_inline_frames}) {
       mapping.add_bool(field, true);
     }
   }
