@@ -1,6 +1,7 @@
 #include "report/read/recording/reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "format/diagnostic.h"
 #include "report/read/recording/aliasing/kernel_time.h"
@@ -65,6 +66,8 @@ void add_warnings(const RecordFile& file, bool has_lost_records, Recording& reco
   }
 }
 
+bool is_work(RecordKind kind) { return kind == RecordKind::sample || kind == RecordKind::heap_level; }
+
 }  // namespace
 
 std::vector<model::Metric> Process::metrics() const {
@@ -127,6 +130,10 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       [&](const std::set<aliasing::Context>& contexts) { return common_context(tables, contexts); },
       [&](const Sample& sample) { weights.add({sample}); });
   HeapDecoder heap(tables, samples, file.total(Total::heap_peak_number));
+  // A server may set a last title as it shuts down, so the one under which it did most work counts.
+  std::optional<std::string> new_title;
+  std::uint64_t records_under_title = 0;
+  std::uint64_t most_records_under_a_title = 0;
 
   const auto read = [&](const Record& record) {
     Fields fields(record.content);
@@ -140,7 +147,8 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       case RecordKind::region:
         return tables.read_region(fields);
       case RecordKind::command:
-        recording.process.command = split_words(fields.text());
+        new_title = fields.text();
+        records_under_title = 0;
         return;
       case RecordKind::label:
         return tables.read_label(fields);
@@ -176,10 +184,15 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
   for (; record; record = file.next()) {
     try {
       read(*record);
+      if (is_work(record->kind) && ++records_under_title > most_records_under_a_title) {
+        most_records_under_a_title = records_under_title;
+        if (new_title) recording.process.command = split_words(*std::exchange(new_title, std::nullopt));
+      }
     } catch (const MalformedRecord&) {
       has_lost_records = true;
     }
   }
+  if (new_title && most_records_under_a_title == 0) recording.process.command = split_words(*new_title);
   kernel_time.flush();
   if (kernel_time.moved_ns() != 0) recording.warnings.push_back({model::Warning::Kind::in_step_with_tick});
   if (has_time) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);

@@ -22,6 +22,7 @@ static void retitle_and_serve(char** arguments) {
   const size_t room = arguments[1] + strlen(arguments[1]) - arguments[0];
   strncpy(arguments[0], "server: worker", room);
   serve();
+  strncpy(arguments[0], "server: leaving", room);
 }
 
 static void worker(char** arguments) {
