@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -72,16 +73,27 @@ struct Function {
   Id module = none;
   FrameCategory category = FrameCategory::user;
   bool nameless = false;
+  /// For a loop, a lambda, a helper or a specialization, the name of the definition that holds it. Otherwise empty.
+  std::string owner = {};
+
+  [[nodiscard]] const std::string& definition_name() const { return owner.empty() ? name : owner; }
+};
+
+/// Lines of one file, rising.
+struct LineSet {
+  std::vector<std::uint32_t> lines;
 };
 
 /// A place in a function.
 struct Frame {
   Id function = 0;
   Id file = none;
-  std::uint32_t line = 0;
-  bool inlined = false;  ///< Into its caller, which may be hidden: even a root can be inlined.
+  std::uint32_t line = 0;  ///< 0 unless it is certain.
+  bool inlined = false;    ///< Into its caller, which may be hidden: even a root can be inlined.
   /// `none` for code with no address, and in a profile that was loaded without: addresses split stacks very finely.
   Id location = none;
+  /// Where `line` is 0, the entry of `line_sets` with the lines that it may be; `none` if not even those are known.
+  Id candidates = none;
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
@@ -139,6 +151,7 @@ struct Profile {
   std::vector<Mapping> mappings;
   std::vector<Location> locations;
   std::vector<Function> functions;
+  std::vector<LineSet> line_sets;
   std::vector<Frame> frames;
   std::vector<Stack> stacks;
   std::vector<Process> processes;
@@ -168,6 +181,10 @@ struct Profile {
 
   [[nodiscard]] Id function_id(Id stack) const { return frames[stacks[stack].frame].function; }
   [[nodiscard]] const Function& function_of(Id stack) const { return functions[function_id(stack)]; }
+
+  [[nodiscard]] std::span<const std::uint32_t> candidate_lines(const Frame& frame) const {
+    return frame.candidates == none ? std::span<const std::uint32_t>() : line_sets[frame.candidates].lines;
+  }
 };
 
 }  // namespace profrt::model

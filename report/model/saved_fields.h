@@ -102,7 +102,10 @@ void visit_fields(Is<model::Function> auto& r, auto&& field) {
   field(5, Optional{r.module});
   field(6, r.category);
   field(7, r.nameless);
+  field(8, r.owner);
 }
+
+void visit_fields(Is<model::LineSet> auto& r, auto&& field) { field(1, r.lines); }
 
 void visit_fields(Is<model::Frame> auto& r, auto&& field) {
   field(1, r.function);
@@ -110,6 +113,7 @@ void visit_fields(Is<model::Frame> auto& r, auto&& field) {
   field(3, r.line);
   field(4, r.inlined);
   field(5, Optional{r.location});
+  field(6, Optional{r.candidates});
 }
 
 void visit_fields(Is<model::Stack> auto& r, auto&& field) {
@@ -204,6 +208,7 @@ void visit_fields(Is<model::Profile> auto& r, auto&& field) {
   field(22, r.harness_results);
   field(23, r.iteration_counts);
   field(24, r.filters);
+  field(30, r.line_sets);
 }
 
 }  // namespace profrt::saved

@@ -51,8 +51,10 @@ Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChai
                            .line = frame.function_line,
                            .module = code.module.path.empty() ? model::none : builder_.module(code.module.path),
                            .category = category,
-                           .nameless = frame.nameless});
-    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined, location}));
+                           .nameless = frame.nameless,
+                           .owner = frame.owner});
+    chain.push_back(builder_.frame(
+        {function, file, frame.line, frame.inlined, location, builder_.line_set(frame.candidate_lines)}));
 
     if (category != model::FrameCategory::user) continue;
     if (file != model::none && frame.line != 0) code.keeper.want_line(frame.file, frame.line);
