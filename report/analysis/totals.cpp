@@ -129,8 +129,12 @@ Noise::Noise(const model::Profile& profile)
     : quantum_before(profile.base ? quantum(profile.metric(), profile.base->stats, profile.base->samples) : 0),
       quantum_after(quantum(profile.metric(), profile.stats(), profile.samples)) {}
 
-double Noise::margin(std::uint64_t before, std::uint64_t after) const {
+double Noise::sampling_margin(std::uint64_t before, std::uint64_t after) const {
   return 3 * std::sqrt(static_cast<double>(before) * quantum_before + static_cast<double>(after) * quantum_after);
+}
+
+double Noise::margin(std::uint64_t before, std::uint64_t after) const {
+  return std::hypot(sampling_margin(before, after), run_margin * static_cast<double>(std::min(before, after)));
 }
 
 bool Noise::explains(std::uint64_t before, std::uint64_t after) const {

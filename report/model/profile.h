@@ -52,6 +52,11 @@ struct Mapping {
   std::uint64_t start = 0;
   std::uint64_t limit = 0;
   std::uint64_t file_offset = 0;
+  /// What else its file is known by, as in symbolize::ModuleIdentity.
+  std::uint64_t file_size = 0;
+  std::uint64_t modified_ns = 0;
+  std::uint64_t fingerprint = 0;
+  std::string image = {};  ///< Raw bytes. A saved profile has none.
 
   friend bool operator==(const Mapping&, const Mapping&) = default;
 };
@@ -105,6 +110,7 @@ struct Process {
   std::string command;  ///< With its arguments.
   std::uint64_t start_ns = 0;
   std::uint64_t duration_ns = 0;
+  std::uint64_t run_started_unix_ns = 0;  ///< The same for all processes of one run.
 };
 
 /// What a benchmark harness measured, before it is matched with samples.
@@ -135,11 +141,20 @@ struct ComparedBenchmark {
   std::uint64_t after = 0;
 };
 
+/// How often each side of a comparison did the same work. The one that did it more often is scaled down to the other.
+struct Runs {
+  std::uint32_t before = 1;
+  std::uint32_t after = 1;
+  bool are_in_turns = false;  ///< Neither side got more than one run ahead of the other.
+};
+
 /// The profile that --diff compares against. It shares the other's tables, where a function of both has one entry.
 struct Base {
   std::vector<Sample> samples;  ///< They have no thread, region or time.
   ProfileStats stats;
   std::vector<ComparedBenchmark> benchmarks = {};
+  Runs runs = {};
+  std::optional<double> limit_percent = {};  ///< The growth that --fail-over allows.
 };
 
 struct Profile {

@@ -89,6 +89,7 @@ struct Sample {
   Id labels = none;
   Id heap = none;             ///< Its own entry of `heap_values`; `none` for a sample of time.
   bool waiting = false;       ///< The thread was blocked. Writers see such a stack end in `[waiting]`.
+  std::uint16_t run = 0;      ///< In a comparison, which of its side's Runs it is from, in their order.
   std::uint64_t time_ns = 0;  ///< The start of the slice: a multiple of Profile::slice_ns.
   std::uint64_t weight = 0;   ///< Its time; or its heap value in the profile's metric, failing that allocated bytes.
   std::uint64_t count = 0;    ///< May be 0, as for `[unsampled]`.

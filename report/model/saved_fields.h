@@ -87,6 +87,9 @@ void visit_fields(Is<model::Mapping> auto& r, auto&& field) {
   field(3, r.start);
   field(4, r.limit);
   field(5, r.file_offset);
+  field(6, r.file_size);
+  field(7, r.modified_ns);
+  field(8, r.fingerprint);
 }
 
 void visit_fields(Is<model::Location> auto& r, auto&& field) {
@@ -127,6 +130,7 @@ void visit_fields(Is<model::Process> auto& r, auto&& field) {
   field(3, r.command);
   field(4, r.start_ns);
   field(5, r.duration_ns);
+  field(6, r.run_started_unix_ns);
 }
 
 void visit_fields(Is<model::Thread> auto& r, auto&& field) {

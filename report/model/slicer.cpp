@@ -10,8 +10,8 @@ namespace profrt::model {
 namespace {
 
 auto key(const Sample& sample) {
-  return std::tuple(sample.time_ns, sample.thread, sample.stack, sample.region, sample.labels, sample.heap != none,
-                    sample.waiting);
+  return std::tuple(sample.time_ns, sample.run, sample.thread, sample.stack, sample.region, sample.labels,
+                    sample.heap != none, sample.waiting);
 }
 
 /// Returns the heap values of the sums.

@@ -41,6 +41,9 @@ void drop_copies(std::vector<Process>& processes);
 /// The indices of each recording's chunks, in their order. Recordings keep the order of `processes`.
 [[nodiscard]] std::vector<std::vector<std::size_t>> group_chunks(std::span<const Process> processes);
 
+/// For each process, when its run started. A run is a first process and all that it started.
+[[nodiscard]] std::vector<std::uint64_t> run_starts(std::span<const Process> processes);
+
 /// The run that started last: its first process and all that it started, oldest first.
 [[nodiscard]] std::vector<Process> newest_run(std::span<const Process> processes);
 

@@ -14,6 +14,37 @@ auto recording_of(const Process& process) {
   return std::tuple(process.recording_id, process.run_id, process.key.pid, process.key.start_ticks);
 }
 
+std::vector<const Process*> oldest_first(std::span<const Process> processes) {
+  std::vector<const Process*> by_age;
+  for (const Process& process : processes) by_age.push_back(&process);
+  std::ranges::sort(by_age, {}, [](const Process* process) { return std::pair(process->started_unix_ns, process); });
+  return by_age;
+}
+
+/// For each process, the index of the first of its run. A later one joins a run by its id, by being a later image of
+/// one of its processes, or by descending from one.
+std::vector<std::size_t> find_leaders(std::span<const Process* const> by_age) {
+  std::map<std::uint64_t, std::size_t> run_by_id;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::size_t> run_by_key;
+  std::vector<std::size_t> runs;
+  for (const Process* process : by_age) {
+    std::optional<std::size_t> run;
+    if (const auto same = run_by_id.find(process->run_id); same != run_by_id.end()) run = same->second;
+    const auto try_key = [&](const ProcessKey& key) {
+      const auto found = run_by_key.find({key.pid, key.start_ticks});
+      if (!run && found != run_by_key.end()) run = found->second;
+    };
+    try_key(process->key);
+    std::ranges::for_each(process->ancestors, try_key);
+
+    runs.push_back(run.value_or(runs.size()));
+    run_by_id.emplace(process->run_id, runs.back());
+    // With no start time, as where /proc is not mounted, a pid says nothing: in a container every run has the same.
+    if (process->key.start_ticks != 0) run_by_key[{process->key.pid, process->key.start_ticks}] = runs.back();
+  }
+  return runs;
+}
+
 }  // namespace
 
 void drop_copies(std::vector<Process>& processes) {
@@ -44,32 +75,18 @@ std::vector<std::vector<std::size_t>> group_chunks(std::span<const Process> proc
   return groups;
 }
 
+std::vector<std::uint64_t> run_starts(std::span<const Process> processes) {
+  std::vector<std::uint64_t> starts(processes.size());
+  const std::vector<const Process*> by_age = oldest_first(processes);
+  const std::vector<std::size_t> leaders = find_leaders(by_age);
+  for (std::size_t i = 0; i < by_age.size(); ++i)
+    starts[by_age[i] - processes.data()] = by_age[leaders[i]]->started_unix_ns;
+  return starts;
+}
+
 std::vector<Process> newest_run(std::span<const Process> processes) {
-  std::vector<const Process*> by_age;
-  for (const Process& process : processes) by_age.push_back(&process);
-  std::ranges::sort(by_age, {}, [](const Process* process) { return std::pair(process->started_unix_ns, process); });
-
-  // A run is known by its first process. A later one joins it by its id, by being a later image of one of its
-  // processes, or by descending from one.
-  std::map<std::uint64_t, std::size_t> run_by_id;
-  std::map<std::pair<std::uint32_t, std::uint64_t>, std::size_t> run_by_key;
-  std::vector<std::size_t> runs;
-  for (const Process* process : by_age) {
-    std::optional<std::size_t> run;
-    if (const auto same = run_by_id.find(process->run_id); same != run_by_id.end()) run = same->second;
-    const auto try_key = [&](const ProcessKey& key) {
-      const auto found = run_by_key.find({key.pid, key.start_ticks});
-      if (!run && found != run_by_key.end()) run = found->second;
-    };
-    try_key(process->key);
-    std::ranges::for_each(process->ancestors, try_key);
-
-    runs.push_back(run.value_or(runs.size()));
-    run_by_id.emplace(process->run_id, runs.back());
-    // With no start time, as where /proc is not mounted, a pid says nothing: in a container every run has the same.
-    if (process->key.start_ticks != 0) run_by_key[{process->key.pid, process->key.start_ticks}] = runs.back();
-  }
-
+  const std::vector<const Process*> by_age = oldest_first(processes);
+  const std::vector<std::size_t> runs = find_leaders(by_age);
   std::vector<Process> newest;
   const std::size_t last = runs.empty() ? 0 : std::ranges::max(runs);
   for (std::size_t i = 0; i < runs.size(); ++i) {

@@ -42,6 +42,6 @@ void write_diff(const model::Profile& profile, Page& page);
 [[nodiscard]] std::vector<std::string> change_figures(const Figures& figures, std::uint64_t before,
                                                       std::uint64_t after);
 
-inline constexpr const char* noise_legend = "~ marks a change within sampling noise (three standard deviations).";
+inline constexpr const char* noise_legend = "~ marks a change within the noise of sampling, or of several runs.";
 
 }  // namespace profrt::writing
