@@ -26,6 +26,9 @@ enum class Diagnostic : std::uint8_t {
   child_not_recorded,
   sandboxed,
   too_many_labels,
+  wait_stacks_denied,
+  wait_stacks_missing,
+  waits_unwatched,
   count,
 };
 
@@ -62,9 +65,19 @@ enum class Diagnostic : std::uint8_t {
     case Diagnostic::heap_table_full:
       return "the heap profiler ran out of room, and allocations were dropped. Raise PROFRT_HEAP_BYTES.";
     case Diagnostic::waits_unreadable:
-      return "waits can no longer be watched, and show as [unsampled] or not at all. Mount /proc, and do "
-             "not "
-             "change user or capabilities, or turn off core dumps with prctl.";
+      return "the threads' files in /proc cannot be read, so waiting time shows as [unsampled], with no kind. Mount "
+             "/proc where the program can see it.";
+    case Diagnostic::wait_stacks_denied:
+      return "the kernel hides the stacks of sleeping threads that started after the program changed user or turned "
+             "off core dumps, so their waits show as [unsampled]. Start those threads before the change, or start the "
+             "program as that user.";
+    case Diagnostic::wait_stacks_missing:
+      return "this kernel has no /proc/PID/task/TID/syscall, as under gVisor, so waits have no stacks and show as "
+             "[unsampled]. To see where threads wait, record on a Linux kernel.";
+    case Diagnostic::waits_unwatched:
+      return "waits can no longer be watched, since the profiler's thread could not start or had to end, so they show "
+             "as [unsampled]. Leave room for one more thread, fork through libc, and change capabilities only in the "
+             "main thread.";
     case Diagnostic::interpreter_unreadable:
       return "this build of Lean keeps its interpreter's frames in an unknown layout, so stacks show native frames "
              "only. "

@@ -124,6 +124,7 @@ enum SampleFlag : std::uint16_t {
   repeated = 2,
   /// It has no stack.
   unsampled = 4,
+  /// The thread was off the processor. See wait_cause.h for why.
   waiting = 8,
   interpreted = 16,
   labelled = 32,

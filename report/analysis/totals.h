@@ -34,6 +34,7 @@ struct FunctionTotals {
   std::uint64_t self = 0;          ///< A wait counts against the function that waited, not against `[waiting]`.
   std::uint64_t total = 0;         ///< A recursive function counts once a sample.
   std::uint64_t self_waiting = 0;  ///< Part of `self`.
+  std::uint64_t self_ready = 0;    ///< Part of `self_waiting`.
 };
 
 /// One for each function. `samples` are the profile's, or its base's.

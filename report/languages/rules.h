@@ -26,7 +26,9 @@ enum class Trait : std::uint8_t {
   interpreted,      ///< An interpreter ran it.
   interpreter,      ///< Next to an `interpreted` frame, its time is that frame's.
 
-  mutex_wait,  ///< A thread that waits here is contending, and not idle.
+  mutex_wait,      ///< A thread that waits here is contending, and not idle.
+  condition_wait,  ///< It waits to be told of something: by a condition variable, a semaphore or a channel.
+  thread_wait,     ///< It waits for a thread or a task to end.
 
   // What a thread is for, whose name says nothing.
   runs_main,

@@ -77,6 +77,28 @@ struct HeapValues {
   friend bool operator==(const HeapValues&, const HeapValues&) = default;
 };
 
+/// Why a thread was off the processor. All but the first two are ways of being blocked. Saved profiles hold these
+/// numbers, so add kinds at the end.
+enum class WaitKind : std::uint8_t {
+  unknown,
+  ready,  ///< It could have run, but had no processor.
+  other,
+  page_fault,
+  futex,  ///< A lock, a condition or a thread. Where there is a stack, transform::mark_waits tells which.
+  lock,
+  condition,
+  thread,
+  sleep,
+  signal,
+  child,
+  poll,
+  file,
+  network,
+  pipe,
+  device,
+  count,
+};
+
 /// All observations of one stack, on one thread, in one context, during one slice of time.
 ///
 /// A sample has a value in each of its profile's sample types. Time is wall-clock time, and CPU time too unless the
@@ -87,12 +109,17 @@ struct Sample {
   Id thread = 0;
   Id region = none;
   Id labels = none;
-  Id heap = none;             ///< Its own entry of `heap_values`; `none` for a sample of time.
-  bool waiting = false;       ///< The thread was blocked. Writers see such a stack end in `[waiting]`.
-  std::uint16_t run = 0;      ///< In a comparison, which of its side's Runs it is from, in their order.
-  std::uint64_t time_ns = 0;  ///< The start of the slice: a multiple of Profile::slice_ns.
-  std::uint64_t weight = 0;   ///< Its time; or its heap value in the profile's metric, failing that allocated bytes.
-  std::uint64_t count = 0;    ///< May be 0, as for `[unsampled]`.
+  Id heap = none;                     ///< Its own entry of `heap_values`; `none` for a sample of time.
+  bool waiting = false;               ///< The thread was off the processor: blocked, or ready to run.
+  WaitKind wait = WaitKind::unknown;  ///< Why, if it was.
+  std::uint16_t run = 0;              ///< In a comparison, which of its side's Runs it is from, in their order.
+  std::uint64_t time_ns = 0;          ///< The start of the slice: a multiple of Profile::slice_ns.
+  std::uint64_t weight = 0;  ///< Its time; or its heap value in the profile's metric, failing that allocated bytes.
+  std::uint64_t count = 0;   ///< May be 0, as for `[unsampled]`.
+
+  [[nodiscard]] bool is_ready() const { return waiting && wait == WaitKind::ready; }
+  /// What users see as waiting.
+  [[nodiscard]] bool is_blocked() const { return waiting && wait != WaitKind::ready; }
 };
 
 struct HeapPoint {
@@ -118,6 +145,7 @@ struct ProfileStats {
   std::uint64_t unsampled = 0;
   std::uint64_t loading = 0;
   std::uint64_t waiting = 0;
+  std::uint64_t ready = 0;            ///< Of `waiting`.
   std::uint64_t waiting_samples = 0;  ///< Of `samples`.
 
   /// The weight that has stacks.
@@ -135,5 +163,6 @@ inline constexpr const char* loading_name = "[program loading]";
 inline constexpr const char* omitted_name = "[frames omitted]";
 inline constexpr const char* unplaced_name = "[unplaced kernel time]";
 inline constexpr const char* waiting_name = "[waiting]";
+inline constexpr const char* ready_name = "[ready to run]";
 
 }  // namespace profrt::model

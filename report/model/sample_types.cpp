@@ -23,7 +23,7 @@ void add_stats(ProfileStats& sum, const ProfileStats& part) {
   for (const auto field :
        {&ProfileStats::samples, &ProfileStats::dropped_samples, &ProfileStats::cpu_ns, &ProfileStats::paused_ns,
         &ProfileStats::overhead_ns, &ProfileStats::total, &ProfileStats::incomplete, &ProfileStats::unsampled,
-        &ProfileStats::loading, &ProfileStats::waiting, &ProfileStats::waiting_samples}) {
+        &ProfileStats::loading, &ProfileStats::waiting, &ProfileStats::ready, &ProfileStats::waiting_samples}) {
     sum.*field += part.*field;
   }
 }

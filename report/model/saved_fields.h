@@ -52,6 +52,7 @@ void visit_fields(Is<model::ProfileStats> auto& r, auto&& field) {
   field(13, r.loading);
   field(14, r.waiting);
   field(15, r.waiting_samples);
+  field(16, r.ready);
 }
 
 void visit_fields(Is<model::SampleType> auto& r, auto&& field) {
@@ -160,6 +161,7 @@ void visit_fields(Is<model::Sample> auto& r, auto&& field) {
   field(7, r.time_ns);
   field(8, r.weight);
   field(9, r.count);
+  field(10, r.wait);
 }
 
 void visit_fields(Is<model::HeapValues> auto& r, auto&& field) {

@@ -18,7 +18,7 @@ namespace {
 /// succeeds in one and fails in the other, and libc aborts. So ours ends first, and keeps no right that the host gives
 /// up.
 void before_capabilities_change() noexcept {
-  if (is_recording_here() && wall_engine.end_own_threads()) state.recorder.report(format::Diagnostic::waits_unreadable);
+  if (is_recording_here() && wall_engine.end_own_threads()) state.recorder.report(format::Diagnostic::waits_unwatched);
 }
 
 struct FilterRequest {

@@ -42,7 +42,7 @@ void write_callers(const model::Profile& profile, const std::vector<bool>& chose
 
   for (std::size_t i = 0; i < subjects.size() && i < most_functions; ++i) {
     const Id subject = subjects[i];
-    const auto [self, total, waiting] = totals[subject];
+    const auto [self, total, waiting, ready] = totals[subject];
     page.table({{"Total", "%", "Self"}, "Function"},
                {function_row(profile, subject, {figures.weight(total), figures.share(total), figures.weight(self)})});
     for (const bool callers : {true, false}) {

@@ -14,7 +14,7 @@ namespace profrt::writing {
 /// The hottest functions by self and by total weight, then each breakdown that has something to tell.
 void write_summary(const model::Profile& profile, Page& page);
 
-enum class Breakdown : std::uint8_t { region, thread, process, module };
+enum class Breakdown : std::uint8_t { region, thread, process, module, state };
 
 /// With `only_if_telling`, a table that would just repeat the total is left out.
 void write_breakdown(const model::Profile& profile, Breakdown by, Page& page, bool only_if_telling = false);
