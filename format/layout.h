@@ -72,6 +72,7 @@ enum class RecordKind : std::uint8_t {
   iterations,
   label,
   command,
+  spawner,
 };
 
 struct RecordHeader {
@@ -133,6 +134,8 @@ enum SampleFlag : std::uint16_t {
   /// Its weight is time in the kernel, which the perf clock left over.
   kernel = 128,
   after_system_call = 256,
+  /// It ran in a task, and ends by saying who spawned that.
+  spawned = 512,
 };
 
 /// A stream's samples are numbered modulo this, so that a reader notices one missing.

@@ -35,6 +35,11 @@ enum class Trait : std::uint8_t {
   runs_tasks,
   runs_dedicated_task,
 
+  // Work that moves between threads.
+  runs_parallel_job,  ///< A worker of rayon's, with a job that some other code handed it.
+  runs_async_task,    ///< A worker of an async executor's, likewise.
+  polls_future,       ///< What it calls is a future's body.
+
   // Benchmark harnesses.
   google_benchmark,
   libtest,

@@ -40,6 +40,8 @@ std::string sentence_of(const Warning& warning) {
     case runs_have_other_arguments:
       return "the runs of one side differ in their arguments, and are taken for repeats of the same work. If they are "
              "parts of it, run them from a script under `profrt record`.";
+    case work_not_carried:
+      return fmt::format("{} of the profile ran {}. {}", first, second, all.size() < 3 ? "" : all[2]);
     case only_loading:
       return fmt::format("no sample was taken once the program had loaded: {}", first);
     case runtime:

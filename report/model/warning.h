@@ -37,6 +37,7 @@ struct Warning {
     only_loading,               ///< Why no sample was taken.
     runs_not_repeated,          ///< None.
     runs_have_other_arguments,  ///< None.
+    work_not_carried,           ///< Its share, where it ran, and advice.
   };
 
   Kind kind = Kind::quoted;
