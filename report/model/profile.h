@@ -14,8 +14,10 @@
 #include <vector>
 
 #include "report/model/filter.h"
+#include "report/model/finding.h"
 #include "report/model/sample.h"
 #include "report/model/warning.h"
+#include "symbolize/instruction_role.h"
 #include "symbolize/language.h"
 
 namespace profrt::model {
@@ -99,6 +101,7 @@ struct Frame {
   Id location = none;
   /// Where `line` is 0, the entry of `line_sets` with the lines that it may be; `none` if not even those are known.
   Id candidates = none;
+  symbolize::InstructionRole role = {};  ///< Only the innermost frame at an address has one.
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
@@ -153,6 +156,7 @@ struct Base {
   std::vector<Sample> samples;  ///< They have no thread, region or time.
   ProfileStats stats;
   std::vector<ComparedBenchmark> benchmarks = {};
+  std::vector<Finding> findings = {};
   Runs runs = {};
   std::optional<double> limit_percent = {};  ///< The growth that --fail-over allows.
 };
@@ -188,6 +192,7 @@ struct Profile {
 
   std::vector<Filter> filters;  ///< Empty if nothing was left out.
   std::vector<Warning> warnings;
+  std::vector<Finding> findings;  ///< Largest first. They are found anew for each report, and never saved.
   std::optional<Base> base;
 
   [[nodiscard]] Metric metric() const { return sample_types.front().metric; }

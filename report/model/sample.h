@@ -116,6 +116,7 @@ struct Sample {
   std::uint64_t time_ns = 0;          ///< The start of the slice: a multiple of Profile::slice_ns.
   std::uint64_t weight = 0;  ///< Its time; or its heap value in the profile's metric, failing that allocated bytes.
   std::uint64_t count = 0;   ///< May be 0, as for `[unsampled]`.
+  Id finding = none;         ///< The one of its side's findings that it counts for.
 
   [[nodiscard]] bool is_ready() const { return waiting && wait == WaitKind::ready; }
   /// What users see as waiting.

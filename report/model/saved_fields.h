@@ -118,6 +118,7 @@ void visit_fields(Is<model::Frame> auto& r, auto&& field) {
   field(4, r.inlined);
   field(5, Optional{r.location});
   field(6, Optional{r.candidates});
+  field(10, r.role);
 }
 
 void visit_fields(Is<model::Stack> auto& r, auto&& field) {

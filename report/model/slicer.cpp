@@ -11,7 +11,7 @@ namespace {
 
 auto key(const Sample& sample) {
   return std::tuple(sample.time_ns, sample.run, sample.thread, sample.stack, sample.region, sample.labels,
-                    sample.heap != none, sample.waiting, sample.wait);
+                    sample.heap != none, sample.finding, sample.waiting, sample.wait);
 }
 
 /// Returns the heap values of the sums.

@@ -31,6 +31,7 @@ struct Request {
   writing::Layout layout;
   std::optional<transform::Pattern> callers;
   bool lines = false;
+  bool why = false;
   std::optional<transform::Pattern> annotate;
   bool instructions = false;        ///< In what is annotated.
   std::optional<double> fail_over;  ///< In percent.
