@@ -39,7 +39,7 @@ enum class Total : std::uint8_t {
   paused_ns,
   overhead_ns,
   dropped_samples,
-  heap_peak_number,   ///< How many times the heap has reached a new peak.
+  heap_peak_number,   ///< It rises with each heap epoch, and with each new peak inside one.
   own_thread_cpu_ns,  ///< The part of `cpu_ns` that the runtime's own thread used, in wall-clock mode.
   thinning,  ///< The most samples that one has stood for, so that the file stays within its cap; 0 if none has.
 };
@@ -73,6 +73,11 @@ enum class RecordKind : std::uint8_t {
   label,
   command,
   spawner,
+  heap_epoch,
+  heap_snapshot,
+  heap_freed,
+  process_gone,
+  count,
 };
 
 struct RecordHeader {
@@ -89,8 +94,7 @@ struct RecordHeader {
   [[nodiscard]] constexpr RecordKind kind() const noexcept { return static_cast<RecordKind>(size_and_kind & 0xff); }
 };
 
-/// The figures of one allocation site, which change in place as Counters. They fill the last bytes of a heap_site
-/// record, at the highest address that is a multiple of 8, outside its checksum.
+/// The figures of one allocation site, which are the Counters of its heap_site record.
 struct HeapCounters {
   std::uint64_t samples;
   std::uint64_t allocated_bytes;
@@ -101,8 +105,12 @@ struct HeapCounters {
   std::uint64_t peak_number;
 };
 
+/// Some records end in Counters, which change in place. Those lie outside the checksum, and end at the record's highest
+/// address that is a multiple of 8.
 [[nodiscard]] constexpr std::size_t changing_bytes(RecordKind kind) noexcept {
-  return kind == RecordKind::heap_site ? sizeof(HeapCounters) + RecordHeader::alignment : 0;
+  if (kind == RecordKind::heap_site) return sizeof(HeapCounters) + RecordHeader::alignment;
+  const bool has_one = kind == RecordKind::heap_epoch || kind == RecordKind::heap_freed;
+  return has_one ? sizeof(std::uint64_t) + RecordHeader::alignment : 0;
 }
 
 /// `content` is all that follows the header, less the changing bytes.

@@ -116,6 +116,23 @@ std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::
   return totals;
 }
 
+UserCharges user_charges(const model::Profile& profile, std::span<const model::Sample> samples) {
+  std::vector<Id> owners(profile.stacks.size(), none);
+  for (Id id = 0; id < owners.size(); ++id) {
+    const Id parent = profile.stacks[id].parent;
+    if (parent != none) owners[id] = owners[parent];
+    if (profile.function_of(id).category == model::FrameCategory::user) owners[id] = profile.function_id(id);
+  }
+  UserCharges charges{std::vector<std::uint64_t>(profile.functions.size())};
+  for (const model::Sample& sample : samples) {
+    const Id owner = owners[sample.stack];
+    if (owner == none) continue;
+    charges.weights[owner] += sample.weight;
+    if (owner != profile.function_id(self_stack(profile, sample))) charges.in_libraries += sample.weight;
+  }
+  return charges;
+}
+
 std::vector<std::uint64_t> region_weights(const model::Profile& profile) {
   std::vector<std::uint64_t> weights(profile.regions.size());
   for (const model::Sample& sample : profile.samples) {
@@ -127,18 +144,29 @@ std::vector<std::uint64_t> region_weights(const model::Profile& profile) {
 
 Noise::Noise(const model::Profile& profile)
     : quantum_before(profile.base ? quantum(profile.metric(), profile.base->stats, profile.base->samples) : 0),
-      quantum_after(quantum(profile.metric(), profile.stats(), profile.samples)) {}
-
-double Noise::sampling_margin(std::uint64_t before, std::uint64_t after) const {
-  return 3 * std::sqrt(static_cast<double>(before) * quantum_before + static_cast<double>(after) * quantum_after);
+      quantum_after(quantum(profile.metric(), profile.stats(), profile.samples)) {
+  if (!profile.base) return;
+  is_nested_ = profile.base->is_nested;
+  const std::uint64_t whole = total_weight(profile.base->samples);
+  most_unshared_ = whole - std::min(whole, total_weight(profile.base->shared));
 }
 
-double Noise::margin(std::uint64_t before, std::uint64_t after) const {
-  return std::hypot(sampling_margin(before, after), run_margin * static_cast<double>(std::min(before, after)));
+double Noise::sampling_margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
+  // Each sample that only the later copy has is something that did happen in between.
+  if (is_nested_) return 0;
+  shared = std::min({std::max(shared, before - std::min(before, most_unshared_)), before, after});
+  // Where blocks only came, or only went, three samples show that as surely as three deviations would.
+  if (shared != 0 && shared == std::min(before, after)) return 2.5 * std::max(quantum_before, quantum_after);
+  return 3 * std::sqrt(static_cast<double>(before - shared) * quantum_before +
+                       static_cast<double>(after - shared) * quantum_after);
 }
 
-bool Noise::explains(std::uint64_t before, std::uint64_t after) const {
-  return std::abs(static_cast<double>(after) - static_cast<double>(before)) <= margin(before, after);
+double Noise::margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
+  return std::hypot(sampling_margin(before, after, shared), run_margin * static_cast<double>(std::min(before, after)));
+}
+
+bool Noise::explains(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
+  return std::abs(static_cast<double>(after) - static_cast<double>(before)) <= margin(before, after, shared);
 }
 
 }  // namespace profrt::analysis

@@ -41,6 +41,14 @@ struct FunctionTotals {
 [[nodiscard]] std::vector<FunctionTotals> function_totals(const model::Profile& profile,
                                                           std::span<const model::Sample> samples);
 
+struct UserCharges {
+  std::vector<std::uint64_t>
+      weights;                     ///< For each of the user's functions, its own and that of the libraries it called.
+  std::uint64_t in_libraries = 0;  ///< The part of their sum that is the libraries'.
+};
+
+[[nodiscard]] UserCharges user_charges(const model::Profile& profile, std::span<const model::Sample> samples);
+
 /// For each region, the weight inside it and the regions nested in it.
 [[nodiscard]] std::vector<std::uint64_t> region_weights(const model::Profile& profile);
 
@@ -49,17 +57,22 @@ class Noise {
  public:
   explicit Noise(const model::Profile& profile);
 
-  /// Three standard deviations of the sampling error in the difference between two such weights.
-  [[nodiscard]] double sampling_margin(std::uint64_t before, std::uint64_t after) const;
+  /// Three standard deviations of the sampling error in the difference between two such weights. Between copies of one
+  /// recording, `shared` is their weight in Base::shared, which has no error. Without it the margin may be too wide.
+  [[nodiscard]] double sampling_margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
   /// The same, widened by `run_margin`.
-  [[nodiscard]] double margin(std::uint64_t before, std::uint64_t after) const;
-  [[nodiscard]] bool explains(std::uint64_t before, std::uint64_t after) const;
+  [[nodiscard]] double margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
+  [[nodiscard]] bool explains(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
 
   /// The weight that one sample stands for; 0 where every event was recorded. A weight's variance is it times this.
   double quantum_before;
   double quantum_after;
   /// The share of a weight by which the spread between runs leaves a change in doubt; 0 if there are too few to tell.
   double run_margin = 0;
+
+ private:
+  bool is_nested_ = false;
+  std::uint64_t most_unshared_ = UINT64_MAX;  ///< Of any weight of the base.
 };
 
 }  // namespace profrt::analysis

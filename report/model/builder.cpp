@@ -43,7 +43,10 @@ std::vector<Id> mark_used(const std::vector<Node>& tree, const Profile& profile,
     }
   };
   mark(profile.samples);
-  if (profile.base) mark(profile.base->samples);
+  if (profile.base) {
+    mark(profile.base->samples);
+    mark(profile.base->shared);
+  }
   return marks;
 }
 
@@ -119,7 +122,9 @@ void adopt_tables(Builder& target, Profile& source) {
     }
   };
   redirect(source.samples);
-  if (source.base) redirect(source.base->samples);
+  if (!source.base) return;
+  redirect(source.base->samples);
+  redirect(source.base->shared);
 }
 
 }  // namespace profrt::model

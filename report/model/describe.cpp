@@ -10,7 +10,7 @@
 namespace profrt::model {
 
 std::string_view name_of(Metric metric) {
-  constexpr std::array names{"cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"};
+  constexpr std::array names{"cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes", "growth-bytes"};
   return names.at(static_cast<std::size_t>(metric));
 }
 
@@ -25,8 +25,13 @@ std::string_view name_of(FrameCategory category) {
 }
 
 std::string_view describe(Metric metric) {
-  constexpr std::array names{"CPU time",    "wall-clock time",       "bytes allocated",
-                             "allocations", "bytes live at the end", "bytes live at the peak"};
+  constexpr std::array names{"CPU time",
+                             "wall-clock time",
+                             "bytes allocated",
+                             "allocations",
+                             "bytes live at the end",
+                             "bytes live at the peak",
+                             "bytes allocated and not freed"};
   return names.at(static_cast<std::size_t>(metric));
 }
 

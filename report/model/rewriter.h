@@ -35,7 +35,10 @@ class Rewriter {
       std::erase_if(samples, [](const Sample& sample) { return sample.stack == none; });
     };
     move(profile_.samples);
-    if (profile_.base) move(profile_.base->samples);
+    if (profile_.base) {
+      move(profile_.base->samples);
+      move(profile_.base->shared);
+    }
     profile_.stacks = std::move(stacks_);
   }
 

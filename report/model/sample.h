@@ -10,7 +10,15 @@
 namespace profrt::model {
 
 /// What a value measures. Saved profiles hold these numbers.
-enum class Metric : std::uint8_t { cpu_time, wall_time, alloc_bytes, alloc_count, live_bytes, peak_bytes };
+enum class Metric : std::uint8_t {
+  cpu_time,
+  wall_time,
+  alloc_bytes,
+  alloc_count,
+  live_bytes,
+  peak_bytes,
+  growth_bytes
+};
 enum class Unit : std::uint8_t { nanoseconds, bytes, count };
 
 [[nodiscard]] constexpr Unit unit_of(Metric metric) {
@@ -58,11 +66,16 @@ struct HeapValues {
   std::uint64_t alloc_count = 0;
   std::uint64_t live_bytes = 0;
   std::uint64_t peak_bytes = 0;
+  std::uint64_t growth_bytes = 0;
+  /// When the sample's blocks were allocated, as a HeapEpoch::time_ns. It is 0 if that was before the time that the
+  /// profile covers, or is not known. A sum keeps its own.
+  std::uint64_t born_ns = 0;
 
   /// `metric` is one of the heap's.
   [[nodiscard]] std::uint64_t& operator[](Metric metric) {
     if (metric == Metric::alloc_count) return alloc_count;
     if (metric == Metric::live_bytes) return live_bytes;
+    if (metric == Metric::growth_bytes) return growth_bytes;
     return metric == Metric::peak_bytes ? peak_bytes : alloc_bytes;
   }
 
@@ -71,6 +84,7 @@ struct HeapValues {
     alloc_count += other.alloc_count;
     live_bytes += other.live_bytes;
     peak_bytes += other.peak_bytes;
+    growth_bytes += other.growth_bytes;
     return *this;
   }
 
@@ -121,6 +135,26 @@ struct Sample {
   [[nodiscard]] bool is_ready() const { return waiting && wait == WaitKind::ready; }
   /// What users see as waiting.
   [[nodiscard]] bool is_blocked() const { return waiting && wait != WaitKind::ready; }
+};
+
+/// A change in how much of a heap sample is live. That starts at 0.
+struct HeapChange {
+  Id heap = 0;  ///< The sample's entry of `heap_values`.
+  std::uint64_t time_ns = 0;
+  std::uint64_t bytes = 0;  ///< To add, modulo 2 to the 64th.
+};
+
+/// A stretch of one process's time, inside which the heap's events have no times of their own. They are taken to happen
+/// in two steps at its middle: at `time_ns` those up to its peak, and a nanosecond later the rest.
+struct HeapEpoch {
+  Id process = 0;
+  std::uint64_t first_ns = 0;  ///< Of its events.
+  std::uint64_t last_ns = 0;
+  std::uint64_t peak_bytes = 0;  ///< Of the whole process, whatever the filters kept.
+  std::uint64_t end_bytes = 0;
+
+  /// Never 0.
+  [[nodiscard]] std::uint64_t time_ns() const { return first_ns + (last_ns - first_ns) / 2 + 1; }
 };
 
 struct HeapPoint {

@@ -133,6 +133,8 @@ void visit_fields(Is<model::Process> auto& r, auto&& field) {
   field(4, r.start_ns);
   field(5, r.duration_ns);
   field(6, r.run_started_unix_ns);
+  field(10, r.started_unix_ns);
+  field(11, r.held_until_ns);
 }
 
 void visit_fields(Is<model::Thread> auto& r, auto&& field) {
@@ -170,6 +172,21 @@ void visit_fields(Is<model::HeapValues> auto& r, auto&& field) {
   field(2, r.alloc_count);
   field(3, r.live_bytes);
   field(4, r.peak_bytes);
+  field(5, r.born_ns);
+}
+
+void visit_fields(Is<model::HeapChange> auto& r, auto&& field) {
+  field(1, r.heap);
+  field(2, r.time_ns);
+  field(3, r.bytes);
+}
+
+void visit_fields(Is<model::HeapEpoch> auto& r, auto&& field) {
+  field(1, r.process);
+  field(2, r.first_ns);
+  field(3, r.last_ns);
+  field(4, r.peak_bytes);
+  field(5, r.end_bytes);
 }
 
 void visit_fields(Is<model::HeapPoint> auto& r, auto&& field) {
@@ -215,6 +232,8 @@ void visit_fields(Is<model::Profile> auto& r, auto&& field) {
   field(22, r.harness_results);
   field(23, r.iteration_counts);
   field(24, r.filters);
+  field(25, Columns{r.heap_epochs});
+  field(26, Columns{r.heap_changes});
   field(30, r.line_sets);
 }
 

@@ -72,6 +72,15 @@ std::string sentence_of(const Warning& warning) {
     case coarse_time_range:
       return fmt::format("the saved profile keeps time in slices of {}, and the time range is no finer than that.",
                          first);
+    case heap_range_rounded:
+      return fmt::format("the heap's times are not as fine as that range, so its figures are for {} to {}.", first,
+                         second);
+    case heap_peaks_added:
+      return "the files are from an earlier profrt and do not say what each process held when, so the peak is the sum "
+             "of the own peaks of processes that ran at the same time. Record again for the true peak.";
+    case copy_left_out:
+      return fmt::format("{} repeats a recording that another file holds more of, so that part of it is left out.",
+                         first);
     case metric_is_empty:
       return fmt::format("the profile has no {}.", first);
     case mode_not_shared:

@@ -38,6 +38,9 @@ struct Warning {
     runs_not_repeated,          ///< None.
     runs_have_other_arguments,  ///< None.
     work_not_carried,           ///< Its share, where it ran, and advice.
+    heap_range_rounded,         ///< The start and the end of the range that was used.
+    heap_peaks_added,           ///< None.
+    copy_left_out,              ///< The file.
   };
 
   Kind kind = Kind::quoted;

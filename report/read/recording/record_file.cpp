@@ -109,7 +109,7 @@ std::optional<Record> RecordFile::record_at(std::uint64_t offset, RecordHeader h
 
 std::optional<Record> RecordFile::record_of_lost_kind(std::uint64_t offset, RecordHeader header) {
   if (is_lost_ || header.checksum == 0 || bytes_checked_in_vain_ > 4 * end_) return std::nullopt;
-  for (auto kind = static_cast<std::uint32_t>(format::RecordKind::command); kind > 0; --kind) {
+  for (auto kind = static_cast<std::uint32_t>(format::RecordKind::count) - 1; kind > 0; --kind) {
     if (auto record = record_at(offset, {header.size_and_kind | kind, header.checksum})) return record;
   }
   return std::nullopt;

@@ -10,6 +10,7 @@
 #include "format/layout.h"
 #include "report/model/sample.h"
 #include "report/model/warning.h"
+#include "report/read/recording/heap_log.h"
 #include "symbolize/module_identity.h"
 
 namespace profrt::reading {
@@ -109,7 +110,8 @@ struct Recording {
   /// Renaming a thread starts another entry, unless the name so far was the one that it inherited.
   std::vector<Thread> threads;
   std::vector<model::HeapValues> heap_values;
-  std::vector<model::HeapPoint> heap_over_time;
+  std::vector<model::HeapPoint> heap_over_time;  ///< Only where `heap_log` has no epochs.
+  HeapLog heap_log;
   std::vector<model::Warning> warnings;  ///< Damage in the file, and what the runtime could not do.
 };
 

@@ -118,14 +118,14 @@ std::string Figures::weight(std::uint64_t weight) const { return weight == 0 ? "
 
 std::string Figures::share(std::uint64_t weight) const { return weight == 0 ? "-" : text::percent(weight, total_); }
 
-std::string Figures::change(std::uint64_t before, std::uint64_t after) const {
+std::string Figures::change(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
   if (before == after) return "=";
-  return fmt::format("{}{}{}", noise_.explains(before, after) ? "~ " : "", after > before ? '+' : '-',
+  return fmt::format("{}{}{}", noise_.explains(before, after, shared) ? "~ " : "", after > before ? '+' : '-',
                      weight(after > before ? after - before : before - after));
 }
 
-Style Figures::change_style(std::uint64_t before, std::uint64_t after) const {
-  if (noise_.explains(before, after)) return Style::faint;
+Style Figures::change_style(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
+  if (noise_.explains(before, after, shared)) return Style::faint;
   return after > before ? Style::grew : Style::shrank;
 }
 

@@ -67,9 +67,9 @@ class Figures {
 
   [[nodiscard]] std::string weight(std::uint64_t weight) const;
   [[nodiscard]] std::string share(std::uint64_t weight) const;
-  /// "+12.0 ms", with "~" before it if sampling noise explains it.
-  [[nodiscard]] std::string change(std::uint64_t before, std::uint64_t after) const;
-  [[nodiscard]] Style change_style(std::uint64_t before, std::uint64_t after) const;
+  /// "+12.0 ms", with "~" before it if sampling noise explains it. `shared` is as in analysis::Noise.
+  [[nodiscard]] std::string change(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
+  [[nodiscard]] Style change_style(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
   [[nodiscard]] std::uint64_t total() const { return total_; }
 
  private:

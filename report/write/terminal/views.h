@@ -39,8 +39,8 @@ void write_diff(const model::Profile& profile, Page& page);
 
 /// The columns of a table of changes.
 [[nodiscard]] Row change_header(const char* title);
-[[nodiscard]] std::vector<std::string> change_figures(const Figures& figures, std::uint64_t before,
-                                                      std::uint64_t after);
+[[nodiscard]] std::vector<std::string> change_figures(const Figures& figures, std::uint64_t before, std::uint64_t after,
+                                                      std::uint64_t shared = 0);
 
 inline constexpr const char* noise_legend = "~ marks a change within the noise of sampling, or of several runs.";
 
