@@ -147,11 +147,12 @@ struct ComparedBenchmark {
   std::uint64_t after = 0;
 };
 
-/// How often each side of a comparison did the same work. The one that did it more often is scaled down to the other.
+/// What the filters kept of each run of a comparison, in their order. The samples of the side that has more runs are
+/// scaled down to the other's number, and these weights are not.
 struct Runs {
-  std::uint32_t before = 1;
-  std::uint32_t after = 1;
-  bool are_in_turns = false;  ///< Neither side got more than one run ahead of the other.
+  std::vector<double> before;
+  std::vector<double> after;
+  bool are_in_turns = false;  ///< Neither side's runs all came before the other's.
 };
 
 /// The profile that --diff compares against. It shares the other's tables, where a function of both has one entry.
