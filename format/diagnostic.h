@@ -29,6 +29,8 @@ enum class Diagnostic : std::uint8_t {
   wait_stacks_denied,
   wait_stacks_missing,
   waits_unwatched,
+  allocator_hooked_too_late,
+  allocator_not_patchable,
   count,
 };
 
@@ -83,8 +85,14 @@ enum class Diagnostic : std::uint8_t {
              "only. "
              "Compile the code with `lake build` to see its names.";
     case Diagnostic::malloc_not_hooked:
-      return "malloc is not hooked, so only blocks reported with profrt_heap_alloc are recorded. Link dynamically with "
+      return "malloc is not hooked, so only blocks reported with profrt_heap_alloc are recorded. Link with "
              "-lprofrt-heap beside -lprofrt, or run it with `profrt record --mode heap`.";
+    case Diagnostic::allocator_hooked_too_late:
+      return "the program's allocator is linked into it and cannot be hooked once there are other threads, so its "
+             "blocks are missing. Start with PROFRT=heap PROFRT_PAUSED=1, and call profrt_resume later.";
+    case Diagnostic::allocator_not_patchable:
+      return "the program's allocator could not be hooked, so its blocks are missing. Allow mprotect (no seccomp rule "
+             "or MemoryDenyWriteExecute) and remove breakpoints on it, or report blocks with profrt_heap_alloc.";
     case Diagnostic::thinned:
       return "the profile has used half of its size cap, so it keeps fewer samples of the rest of the run. Shares stay "
              "true. For full detail, raise PROFRT_MAX_MB or lower PROFRT_HZ.";

@@ -41,7 +41,8 @@ enum class Total : std::uint8_t {
   dropped_samples,
   heap_peak_number,   ///< It rises with each heap epoch, and with each new peak inside one.
   own_thread_cpu_ns,  ///< The part of `cpu_ns` that the runtime's own thread used, in wall-clock mode.
-  thinning,  ///< The most samples that one has stood for, so that the file stays within its cap; 0 if none has.
+  thinning,         ///< The most samples that one has stood for, so that the file stays within its cap; 0 if none has.
+  peak_held_bytes,  ///< In heap mode, the most that the process's anonymous memory in RAM has grown by.
 };
 
 enum StateFlag : std::uint8_t { exited = 1, used_perf_clock = 2, used_posix_clock = 4 };

@@ -81,6 +81,9 @@ std::string sentence_of(const Warning& warning) {
     case copy_left_out:
       return fmt::format("{} repeats a recording that another file holds more of, so that part of it is left out.",
                          first);
+    case heap_unseen:
+      return fmt::format("the process held {}, but the heap that profrt saw peaked at {}. {}", first, second,
+                         all.size() < 3 ? "" : all[2]);
     case metric_is_empty:
       return fmt::format("the profile has no {}.", first);
     case mode_not_shared:

@@ -41,6 +41,7 @@ struct Warning {
     heap_range_rounded,         ///< The start and the end of the range that was used.
     heap_peaks_added,           ///< None.
     copy_left_out,              ///< The file.
+    heap_unseen,                ///< What the process held, the heap's peak, and the cause with advice.
   };
 
   Kind kind = Kind::quoted;
