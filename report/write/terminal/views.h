@@ -9,6 +9,10 @@
 #include "report/model/profile.h"
 #include "report/write/terminal/page.h"
 
+namespace profrt::symbolize {
+struct Options;
+}
+
 namespace profrt::writing {
 
 /// The hottest functions by self and by total weight, then each breakdown that has something to tell.
@@ -36,6 +40,13 @@ void write_total_change(const model::Profile& profile, Page& page);
 
 /// The functions that grew and shrank since the base.
 void write_diff(const model::Profile& profile, Page& page);
+
+/// Whether the profile grew by more than its base allows, and in which functions. It ends a report.
+void write_verdict(const model::Profile& profile, Page& page);
+
+/// The `chosen` functions' source, hottest first, with their instructions too if there is a way to find the `binaries`.
+void write_annotated(const model::Profile& profile, const std::vector<bool>& chosen, const symbolize::Options* binaries,
+                     Page& page);
 
 /// The columns of a table of changes.
 [[nodiscard]] Row change_header(const char* title);
