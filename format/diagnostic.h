@@ -67,19 +67,18 @@ enum class Diagnostic : std::uint8_t {
     case Diagnostic::heap_table_full:
       return "the heap profiler ran out of room, and allocations were dropped. Raise PROFRT_HEAP_BYTES.";
     case Diagnostic::waits_unreadable:
-      return "the threads' files in /proc cannot be read, so waiting time shows as [unsampled], with no kind. Mount "
-             "/proc where the program can see it.";
+      return "the threads' files in /proc cannot be read, so waits have no stacks. Mount /proc where the program can "
+             "see it.";
     case Diagnostic::wait_stacks_denied:
-      return "the kernel hides the stacks of sleeping threads that started after the program changed user or turned "
-             "off core dumps, so their waits show as [unsampled]. Start those threads before the change, or start the "
-             "program as that user.";
+      return "some waits have no stacks: the kernel hides those of threads that start after the program has changed "
+             "user or turned off core dumps. Start the threads before the change, or the program as that user.";
     case Diagnostic::wait_stacks_missing:
-      return "this kernel has no /proc/PID/task/TID/syscall, as under gVisor, so waits have no stacks and show as "
-             "[unsampled]. To see where threads wait, record on a Linux kernel.";
+      return "waits have no stacks, since this kernel has no /proc/PID/task/TID/syscall, as under gVisor. To see where "
+             "threads wait, record on a Linux kernel.";
     case Diagnostic::waits_unwatched:
-      return "waits can no longer be watched, since the profiler's thread could not start or had to end, so they show "
-             "as [unsampled]. Leave room for one more thread, fork through libc, and change capabilities only in the "
-             "main thread.";
+      return "waits can no longer be watched, and show as [unsampled]: the profiler's thread could not start, or had "
+             "to end. Leave room for one more thread, call fork by name, and change capabilities only while the thread "
+             "that began the recording lives.";
     case Diagnostic::interpreter_unreadable:
       return "this build of Lean keeps its interpreter's frames in an unknown layout, so stacks show native frames "
              "only. "

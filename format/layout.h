@@ -143,6 +143,8 @@ enum SampleFlag : std::uint16_t {
   /// Its weight is time in the kernel, which the perf clock left over.
   kernel = 128,
   after_system_call = 256,
+  /// Its stack is only the thread's start routine: the frames inside that are not known.
+  start_routine_only = 512,
   /// It ran in a task, and ends by saying who spawned that.
   spawned = 512,
 };
