@@ -110,7 +110,8 @@ struct HeapCounters {
 /// address that is a multiple of 8.
 [[nodiscard]] constexpr std::size_t changing_bytes(RecordKind kind) noexcept {
   if (kind == RecordKind::heap_site) return sizeof(HeapCounters) + RecordHeader::alignment;
-  const bool has_one = kind == RecordKind::heap_epoch || kind == RecordKind::heap_freed;
+  if (kind == RecordKind::heap_freed) return 2 * sizeof(std::uint64_t) + RecordHeader::alignment;
+  const bool has_one = kind == RecordKind::heap_epoch || kind == RecordKind::heap_snapshot;
   return has_one ? sizeof(std::uint64_t) + RecordHeader::alignment : 0;
 }
 

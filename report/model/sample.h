@@ -67,6 +67,7 @@ struct HeapValues {
   std::uint64_t live_bytes = 0;
   std::uint64_t peak_bytes = 0;
   std::uint64_t growth_bytes = 0;
+  std::uint64_t live_count = 0;  ///< It is no metric, but pprof has a column for it.
   /// When the sample's blocks were allocated, as a HeapEpoch::time_ns. It is 0 if that was before the time that the
   /// profile covers, or is not known. A sum keeps its own.
   std::uint64_t born_ns = 0;
@@ -85,6 +86,7 @@ struct HeapValues {
     live_bytes += other.live_bytes;
     peak_bytes += other.peak_bytes;
     growth_bytes += other.growth_bytes;
+    live_count += other.live_count;
     return *this;
   }
 
@@ -142,6 +144,7 @@ struct HeapChange {
   Id heap = 0;  ///< The sample's entry of `heap_values`.
   std::uint64_t time_ns = 0;
   std::uint64_t bytes = 0;  ///< To add, modulo 2 to the 64th.
+  std::uint64_t count = 0;
 };
 
 /// A stretch of one process's time, inside which the heap's events have no times of their own. They are taken to happen

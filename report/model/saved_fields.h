@@ -179,6 +179,7 @@ void visit_fields(Is<model::HeapChange> auto& r, auto&& field) {
   field(1, r.heap);
   field(2, r.time_ns);
   field(3, r.bytes);
+  field(4, r.count);
 }
 
 void visit_fields(Is<model::HeapEpoch> auto& r, auto&& field) {

@@ -35,7 +35,7 @@ struct ReadOptions {
 [[nodiscard]] Recording read_recording(const std::filesystem::path& file, const ReadOptions& options,
                                        const std::function<void(const Sample&)>& on_sample);
 
-/// Of several copies of one chunk, keeps the longest.
+/// Of several copies of one chunk, keeps the latest.
 void drop_copies(std::vector<Process>& processes);
 
 /// The indices of each recording's chunks, in their order. Recordings keep the order of `processes`.
