@@ -101,7 +101,7 @@ struct Frame {
   Id location = none;
   /// Where `line` is 0, the entry of `line_sets` with the lines that it may be; `none` if not even those are known.
   Id candidates = none;
-  symbolize::InstructionRole role = {};  ///< Only the innermost frame at an address has one.
+  symbolize::InstructionRole role = {};  ///< The same for all frames at an address.
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
