@@ -31,6 +31,7 @@ enum class Diagnostic : std::uint8_t {
   waits_unwatched,
   allocator_hooked_too_late,
   allocator_not_patchable,
+  frees_inferred,
   count,
 };
 
@@ -89,6 +90,9 @@ enum class Diagnostic : std::uint8_t {
     case Diagnostic::allocator_hooked_too_late:
       return "the program's allocator is linked into it and cannot be hooked once there are other threads, so its "
              "blocks are missing. Start with PROFRT=heap PROFRT_PAUSED=1, and call profrt_resume later.";
+    case Diagnostic::frees_inferred:
+      return "this build of Lean frees objects in a way that cannot be hooked, so one counts as freed only when its "
+             "address is used again. Go by alloc-bytes and alloc-count: the other metrics read too high.";
     case Diagnostic::allocator_not_patchable:
       return "the program's allocator could not be hooked, so its blocks are missing. Allow mprotect (no seccomp rule "
              "or MemoryDenyWriteExecute) and remove breakpoints on it, or report blocks with profrt_heap_alloc.";
