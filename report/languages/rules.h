@@ -39,6 +39,9 @@ enum class Trait : std::uint8_t {
   runs_parallel_job,  ///< A worker of rayon's, with a job that some other code handed it.
   runs_async_task,    ///< A worker of an async executor's, likewise.
   polls_future,       ///< What it calls is a future's body.
+  carries_context,    ///< It runs a future in the regions and labels that the future was given.
+  executor,           ///< It schedules the user's code, and is hidden on the way there.
+  relays_call,        ///< After an `executor`, it is hidden with it.
 
   // Benchmark harnesses.
   google_benchmark,
