@@ -27,6 +27,7 @@ endfunction()
 # The parts with no hooks, which the unit tests link too.
 profrt_sources_in(parts arch context engines lean libc modules os recording sandbox signals stack threads unwind)
 profrt_sources_in(hooks engines/heap/hooks)
+list(APPEND hooks arch/${profrt_cpu}/detour.cpp arch/${profrt_cpu}/detour_gates.S)
 # The heap engine's entry is in assembly.
 set(entries arch/${profrt_cpu}/entry.S arch/${profrt_cpu}/syscall_entry.S engines/heap/heap_engine.cpp)
 list(REMOVE_ITEM parts ${entries} ${hooks})
@@ -36,16 +37,18 @@ profrt_sources_in(process api interpose process)
 profrt_runtime_objects(profrt_process ${entries} base/memory_functions.cpp ${process})
 
 # -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
-profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} base/memory_functions.cpp)
+profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} arch/${profrt_cpu}/instruction.cpp
+                       base/memory_functions.cpp)
 
 # Every host carries all of this, so only what runs for each frame, allocation or region is built for speed. The rest runs
 # once for a process, a thread or a module, or finds its code out of the caches anyway.
-profrt_sources_in(cold engines/cpu engines/wall interpose libc modules process recording sandbox signals threads)
-list(REMOVE_ITEM cold modules/module_table.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
+profrt_sources_in(cold engines/cpu engines/heap/hooks engines/wall interpose libc modules process recording sandbox signals threads)
+list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp modules/module_table.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
 # These find the rule for an address, which is then cached.
 profrt_sources_in(rule_finders unwind/${profrt_cpu})
 list(APPEND cold ${rule_finders} unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
-     engines/heap/heap_level.cpp stack/generated_code.cpp lean/landmarks.cpp lean/names.cpp)
+     engines/heap/heap_level.cpp engines/heap/held_memory.cpp engines/heap/hook_installation.cpp
+     stack/generated_code.cpp lean/landmarks.cpp lean/names.cpp)
 set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Os)
 
 # Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.

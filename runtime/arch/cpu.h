@@ -5,7 +5,7 @@
 //
 //   red_zone_size         A function may use this much below its stack pointer; signal frames leave it alone.
 //   vdso_clock_gettime    The name of that function in the vDSO.
-//   import_relocations    The types of relocation that put the address of an imported function in the GOT.
+//   import_relocations    The types of relocation that can put an imported function's address in the GOT, or in data.
 //   address_load_size     How many bytes `loaded_address` reads.
 //   default_floating_point_state   Rounds to nearest, and traps nothing.
 

@@ -1,5 +1,7 @@
 #include "runtime/os/dynamic_section.h"
 
+#include "runtime/os/unprotected.h"
+
 namespace profrt::os {
 
 DynamicSection::DynamicSection(std::uintptr_t bias, const Elf64_Dyn* entries) noexcept : bias_(bias) {
@@ -72,16 +74,10 @@ std::uint32_t DynamicSection::search_sysv(std::string_view name) const noexcept 
   return index;
 }
 
-bool redirect_import(const ElfImage& image, std::uintptr_t slot, std::uintptr_t function) noexcept {
-  const Elf64_Phdr* relro = image.find_segment(PT_GNU_RELRO);
-  const std::uintptr_t size = page_size();
-  const std::uintptr_t page = round_down(slot, size);
-  const bool is_protected = relro != nullptr && page >= round_down(image.range_of(*relro).low, size) &&
-                            page < round_down(image.range_of(*relro).high, size);
-  if (is_protected && os::syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) != 0) return false;
-  __atomic_store_n(reinterpret_cast<std::uintptr_t*>(slot), function, __ATOMIC_RELEASE);
-  if (is_protected) os::syscall(SYS_mprotect, page, size, PROT_READ);
-  return true;
+bool overwrite(const ElfImage& image, std::uintptr_t place, std::uintptr_t word) noexcept {
+  const Unprotected unprotected(image, {place, place + sizeof word});
+  if (unprotected) __atomic_store_n(reinterpret_cast<std::uintptr_t*>(place), word, __ATOMIC_RELEASE);
+  return static_cast<bool>(unprotected);
 }
 
 }  // namespace profrt::os

@@ -25,7 +25,20 @@ class DynamicSection {
   /// The default version of a symbol that the object defines, or null.
   [[nodiscard]] void* find_symbol(std::string_view name) const noexcept;
 
-  /// Calls `visit(name, slot)` for each slot of the GOT that the loader fills with a symbol's address.
+  /// The whole table, with the symbols that it imports.
+  [[nodiscard]] std::span<const Elf64_Sym> symbols() const noexcept {
+    if (symbols_ == nullptr || (gnu_hash_ == nullptr && sysv_hash_ == nullptr)) return {};
+    if (sysv_hash_ != nullptr) return {symbols_, sysv_hash_[1]};
+    // The last symbol ends the chain of the highest bucket.
+    const std::span buckets(gnu_hash_ + 4 + 2 * gnu_hash_[2], gnu_hash_[0]);
+    const std::uint32_t first_hashed = gnu_hash_[1];
+    std::uint32_t last = buckets.empty() ? 0 : std::ranges::max(buckets);
+    if (last == 0) return {symbols_, first_hashed};
+    while ((buckets.data()[buckets.size() + last - first_hashed] & 1) == 0) ++last;
+    return {symbols_, last + 1};
+  }
+
+  /// Calls `visit(name, slot)` for each place that the loader may have filled with a symbol's address.
   template <typename Visit>
   void for_each_import(Visit visit) const noexcept {
     for (const std::span<const Elf64_Rela> table : {data_relocations_, plt_relocations_}) {
@@ -51,7 +64,7 @@ class DynamicSection {
   std::span<const Elf64_Rela> plt_relocations_;
 };
 
-/// Points a slot of the image's GOT at `function`, even one that the loader has made read-only. False if it cannot.
-bool redirect_import(const ElfImage& image, std::uintptr_t slot, std::uintptr_t function) noexcept;
+/// Stores an aligned word in the image, such as a slot of its GOT, even if that is read-only. False if it cannot.
+bool overwrite(const ElfImage& image, std::uintptr_t place, std::uintptr_t word) noexcept;
 
 }  // namespace profrt::os

@@ -34,13 +34,16 @@ constexpr std::uint64_t timeout_ns = 5 * os::ns_per_second;
 
 enum class Occasion : std::uint8_t { program_start, later };
 
+void load_libunwind() noexcept {
+  if (sandbox::can(sandbox::Need::loading_libraries)) state.recorder.shared.code.libunwind.load();
+}
+
 /// What is done once, however many recordings follow.
 void prepare() noexcept {
   if (std::exchange(state.is_prepared, true)) return;
-  stack::CodeMap& code = state.recorder.shared.code;
   state.first_session = os::syscall(SYS_getsid, 0);
-  if (sandbox::can(sandbox::Need::loading_libraries)) code.libunwind.load();
-  code.lean.find();
+  if (!state.is_before_constructors) load_libunwind();
+  state.recorder.shared.code.lean.find();
 }
 
 void append_quoted(recording::Message& message, std::string_view word) noexcept {
@@ -104,6 +107,7 @@ bool start(recording::Modes modes, std::string_view folder, Occasion occasion) n
 
   Settings settings;
   settings.modes = modes;
+  settings.is_late = occasion == Occasion::later || !libc::is_permanent(libc::own_image());
   read_settings(settings, folder, shared.console);
   if (shared.code.initial_sp == 0) shared.code.initial_sp = libc::initial_stack_pointer();
   const auto launcher_ns = occasion == Occasion::program_start ? std::optional(libc::launcher_cpu_ns()) : std::nullopt;
@@ -191,6 +195,15 @@ struct ErrnoKept {
   ~ErrnoKept() { errno = value; }
   int value = errno;
 };
+
+/// Loading a library calls malloc, which a preloaded allocator may serve only after its constructor.
+void after_constructors() noexcept {
+  if (!std::exchange(state.is_before_constructors, false) || !state.is_prepared) return;
+  const ErrnoKept kept;
+  const bool was_in_engine = std::exchange(this_thread.is_in_engine, true);
+  load_libunwind();
+  this_thread.is_in_engine = was_in_engine;
+}
 
 }  // namespace
 
@@ -296,4 +309,15 @@ extern "C" [[gnu::visibility("default")]] void profrt_on_load(int, char** given,
   if (first > shared.code.initial_sp && first < path)
     shared.title = {arguments[0], std::min<std::size_t>(path - first, 128)};
   profrt::process::start_from_environment_once();
+  profrt::process::after_constructors();
+}
+
+/// Called by -lprofrt-heap before each library's constructors, whose allocations a heap profile must not miss.
+extern "C" [[gnu::visibility("default")]] void profrt_before_library_starts() noexcept {
+  using namespace profrt::process;
+  if (state.has_read_environment.load(std::memory_order_relaxed)) return;
+  const std::optional<profrt::recording::Modes> modes = parse_modes(variable("PROFRT"));
+  if (!modes || !modes->has(profrt::format::Mode::heap)) return;
+  state.is_before_constructors = true;
+  start_from_environment_once();
 }

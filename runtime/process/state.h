@@ -20,6 +20,7 @@ struct State {
   std::atomic<bool> is_starting_or_stopping{false};
   std::atomic<std::uint32_t> forks_under_way{0};
   bool is_prepared = false;
+  bool is_before_constructors = false;  ///< The recording started before those of the libraries.
   long first_session = 0;
 
   signals::Router router;

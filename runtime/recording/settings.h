@@ -27,6 +27,7 @@ struct Settings {
   std::uint64_t max_file_bytes = 0;
   std::uint64_t run_id = 0;  ///< 0 if this process starts a run.
   bool starts_paused = false;
+  bool is_late = false;  ///< The program's own code has begun.
   bool quiet = false;
   base::Path folder;  ///< Absolute.
 };

@@ -13,7 +13,8 @@ namespace profrt::arch {
 
 inline constexpr std::uintptr_t red_zone_size = 128;
 constexpr std::string_view vdso_clock_gettime = "__vdso_clock_gettime";
-constexpr std::array<std::uint32_t, 2> import_relocations = {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT};
+constexpr std::array<std::uint32_t, 4> import_relocations = {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT, R_X86_64_64,
+                                                             R_X86_64_COPY};
 inline constexpr std::size_t address_load_size = 7;
 inline constexpr std::uint64_t default_floating_point_state = 0x1f80;
 

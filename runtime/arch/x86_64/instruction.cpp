@@ -134,6 +134,7 @@ class Decoder {
       rm = sib & 7;
     }
     const bool has_no_base = mode == 0 && rm == 5;
+    result_.displacement_offset = static_cast<std::uint8_t>(at_);
     result_.displacement = static_cast<std::int32_t>(read_signed(mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0));
     if (has_no_base) {
       result_.base = has_sib ? encoded::none : encoded::rip;

@@ -25,12 +25,13 @@ struct Instruction {
   std::uint8_t size = 0;
   Map map = Map::one_byte;
   std::uint8_t opcode = 0;
-  bool wide = false;                ///< 64-bit operands.
-  int opcode_register = 0;          ///< The register in the opcode's low bits, as in `push`.
-  int reg = encoded::none;          ///< ModRM's register field.
-  int operation = encoded::none;    ///< The same field where it extends the opcode.
-  int rm_register = encoded::none;  ///< The other operand, if it is a register.
-  int base = encoded::none;         ///< The other operand, if it is memory at `base + displacement` with no index.
+  bool wide = false;                     ///< 64-bit operands.
+  int opcode_register = 0;               ///< The register in the opcode's low bits, as in `push`.
+  int reg = encoded::none;               ///< ModRM's register field.
+  int operation = encoded::none;         ///< The same field where it extends the opcode.
+  int rm_register = encoded::none;       ///< The other operand, if it is a register.
+  int base = encoded::none;              ///< The other operand, if it is memory at `base + displacement` with no index.
+  std::uint8_t displacement_offset = 0;  ///< Where in the instruction that is.
   std::int32_t displacement = 0;
   std::int64_t immediate = 0;
 };

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "runtime/arch/stack_switch.h"
+#include "runtime/engines/heap/hook_installation.h"
 #include "runtime/engines/heap/live_heap.h"
-#include "runtime/libc/loader.h"
 #include "runtime/os/backoff.h"
 #include "runtime/os/time.h"
 #include "runtime/threads/thread_local.h"
@@ -73,16 +73,6 @@ bool should_read_name(std::uint64_t samples, std::uint64_t mean_bytes) noexcept 
   return mean_bytes >= sparse_bytes || samples < 64 || samples % 1024 == 0;
 }
 
-/// The hooks that the program's calls of malloc reach first.
-HooksLink* find_hooks() noexcept {
-  HooksLink* found = nullptr;
-  libc::for_each_noted(hooks_note_type, [&](std::uintptr_t address) {
-    auto* const hooks = reinterpret_cast<HooksLink*>(address);
-    if (reinterpret_cast<void*>(hooks->own_malloc) == libc::find_permanent_symbol("malloc")) found = hooks;
-  });
-  return found;
-}
-
 /// Another thread's copy of one of our static TLS variables. All lie at the same distances in each thread.
 Countdown& in_thread(threads::ThreadLocal& other, Countdown& own) noexcept {
   const std::uintptr_t shift =
@@ -122,14 +112,15 @@ void HeapEngine::prepare(Recording& recording) noexcept {
   }
   // Where samples are far apart they can afford to ask for the mask, which setcontext changes unseen.
   if (recording.settings().heap_sample_bytes >= sparse_bytes) signals::note_that_any_thread_may_block_faults();
-  hooks_ = find_hooks();
-  // The line that says where the profile is mentions this.
-  if (hooks_ == nullptr) return recording.report(Diagnostic::malloc_not_hooked, !recording.settings().quiet);
   hooked_engine = this;
+  hooks_ = install_hooks(recording, [](os::AddressRange code) noexcept {
+    recording::Shared& shared = hooked_engine->recorder_.shared;
+    (void)shared.code.generated.add(hooked_engine->pool_, shared.readers, code, "profrt_allocator_detour");
+  });
+  if (hooks_ == nullptr) return;
   hooks_->allocated = profrt_hook_allocated;
   hooks_->freed = [](const void* block) noexcept { hooked_engine->on_free(block); };
   hooks_->kept = [](const void* block) noexcept { hooked_engine->on_failed_realloc(block); };
-  hooks_->prepare();
 }
 
 void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
@@ -138,12 +129,13 @@ void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
   threads::ThreadLocal* const other = thread.local.load();
   if (other == nullptr) return;
   in_thread(*other, reported_countdown) = {};
-  if (hooks_ != nullptr) in_thread(*other, hooks_->countdown()) = {};
+  if (hooks_ != nullptr) in_thread(*other, hooks_->own_thread().countdown) = {};
 }
 
 void HeapEngine::start(Recording&, bool) noexcept {
   Tables* const tables = tables_.load();
   if (tables == nullptr) return;
+  held_.begin();
   tables->is_running = true;
   if (hooks_ != nullptr) hooks_->filter.store(&tables->live.filter, std::memory_order_release);
 }
@@ -180,6 +172,7 @@ void HeapEngine::flush(Recording& recording, Thread*) noexcept {
   with_tables(recording, [](LiveHeap& live, const Output& out) {
     if (out.chunk != nullptr) live.log_level(*out.chunk);
   });
+  if (recording::Chunk* const chunk = recording.existing_chunk()) held_.log(*chunk);
   this_thread.is_in_engine = false;
 }
 
@@ -214,6 +207,8 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
     if (should_read_name(heap->samples++, mean_bytes)) {
       const threads::ThreadName before = thread->info.name;
       thread->info.read_name();
+      // For a process that will be killed, or read while it runs.
+      if (chunk != nullptr) held_.log_now_and_then(*chunk);
       if (before != thread->info.name) heap->id = no_room;
     }
   }
@@ -285,12 +280,14 @@ void HeapEngine::on_failed_realloc(const void* block) noexcept {
 }
 
 void HeapEngine::on_hooked_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
-  if (is_running() && hooks_ != nullptr) on_allocation({hooks_->countdown(), block, size, caller, 1});
+  if (!is_running() || hooks_ == nullptr) return;
+  HookThread& thread = hooks_->own_thread();
+  on_allocation({thread.countdown, block, size, caller, thread.own_frames});
 }
 
 void HeapEngine::on_reported_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
   if (!is_running() || block == nullptr) return;
-  if (hooks_ != nullptr && hooks_->has_just_seen(block, size)) return;
+  if (hooks_ != nullptr && hooks_->has_counted(block, size)) return;
   if (reported_countdown.take(size)) on_allocation({reported_countdown, block, size, caller, 0});
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "runtime/engines/engine.h"
+#include "runtime/engines/heap/held_memory.h"
 #include "runtime/engines/heap/hooks_link.h"
 
 namespace profrt::heap {
@@ -52,6 +53,7 @@ class HeapEngine final : public engines::Engine {
   /// Never released, since hooks may be looking at its filter.
   std::atomic<Tables*> tables_{nullptr};
   HooksLink* hooks_ = nullptr;
+  HeldMemory held_;
 };
 
 }  // namespace profrt::heap

@@ -8,9 +8,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/os/memory.h"
+
 namespace profrt::heap {
 
-inline constexpr std::uint32_t hooks_note_type = 2;
+inline constexpr std::uint32_t hooks_note_type = 3;
 
 /// A thread's way to its next sampled allocation.
 struct Countdown {
@@ -48,14 +50,33 @@ class LiveFilter {
   std::array<std::atomic<std::uint8_t>, 1 << 16> counts_;
 };
 
+struct HookThread {
+  Countdown countdown;
+  std::uint8_t own_frames = 0;  ///< How many frames of the stack are the hooks', while they call `allocated`.
+};
+
+/// When the hooks go in.
+struct Moment {
+  bool is_late = false;   ///< The program's own code has begun.
+  bool is_alone = false;  ///< There is no other thread.
+  os::CallCheck* may_call = nullptr;
+  void (*name_code)(os::AddressRange code) noexcept = nullptr;
+};
+
+/// What they do not see of the allocators that were found.
+struct Coverage {
+  bool is_too_late = false;  ///< One is called directly, and there were other threads.
+  bool is_refused = false;   ///< One could not be changed.
+  bool infers_frees = false;
+};
+
 struct HooksLink {
   // The hooks set these.
-  void* (*own_malloc)(std::size_t) noexcept;
   /// For the runtime to call before it sets `filter`.
-  void (*prepare)() noexcept;
-  Countdown& (*countdown)() noexcept;
-  /// Whether the thread's last call of a hook returned this block. Asking forgets it.
-  bool (*has_just_seen)(const void* block, std::size_t size) noexcept;
+  Coverage (*install)(const Moment& moment) noexcept;
+  HookThread& (*own_thread)() noexcept;
+  /// Whether the thread is inside a hook, or its last call of one returned this block. Asking forgets the block.
+  bool (*has_counted)(const void* block, std::size_t size) noexcept;
 
   // The runtime sets these, `filter` last. It is null while no heap profile is being recorded.
   void (*allocated)(const void* block, std::size_t size) noexcept;

@@ -95,9 +95,9 @@ template <typename Work>
 bool without_pipe(const os::ElfImage& image, Work work) noexcept {
   const std::uintptr_t slot = import_slot(image, "pipe2");
   const std::uintptr_t original = slot != 0 ? os::peek(slot) : 0;
-  if (slot != 0 && !os::redirect_import(image, slot, reinterpret_cast<std::uintptr_t>(refuse_pipe))) return false;
+  if (slot != 0 && !os::overwrite(image, slot, reinterpret_cast<std::uintptr_t>(refuse_pipe))) return false;
   work();
-  if (slot != 0) os::redirect_import(image, slot, original);
+  if (slot != 0) os::overwrite(image, slot, original);
   return true;
 }
 
@@ -109,7 +109,7 @@ int change_real_mask(int how, const sigset_t* wanted, sigset_t* before) {
 /// unblocked, even inside its handler, and a second walk would start in the middle of the first.
 bool bypass_mask_hook(const os::ElfImage& image) noexcept {
   const std::uintptr_t slot = import_slot(image, "sigprocmask");
-  return slot == 0 || os::redirect_import(image, slot, reinterpret_cast<std::uintptr_t>(change_real_mask));
+  return slot == 0 || os::overwrite(image, slot, reinterpret_cast<std::uintptr_t>(change_real_mask));
 }
 
 }  // namespace

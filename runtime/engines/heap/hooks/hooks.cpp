@@ -1,150 +1,187 @@
-// -lprofrt-heap: the malloc family, passed on to whichever allocator the program would have used.
-// Every definition is weak, so an allocator that is linked into the program itself wins over it.
+#include "runtime/engines/heap/hooks/hooks.h"
 
-#include <cerrno>
-#include <type_traits>
+#include <algorithm>
+#include <array>
+#include <cstring>
 #include <utility>
 
-#include "runtime/engines/heap/hooks/hook_notes.h"
-#include "runtime/engines/heap/hooks/operator_hooks.h"
-#include "runtime/libc/loader.h"
-#include "runtime/libc/process.h"
-
-asm(R"(
-    .pushsection .note.profrt, "a", @note
-    .balign 4
-    .long 7, 4, 2
-    .asciz "profrt"
-    .balign 4
-    .long profrt_hooks_link - .
-    .popsection
-)");
+#include "runtime/arch/cpu.h"
 
 namespace profrt::heap {
-
-[[gnu::tls_model("initial-exec")]] constinit thread_local HookThread hook_thread;
-
 namespace {
 
-/// The next definition of a function, looked up by its first call. `Name::fallback` serves a static program.
-template <typename Name, typename Signature>
-struct Next;
+using Word = std::uintptr_t;
+/// A function ignores the arguments that it does not have.
+using Function = Word(Word, Word, Word, Word, Word);
 
-template <typename Name, typename Result, typename... Arguments>
-struct Next<Name, Result(Arguments...)> {
-  static Result find_and_call(Arguments... arguments) {
-    auto* found = reinterpret_cast<Result (*)(Arguments...)>(libc::find_next_symbol(Name::symbol));
-    function.store(found != nullptr ? found : Name::fallback, std::memory_order_relaxed);
-    return call(arguments...);
-  }
-  [[gnu::always_inline]] static Result call(Arguments... arguments) {
-    return function.load(std::memory_order_relaxed)(arguments...);
-  }
-  static inline constinit std::atomic<Result (*)(Arguments...)> function{find_and_call};
+struct Thread {
+  HookThread shared;
+  /// The stack pointer of the hook whose call of the allocator is under way, or 0. An allocator may serve one function
+  /// through another, or take its own memory from the next allocator, and only the outermost call is the program's.
+  Word outer_frame = 0;
+  Word last_block = 0;
+  Word last_size = 0;
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and a type.
-#define PROFRT_NEXT(name, symbol_name, signature, fallback_function)             \
-  struct name##_name {                                                           \
-    static constexpr const char* symbol = symbol_name;                           \
-    static constexpr std::add_pointer_t<signature> fallback = fallback_function; \
-  };                                                                             \
-  using name = Next<name##_name, signature>
-// NOLINTEND(bugprone-macro-parentheses)
+[[gnu::tls_model("initial-exec")]] constinit thread_local Thread thread;
+constinit std::atomic<bool> has_unseen_frees{false};
 
-template <typename Function, typename... Arguments>
-[[gnu::always_inline]] inline void* allocate(std::size_t size, Arguments... arguments) {
-  if (!is_on()) return Function::call(arguments...);
-  return note_allocation(Function::call(arguments...), size);
+// The common signatures have hooks of their own, which are quicker.
+constexpr std::size_t first_free = 16;
+constexpr std::size_t first_general = 56;
+constexpr std::size_t hook_count = 256;
+constinit std::array<Target, hook_count> targets{};
+
+[[gnu::always_inline]] inline const LiveFilter* live_filter() noexcept {
+  return profrt_hooks_link.filter.load(std::memory_order_acquire);
 }
 
-int posix_memalign_by_libc(void** result, std::size_t alignment, std::size_t size) {
-  if (alignment < sizeof(void*) || (alignment & (alignment - 1)) != 0) return EINVAL;
-  void* const block = libc::static_memalign(alignment, size);
-  if (block != nullptr) *result = block;
-  return block != nullptr ? 0 : ENOMEM;
+/// After a longjmp out of the allocator, the first call from no deeper puts `outer_frame` right.
+[[gnu::always_inline]] inline bool is_inside_allocator() noexcept { return arch::stack_pointer() < thread.outer_frame; }
+
+[[gnu::always_inline]] inline bool should_count() noexcept {
+  return live_filter() != nullptr && !is_inside_allocator();
 }
 
-using std::size_t;
-
-PROFRT_NEXT(Malloc, "malloc", void*(size_t), libc::static_malloc);
-PROFRT_NEXT(Calloc, "calloc", void*(size_t, size_t), libc::static_calloc);
-PROFRT_NEXT(Realloc, "realloc", void*(void*, size_t), libc::static_realloc);
-PROFRT_NEXT(Memalign, "memalign", void*(size_t, size_t), libc::static_memalign);
-PROFRT_NEXT(AlignedAlloc, "aligned_alloc", void*(size_t, size_t), libc::static_memalign);
-PROFRT_NEXT(PosixMemalign, "posix_memalign", int(void**, size_t, size_t), posix_memalign_by_libc);
-PROFRT_NEXT(Valloc, "valloc", void*(size_t), libc::static_valloc);
-PROFRT_NEXT(Pvalloc, "pvalloc", void*(size_t), libc::static_pvalloc);
-PROFRT_NEXT(Free, "free", void(void*), libc::static_free);
-
-/// A free and an allocation. The free is noted first: afterwards, another thread could already have the address.
-[[gnu::always_inline]] inline void* reallocate(void* block, size_t size) noexcept {
-  if (!is_on()) return Realloc::call(block, size);
-  const bool was_told = note_free(block);
-  void* const moved = Realloc::call(block, size);
-  if (moved == nullptr && size != 0 && was_told) profrt_hooks_link.kept(block);
-  return note_allocation(moved, size);
+[[gnu::always_inline]] inline Word pass_on(const Target& target, Word a, Word b, Word c, Word d, Word e) {
+  return reinterpret_cast<Function*>(target.function)(a, b, c, d, e);
 }
 
-bool has_just_seen(const void* block, size_t size) noexcept {
-  return std::exchange(hook_thread.last_block, nullptr) == block && hook_thread.last_size == size;
+[[gnu::always_inline]] inline Word call_as_outermost(const Target& target, Word a, Word b, Word c, Word d, Word e) {
+  thread.outer_frame = arch::stack_pointer();
+  // operator new may throw. A destructor would need the C++ library, and a personality routine needs nothing.
+  asm volatile(".cfi_personality 0x1b, profrt_hook_is_unwound" ::: "memory");
+  const Word result = pass_on(target, a, b, c, d, e);
+  thread.outer_frame = 0;
+  return result;
+}
+
+/// Call it before the block is freed: afterwards, another thread could already have the address. Returns whether the
+/// runtime was told.
+[[gnu::always_inline]] inline bool note_free(Word block) noexcept {
+  const LiveFilter* const filter = live_filter();
+  if (filter == nullptr || block == 0 || !filter->may_hold(reinterpret_cast<const void*>(block))) [[likely]]
+    return false;
+  profrt_hooks_link.freed(reinterpret_cast<const void*>(block));
+  return true;
+}
+
+/// Always inlined, so that the runtime knows how many frames to leave off the stack.
+[[gnu::always_inline]] inline Word note_allocation(const Target& target, Word block, Word size) noexcept {
+  thread.last_block = block;
+  thread.last_size = size;
+  if (has_unseen_frees.load(std::memory_order_relaxed)) [[unlikely]]
+    note_free(block);
+  if (block != 0 && thread.shared.countdown.take(size)) [[unlikely]] {
+    thread.shared.own_frames = target.own_frames;
+    profrt_hooks_link.allocated(reinterpret_cast<const void*>(block), size);
+  }
+  return block;
+}
+
+void note_frees_of_heap(const Target& target, Word heap) noexcept {
+  bool (*const visit)(Word, Word, Word, Word, Word) = [](Word, Word, Word block, Word, Word) {
+    return note_free(block), true;
+  };
+  if (heap != 0 && target.visit_heap != 0)
+    reinterpret_cast<Function*>(target.visit_heap)(heap, 1, reinterpret_cast<Word>(visit), 0, 0);
+}
+
+[[gnu::noinline]] Word general_hook(Word a, Word b, Word c, Word d, Word e, const Target& target) {
+  const Signature signature = target.signature;
+  const auto argument = [&](std::uint8_t position, Word otherwise) {
+    return position == Signature::unused ? otherwise : std::array{a, b, c, d, e}[position];
+  };
+  const Word block = argument(signature.block, 0);
+  if (signature.kind == Kind::free) note_free(block);
+  if (signature.kind == Kind::destroy_heap && live_filter() != nullptr) note_frees_of_heap(target, a);
+  if (signature.kind == Kind::free || signature.kind == Kind::destroy_heap || !should_count())
+    return pass_on(target, a, b, c, d, e);
+
+  Word size = argument(signature.size, 0);
+  if (signature.is_narrow) size = static_cast<std::uint32_t>(size);
+  if (__builtin_mul_overflow(size, argument(signature.count, 1), &size)) size = SIZE_MAX;
+  const bool may_move = signature.kind == Kind::reallocate || signature.kind == Kind::reallocate_or_free;
+  const bool was_told = may_move && note_free(block);
+
+  const Word result = call_as_outermost(target, a, b, c, d, e);
+
+  Word allocated = result;
+  if (signature.kind == Kind::reallocate && was_told && result == 0 && size != 0) {
+    profrt_hooks_link.kept(reinterpret_cast<const void*>(block));
+  } else if (signature.kind == Kind::allocate_into) {
+    allocated = static_cast<int>(result) == 0 ? *reinterpret_cast<const Word*>(block) : 0;
+  } else if (signature.kind == Kind::resize_in_place) {
+    allocated = result >= size ? block : 0;
+    size = std::min(result, size + c);  // The third argument is how much more would be welcome.
+    note_free(allocated);
+  } else if (signature.kind == Kind::copy_text) {
+    allocated = block == 0 ? result : 0;
+    size = allocated != 0 ? std::strlen(reinterpret_cast<const char*>(allocated)) + 1 : 0;
+  }
+  note_allocation(target, allocated, size);
+  // Or the runtime would be called in place of a return, with no frame here.
+  asm volatile("");
+  return result;
+}
+
+template <std::size_t Index>
+Word hook(Word a, Word b, Word c, Word d, Word e) {
+  const Target& target = targets[Index];
+  if constexpr (Index < first_free) {
+    if (!should_count()) return pass_on(target, a, b, c, d, e);
+    const Word size = target.signature.is_narrow ? static_cast<std::uint32_t>(a) : a;
+    return note_allocation(target, call_as_outermost(target, a, b, c, d, e), size);
+  } else if constexpr (Index < first_general) {
+    const LiveFilter* const filter = live_filter();
+    if (filter == nullptr || !filter->may_hold(reinterpret_cast<const void*>(a))) [[likely]]
+      return pass_on(target, a, b, c, d, e);
+  }
+  return general_hook(a, b, c, d, e, target);
+}
+
+constexpr auto hooks = []<std::size_t... Index>(std::index_sequence<Index...>) {
+  return std::array<Function*, hook_count>{hook<Index>...};
+}(std::make_index_sequence<hook_count>());
+
+Word hook_among(std::size_t first, std::size_t end, const Target& target) noexcept {
+  for (std::size_t index = first; index < end; ++index) {
+    if (targets[index].function == 0) targets[index] = target;
+    if (targets[index] == target) return reinterpret_cast<Word>(hooks[index]);
+  }
+  return 0;
 }
 
 }  // namespace
-}  // namespace profrt::heap
 
-using namespace profrt::heap;
-
-#pragma GCC visibility push(default)
-extern "C" {
-
-[[gnu::weak]] void* malloc(size_t size) { return allocate<Malloc>(size, size); }
-[[gnu::weak]] void* calloc(size_t count, size_t size) { return allocate<Calloc>(count * size, count, size); }
-[[gnu::weak]] void* memalign(size_t alignment, size_t size) { return allocate<Memalign>(size, alignment, size); }
-[[gnu::weak]] void* aligned_alloc(size_t alignment, size_t size) {
-  return allocate<AlignedAlloc>(size, alignment, size);
-}
-[[gnu::weak]] void* valloc(size_t size) { return allocate<Valloc>(size, size); }
-[[gnu::weak]] void* pvalloc(size_t size) { return allocate<Pvalloc>(size, size); }
-
-[[gnu::weak]] int posix_memalign(void** result, size_t alignment, size_t size) {
-  const int error = PosixMemalign::call(result, alignment, size);
-  if (error == 0 && is_on()) note_allocation(*result, size);
-  return error;
+std::uintptr_t hook_for(const Target& target) noexcept {
+  const Signature& signature = target.signature;
+  Word quick = 0;
+  if (signature.kind == Kind::allocate && signature.size == 0 && signature.count == Signature::unused)
+    quick = hook_among(0, first_free, target);
+  if (signature.kind == Kind::free) quick = hook_among(first_free, first_general, target);
+  return quick != 0 ? quick : hook_among(first_general, hook_count, target);
 }
 
-[[gnu::weak]] void* realloc(void* block, size_t size) { return reallocate(block, size); }
-
-/// libc's calls realloc, but mimalloc's does not.
-[[gnu::weak]] void* reallocarray(void* block, size_t count, size_t size) {
-  size_t bytes = 0;
-  if (!__builtin_mul_overflow(count, size, &bytes)) return reallocate(block, bytes);
-  errno = ENOMEM;
-  return nullptr;
+bool is_hook(std::uintptr_t address) noexcept {
+  return std::ranges::count(hooks, reinterpret_cast<Function*>(address)) != 0;
 }
 
-[[gnu::weak]] void free(void* block) {
-  note_free(block);
-  Free::call(block);
+void expect_unseen_frees() noexcept { has_unseen_frees = true; }
+
+HookThread& own_hook_thread() noexcept { return thread.shared; }
+
+bool has_counted(const void* block, std::size_t size) noexcept {
+  if (is_inside_allocator()) return true;
+  return std::exchange(thread.last_block, 0) == reinterpret_cast<Word>(block) && thread.last_size == size;
 }
 
-/// Only link/heap_anchor.S refers to it, to have the linker take this object.
-extern const char profrt_heap_hooks = 0;
+/// The personality routine of the hooks, which an exception's unwinder calls on its way through one.
+extern "C" [[gnu::used, gnu::visibility("hidden")]] int profrt_hook_is_unwound(int, int actions) noexcept {
+  constexpr int cleanup_phase = 2;
+  constexpr int continue_unwinding = 8;
+  if ((actions & cleanup_phase) != 0) thread.outer_frame = 0;
+  return continue_unwinding;
 }
-#pragma GCC visibility pop
-
-/// Ours, even where another has won.
-extern "C" void* profrt_own_malloc(size_t) noexcept __attribute__((alias("malloc"), malloc, alloc_size(1), leaf));
-
-namespace profrt::heap {
-
-[[gnu::used]] constinit HooksLink profrt_hooks_link = {profrt_own_malloc,
-                                                       hook_allocators_operators,
-                                                       []() noexcept -> Countdown& { return hook_thread.countdown; },
-                                                       has_just_seen,
-                                                       nullptr,
-                                                       nullptr,
-                                                       nullptr,
-                                                       nullptr};
 
 }  // namespace profrt::heap
