@@ -42,14 +42,17 @@ profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} arch/
 
 # Every host carries all of this, so only what runs for each frame, allocation or region is built for speed. The rest runs
 # once for a process, a thread or a module, or finds its code out of the caches anyway.
-profrt_sources_in(cold engines/cpu engines/heap/hooks engines/wall interpose libc modules process recording sandbox signals threads)
-list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp modules/module_table.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
+profrt_sources_in(cold engines/cpu engines/heap/hooks engines/wall interpose libc modules os process recording sandbox signals threads)
+list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp os/time.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
 # These find the rule for an address, which is then cached.
 profrt_sources_in(rule_finders unwind/${profrt_cpu})
-list(APPEND cold ${rule_finders} unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
+list(APPEND cold ${rule_finders} arch/${profrt_cpu}/instruction.cpp arch/${profrt_cpu}/detour.cpp interpose/dynamic_only.c
+     unwind/dwarf/cfi.cpp unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
      engines/heap/heap_level.cpp engines/heap/held_memory.cpp engines/heap/hook_installation.cpp
      stack/generated_code.cpp lean/landmarks.cpp lean/names.cpp)
-set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Os)
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-Oz PROFRT_COMPILER_HAS_OZ)
+set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS "$<IF:$<BOOL:${PROFRT_COMPILER_HAS_OZ}>,-Oz,-Os>")
 
 # Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.
 set_source_files_properties(api/backtrace.cpp stack/stack_capture.cpp

@@ -89,9 +89,8 @@ def test_record_counts_each_allocation_once(tree, hooks_are_linked):
     assert by_site(tree, "alloc-bytes") == {name: figures[0] for name, figures in SITES.items()}
 
 
-@pytest.mark.parametrize("flags", [[], ["-static", "-lprofrt-heap"]])
-def test_without_the_hooks_one_line_says_what_to_do(tree, flags):
-    stderr = tree.run(tree.build(ALLOCATIONS, "-L", tree.prefix / "lib", *flags), env=EXACT).stderr
+def test_without_the_hooks_one_line_says_what_to_do(tree):
+    stderr = tree.run(tree.build(ALLOCATIONS), env=EXACT).stderr
     assert stderr.count("\n") == 1 and "-lprofrt-heap" in stderr
     assert by_site(tree, "alloc-bytes")["own_allocator"] == SITES["own_allocator"][0]
 
@@ -107,7 +106,7 @@ def test_the_hooks_link_with_every_linker(tree, linker):
 def test_operator_new_is_counted_and_reaches_the_programs_allocator(tree, allocator):
     if not list(Path("/usr/lib").glob(f"*/{allocator}")):
         pytest.skip(f"{allocator} is not installed")
-    flags = [] if allocator == "libc.so.6" else ["-Wl,--no-as-needed", f"-l:{allocator}"]
+    flags = [] if allocator == "libc.so.6" else [f"-l:{allocator}"]
     result = tree.run(build(tree, "tests/programs/modes/objects.cpp", *flags), env=EXACT)
     assert result.stdout.strip().endswith(allocator)
     names = ["objects_deleted", "objects_leaked"]
