@@ -58,6 +58,7 @@ add_library(
   read/saved/saved.cpp
   read/saved/version_1.cpp
   read/saved/version_2.cpp
+  read/unseen_heap.cpp
   transform/arguments.cpp
   transform/benchmarks/attribution.cpp
   transform/benchmarks/bench.cpp

@@ -11,6 +11,7 @@
 #include "report/model/sample_types.h"
 #include "report/model/slicer.h"
 #include "report/model/title.h"
+#include "report/read/unseen_heap.h"
 #include "report/text/printable.h"
 
 namespace profrt::reading {
@@ -168,6 +169,11 @@ model::Profile import_recording(std::span<const Chunk> chunks, const Options& op
     describe_process(*chunks.front().process, recording, chunk.start_ns, part);
     // The counts are those of the whole run.
     if (options.range == TimeRange()) add_iterations(recording, part);
+    if (std::ranges::any_of(metrics, model::is_heap)) {
+      model::HeapValues whole;
+      for (const model::HeapValues& values : recording.heap_values) whole += values;
+      if (auto warning = find_unseen_heap(recording, whole)) part.warnings.push_back(std::move(*warning));
+    }
     heap.add(part.heap_values, recording.heap_values);
 
     std::vector<Sample> samples = slicer.take();

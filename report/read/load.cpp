@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "format/diagnostic.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
 #include "report/model/sample_types.h"
@@ -13,6 +12,7 @@
 #include "report/read/import.h"
 #include "report/read/merger.h"
 #include "report/read/saved/saved.h"
+#include "report/read/unseen_heap.h"
 #include "report/text/numbers.h"
 
 namespace profrt::reading {
@@ -56,9 +56,12 @@ std::string why_no_sample(Profile& profile) {
         text::duration(stats.paused_ns));
   }
   if (is_heap(profile.metric())) {
-    const Warning not_hooked = Warning::of_runtime(format::Diagnostic::malloc_not_hooked);
-    if (std::erase(profile.warnings, not_hooked) > 0) return to_text(not_hooked);
-    return "it allocated too little.\n  Set PROFRT_HEAP_BYTES=1 to record every allocation.";
+    const auto cause = std::ranges::find_if(profile.warnings, explains_missing_blocks);
+    if (cause == profile.warnings.end())
+      return "it allocated too little.\n  Set PROFRT_HEAP_BYTES=1 to record every allocation.";
+    std::string sentence = to_text(*cause);
+    profile.warnings.erase(cause);
+    return sentence;
   }
   const std::uint64_t running_ns = stats.cpu_ns - std::min(stats.loading, stats.cpu_ns);
   const std::uint64_t period_ns = 1'000'000'000 / std::max(stats.requested_hz, 1U);

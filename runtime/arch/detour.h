@@ -29,14 +29,15 @@ class Detour {
   static constexpr std::size_t size = detour_size;
 
   /// `room` is writable until `open`, and executable from then on.
-  Detour(std::uintptr_t entry, std::uintptr_t room) noexcept : entry_(entry), room_(room) {}
+  Detour(std::uintptr_t entry, std::uintptr_t room, KeptRegisters kept) noexcept
+      : entry_(entry), room_(room), kept_(kept) {}
 
   /// Writes `original`. False if those instructions cannot run elsewhere, or if other code jumps in among them. `text`
   /// is readable, and holds the function.
   [[nodiscard]] bool copy_entry(os::AddressRange text) const noexcept;
   [[nodiscard]] std::uintptr_t original() const noexcept { return room_; }
   /// Writes the gate.
-  void lead_to(std::uintptr_t hook, KeptRegisters kept) const noexcept;
+  void lead_to(std::uintptr_t hook) const noexcept;
   /// Writes the jump at the entry.
   void open() const noexcept;
 
@@ -46,6 +47,7 @@ class Detour {
  private:
   std::uintptr_t entry_;
   std::uintptr_t room_;
+  KeptRegisters kept_;
 };
 
 }  // namespace profrt::arch

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import need
+from support import ROOT, need
 
 PROGRAMS = "tests/programs/allocators/"
 EVERY_ALLOCATION = {"PROFRT_HEAP_BYTES": 1}
@@ -175,3 +175,45 @@ def test_a_program_under_address_sanitizer_has_a_heap_profile(tree, compiler):
         env={"ASAN_OPTIONS": "detect_leaks=0"},
     )
     assert bytes_by_site(tree, *PLAIN_CALLS) == PLAIN_CALLS
+
+
+def warnings_of(tree):
+    """Those of the report, or its error if it has no sample."""
+    return tree.report(status=None).stderr
+
+
+@pytest.mark.parametrize("sampling", [{}, EVERY_ALLOCATION], ids=["sampled", "exact"])
+def test_a_rust_allocator_that_no_hook_sees_is_named_as_the_cause(tree, sampling):
+    tree.run(need("rustc"), "-O", "-o", "pages", ROOT / PROGRAMS / "own_pages.rs")
+    tree.run(*RECORD, "./pages", env=sampling)
+    said = warnings_of(tree)
+    assert re.search(r"held 6\d\.\d MiB.*#\[global_allocator\].*profrt::Allocator", said, re.DOTALL), said
+    assert "too little" not in said
+
+
+@pytest.mark.parametrize(
+    ("flags", "how", "advice"),
+    [([], "mapped", "profrt_heap_alloc"), ([*STATIC_JEMALLOC, "-DJEMALLOC", "-s"], "blocks", "stripped")],
+    ids=["own pages", "stripped"],
+)
+def test_memory_that_the_heap_does_not_explain_is_pointed_out(tree, flags, how, advice):
+    hidden = ["-Wl,--exclude-libs,ALL"] if flags else []
+    tree.run(*RECORD, build(tree, "holds_memory.c", *flags, *hidden), how)
+    assert advice in warnings_of(tree)
+
+
+@pytest.mark.parametrize("sampling", [{}, EVERY_ALLOCATION], ids=["sampled", "exact"])
+@pytest.mark.parametrize("how", ["blocks", "tiny", "paused"])
+def test_a_heap_that_is_seen_draws_no_such_warning(tree, how, sampling):
+    tree.run(
+        build(tree, "holds_memory.c", "-DLINKED", "-I", tree.prefix / "include", *HOOKS),
+        how,
+        env={"PROFRT": "heap", **sampling},
+    )
+    assert "held" not in tree.report().stderr
+
+
+def test_where_frees_are_inlined_as_from_lean_4_35_an_address_that_is_used_again_counts_as_freed(tree):
+    tree.run(build(tree, "inlined_frees.c", *HOOKS), env=EXACT)
+    assert "Go by alloc-bytes" in warnings_of(tree)
+    assert bytes_by_site(tree, "churn") == {"churn": (48_000, 48)}

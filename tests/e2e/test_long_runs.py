@@ -57,11 +57,10 @@ def loses_its_profile(module_tree):
 )
 def test_a_recording_goes_on_in_a_new_file_with_its_live_heap_when_its_own_is_rotated(tree, loses_its_profile, script):
     result = tree.run(loses_its_profile, script, env={"PROFRT": "cpu,heap", "PROFRT_HEAP_BYTES": 1, **FAST})
-    assert result.stdout == "ok\n" and result.stderr.count("\n") == 1 and "a new file" in result.stderr
+    assert result.stderr.count("\n") == 1 and "a new file" in result.stderr
     folded = tree.folded(*OWN_NAMES)
-    assert {name: seconds_under(folded, name) for name in ("before", "after")} == pytest.approx(
-        {"before": 0.2, "after": 0.3}, abs=0.04
-    )
+    truth = [float(seconds) for seconds in result.stdout.split()]
+    assert [seconds_under(folded, name) for name in ("before", "after")] == pytest.approx(truth, abs=0.04)
 
     def mebibytes(metric, *options):
         heap = tree.folded(*OWN_NAMES, "--metric", metric, *options)

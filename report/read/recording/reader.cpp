@@ -98,6 +98,7 @@ Process read_process(const std::filesystem::path& path) {
   process.paused_ns = file.total(Total::paused_ns);
   process.overhead_ns = file.total(Total::overhead_ns) + own_thread_ns;
   process.dropped_samples = file.total(Total::dropped_samples);
+  process.peak_held_bytes = file.total(Total::peak_held_bytes);
   // In case the first record is damaged.
   if (file.total(Total::heap_peak_number) != 0) process.mode = Mode::heap;
   process.modes = set_of(process.mode);

@@ -61,6 +61,7 @@ struct Process {
   std::uint64_t paused_ns = 0;            ///< CPU time left out by profrt_pause.
   std::uint64_t overhead_ns = 0;      ///< Measured time in the sample handler, without the kernel's signal delivery.
   std::uint64_t dropped_samples = 0;  ///< Taken, but the file had no room. Their time is `[unsampled]`.
+  std::uint64_t peak_held_bytes = 0;  ///< In heap mode, the most that its memory in RAM grew by.
 
   [[nodiscard]] bool has(Mode wanted) const { return (modes & set_of(wanted)) != 0; }
   [[nodiscard]] bool has_time() const { return has(Mode::cpu) || has(Mode::wall); }

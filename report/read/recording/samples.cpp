@@ -13,6 +13,9 @@ using format::Token;
 
 /// Twice what the runtime writes.
 constexpr std::size_t deepest_stack = 1 << 21;
+/// Outside omitted frames, the runtime keeps from this many to twice as many. Were all shown, each sample would have a
+/// branch of its own in the tree of stacks, half a million frames long.
+constexpr std::size_t shown_outside_omitted = 1 << 18;
 
 }  // namespace
 
@@ -73,28 +76,34 @@ void SampleDecoder::read_stack(Fields& fields, bool has_interpreted, Stream& str
   const std::size_t kept = fields.number(stream.native.size());
   replaced_.assign(stream.native.begin() + static_cast<std::ptrdiff_t>(kept), stream.native.end());
   stream.native.resize(kept);
-  read_native(fields, fields.number(deepest_stack - kept), stream.native);
+  const std::size_t was_omitted_at = stream.omitted_at;
+  if (kept <= was_omitted_at) stream.omitted_at = SIZE_MAX;
+  read_native(fields, fields.number(deepest_stack - kept), stream);
   // A recursion whose depth has changed is written again whole, in a few bytes.
   const auto same = static_cast<std::size_t>(
       std::ranges::mismatch(replaced_, std::span(stream.native).subspan(kept)).in1 - replaced_.begin());
   const std::size_t first_change = read_interpreted(fields, has_interpreted, stream);
 
   std::size_t depth = base == stream.base ? std::min(kept + same, first_change) : 0;
+  if (stream.omitted_at != was_omitted_at) depth = std::min(depth, shown_outside_omitted);
   stream.base = base;
   stream.nodes.resize(depth);
   std::uint32_t node = depth != 0 ? stream.nodes.back() : base;
   auto next = std::ranges::lower_bound(stream.interpreted, depth, {}, &Interpreted::native_depth);
   for (;; ++depth) {
-    for (; next != stream.interpreted.end() && next->native_depth == depth; ++next)
-      node = tables_.stack(node, next->frame);
+    const bool is_shown = depth < shown_outside_omitted || depth >= stream.omitted_at || stream.omitted_at == SIZE_MAX;
+    for (; next != stream.interpreted.end() && next->native_depth == depth; ++next) {
+      if (is_shown) node = tables_.stack(node, next->frame);
+    }
     if (depth == stream.native.size()) break;
-    node = tables_.stack(node, stream.native[depth]);
+    if (is_shown) node = tables_.stack(node, stream.native[depth]);
     stream.nodes.push_back(node);
   }
   stream.stack = node;
 }
 
-void SampleDecoder::read_native(Fields& fields, std::size_t count, std::vector<std::uint32_t>& frames) {
+void SampleDecoder::read_native(Fields& fields, std::size_t count, Stream& stream) {
+  std::vector<std::uint32_t>& frames = stream.native;
   const std::size_t depth = frames.size() + count;
   std::uint32_t module = 0;
   std::uint64_t address = 0;
@@ -109,6 +118,7 @@ void SampleDecoder::read_native(Fields& fields, std::size_t count, std::vector<s
       address += format::unzigzag(operand);
       frames.push_back(tables_.code_frame(module, token == Token::return_address ? address - 1 : address));
     } else if (operand == 0) {
+      stream.omitted_at = frames.size();
       frames.push_back(tables_.omitted_frame());
     } else {
       if (frames.empty() || operand > depth - frames.size()) throw MalformedRecord();

@@ -42,13 +42,14 @@ class SampleDecoder {
     std::uint32_t next_sequence = 0;
     std::uint32_t stack = none;  ///< `none` if the last one is not known.
     std::uint32_t base = none;
+    std::size_t omitted_at = SIZE_MAX;  ///< The place of the marker in `native`.
     std::vector<std::uint32_t> native;
     std::vector<std::uint32_t> nodes;  ///< The stack up to and including each native frame.
     std::vector<Interpreted> interpreted;
   };
 
   void read_stack(Fields& fields, bool has_interpreted, Stream& stream);
-  void read_native(Fields& fields, std::size_t count, std::vector<std::uint32_t>& frames);
+  void read_native(Fields& fields, std::size_t count, Stream& stream);
   /// Returns the smallest native depth at which anything changed.
   std::size_t read_interpreted(Fields& fields, bool is_present, Stream& stream);
 

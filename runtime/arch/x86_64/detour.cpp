@@ -46,9 +46,9 @@ std::optional<Instruction> instruction_at(std::uintptr_t address, os::AddressRan
   return decode_instruction({reinterpret_cast<const std::uint8_t*>(address), text.high - address});
 }
 
-/// Whether the function jumps back into the bytes that change. A jump to its very entry is a loop while it comes from
-/// the function itself, and a tail call once the code after its end has begun.
-bool has_jump_into_entry(std::uintptr_t entry, os::AddressRange text) noexcept {
+/// Whether the function jumps back into the bytes that change. A jump to its very entry is as good as a tail call, and
+/// `may_loop` allows it. Otherwise it counts until the function seems to have ended.
+bool has_jump_into_entry(std::uintptr_t entry, os::AddressRange text, bool may_loop) noexcept {
   std::uintptr_t furthest = entry;
   bool has_ended = false;
   for (std::uintptr_t next = entry; next < entry + longest_function;) {
@@ -58,7 +58,7 @@ bool has_jump_into_entry(std::uintptr_t entry, os::AddressRange text) noexcept {
     const Flow flow = flow_of(*instruction);
     if (flow == Flow::branch || flow == Flow::jump) {
       const std::uintptr_t target = next + instruction->immediate;
-      if (target - entry < jump_size && (target != entry || !has_ended)) return true;
+      if (target - entry < jump_size && (target != entry || !(may_loop || has_ended))) return true;
       if (target < entry + longest_function && (flow == Flow::branch || instruction->size < jump_size))
         furthest = std::max(furthest, target);
     }
@@ -113,7 +113,8 @@ class Assembler {
 }  // namespace
 
 bool Detour::copy_entry(os::AddressRange text) const noexcept {
-  if (has_jump_into_entry(entry_, text)) return false;
+  // A gate that keeps registers would add a frame for each round of a loop.
+  if (has_jump_into_entry(entry_, text, kept_ == KeptRegisters::as_for_any_call)) return false;
   Assembler out(room_);
   std::uintptr_t next = entry_;
   for (bool has_ended = false; next < entry_ + jump_size;) {
@@ -147,13 +148,13 @@ bool Detour::copy_entry(os::AddressRange text) const noexcept {
   return true;
 }
 
-void Detour::lead_to(std::uintptr_t hook, KeptRegisters kept) const noexcept {
+void Detour::lead_to(std::uintptr_t hook) const noexcept {
   const std::uintptr_t words = room_ + size - 16;
   Assembler data(words);
   data.put(hook);
-  data.put(kept == KeptRegisters::all ? profrt_call_keeping_all : profrt_call_keeping_all_but_result);
+  data.put(kept_ == KeptRegisters::all ? profrt_call_keeping_all : profrt_call_keeping_all_but_result);
   Assembler out(room_ + gate_offset);
-  if (kept == KeptRegisters::as_for_any_call) return out.jump_through(words);
+  if (kept_ == KeptRegisters::as_for_any_call) return out.jump_through(words);
   out.push_from(words);
   out.jump_through(words + 8);
 }

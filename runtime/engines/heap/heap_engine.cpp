@@ -192,7 +192,7 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
   }
   const Estimate share = estimate(countdown, allocation.size);
   draw_distance(countdown, mean_bytes);
-  if (recording->is_paused()) return;
+  if (recording->is_paused()) return held_.end();
 
   Thread* const thread = attached_caller();
   HeapThread* const heap = thread != nullptr ? &thread->get<HeapThread>() : nullptr;

@@ -28,11 +28,13 @@ Usage read_usage() noexcept {
 
 void HeldMemory::begin() noexcept {
   const Usage usage = read_usage();
+  has_ended_ = false;
   first_anonymous_bytes_ = usage.anonymous_bytes;
   first_peak_bytes_ = usage.peak_bytes;
 }
 
 void HeldMemory::log(recording::Chunk& chunk) const noexcept {
+  if (has_ended_.load(std::memory_order_relaxed)) return;
   const Usage usage = read_usage();
   // The kernel's peak takes in the pages of files, which are taken to be as many as now.
   const bool has_peaked = usage.peak_bytes > std::max(first_peak_bytes_, usage.bytes);

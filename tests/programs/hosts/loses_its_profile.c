@@ -1,5 +1,5 @@
 // loses_its_profile HOW: allocates and works, has its profile copied and cut short, or renamed, as logrotate would, and
-// allocates and works again. Or it fails an exec in between.
+// allocates and works again. Or it fails an exec in between. It prints the CPU seconds of the two parts.
 
 #include "tests/programs/hosts/random_stacks.h"
 
@@ -25,7 +25,9 @@ NOINLINE void after(void) {
 
 int main(int count, char** arguments) {
   CHECK(count == 2);
+  double before_seconds = -thread_seconds();
   before();
+  before_seconds += thread_seconds();
   if (strcmp(arguments[1], "exec") == 0) {
     execl("/absent", "absent", NULL);
   } else {
@@ -33,6 +35,7 @@ int main(int count, char** arguments) {
     CHECK(glob("profrt-out/*.profrt", 0, NULL, &found) == 0 && setenv("FILE", found.gl_pathv[0], 1) == 0);
     CHECK(unsetenv("PROFRT") == 0 && system(arguments[1]) == 0);
   }
+  const double start = thread_seconds();
   after();
-  say_ok();
+  printf("%f %f\n", before_seconds, thread_seconds() - start);
 }

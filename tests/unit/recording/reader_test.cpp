@@ -54,6 +54,19 @@ TEST_CASE("a stack is rebuilt from the frames it keeps, repeats and adds") {
   CHECK(contents.recording.warnings.empty());
 }
 
+TEST_CASE("stacks past the depth limit share their frames, however many outer ones each kept") {
+  constexpr std::uint64_t outer = 1 << 18;
+  Sketch sketch;
+  sketch.add_thread(1, 0, 0, ms, 0x10);
+  for (std::uint64_t sequence = 1; sequence <= 3; ++sequence) {
+    const std::uint64_t repeats = outer + sequence * 1000;
+    sketch.add(RecordKind::sample, {1U, sequence, 0U, 6U, ms, 0U, 0U, 1U, repeats + 3, token(Token::module, 1),
+                                    token(Token::return_address, zigzag(0x31)), token(Token::repeat, repeats),
+                                    token(Token::repeat, 0), token(Token::exact_address, zigzag(0x10))});
+  }
+  CHECK(read_all(sketch).recording.stacks.size() <= outer + 3);
+}
+
 TEST_CASE("kinds of record and fields that a later release adds are passed over in silence") {
   Sketch sketch;
   sketch.add(static_cast<RecordKind>(200), {1U, "anything"});

@@ -197,7 +197,7 @@ class Placement {
       const Group group = groups.of(each);
       (is_long_[group] ? long_returns_ : points_).push_back({&each, group, cycle.phase(each.time_ns, tick_ns)});
     }
-    std::ranges::stable_sort(points_, {}, &Point::phase);
+    std::stable_sort(points_.begin(), points_.end(), [](const Point& a, const Point& b) { return a.phase < b.phase; });
     if (points_.empty()) return;
     claim_arcs();
     weigh_claims(running_share(window, cycle, tick_ns));

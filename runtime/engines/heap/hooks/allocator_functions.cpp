@@ -24,7 +24,8 @@ constexpr auto functions = std::to_array<AllocatorFunction>({
 #define FUNCTION(symbol, family, signature) {#symbol, Family::family, signature},
 #include "runtime/engines/heap/hooks/allocator_functions.inc"
 #undef FUNCTION
-    // C23's are so new that a reference would tie the program to the libc that it was linked with.
+    // These are newer than glibc 2.17, so a reference would tie the program to the libc that it was linked with.
+    {"reallocarray", Family::layer, reallocates(0, 2).times(1)},
     {"free_sized", Family::layer, frees()},
     {"free_aligned_sized", Family::layer, frees()},
 });

@@ -67,7 +67,6 @@
   FUNCTION(delete_name##PvSt11align_val_tRKSt9nothrow_t, layer, frees())
 
 PROFRT_C_FUNCTIONS(, any)
-FUNCTION(reallocarray, layer, reallocates(0, 2).times(1))
 PROFRT_OPERATORS(_Znw, _Zdl)
 PROFRT_OPERATORS(_Zna, _Zda)
 FUNCTION(malloc_trim, known, of_kind(Kind::none, unused, unused))

@@ -36,7 +36,8 @@ arch::KeptRegisters registers_to_keep(const Allocator& allocator, const Definiti
 Detoured add_detours_in(Allocator& allocator, os::AddressRange pages) noexcept {
   const std::span definitions = allocator.definitions();
   const auto detour_of = [&](const Definition& definition) {
-    return arch::Detour(definition.address, pages.low + (&definition - definitions.data()) * arch::Detour::size);
+    return arch::Detour(definition.address, pages.low + (&definition - definitions.data()) * arch::Detour::size,
+                        registers_to_keep(allocator, definition));
   };
 
   // Nothing of the program's changes until all else has worked.
@@ -54,12 +55,11 @@ Detoured add_detours_in(Allocator& allocator, os::AddressRange pages) noexcept {
   for (Definition& definition : definitions) {
     if (definition.hook == 0) continue;
     const arch::Detour detour = detour_of(definition);
-    const arch::KeptRegisters kept = registers_to_keep(allocator, definition);
     Target target = allocator.target_of(definition, detour.original());
-    if (kept != arch::KeptRegisters::as_for_any_call) ++target.own_frames;
+    if (registers_to_keep(allocator, definition) != arch::KeptRegisters::as_for_any_call) ++target.own_frames;
     definition.hook = hook_for(target);
     if (definition.hook == 0) return Detoured::none;
-    detour.lead_to(definition.hook, kept);
+    detour.lead_to(definition.hook);
   }
   if (os::syscall(SYS_mprotect, pages.low, pages.high - pages.low, PROT_READ | PROT_EXEC) != 0) return Detoured::none;
   for (const Definition& definition : definitions) {
