@@ -39,7 +39,7 @@ enum class Total : std::uint8_t {
   paused_ns,
   overhead_ns,
   dropped_samples,
-  heap_peak_number,   ///< It rises with each heap epoch, and with each new peak inside one.
+  heap_peak_number,   ///< In version 1. From version 2 it is 1 in heap mode.
   own_thread_cpu_ns,  ///< The part of `cpu_ns` that the runtime's own thread used, in wall-clock mode.
   thinning,         ///< The most samples that one has stood for, so that the file stays within its cap; 0 if none has.
   peak_held_bytes,  ///< In heap mode, the most that the process's anonymous memory in RAM has grown by.
@@ -66,18 +66,18 @@ enum class RecordKind : std::uint8_t {
   function,
   generated_code,
   heap_frame,
-  heap_site,
-  heap_level,
+  heap_totals,  ///< In version 1.
+  heap_level,   ///< In version 1.
   module_functions,
   thread_name,
   iterations,
   label,
   command,
   spawner,
+  heap_site,
   heap_epoch,
-  heap_snapshot,
-  heap_freed,
-  process_gone,
+  heap_change,
+  child_killed,
   count,
 };
 
@@ -95,13 +95,31 @@ struct RecordHeader {
   [[nodiscard]] constexpr RecordKind kind() const noexcept { return static_cast<RecordKind>(size_and_kind & 0xff); }
 };
 
-/// The figures of one allocation site, which are the Counters of its heap_site record.
-struct HeapCounters {
+/// The Counters of a heap_totals record: what one site did in the whole run.
+struct HeapTotals {
   std::uint64_t samples;
   std::uint64_t allocated_bytes;
   std::uint64_t allocated_count;
   std::uint64_t live_bytes;
-  /// `live_bytes` at peak number `peak_number`. If there has been a later peak, the site has not changed since then.
+  std::uint64_t bytes_at_peak;  ///< As in HeapChange, with the peaks counted in the header.
+  std::uint64_t peak_number;
+};
+
+/// The Counters of a heap_epoch record. An epoch is a stretch of time whose heap events have no times of their own.
+struct HeapEpoch {
+  std::uint64_t last_us;      ///< The time of its latest event.
+  std::uint64_t peak_us;      ///< When the live heap was largest in it.
+  std::uint64_t peak_number;  ///< It rises with each new peak, from 1.
+};
+
+/// The Counters of a heap_change record: what one epoch added to the blocks of one site and age, or else took away.
+struct HeapChange {
+  std::uint64_t samples;
+  std::uint64_t allocated_bytes;
+  std::uint64_t allocated_count;
+  std::uint64_t bytes;  ///< Blocks that came and went within the epoch are not in these two.
+  std::uint64_t count;
+  /// `bytes` at peak number `peak_number`. If the epoch has had a later peak, `bytes` has not changed since then.
   std::uint64_t bytes_at_peak;
   std::uint64_t peak_number;
 };
@@ -109,10 +127,9 @@ struct HeapCounters {
 /// Some records end in Counters, which change in place. Those lie outside the checksum, and end at the record's highest
 /// address that is a multiple of 8.
 [[nodiscard]] constexpr std::size_t changing_bytes(RecordKind kind) noexcept {
-  if (kind == RecordKind::heap_site) return sizeof(HeapCounters) + RecordHeader::alignment;
-  if (kind == RecordKind::heap_freed) return 2 * sizeof(std::uint64_t) + RecordHeader::alignment;
-  const bool has_one = kind == RecordKind::heap_epoch || kind == RecordKind::heap_snapshot;
-  return has_one ? sizeof(std::uint64_t) + RecordHeader::alignment : 0;
+  if (kind == RecordKind::heap_totals) return sizeof(HeapTotals) + RecordHeader::alignment;
+  if (kind == RecordKind::heap_epoch) return sizeof(HeapEpoch) + RecordHeader::alignment;
+  return kind == RecordKind::heap_change ? sizeof(HeapChange) + RecordHeader::alignment : 0;
 }
 
 /// `content` is all that follows the header, less the changing bytes.
@@ -144,8 +161,6 @@ enum SampleFlag : std::uint16_t {
   /// Its weight is time in the kernel, which the perf clock left over.
   kernel = 128,
   after_system_call = 256,
-  /// Its stack is only the thread's start routine: the frames inside that are not known.
-  start_routine_only = 512,
   /// It ran in a task, and ends by saying who spawned that.
   spawned = 512,
 };

@@ -18,6 +18,7 @@ add_library(
   analysis/totals.cpp
   model/builder.cpp
   model/describe.cpp
+  model/lifetimes.cpp
   model/sample_types.cpp
   model/slicer.cpp
   model/source_text.cpp
@@ -45,7 +46,9 @@ add_library(
   pipeline/formats.cpp
   pipeline/pipeline.cpp
   read/benchmarks.cpp
+  read/copies.cpp
   read/harness_results.cpp
+  read/heap_ends.cpp
   read/import.cpp
   read/inputs.cpp
   read/load.cpp
@@ -64,6 +67,7 @@ add_library(
   transform/benchmarks/bench.cpp
   transform/benchmarks/harness.cpp
   transform/benchmarks/iterations.cpp
+  transform/copies.cpp
   transform/hide.cpp
   transform/idle.cpp
   transform/namesakes.cpp
@@ -71,7 +75,8 @@ add_library(
   transform/recursion.cpp
   transform/select.cpp
   transform/shape.cpp
-  transform/thread_names.cpp)
+  transform/thread_names.cpp
+  transform/waits.cpp)
 profrt_target_defaults(profrt_pipeline)
 target_include_directories(profrt_pipeline SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 target_link_libraries(

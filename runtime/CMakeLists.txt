@@ -48,7 +48,7 @@ list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp os/time.cpp recording/sample_
 profrt_sources_in(rule_finders unwind/${profrt_cpu})
 list(APPEND cold ${rule_finders} arch/${profrt_cpu}/instruction.cpp arch/${profrt_cpu}/detour.cpp interpose/dynamic_only.c
      unwind/dwarf/cfi.cpp unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
-     engines/heap/heap_level.cpp engines/heap/held_memory.cpp engines/heap/hook_installation.cpp
+     engines/heap/held_memory.cpp engines/heap/hook_installation.cpp
      stack/generated_code.cpp lean/landmarks.cpp lean/names.cpp)
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-Oz PROFRT_COMPILER_HAS_OZ)

@@ -13,7 +13,8 @@ std::vector<LabelTotals> label_totals(const model::Profile& profile, std::string
   for (const model::Sample& sample : profile.samples) {
     LabelTotals& totals = by_value[label_value(profile, sample.labels, key)];
     totals.total += sample.weight;
-    if (sample.waiting) totals.waiting += sample.weight;
+    if (sample.is_blocked()) totals.waiting += sample.weight;
+    if (sample.is_ready()) totals.ready += sample.weight;
   }
   if (profile.base) {
     for (const model::Sample& sample : profile.base->samples)

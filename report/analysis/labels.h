@@ -12,7 +12,8 @@ namespace profrt::analysis {
 struct LabelTotals {
   std::optional<std::string_view> value;  ///< Nothing for the samples that lack the key.
   std::uint64_t total = 0;
-  std::uint64_t waiting = 0;  ///< Part of `total`.
+  std::uint64_t waiting = 0;  ///< The part of `total` that was blocked.
+  std::uint64_t ready = 0;    ///< The part that had no processor.
   std::uint64_t base_total = 0;
 };
 

@@ -95,10 +95,14 @@ std::vector<bool> outermost_calls(const model::Profile& profile) {
   return outermost(profile.stacks, functions, profile.functions.size());
 }
 
+bool is_wait_marker(const model::Function& function) {
+  return function.name == model::waiting_name || function.name == model::ready_name;
+}
+
 Id self_stack(const model::Profile& profile, const model::Sample& sample) {
   const Id parent = profile.stacks[sample.stack].parent;
-  const bool marked = sample.waiting && parent != none && profile.function_of(sample.stack).name == model::waiting_name;
-  return marked ? parent : sample.stack;
+  if (!sample.waiting || parent == none) return sample.stack;
+  return is_wait_marker(profile.function_of(sample.stack)) ? parent : sample.stack;
 }
 
 std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::span<const model::Sample> samples) {
@@ -106,7 +110,8 @@ std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::
   for (const model::Sample& sample : samples) {
     FunctionTotals& leaf = totals[profile.function_id(self_stack(profile, sample))];
     leaf.self += sample.weight;
-    if (sample.waiting) leaf.self_waiting += sample.weight;
+    if (sample.is_blocked()) leaf.self_waiting += sample.weight;
+    if (sample.is_ready()) leaf.self_ready += sample.weight;
   }
   const std::vector<std::uint64_t> weights = subtree_weights(profile, samples);
   const std::vector<bool> counts = outermost_calls(profile);
@@ -116,13 +121,18 @@ std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::
   return totals;
 }
 
-UserCharges user_charges(const model::Profile& profile, std::span<const model::Sample> samples) {
+std::vector<Id> user_functions(const model::Profile& profile) {
   std::vector<Id> owners(profile.stacks.size(), none);
   for (Id id = 0; id < owners.size(); ++id) {
     const Id parent = profile.stacks[id].parent;
     if (parent != none) owners[id] = owners[parent];
     if (profile.function_of(id).category == model::FrameCategory::user) owners[id] = profile.function_id(id);
   }
+  return owners;
+}
+
+UserCharges user_charges(const model::Profile& profile, std::span<const model::Sample> samples) {
+  const std::vector<Id> owners = user_functions(profile);
   UserCharges charges{std::vector<std::uint64_t>(profile.functions.size())};
   for (const model::Sample& sample : samples) {
     const Id owner = owners[sample.stack];

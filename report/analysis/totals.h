@@ -27,23 +27,28 @@ using model::none;
 /// The same, with functions as the keys.
 [[nodiscard]] std::vector<bool> outermost_calls(const model::Profile& profile);
 
+[[nodiscard]] bool is_wait_marker(const model::Function& function);
+
 /// The stack whose function a sample counts against: its own, or the one that waited.
 [[nodiscard]] Id self_stack(const model::Profile& profile, const model::Sample& sample);
 
 struct FunctionTotals {
   std::uint64_t self = 0;          ///< A wait counts against the function that waited, not against `[waiting]`.
   std::uint64_t total = 0;         ///< A recursive function counts once a sample.
-  std::uint64_t self_waiting = 0;  ///< Part of `self`.
-  std::uint64_t self_ready = 0;    ///< Part of `self_waiting`.
+  std::uint64_t self_waiting = 0;  ///< The part of `self` in which it was blocked.
+  std::uint64_t self_ready = 0;    ///< The part in which it had no processor.
 };
 
 /// One for each function. `samples` are the profile's, or its base's.
 [[nodiscard]] std::vector<FunctionTotals> function_totals(const model::Profile& profile,
                                                           std::span<const model::Sample> samples);
 
+/// For each stack, the innermost of the user's functions in it, or `none`.
+[[nodiscard]] std::vector<Id> user_functions(const model::Profile& profile);
+
 struct UserCharges {
-  std::vector<std::uint64_t>
-      weights;                     ///< For each of the user's functions, its own and that of the libraries it called.
+  /// For each of the user's functions, its own and that of the libraries it called.
+  std::vector<std::uint64_t> weights;
   std::uint64_t in_libraries = 0;  ///< The part of their sum that is the libraries'.
 };
 

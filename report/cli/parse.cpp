@@ -39,8 +39,9 @@ struct Words {
   std::string color = "auto";
 };
 
-const std::vector<std::string> breakdown_names{"region", "thread", "process", "module"};
-const std::vector<std::string> metric_names{"cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"};
+const std::vector<std::string> breakdown_names{"region", "thread", "process", "module", "state"};
+const std::vector<std::string> metric_names{"cpu",        "wall",       "alloc-bytes", "alloc-count",
+                                            "live-bytes", "peak-bytes", "growth-bytes"};
 
 constexpr std::string_view label_prefix = "label:";
 
@@ -114,7 +115,8 @@ void declare_layout(CLI::App& app, Command& command, Words& words) {
   app.option_defaults()->group("In the terminal");
   add_value(app, "--callers", "REGEX", words.callers, "List the callers and callees of a function");
   app.add_flag("--lines", command.lines, "List the hottest source lines");
-  add_repeatable(app, "--by", "WHAT", words.breakdowns, "List totals by region, thread, process, module or label:KEY")
+  add_repeatable(app, "--by", "WHAT", words.breakdowns,
+                 "List totals by region, thread, process, module, state or label:KEY")
       ->check(is_breakdown());
   app.add_option("--top", command.layout.top, "Rows of each table; 0 for all (default: 20)")
       ->option_text("N")
@@ -154,7 +156,8 @@ void read_filters(const CLI::App& app, const Words& words, Command& command) {
   if (app.count("--to") > 0) command.range.to_ns = parse_time("--to", words.to);
   if (command.range.from_ns >= command.range.to_ns) throw UsageError("--to must be later than --from.");
   using enum model::Metric;
-  for (const model::Metric metric : {cpu_time, wall_time, alloc_bytes, alloc_count, live_bytes, peak_bytes}) {
+  for (const model::Metric metric :
+       {cpu_time, wall_time, alloc_bytes, alloc_count, live_bytes, peak_bytes, growth_bytes}) {
     if (name_of(metric) == words.metric) command.metric = metric;
   }
 }

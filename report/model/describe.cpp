@@ -19,6 +19,13 @@ std::string_view name_of(Unit unit) {
   return names.at(static_cast<std::size_t>(unit));
 }
 
+std::string_view name_of(WaitKind kind) {
+  constexpr std::array names{"unknown", "ready",  "other", "page fault", "futex", "lock",    "condition", "thread",
+                             "sleep",   "signal", "child", "poll",       "file",  "network", "pipe",      "device"};
+  static_assert(names.size() == static_cast<std::size_t>(WaitKind::count));
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 std::string_view name_of(FrameCategory category) {
   constexpr std::array names{"user", "library", "runtime", "marker"};
   return names.at(static_cast<std::size_t>(category));

@@ -13,6 +13,7 @@ namespace profrt::model {
 /// As options and files spell them: "cpu", "wall", "alloc-bytes"; "nanoseconds"; "user".
 [[nodiscard]] std::string_view name_of(Metric metric);
 [[nodiscard]] std::string_view name_of(Unit unit);
+[[nodiscard]] std::string_view name_of(WaitKind kind);
 [[nodiscard]] std::string_view name_of(FrameCategory category);
 
 /// As PROFRT spells it: "cpu", "wall" or "heap".

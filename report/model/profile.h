@@ -115,8 +115,6 @@ struct Process {
   std::uint64_t duration_ns = 0;
   std::uint64_t run_started_unix_ns = 0;  ///< The same for all processes of one run.
   std::uint64_t started_unix_ns = 0;      ///< With `pid`, it tells the copies of a recording.
-  /// When its heap went. Where the file shows no exit, that can be long after its last record.
-  std::uint64_t held_until_ns = 0;
 };
 
 /// What a benchmark harness measured, before it is matched with samples.
@@ -160,6 +158,7 @@ struct Base {
   std::vector<Sample> samples;  ///< They have no thread, region or time.
   ProfileStats stats;
   std::vector<ComparedBenchmark> benchmarks = {};
+  std::uint64_t duration_ns = 0;
   std::vector<Finding> findings = {};
   Runs runs = {};
   std::optional<double> limit_percent = {};  ///< The growth that --fail-over allows.
@@ -187,9 +186,6 @@ struct Profile {
   std::vector<Label> labels;    ///< Keys rise from the root, so one set has one node.
   std::vector<Sample> samples;  ///< In time order.
   std::vector<HeapValues> heap_values;
-  /// The heap's history. A process that has no epoch comes from a file with only its totals, and has no changes.
-  std::vector<HeapEpoch> heap_epochs;
-  std::vector<HeapChange> heap_changes;
 
   std::uint64_t started_unix_ns = 0;
   std::uint64_t duration_ns = 0;
@@ -197,7 +193,6 @@ struct Profile {
 
   std::vector<HeapPoint> heap_over_time;  ///< Summed over the processes, in time order.
   HeapValues heap;                        ///< The sum of what the filters kept.
-  std::uint64_t heap_peak_ns = 0;         ///< The moment that peak bytes are of.
 
   std::vector<HarnessResult> harness_results;
   std::vector<IterationCount> iteration_counts;

@@ -28,6 +28,9 @@ enum class Unit : std::uint8_t { nanoseconds, bytes, count };
 
 [[nodiscard]] constexpr bool is_heap(Metric metric) { return unit_of(metric) != Unit::nanoseconds; }
 
+/// Whether a sample, once it is in, keeps its value however the recording goes on.
+[[nodiscard]] constexpr bool only_accumulates(Metric metric) { return metric <= Metric::alloc_count; }
+
 /// Stacks form a tree, and a stack is its innermost node. A parent comes before its children. Stacks can be a million
 /// frames deep, so never recurse over them. Two lines of one function are two nodes: CallTree merges them.
 struct Stack {
@@ -60,7 +63,26 @@ struct Label {
   std::string value;
 };
 
-/// The values of a heap sample, or a sum of them.
+inline constexpr std::uint64_t never_ns = UINT64_MAX;
+
+/// When a heap sample's blocks were allocated, and when they were live. The runtime dates events by epochs, so blocks
+/// count as allocated at the start of theirs, and as live from its peak or its end.
+struct Lifetime {
+  /// The time of allocation is not known, or lies before all that the profile covers.
+  static constexpr std::uint64_t born_earlier = never_ns;
+
+  std::uint64_t born_ns = born_earlier;
+  std::uint64_t from_ns = 0;
+  std::uint64_t until_ns = 0;  ///< The first moment at which they are gone.
+  /// What is live in between. Both are 0 in a profile of version 1, which has only totals.
+  std::uint64_t bytes = 0;
+  std::uint64_t count = 0;
+
+  [[nodiscard]] bool covers(std::uint64_t time_ns) const { return from_ns <= time_ns && time_ns < until_ns; }
+  friend bool operator==(const Lifetime&, const Lifetime&) = default;
+};
+
+/// The values of a heap sample, or a sum of them. All but the first two follow from the lifetime and the time range.
 struct HeapValues {
   std::uint64_t alloc_bytes = 0;
   std::uint64_t alloc_count = 0;
@@ -68,9 +90,7 @@ struct HeapValues {
   std::uint64_t peak_bytes = 0;
   std::uint64_t growth_bytes = 0;
   std::uint64_t live_count = 0;  ///< It is no metric, but pprof has a column for it.
-  /// When the sample's blocks were allocated, as a HeapEpoch::time_ns. It is 0 if that was before the time that the
-  /// profile covers, or is not known. A sum keeps its own.
-  std::uint64_t born_ns = 0;
+  Lifetime lifetime = {};        ///< A sum keeps its own.
 
   /// `metric` is one of the heap's.
   [[nodiscard]] std::uint64_t& operator[](Metric metric) {
@@ -139,27 +159,6 @@ struct Sample {
   [[nodiscard]] bool is_blocked() const { return waiting && wait != WaitKind::ready; }
 };
 
-/// A change in how much of a heap sample is live. That starts at 0.
-struct HeapChange {
-  Id heap = 0;  ///< The sample's entry of `heap_values`.
-  std::uint64_t time_ns = 0;
-  std::uint64_t bytes = 0;  ///< To add, modulo 2 to the 64th.
-  std::uint64_t count = 0;
-};
-
-/// A stretch of one process's time, inside which the heap's events have no times of their own. They are taken to happen
-/// in two steps at its middle: at `time_ns` those up to its peak, and a nanosecond later the rest.
-struct HeapEpoch {
-  Id process = 0;
-  std::uint64_t first_ns = 0;  ///< Of its events.
-  std::uint64_t last_ns = 0;
-  std::uint64_t peak_bytes = 0;  ///< Of the whole process, whatever the filters kept.
-  std::uint64_t end_bytes = 0;
-
-  /// Never 0.
-  [[nodiscard]] std::uint64_t time_ns() const { return first_ns + (last_ns - first_ns) / 2 + 1; }
-};
-
 struct HeapPoint {
   std::uint64_t time_ns = 0;
   std::uint64_t live_bytes = 0;
@@ -176,6 +175,7 @@ struct ProfileStats {
   std::uint64_t cpu_ns = 0;
   std::uint64_t paused_ns = 0;
   std::uint64_t overhead_ns = 0;
+  bool watches_waits = false;  ///< The overhead includes that of wall-clock mode.
 
   /// Weights: the total, and its parts. A heap profile's are in allocated bytes, whatever its metric.
   std::uint64_t total = 0;

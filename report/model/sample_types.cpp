@@ -18,6 +18,7 @@ void add_stats(ProfileStats& sum, const ProfileStats& part) {
   if (sum.clock.empty()) sum.clock = part.clock;
   if (!part.clock.empty() && part.clock != sum.clock) sum.clock = "perf and posix";
   sum.requested_hz = std::max(sum.requested_hz, part.requested_hz);
+  sum.watches_waits |= part.watches_waits;
   sum.thinning = std::max(sum.thinning, part.thinning);
   sum.heap_sample_bytes = std::max(sum.heap_sample_bytes, part.heap_sample_bytes);
   for (const auto field :
@@ -28,6 +29,13 @@ void add_stats(ProfileStats& sum, const ProfileStats& part) {
   }
 }
 
+void weigh_heap_samples(Profile& profile) {
+  const Metric metric = is_heap(profile.metric()) ? profile.metric() : Metric::alloc_bytes;
+  for (Sample& sample : profile.samples) {
+    if (sample.heap != none) sample.weight = profile.heap_values[sample.heap][metric];
+  }
+}
+
 void keep_sample_types(Profile& profile, std::span<const Metric> metrics) {
   std::vector<SampleType> kept;
   for (const Metric metric : metrics) kept.push_back(*find_type(profile.sample_types, metric));
@@ -35,10 +43,7 @@ void keep_sample_types(Profile& profile, std::span<const Metric> metrics) {
   std::erase_if(profile.samples, [&](const Sample& sample) {
     return std::ranges::none_of(metrics, [&](Metric metric) { return has_value(sample, metric); });
   });
-  const Metric heap_metric = is_heap(profile.metric()) ? profile.metric() : Metric::alloc_bytes;
-  for (Sample& sample : profile.samples) {
-    if (sample.heap != none) sample.weight = profile.heap_values[sample.heap][heap_metric];
-  }
+  weigh_heap_samples(profile);
   if (std::ranges::none_of(metrics, is_heap)) profile.heap_over_time.clear();
 }
 

@@ -19,6 +19,9 @@ namespace profrt::model {
 
 void add_stats(ProfileStats& sum, const ProfileStats& part);
 
+/// Makes each heap sample's weight its value in the profile's metric.
+void weigh_heap_samples(Profile& profile);
+
 /// Keeps the sample types of `metrics`, which the profile has, in that order, and the samples that have values in them.
 void keep_sample_types(Profile& profile, std::span<const Metric> metrics);
 

@@ -53,6 +53,7 @@ void visit_fields(Is<model::ProfileStats> auto& r, auto&& field) {
   field(14, r.waiting);
   field(15, r.waiting_samples);
   field(16, r.ready);
+  field(17, r.watches_waits);
 }
 
 void visit_fields(Is<model::SampleType> auto& r, auto&& field) {
@@ -134,7 +135,6 @@ void visit_fields(Is<model::Process> auto& r, auto&& field) {
   field(5, r.duration_ns);
   field(6, r.run_started_unix_ns);
   field(10, r.started_unix_ns);
-  field(11, r.held_until_ns);
 }
 
 void visit_fields(Is<model::Thread> auto& r, auto&& field) {
@@ -172,22 +172,13 @@ void visit_fields(Is<model::HeapValues> auto& r, auto&& field) {
   field(2, r.alloc_count);
   field(3, r.live_bytes);
   field(4, r.peak_bytes);
-  field(5, r.born_ns);
-}
-
-void visit_fields(Is<model::HeapChange> auto& r, auto&& field) {
-  field(1, r.heap);
-  field(2, r.time_ns);
-  field(3, r.bytes);
-  field(4, r.count);
-}
-
-void visit_fields(Is<model::HeapEpoch> auto& r, auto&& field) {
-  field(1, r.process);
-  field(2, r.first_ns);
-  field(3, r.last_ns);
-  field(4, r.peak_bytes);
-  field(5, r.end_bytes);
+  field(5, r.growth_bytes);
+  field(6, r.live_count);
+  field(7, r.lifetime.born_ns);
+  field(8, r.lifetime.from_ns);
+  field(9, r.lifetime.until_ns);
+  field(10, r.lifetime.bytes);
+  field(11, r.lifetime.count);
 }
 
 void visit_fields(Is<model::HeapPoint> auto& r, auto&& field) {
@@ -233,8 +224,6 @@ void visit_fields(Is<model::Profile> auto& r, auto&& field) {
   field(22, r.harness_results);
   field(23, r.iteration_counts);
   field(24, r.filters);
-  field(25, Columns{r.heap_epochs});
-  field(26, Columns{r.heap_changes});
   field(30, r.line_sets);
 }
 

@@ -14,16 +14,26 @@ auto key(const Sample& sample) {
                     sample.heap != none, sample.finding, sample.waiting, sample.wait);
 }
 
-/// Returns the heap values of the sums.
+/// Returns the heap values of the sums. Only blocks that came and went together are alike.
 std::vector<HeapValues> sort_and_sum(std::vector<Sample>& samples, const std::vector<HeapValues>& values) {
-  std::ranges::sort(samples, [](const Sample& a, const Sample& b) { return key(a) < key(b); });
+  const auto times = [](const std::vector<HeapValues>& table, const Sample& sample) {
+    const Lifetime lifetime = sample.heap != none ? table[sample.heap].lifetime : Lifetime();
+    return std::tuple(lifetime.born_ns, lifetime.from_ns, lifetime.until_ns);
+  };
+  std::ranges::sort(samples, [&](const Sample& a, const Sample& b) {
+    const auto order = key(a) <=> key(b);
+    return order != 0 ? order < 0 : times(values, a) < times(values, b);
+  });
   std::vector<HeapValues> sums;
   std::size_t kept = 0;
   for (Sample sample : samples) {
-    if (kept > 0 && key(samples[kept - 1]) == key(sample)) {
+    if (kept > 0 && key(samples[kept - 1]) == key(sample) && times(sums, samples[kept - 1]) == times(values, sample)) {
       samples[kept - 1].weight += sample.weight;
       samples[kept - 1].count += sample.count;
-      if (sample.heap != none) sums.back() += values[sample.heap];
+      if (sample.heap == none) continue;
+      sums.back() += values[sample.heap];
+      sums.back().lifetime.bytes += values[sample.heap].lifetime.bytes;
+      sums.back().lifetime.count += values[sample.heap].lifetime.count;
       continue;
     }
     if (sample.heap != none) sums.push_back(values[std::exchange(sample.heap, sums.size())]);
@@ -98,6 +108,7 @@ void compact(Profile& profile) {
   profile.mappings = std::move(used.mappings);
   profile.locations = std::move(used.locations);
   profile.functions = std::move(used.functions);
+  profile.line_sets = std::move(used.line_sets);
   profile.frames = std::move(used.frames);
   profile.stacks = std::move(used.stacks);
   profile.regions = std::move(used.regions);

@@ -73,11 +73,14 @@ std::string sentence_of(const Warning& warning) {
       return fmt::format("the saved profile keeps time in slices of {}, and the time range is no finer than that.",
                          first);
     case heap_range_rounded:
-      return fmt::format("the heap's times are not as fine as that range, so its figures are for {} to {}.", first,
-                         second);
-    case heap_peaks_added:
-      return "the files are from an earlier profrt and do not say what each process held when, so the peak is the sum "
-             "of the own peaks of processes that ran at the same time. Record again for the true peak.";
+      return fmt::format(
+          "at an end of that range the heap's times are known only to within {}, so its figures are rough. Widen the "
+          "range, or record a shorter run.",
+          first);
+    case heap_has_only_totals:
+      return "the profile is from an earlier profrt and has only each stack's totals. A time range takes all of them "
+             "or "
+             "none, and the peaks of processes are added up. Record again for true figures.";
     case copy_left_out:
       return fmt::format("{} repeats a recording that another file holds more of, so that part of it is left out.",
                          first);

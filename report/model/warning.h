@@ -38,8 +38,8 @@ struct Warning {
     runs_not_repeated,          ///< None.
     runs_have_other_arguments,  ///< None.
     work_not_carried,           ///< Its share, where it ran, and advice.
-    heap_range_rounded,         ///< The start and the end of the range that was used.
-    heap_peaks_added,           ///< None.
+    heap_range_rounded,         ///< The length of the epoch that it cuts through.
+    heap_has_only_totals,       ///< None.
     copy_left_out,              ///< The file.
     heap_unseen,                ///< What the process held, the heap's peak, and the cause with advice.
   };

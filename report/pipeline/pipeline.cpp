@@ -14,6 +14,7 @@
 #include "report/transform/arguments.h"
 #include "report/transform/benchmarks/bench.h"
 #include "report/transform/benchmarks/iterations.h"
+#include "report/transform/copies.h"
 #include "report/transform/namesakes.h"
 #include "report/transform/shape.h"
 #include "report/transform/thread_names.h"
@@ -40,6 +41,7 @@ reading::Options load_options(const Request& request) {
 
 void select(Profile& profile, const Request& request, bool is_compared) {
   transform::name_threads(profile);
+  transform::classify_waits(profile);
   const reading::TimeRange& range = request.range;
   if (range.from_ns > 0) profile.filters.push_back({.argument = "--from " + text::duration(range.from_ns)});
   if (range.to_ns != UINT64_MAX) profile.filters.push_back({.argument = "--to " + text::duration(range.to_ns)});
@@ -55,8 +57,10 @@ void select(Profile& profile, const Request& request, bool is_compared) {
 }
 
 /// Keeps what the writers show of a profile, or of a base.
-void narrow(Profile& profile, const Request& request) {
-  transform::sum_heap_values(profile);
+void narrow(Profile& profile, const Request& request, bool is_compared) {
+  // For a metric that just adds up, the page needs no more than the weights.
+  const bool needs_values = request.format->name != "html" || !only_accumulates(profile.metric());
+  transform::sum_heap_values(profile, request.format->heap_values && needs_values && !is_compared);
   const transform::Selection& selection = request.selection;
   const bool asked_for =
       !selection.threads.empty() || !selection.focus.empty() || !selection.regions.empty() || !selection.labels.empty();
@@ -85,8 +89,11 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
   std::vector<model::ComparedBenchmark> benchmarks;
   if (has_filter(profile, Filter::Kind::bench) && has_filter(base, Filter::Kind::bench))
     benchmarks = transform::scale_to_same_work(profile, base);
-  narrow(profile, request);
-  narrow(base, request);
+  const bool are_copies = transform::are_copies(base, profile);
+  std::vector<model::Sample> shared =
+      are_copies ? transform::live_in_both(base, profile) : std::vector<model::Sample>();
+  narrow(profile, request, true);
+  narrow(base, request, true);
   transform::weigh_benchmarks(base, benchmarks, &model::ComparedBenchmark::before);
   transform::weigh_benchmarks(profile, benchmarks, &model::ComparedBenchmark::after);
   for (Warning& warning : base.warnings) {
@@ -102,7 +109,9 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
   transform::match_functions(profile, base);
   model::Builder builder(profile);
   adopt_tables(builder, base);
-  profile.base = {std::move(base.samples), base.stats(), std::move(benchmarks)};
+  profile.base = {std::move(base.samples), base.stats(), std::move(benchmarks), base.duration_ns};
+  profile.base->is_nested = are_copies && only_accumulates(profile.metric());
+  profile.base->shared = std::move(shared);
 }
 
 /// Whether more than a stray sample or two have a nameless frame.
@@ -154,7 +163,7 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
     options.libtest_output.reset();
     attach_base(profile, reading::load(*base, options), request);
   } else if (!is_saved) {
-    narrow(profile, request);
+    narrow(profile, request, false);
   }
   // The base brings warnings of its own.
   if (!request.with_arguments) transform::remove_arguments(profile);

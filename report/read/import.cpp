@@ -59,8 +59,10 @@ void translate(std::vector<Sample>& samples, const Recording& recording, Symboli
     sample.stack = stacks[sample.stack];
     sample.thread = threads[sample.thread];
     if (sample.region != none) sample.region = regions[sample.region];
-    if (sample.heap != none)
+    if (sample.heap != none) {
       part.heap_values.push_back(recording.heap_values[std::exchange(sample.heap, part.heap_values.size())]);
+      sample.time_ns = std::min(sample.time_ns, part.heap_values.back().lifetime.born_ns);
+    }
     if (sample.labels == none) continue;
     if (labels[sample.labels] == none) labels[sample.labels] = builder.labels(recording.labels, sample.labels);
     sample.labels = labels[sample.labels];
@@ -98,7 +100,8 @@ void describe_process(const Process& first, const Recording& recording, std::uin
   }
   if (part.processes.empty()) {
     part.started_unix_ns = process.started_unix_ns;
-    part.processes.push_back({.pid = process.key.pid, .start_ns = start_ns});
+    part.processes.push_back(
+        {.pid = process.key.pid, .start_ns = start_ns, .started_unix_ns = process.started_unix_ns});
   }
   // In version 1 a worker has the title of its parent.
   part.processes.front().name =
@@ -119,32 +122,10 @@ void add_iterations(const Recording& recording, model::Profile& part) {
   }
 }
 
-/// A chunk repeats the live blocks of the one before. So only the last one's are live, and only the highest peak
-/// counts.
-class HeapOfChunks {
- public:
-  /// Call it before the chunk's values join the `earlier` ones.
-  void add(std::span<model::HeapValues> earlier, std::span<model::HeapValues> chunk) {
-    std::uint64_t peak = 0;
-    for (const model::HeapValues& values : chunk) peak += values.peak_bytes;
-    for (model::HeapValues& values : earlier.subspan(std::exchange(last_start_, earlier.size()))) values.live_bytes = 0;
-    const bool is_highest = peak > peak_;
-    for (model::HeapValues& values : is_highest ? earlier.subspan(peak_start_) : chunk) values.peak_bytes = 0;
-    if (!is_highest) return;
-    peak_ = peak;
-    peak_start_ = earlier.size();
-  }
-
- private:
-  std::uint64_t peak_ = 0;
-  std::size_t peak_start_ = 0;
-  std::size_t last_start_ = 0;
-};
-
 }  // namespace
 
 model::Profile import_recording(std::span<const Chunk> chunks, const Options& options, Symbolicator& symbolicator,
-                                model::Builder& builder) {
+                                model::Builder& builder, HeapEnds& heap_ends) {
   model::Profile part;
   part.sample_types.clear();
   for (const Metric metric : chunks.front().process->metrics()) part.sample_types.push_back({metric});
@@ -153,32 +134,32 @@ model::Profile import_recording(std::span<const Chunk> chunks, const Options& op
   std::ranges::transform(part.sample_types, metrics.begin(), &model::SampleType::metric);
 
   KnownThreads known_threads;
-  HeapOfChunks heap;
   for (const Chunk& chunk : chunks) {
     options.on_progress(fmt::format("reading {}", chunk.process->file.filename().string()));
     model::Slicer slicer(options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
     Recording recording = read_recording(chunk.process->file, chunk.options, [&](Sample sample) {
-      sample.time_ns += chunk.start_ns;
+      sample.time_ns += chunk.options.start_ns;
       part.duration_ns = std::max(part.duration_ns, sample.time_ns);
       const auto is_in = [&](Metric metric) { return has_value(sample, metric); };
-      if (options.range.contains(sample.time_ns) && std::ranges::any_of(metrics, is_in)) slicer.add(sample);
+      // A block that was allocated before the range may be live in it.
+      if ((sample.heap != none || options.range.contains(sample.time_ns)) && std::ranges::any_of(metrics, is_in))
+        slicer.add(sample);
     });
     for (model::SampleType& sum : part.sample_types) {
       if (const auto* type = find_type(recording.sample_types, sum.metric)) add_stats(sum.stats, type->stats);
     }
-    describe_process(*chunks.front().process, recording, chunk.start_ns, part);
+    describe_process(*chunks.front().process, recording, chunk.options.start_ns, part);
     // The counts are those of the whole run.
     if (options.range == TimeRange()) add_iterations(recording, part);
-    if (std::ranges::any_of(metrics, model::is_heap)) {
-      model::HeapValues whole;
-      for (const model::HeapValues& values : recording.heap_values) whole += values;
-      if (auto warning = find_unseen_heap(recording, whole)) part.warnings.push_back(std::move(*warning));
-    }
-    heap.add(part.heap_values, recording.heap_values);
+    if (auto warning = std::ranges::any_of(metrics, model::is_heap) ? find_unseen_heap(recording) : std::nullopt)
+      part.warnings.push_back(std::move(*warning));
 
     std::vector<Sample> samples = slicer.take();
     part.slice_ns = std::max(part.slice_ns, slicer.slice_ns());
+    const std::size_t earlier_values = part.heap_values.size();
     translate(samples, recording, symbolicator, builder, known_threads, part);
+    heap_ends.add(recording, chunk.options.start_ns, builder.profile().heap_values.size() + earlier_values,
+                  part.heap_values.size() - earlier_values);
     if (part.samples.empty()) {
       part.samples = std::move(samples);
     } else {

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "report/model/builder.h"
+#include "report/read/heap_ends.h"
 #include "report/read/load.h"
 #include "report/read/names/symbolicator.h"
 #include "report/read/recording/reader.h"
@@ -11,13 +12,12 @@ namespace profrt::reading {
 
 struct Chunk {
   const Process* process;
-  std::uint64_t start_ns;  ///< On the timeline.
   ReadOptions options;
 };
 
 /// Reads the chunks of one recording, in their order, as a part for Merger::add. Its stacks and regions go into
 /// `builder`. Throws ReadError, and model::Failure if it lacks the metric.
 [[nodiscard]] model::Profile import_recording(std::span<const Chunk> chunks, const Options& options,
-                                              Symbolicator& symbolicator, model::Builder& builder);
+                                              Symbolicator& symbolicator, model::Builder& builder, HeapEnds& heap_ends);
 
 }  // namespace profrt::reading

@@ -9,6 +9,7 @@
 #include "report/model/sample_types.h"
 #include "report/model/source_text.h"
 #include "report/read/benchmarks.h"
+#include "report/read/copies.h"
 #include "report/read/import.h"
 #include "report/read/merger.h"
 #include "report/read/saved/saved.h"
@@ -37,7 +38,14 @@ void place(Profile& part, std::uint64_t start_ns, TimeRange range) {
   }
   for (model::HeapPoint& point : part.heap_over_time) point.time_ns += start_ns;
   for (model::Sample& sample : part.samples) sample.time_ns += start_ns;
-  std::erase_if(part.samples, [&](const model::Sample& sample) { return !range.contains(sample.time_ns); });
+  for (model::HeapValues& values : part.heap_values) {
+    if (are_only_totals(values)) continue;
+    if (values.lifetime.born_ns != model::Lifetime::born_earlier) values.lifetime.born_ns += start_ns;
+    values.lifetime.from_ns += start_ns;
+    values.lifetime.until_ns += start_ns;
+  }
+  std::erase_if(part.samples,
+                [&](const model::Sample& sample) { return sample.heap == none && !range.contains(sample.time_ns); });
   if (range != TimeRange() && part.slice_ns > model::finest_slice_ns) {
     warn(part.warnings, {Warning::Kind::coarse_time_range, {text::duration(part.slice_ns)}});
   }
@@ -86,7 +94,7 @@ void require_a_sample(Profile& profile) {
   const auto has_blocks = [&](const model::Sample& sample) {
     if (sample.heap == model::none) return false;
     const model::HeapValues& values = profile.heap_values[sample.heap];
-    return values.live_bytes != 0 || values.peak_bytes != 0;
+    return values.lifetime.bytes != 0;
   };
   if (std::ranges::any_of(profile.samples, has_blocks)) return;
   // Every program takes a moment to load, which alone is not worth a report.
@@ -118,18 +126,20 @@ Profile load(const Inputs& inputs, const Options& options) {
     warnings.push_back({Warning::Kind::file_unreadable, {last_error}});
   };
 
-  std::vector<Span> spans;
-  spans.reserve(inputs.recorded.size() + inputs.saved.size());
-  for (const Process& process : inputs.recorded) spans.push_back({process.started_unix_ns, process.duration_ns});
-  std::vector<Profile> saved_parts;
+  std::vector<Process> recorded = inputs.recorded;
+  std::vector<SavedPart> saved_parts;
   for (const std::filesystem::path& file : inputs.saved) {
     try {
-      saved_parts.push_back(read_saved(file));
-      spans.push_back({saved_parts.back().started_unix_ns, saved_parts.back().duration_ns});
+      saved_parts.push_back({file, read_saved(file)});
     } catch (const Failure& error) {
       pass_over(error);
     }
   }
+  drop_saved_copies(recorded, saved_parts, warnings);
+  std::vector<Span> spans;
+  spans.reserve(recorded.size() + saved_parts.size());
+  for (const Process& process : recorded) spans.push_back({process.started_unix_ns, process.duration_ns});
+  for (const SavedPart& part : saved_parts) spans.push_back({part.profile.started_unix_ns, part.profile.duration_ns});
   const std::vector<std::uint64_t> starts = lay_out(spans);
 
   Profile profile;
@@ -137,24 +147,30 @@ Profile load(const Inputs& inputs, const Options& options) {
   Store store;
   Symbolicator symbolicator(merger.builder(), store, options.symbols, options.addresses, options.on_progress);
   TimingLoader timings(store, options.libtest_output);
-  for (const std::vector<std::size_t>& group : group_chunks(inputs.recorded)) {
+  HeapEnds heap_ends;
+  const std::vector<std::uint64_t> runs = run_starts(recorded);
+  for (const std::vector<std::size_t>& group : group_chunks(recorded)) {
     std::vector<Chunk> chunks;
     for (const std::size_t i : group) {
-      const Process& process = inputs.recorded[i];
-      chunks.push_back({&process, starts[i], {cpu_ns_in_earlier_images(process, inputs.recorded)}});
+      const Process& process = recorded[i];
+      chunks.push_back({&process, {cpu_ns_in_earlier_images(process, recorded), starts[i], starts[group.front()]}});
     }
+    const std::size_t chunks_before = heap_ends.size();
     try {
-      Profile part = import_recording(chunks, options, symbolicator, merger.builder());
-      timings.add(whole_recording(chunks), chunks.front().start_ns, profile, part);
+      Profile part = import_recording(chunks, options, symbolicator, merger.builder(), heap_ends);
+      part.processes.front().run_started_unix_ns = runs[group.front()];
+      timings.add(whole_recording(chunks), chunks.front().options.start_ns, profile, part);
       merger.add(std::move(part));
     } catch (const ReadError& error) {
+      heap_ends.keep_first(chunks_before);
       pass_over(error);
     }
   }
+  merger.add_heap(heap_ends.finish(profile), profile.duration_ns);
   const bool are_names_kept = store.save();
   for (std::size_t i = 0; i < saved_parts.size(); ++i) {
-    Profile& part = saved_parts[i];
-    place(part, starts[inputs.recorded.size() + i], options.range);
+    Profile& part = saved_parts[i].profile;
+    place(part, starts[recorded.size() + i], options.range);
     if (!options.all_metrics) weigh_by(part, options.metric.value_or(part.metric()));
     if (!options.addresses) {
       for (model::Frame& frame : part.frames) frame.location = none;
@@ -166,6 +182,11 @@ Profile load(const Inputs& inputs, const Options& options) {
 
   if (profile.processes.empty()) throw Failure(last_error);
   require_a_sample(profile);
+  limit_heap(profile, options.range);
+  find_heap_peak(profile);
+  if (profile.metric() == model::Metric::peak_bytes && profile.processes.size() > 1 &&
+      std::ranges::any_of(profile.heap_values, model::are_only_totals))
+    warnings.push_back({Warning::Kind::heap_has_only_totals});
   std::ranges::move(symbolicator.warnings(), std::back_inserter(warnings));
   if (!are_names_kept) warnings.push_back({Warning::Kind::names_not_kept});
   for (Warning& warning : warnings) warn(profile.warnings, std::move(warning));

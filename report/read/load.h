@@ -5,20 +5,14 @@
 #include <optional>
 #include <vector>
 
+#include "report/model/lifetimes.h"
 #include "report/model/profile.h"
 #include "report/read/inputs.h"
 #include "report/read/names/symbolicator.h"
 
 namespace profrt::reading {
 
-/// On the profile's timeline. The end is not part of it.
-struct TimeRange {
-  std::uint64_t from_ns = 0;
-  std::uint64_t to_ns = UINT64_MAX;
-
-  [[nodiscard]] bool contains(std::uint64_t time_ns) const { return time_ns >= from_ns && time_ns < to_ns; }
-  friend bool operator==(const TimeRange&, const TimeRange&) = default;
-};
+using model::TimeRange;
 
 struct Options {
   symbolize::Options symbols;

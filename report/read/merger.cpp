@@ -86,13 +86,16 @@ void Merger::add(model::Profile part) {
   append(profile.harness_results, part.harness_results);
   append(profile.iteration_counts, part.iteration_counts);
   profile.processes.insert(profile.processes.end(), part.processes.begin(), part.processes.end());
+  add_heap(part.heap_over_time, part.duration_ns);
+}
 
+void Merger::add_heap(std::span<const model::HeapPoint> points, std::uint64_t last_ns) {
   std::uint64_t live = 0;
-  for (const model::HeapPoint& point : part.heap_over_time) {
+  for (const model::HeapPoint& point : points) {
     heap_changes_[point.time_ns] += static_cast<std::int64_t>(point.live_bytes - live);
     live = point.live_bytes;
   }
-  if (live > 0) heap_changes_[part.duration_ns + 1] -= static_cast<std::int64_t>(live);
+  if (live > 0) heap_changes_[last_ns + 1] -= static_cast<std::int64_t>(live);
 }
 
 void Merger::finish() {

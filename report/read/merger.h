@@ -32,6 +32,9 @@ class Merger {
   /// on the common timeline. Throws model::Failure if it shares no metric with the earlier parts.
   void add(model::Profile part);
 
+  /// Adds to the heap over time, up to and including `last_ns`.
+  void add_heap(std::span<const model::HeapPoint> points, std::uint64_t last_ns);
+
   void finish();
 
  private:

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "format/diagnostic.h"
+#include "report/model/lifetimes.h"
 #include "report/text/numbers.h"
 #include "symbolize/inspect.h"
 
@@ -14,7 +15,7 @@ namespace {
 double explained_bytes(const Process& process, const model::HeapValues& heap) {
   // An allocator adds to each block, and so does the profiler to each that it follows.
   constexpr double allocator_bytes_per_block = 32;
-  constexpr double profiler_bytes_per_block = 128;
+  constexpr double profiler_bytes_per_block = 192;
   // Holes between blocks, and free pages that the allocator keeps.
   constexpr double fragmentation = 2;
   // Stacks, static data and the profiler's own tables.
@@ -59,8 +60,13 @@ bool explains_missing_blocks(const model::Warning& warning) {
          std::ranges::any_of(std::array{malloc_not_hooked, allocator_hooked_too_late, allocator_not_patchable}, is_it);
 }
 
-std::optional<model::Warning> find_unseen_heap(const Recording& recording, const model::HeapValues& heap) {
+std::optional<model::Warning> find_unseen_heap(const Recording& recording) {
   const Process& process = recording.process;
+  if (process.peak_held_bytes == 0) return std::nullopt;
+  model::HeapValues heap;
+  for (const model::HeapValues& values : recording.heap_values) heap += values;
+  for (const model::HeapPoint& point : live_over_time(recording.heap_values))
+    heap.peak_bytes = std::max(heap.peak_bytes, point.live_bytes);
   // The kernel's peak is that of the whole recording, and a later chunk's heap is not.
   if (process.chunk != 0 || process.peak_held_bytes <= explained_bytes(process, heap)) return std::nullopt;
   if (std::ranges::any_of(recording.warnings, explains_missing_blocks)) return std::nullopt;

@@ -9,7 +9,7 @@
 namespace profrt::reading {
 
 /// A warning, if the process held far more memory than its recorded heap can explain.
-[[nodiscard]] std::optional<model::Warning> find_unseen_heap(const Recording& recording, const model::HeapValues& heap);
+[[nodiscard]] std::optional<model::Warning> find_unseen_heap(const Recording& recording);
 
 /// Whether the warning says why a heap profile lacks blocks.
 [[nodiscard]] bool explains_missing_blocks(const model::Warning& warning);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "report/languages/languages.h"
 #include "report/text/numbers.h"
 #include "report/transform/select.h"
 
@@ -15,14 +14,6 @@ using model::Id;
 /// Fewer threads that wait in one place are more likely to be contending than idle.
 constexpr std::size_t smallest_pool = 3;
 
-/// Waiting for a mutex is contention, or a deadlock, and never idleness.
-bool waits_for_mutex(const model::Profile& profile, Id stack) {
-  for (int frames = 0; stack != model::none && frames < 12; ++frames, stack = profile.stacks[stack].parent) {
-    if (has_trait(profile, profile.function_of(stack), languages::Trait::mutex_wait)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void thin_idle_threads(model::Profile& profile) {
@@ -30,7 +21,9 @@ void thin_idle_threads(model::Profile& profile) {
   std::map<std::pair<Id, Id>, std::uint64_t> waits;  // By stack and thread.
   for (const model::Sample& sample : profile.samples) {
     lifetimes[sample.thread] += sample.weight;
-    if (sample.waiting) waits[{sample.stack, sample.thread}] += sample.weight;
+    // Waiting for a lock is contention, or a deadlock, and never idleness.
+    if (sample.is_blocked() && sample.wait != model::WaitKind::lock)
+      waits[{sample.stack, sample.thread}] += sample.weight;
   }
 
   // Threads that come and go are doing the program's work, however much of it is waiting.
@@ -47,7 +40,7 @@ void thin_idle_threads(model::Profile& profile) {
   std::vector<bool> dropped(profile.threads.size());
   std::size_t count = 0;
   for (const auto& [stack, threads] : pools) {
-    if (threads.size() < smallest_pool || waits_for_mutex(profile, stack)) continue;
+    if (threads.size() < smallest_pool) continue;
     for (const Id thread : threads) dropped[thread] = true;
     count += threads.size();
   }

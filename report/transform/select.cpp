@@ -10,6 +10,7 @@
 #include "report/languages/languages.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
+#include "report/model/lifetimes.h"
 #include "report/model/rewriter.h"
 #include "report/text/printable.h"
 #include "report/transform/benchmarks/bench.h"
@@ -104,6 +105,9 @@ void keep_processes(Profile& profile, const std::vector<Pattern>& patterns) {
       },
       [](const model::Process& process) { return fmt::format("{} ({})", process.name, process.pid); });
   std::erase_if(profile.samples, [&](const Sample& sample) { return !kept[profile.threads[sample.thread].process]; });
+  // The peak is that of these processes. The other filters take their share of it.
+  recount_heap_over_time(profile);
+  find_heap_peak(profile);
 }
 
 void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
@@ -184,15 +188,17 @@ void select(Profile& profile, const Selection& selection) {
                             profile.filters.size() == 1 ? "the filter" : "or drop one of the filters"));
 }
 
-void sum_heap_values(Profile& profile) {
+void sum_heap_values(Profile& profile, bool keeps_values) {
   for (Sample& sample : profile.samples) {
-    if (sample.heap != none) profile.heap += profile.heap_values[std::exchange(sample.heap, none)];
+    if (sample.heap != none) profile.heap += profile.heap_values[sample.heap];
+    if (!keeps_values) sample.heap = none;
   }
-  profile.heap_values = std::vector<model::HeapValues>();
-  if (is_heap(profile.metric()))
-    std::erase_if(profile.samples, [](const Sample& sample) { return sample.weight == 0; });
-  if (profile.samples.empty())
+  const auto is_empty = [](const Sample& sample) { return sample.weight == 0; };
+  if (std::ranges::all_of(profile.samples, is_empty))
     warn(profile.warnings, {model::Warning::Kind::metric_is_empty, {std::string(describe(profile.metric()))}});
+  if (keeps_values) return;
+  profile.heap_values = std::vector<model::HeapValues>();
+  if (is_heap(profile.metric())) std::erase_if(profile.samples, is_empty);
 }
 
 }  // namespace profrt::transform

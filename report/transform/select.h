@@ -22,8 +22,11 @@ struct Selection {
 /// Keeps the selected samples and notes the filters in the profile. Throws model::Failure if none is left.
 void select(model::Profile& profile, const Selection& selection);
 
-/// Sums a heap profile's values into Profile::heap, and then keeps only the weights.
-void sum_heap_values(model::Profile& profile);
+/// Sums a heap profile's values into Profile::heap, and then keeps only the weights unless `keeps_values`.
+void sum_heap_values(model::Profile& profile, bool keeps_values = false);
+
+/// Tells by their stacks which of the waits on a futex are for a lock, a condition or a thread.
+void classify_waits(model::Profile& profile);
 
 /// A pool's threads that did nothing but wait in one place would outweigh those that worked. Leaves them out.
 void thin_idle_threads(model::Profile& profile);

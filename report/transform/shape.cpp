@@ -19,9 +19,10 @@ using model::Profile;
 void mark_waits(Profile& profile) {
   model::Builder builder(profile);
   const Id waiting = builder.marker(model::waiting_name);
+  const Id ready = builder.marker(model::ready_name);
   const auto mark = [&](std::vector<model::Sample>& samples) {
     for (model::Sample& sample : samples) {
-      if (sample.waiting) sample.stack = builder.stack(sample.stack, waiting);
+      if (sample.waiting) sample.stack = builder.stack(sample.stack, sample.is_ready() ? ready : waiting);
     }
   };
   mark(profile.samples);

@@ -8,6 +8,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "report/analysis/totals.h"
 #include "report/model/describe.h"
 #include "report/write/heading.h"
 #include "report/write/subset.h"
@@ -47,7 +48,7 @@ json table(std::size_t length, json columns, const json& constants = json::objec
 }
 
 int category_index(const model::Function& function) {
-  const bool waiting = function.category == model::FrameCategory::marker && function.name == model::waiting_name;
+  const bool waiting = function.category == model::FrameCategory::marker && analysis::is_wait_marker(function);
   return waiting ? idle_category : static_cast<int>(function.category);
 }
 

@@ -21,11 +21,12 @@ constexpr std::uint64_t few_samples = 100;
 std::string time_line(const Profile& profile) {
   const ProfileStats& stats = profile.stats();
   const std::uint64_t running = stats.total - stats.waiting;
-  std::string line =
-      profile.metric() == Metric::cpu_time
-          ? fmt::format("CPU time {}", text::duration(stats.total))
-          : fmt::format("Wall-clock time of all threads {} ({} running, {} waiting)", text::duration(stats.total),
-                        text::duration(running), text::duration(stats.waiting));
+  std::string line = profile.metric() == Metric::cpu_time
+                         ? fmt::format("CPU time {}", text::duration(stats.total))
+                         : fmt::format("Wall-clock time of all threads {} ({} running, {}{} waiting)",
+                                       text::duration(stats.total), text::duration(running),
+                                       stats.ready == 0 ? "" : text::duration(stats.ready) + " ready to run, ",
+                                       text::duration(stats.waiting - stats.ready));
   line +=
       fmt::format(" in {} elapsed; {}", text::duration(profile.duration_ns), text::counted(stats.samples, "sample"));
   if (stats.sampled() > stats.waiting) {
@@ -47,13 +48,19 @@ std::string heap_line(const Profile& profile) {
           : fmt::format("one for each {}, so figures are estimates", text::bytes(stats.heap_sample_bytes)));
 }
 
-std::string quality_line(const ProfileStats& stats) {
+std::string overhead(const ProfileStats& stats, std::uint64_t elapsed_ns) {
+  // Watching waits costs the same whether or not the program works, so beside an idle one's CPU time it looks huge.
+  if (!stats.watches_waits || stats.cpu_ns >= elapsed_ns)
+    return text::percent(stats.overhead_ns, stats.cpu_ns) + (stats.watches_waits ? " of CPU time" : "");
+  return text::percent(stats.overhead_ns, elapsed_ns) + " of one core";
+}
+
+std::string quality_line(const ProfileStats& stats, std::uint64_t elapsed_ns) {
   const std::uint64_t sampled = stats.sampled();
   std::string line =
       fmt::format("Whole stacks {}; unsampled {}; {} dropped", text::percent(sampled - stats.incomplete, sampled),
                   text::percent(stats.unsampled, stats.total), text::counted(stats.dropped_samples, "sample"));
-  if (stats.overhead_ns > 0) line += "; measured overhead " + text::percent(stats.overhead_ns, stats.cpu_ns);
-  if (stats.overhead_ns > 0 && stats.waiting > 0) line += " of CPU time";
+  if (stats.overhead_ns > 0) line += "; measured overhead " + overhead(stats, elapsed_ns);
   if (stats.paused_ns > 0) line += fmt::format("; {} paused", text::duration(stats.paused_ns));
   return line;
 }
@@ -63,7 +70,8 @@ std::string quality_line(const ProfileStats& stats) {
 std::vector<std::string> summary_lines(const Profile& profile) {
   const bool heap = is_heap(profile.metric());
   const ProfileStats& stats = profile.stats();
-  std::vector<std::string> lines{heap ? heap_line(profile) : time_line(profile), quality_line(stats)};
+  std::vector<std::string> lines{heap ? heap_line(profile) : time_line(profile),
+                                 quality_line(stats, profile.duration_ns)};
   if (stats.samples < few_samples && stats.heap_sample_bytes != 1 && profile.metric() != Metric::wall_time) {
     lines.push_back(fmt::format("So few samples give rough shares: run for longer, or {}",
                                 heap ? "lower PROFRT_HEAP_BYTES" : "raise PROFRT_HZ"));
@@ -79,11 +87,14 @@ std::vector<std::string> summary_lines(const Profile& profile) {
                                 text::bytes(profile.heap.alloc_bytes),
                                 text::counted(profile.heap.alloc_count, "allocation"),
                                 text::bytes(profile.heap.peak_bytes), text::bytes(profile.heap.live_bytes)));
+    if (profile.heap.growth_bytes != profile.heap.live_bytes)
+      lines.back() += fmt::format(", of which {} is new", text::bytes(profile.heap.growth_bytes));
   }
   if (profile.base) {
-    lines.push_back(
-        fmt::format("Base: {}; {}. {}", format_weight(total_weight(profile.base->samples), unit_of(profile.metric())),
-                    text::counted(profile.base->stats.samples, "sample"), quality_line(profile.base->stats)));
+    lines.push_back(fmt::format("Base: {}; {}. {}",
+                                format_weight(total_weight(profile.base->samples), unit_of(profile.metric())),
+                                text::counted(profile.base->stats.samples, "sample"),
+                                quality_line(profile.base->stats, profile.base->duration_ns)));
     if (!profile.base->benchmarks.empty())
       lines.emplace_back("Each benchmark is scaled to the same number of iterations on both sides");
   }

@@ -44,7 +44,8 @@ Json stats_json(const model::ProfileStats& stats) {
           {"incomplete", stats.incomplete},
           {"unsampled", stats.unsampled},
           {"loading", stats.loading},
-          {"waiting", stats.waiting}};
+          {"waiting", stats.waiting - stats.ready},
+          {"ready", stats.ready}};
 }
 
 Json head_json(const Profile& profile) {
@@ -63,7 +64,8 @@ Json head_json(const Profile& profile) {
     head["heap"] = {{"alloc_bytes", profile.heap.alloc_bytes},
                     {"alloc_count", profile.heap.alloc_count},
                     {"live_bytes", profile.heap.live_bytes},
-                    {"peak_bytes", profile.heap.peak_bytes}};
+                    {"peak_bytes", profile.heap.peak_bytes},
+                    {"growth_bytes", profile.heap.growth_bytes}};
   }
   if (profile.base)
     head["base"] = {{"total", analysis::total_weight(profile.base->samples)},
@@ -75,6 +77,8 @@ void write_functions(const Profile& profile, std::ostream& out) {
   const std::vector<analysis::FunctionTotals> totals = analysis::function_totals(profile, profile.samples);
   std::vector<analysis::FunctionTotals> before;
   if (profile.base) before = analysis::function_totals(profile, profile.base->samples);
+  std::vector<analysis::FunctionTotals> shared;
+  if (profile.base) shared = analysis::function_totals(profile, profile.base->shared);
   const analysis::Noise noise(profile);
   write_array(out, "functions", profile.functions, [&](const model::Function& function, Id id) {
     Json entry{{"name", function.name},
@@ -85,12 +89,13 @@ void write_functions(const Profile& profile, std::ostream& out) {
                {"origin", name_of(function.category)},
                {"self", totals[id].self},
                {"total", totals[id].total},
-               {"self_waiting", totals[id].self_waiting}};
+               {"self_waiting", totals[id].self_waiting},
+               {"self_ready", totals[id].self_ready}};
     if (profile.base) {
       entry["base"] = {{"self", before[id].self},
                        {"total", before[id].total},
-                       {"self_is_noise", noise.explains(before[id].self, totals[id].self)},
-                       {"total_is_noise", noise.explains(before[id].total, totals[id].total)}};
+                       {"self_is_noise", noise.explains(before[id].self, totals[id].self, shared[id].self)},
+                       {"total_is_noise", noise.explains(before[id].total, totals[id].total, shared[id].total)}};
     }
     return entry;
   });
@@ -105,8 +110,12 @@ void write_labels(const Profile& profile, std::span<const std::string> keys, std
   if (keys.empty()) return;
   std::vector<Json> rows;
   for (const std::string& key : keys) {
-    for (const auto& [value, total, waiting, base_total] : analysis::label_totals(profile, key)) {
-      rows.push_back({{"key", key}, {"value", value ? Json(*value) : Json()}, {"total", total}, {"waiting", waiting}});
+    for (const auto& [value, total, waiting, ready, base_total] : analysis::label_totals(profile, key)) {
+      rows.push_back({{"key", key},
+                      {"value", value ? Json(*value) : Json()},
+                      {"total", total},
+                      {"waiting", waiting},
+                      {"ready", ready}});
       if (profile.base) rows.back()["base_total"] = base_total;
     }
   }
@@ -149,9 +158,10 @@ void write_json(const Profile& profile, std::ostream& out, std::span<const std::
   });
   write_array(out, "samples", profile.samples, [](const model::Sample& sample, Id) {
     return fmt::format(
-        R"({{"stack":{},"thread":{},"region":{},"labels":{},"time_ns":{},"weight":{},"count":{},"waiting":{}}})",
+        R"({{"stack":{},"thread":{},"region":{},"labels":{},"time_ns":{},"weight":{},"count":{},"waiting":{}{}}})",
         sample.stack, sample.thread, index_text(sample.region), index_text(sample.labels), sample.time_ns,
-        sample.weight, sample.count, sample.waiting);
+        sample.weight, sample.count, sample.is_blocked(),
+        sample.waiting ? fmt::format(R"(,"wait":"{}")", name_of(sample.wait)) : "");
   });
   if (is_heap(profile.metric())) {
     write_array(out, "heap_over_time", profile.heap_over_time, [](const model::HeapPoint& point, Id) {

@@ -28,7 +28,7 @@ Subset::Subset(const model::Profile& profile, std::span<const Id> wanted_stacks)
 
 std::vector<Track> tracks_of(const model::Profile& profile) {
   const auto add = [](Track& track, const model::Sample& sample) {
-    if (sample.weight > 0) track.samples.push_back(&sample);
+    if (sample.weight > 0 || sample.heap != model::none) track.samples.push_back(&sample);
     track.weight += sample.weight;
   };
   std::vector<Track> tracks(profile.threads.size());
@@ -41,7 +41,7 @@ std::vector<Track> tracks_of(const model::Profile& profile) {
     tracks.emplace_back();
     for (const model::Sample& sample : profile.base->samples) add(tracks.back(), sample);
   }
-  std::erase_if(tracks, [](const Track& track) { return track.weight == 0; });
+  std::erase_if(tracks, [](const Track& track) { return track.samples.empty(); });
   return tracks;
 }
 

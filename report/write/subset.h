@@ -61,7 +61,7 @@ struct Track {
   std::uint64_t weight = 0;
 };
 
-/// The threads that have weight, the heaviest first, and then the base.
+/// The threads that have weight or heap values, the heaviest first, and then the base.
 [[nodiscard]] std::vector<Track> tracks_of(const model::Profile& profile);
 
 /// The thread's own name, or else its program's.

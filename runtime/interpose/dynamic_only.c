@@ -14,6 +14,7 @@
 #include <mqueue.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/wait.h>
 #include <time.h>
 
 static void* find_next(void** known, const char* name) {
@@ -41,6 +42,7 @@ static struct sigevent* substitute_in_copy(const struct sigevent* event, struct 
 // In the other files of this folder.
 pid_t profrt_on_fork(void);
 int profrt_on_system(const char* command);
+void profrt_on_child_killed(pid_t child);
 int profrt_on_sigaction(int signal, const struct sigaction* wanted, struct sigaction* before);
 int profrt_is_on_alternate_stack(void);
 void* profrt_route_lookup(void* handle, const char* name, int has_version, const void* caller);
@@ -59,6 +61,32 @@ __attribute__((weak)) void* dlvsym(void* handle, const char* name, const char* v
 
 __attribute__((weak)) pid_t _Fork(void) { return profrt_on_fork(); }
 __attribute__((weak)) int system(const char* command) { return profrt_on_system(command); }
+
+// A process that is killed cannot say when its heap went, so the one that waits for it does.
+#define WAIT_HOOK(name, parameters, ...)                                        \
+  __attribute__((weak)) pid_t name parameters {                                 \
+    static void* known;                                                         \
+    __typeof__(name)* const next = (__typeof__(name)*)find_next(&known, #name); \
+    int own = 0;                                                                \
+    if (status == NULL) status = &own;                                          \
+    const pid_t child = next != NULL ? next(__VA_ARGS__) : -1;                  \
+    if (child > 0 && WIFSIGNALED(*status)) profrt_on_child_killed(child);       \
+    return child;                                                               \
+  }
+
+WAIT_HOOK(wait, (int* status), status)
+WAIT_HOOK(waitpid, (pid_t which, int* status, int options), which, status, options)
+WAIT_HOOK(wait3, (int* status, int options, struct rusage* usage), status, options, usage)
+WAIT_HOOK(wait4, (pid_t which, int* status, int options, struct rusage* usage), which, status, options, usage)
+
+__attribute__((weak)) int waitid(idtype_t kind, id_t which, siginfo_t* info, int options) {
+  static void* known;
+  __typeof__(waitid)* const next = (__typeof__(waitid)*)find_next(&known, "waitid");
+  const int result = next != NULL ? next(kind, which, info, options) : -1;
+  if (result == 0 && info != NULL && info->si_pid > 0 && (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED))
+    profrt_on_child_killed(info->si_pid);
+  return result;
+}
 
 __attribute__((weak)) int timer_create(clockid_t clock, struct sigevent* event, timer_t* timer) {
   struct sigevent copy;

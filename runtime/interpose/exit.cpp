@@ -1,4 +1,5 @@
-// _exit runs no handler. Nothing would be lost without these, but the profile would keep its unused end.
+// The ends of processes. _exit runs no handler: nothing would be lost without its hook, but the profile would keep its
+// unused end.
 
 #include <unistd.h>
 
@@ -17,5 +18,8 @@ extern "C" {
 }
 
 [[gnu::weak]] void _Exit(int status) { _exit(status); }
+
+/// For the hooks in dynamic_only.c.
+void profrt_on_child_killed(pid_t child) { profrt::process::note_killed_child(child); }
 }
 #pragma GCC visibility pop

@@ -275,8 +275,17 @@ void after_failed_exec() noexcept {
   if (recording::Chunk* const chunk = recording ? recording->existing_chunk() : nullptr) chunk->file.untrim();
 }
 
+void note_killed_child(std::uint32_t pid) noexcept {
+  if (!is_recording_here()) return;
+  const os::SignalsBlocked blocked;
+  const Recorder::Guard recording(state.recorder);
+  recording::Chunk* const chunk = recording && heap_engine.runs_in(*recording) ? recording->chunk() : nullptr;
+  if (chunk != nullptr) chunk->log_killed_child(pid, os::monotonic_ns());
+}
+
 void before_losing_rights(std::optional<std::uint32_t> user) noexcept {
   if (!is_recording_here()) return;
+  wall_engine.open_task_files();
   const os::SignalsBlocked blocked;
   const Recorder::Guard recording(state.recorder);
   recording::Chunk* const chunk = recording ? recording->chunk() : nullptr;

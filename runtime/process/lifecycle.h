@@ -26,6 +26,8 @@ void flush() noexcept;
 void after_failed_exec() noexcept;
 /// Flushes, and marks the profile as that of a process that has exited.
 void note_exit() noexcept;
+/// Tells a heap profile that a child of the process has died of a signal. Signal-safe.
+void note_killed_child(std::uint32_t pid) noexcept;
 
 /// Makes the profile's file, and lengthens it so that it needs no reopening. `user` is who the process will be for
 /// good, if that is known. Both are signal-safe.

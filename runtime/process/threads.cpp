@@ -44,6 +44,7 @@ Thread* attach(Recording& recording, Entry& entry, bool is_caller) noexcept {
   thread->info.tid = entry.tid;
   thread->local = entry.local.load();
   thread->is_listed = false;
+  entry.due_ns = 0;
   for_each_engine(recording, [&](Engine& engine) { engine.attach(recording, *thread, is_caller); });
   thread->is_attached = true;
   return thread;

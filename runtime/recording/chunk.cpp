@@ -69,6 +69,17 @@ void Chunk::log_iterations(context::Node* region, IterationCounts::Kind kind, st
   });
 }
 
+void Chunk::log_killed_child(std::uint32_t pid, std::uint64_t now_ns) noexcept {
+  // A server that kills its workers for months must not fill the file with that.
+  if (heap_bytes >= room() - room() / 8) return;
+  const auto encode = [&](Encoder& out) {
+    out.number(pid);
+    out.number(microseconds_at(now_ns));
+  };
+  heap_bytes += sizeof(format::RecordHeader) + file.append(RecordKind::child_killed, encode).size();
+  log_time(now_ns);
+}
+
 void Chunk::log_time(std::uint64_t now_ns) noexcept {
   if (now_ns > start_.monotonic_ns) file.raise(Total::duration_ns, now_ns - start_.monotonic_ns);
   const std::uint64_t cpu_ns = os::process_cpu_ns();

@@ -56,6 +56,7 @@ class Chunk {
   void log_thread_name(const threads::ThreadInfo& thread) noexcept;
   void log_remainder(std::uint32_t thread_class, std::uint64_t ns) noexcept;
   void log_iterations(context::Node* region, IterationCounts::Kind kind, std::uint64_t count) noexcept;
+  void log_killed_child(std::uint32_t pid, std::uint64_t now_ns) noexcept;
   /// Brings the header's elapsed and CPU time up to date.
   void log_time(std::uint64_t now_ns) noexcept;
 

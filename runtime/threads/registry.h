@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -21,6 +22,7 @@ struct Entry {
   std::uint32_t index;
   std::atomic<ThreadLocal*> local;
   std::atomic<sandbox::FilterSet> filters;  ///< Unknown while it has no `local`.
+  std::atomic<std::uint64_t> due_ns;        ///< See Registry::visit_due. Whoever attaches the thread makes it 0.
   Thread* memory;
   void* (*start_routine)(void*);
   void* start_argument;
@@ -78,6 +80,22 @@ class Registry {
     this->visit(50'000'000, [&](Entry& entry) {
       if (entry.has_thread && entry.memory->is_attached.load(std::memory_order_acquire)) visit(*entry.memory);
     });
+  }
+
+  /// The same for those whose time has come, where `visit` returns the next. The others cost next to nothing. Returns
+  /// the earliest of all.
+  template <typename Visit>
+  std::uint64_t visit_due(std::uint64_t now_ns, Visit visit) noexcept {
+    std::uint64_t earliest_ns = UINT64_MAX;
+    for_each([&](Entry& entry) {
+      if (entry.due_ns.load(std::memory_order_relaxed) <= now_ns) {
+        const os::TryLock lock(entry.is_locked, 50'000'000);
+        if (lock && entry.tid.load() != 0 && entry.has_thread && entry.memory->is_attached.load())
+          entry.due_ns = visit(*entry.memory);
+      }
+      earliest_ns = std::min(earliest_ns, entry.due_ns.load(std::memory_order_relaxed));
+    });
+    return earliest_ns;
   }
 
   /// Threads that are running or about to start.

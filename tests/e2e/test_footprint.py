@@ -20,6 +20,7 @@ HOOKS = set(
 )
 # These are in an object of their own, for dynamic programs.
 DYNAMIC_HOOKS = {"_Fork", "system", "timer_create", "mq_notify", "__sigaction", "dlsym", "dlvsym", "__longjmp_chk"}
+DYNAMIC_HOOKS |= {"wait", "waitpid", "wait3", "wait4", "waitid"}
 DYNAMIC_HOOKS |= {name + bits for name in ("aio_read", "aio_write", "aio_fsync", "lio_listio") for bits in ("", "64")}
 # All are in glibc 2.17's libc itself.
 IMPORTS = set(
@@ -58,6 +59,7 @@ def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
         "profrt_before_library_starts",
         "profrt_on_fork",
         "profrt_on_system",
+        "profrt_on_child_killed",
         "profrt_on_sigaction",
         "profrt_route_lookup",
         "profrt_is_on_alternate_stack",

@@ -32,7 +32,12 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::start_up, name, R"(^std::(__1::)?(_Bind|__bind|__apply_functor))"},
 
     {Trait::glue, name, R"(^profrt(_|::))"},
-    {Trait::mutex_wait, name, R"((mutex_lock|lock_wait)$)"},
+    {Trait::mutex_wait, name,
+     R"((mutex_(timed|clock)?lock(_common)?|lock_wait(_private)?|rwlock_\w*lock\w*|^_*mtx_\w*lock|__cxa_guard_acquire)$)"},
+    {Trait::condition_wait, name,
+     R"(cond_(timed|clock)?wait|^_*(new_)?sem_\w*wait|barrier_wait|^cnd_\w*wait|^std::.*atomic_wait)"},
+    {Trait::thread_wait, name,
+     R"(pthread_(timed|clock)?join|^thrd_join$|^std::(__1::)?(__future_base::.*::wait|future<.*>::(get|wait)))"},
     {Trait::google_benchmark, name, R"(^benchmark::(internal::|Fixture::Run))"},
     {Trait::google_benchmark, module_name, R"(^libbenchmark\.)"},
 });

@@ -19,6 +19,8 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::start_up, name, R"(^lean::(task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn))"},
     {Trait::glue, name, R"(^lean_apply_(\d+|n|m)(@plt)?$)"},
 
+    {Trait::thread_wait, name, R"(^lean_(task_get|io_wait)|^lean::task_manager::wait_)"},
+
     {Trait::interpreted, module_name, R"(^\[lean interpreter\]$)"},
     {Trait::interpreter, name, R"(^lean::(ir::|curry$)|^std::(__1::)?(_Function_handler|function|__function))"},
     // Lean's shared library is stripped.

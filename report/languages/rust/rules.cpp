@@ -23,7 +23,9 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::start_up, name, R"(^(__rust_try|<?(core|alloc)::.*call_once|<.* as .*FnOnce.*>::call_once))"},
 
     {Trait::holds_user_code, name, R"(^profrt::region)"},
-    {Trait::mutex_wait, name, R"(lock_contended$)"},
+    {Trait::mutex_wait, name, R"((lock|read|write)_contended$|^parking_lot::raw_\w+::.*lock\w*_slow$)"},
+    {Trait::condition_wait, name, R"(Condvar>?::wait|^std::sync::mp[ms]c::|^std::thread::park|Parker>?::park)"},
+    {Trait::thread_wait, name, R"(^<?std::thread::.*(Join\w+(<.*>)?>?::join|scope(::<.*>|<.*>)?)$)"},
 
     {Trait::libtest, name, R"(^<?test::(bench::|types::Runnable))"},
     // With line tables alone, an inlined function has no path.

@@ -14,4 +14,5 @@ add_library(
   tally.cpp
   weights.cpp)
 profrt_target_defaults(profrt_reader)
+target_compile_options(profrt_reader PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(profrt_reader PRIVATE fmt::fmt)

@@ -66,7 +66,7 @@ void add_warnings(const RecordFile& file, bool has_lost_records, Recording& reco
   }
 }
 
-bool is_work(RecordKind kind) { return kind == RecordKind::sample || kind == RecordKind::heap_level; }
+bool is_work(RecordKind kind) { return kind == RecordKind::sample || kind == RecordKind::heap_epoch; }
 
 }  // namespace
 
@@ -76,7 +76,8 @@ std::vector<model::Metric> Process::metrics() const {
   if (has_time()) all.push_back(cpu_time);
   if (has(Mode::wall)) all.insert(mode == Mode::wall ? all.begin() : all.end(), wall_time);
   if (has(Mode::heap))
-    all.insert(mode == Mode::heap ? all.begin() : all.end(), {alloc_bytes, alloc_count, live_bytes, peak_bytes});
+    all.insert(mode == Mode::heap ? all.begin() : all.end(),
+               {alloc_bytes, alloc_count, live_bytes, peak_bytes, growth_bytes});
   return all;
 }
 
@@ -130,7 +131,7 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       recording.process.tick_ns, recording.stacks, std::bind_front(&Tables::unplaced_stack, &tables),
       [&](const std::set<aliasing::Context>& contexts) { return common_context(tables, contexts); },
       [&](const Sample& sample) { weights.add({sample}); });
-  HeapDecoder heap(tables, samples, file.total(Total::heap_peak_number));
+  HeapDecoder heap(tables, samples, options, emit);
   // A server may set a last title as it shuts down, so the one under which it did most work counts.
   std::optional<std::string> new_title;
   std::uint64_t records_under_title = 0;
@@ -172,7 +173,18 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       case RecordKind::heap_frame:
         return heap.read_frame(fields);
       case RecordKind::heap_site:
-        if (const auto sample = has_heap ? heap.read_site(record) : std::nullopt) emit(*sample);
+        return heap.read_site(fields);
+      case RecordKind::heap_epoch:
+        recording.has_heap_epochs = true;
+        recording.process.duration_ns = std::max(recording.process.duration_ns, heap.read_epoch(record));
+        return;
+      case RecordKind::heap_change:
+        if (has_heap) heap.read_change(record);
+        return;
+      case RecordKind::child_killed:
+        return recording.killed_children.push_back({fields.id(), fields.microseconds_as_ns()});
+      case RecordKind::heap_totals:
+        if (has_heap) heap.read_totals(record, file.total(Total::heap_peak_number));
         return;
       case RecordKind::heap_level:
         return recording.heap_over_time.push_back({fields.microseconds_as_ns(), fields.number()});
@@ -194,6 +206,7 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
     }
   }
   if (new_title && most_records_under_a_title == 0) recording.process.command = split_words(*new_title);
+  heap.finish();
   kernel_time.flush();
   if (kernel_time.moved_ns() != 0) recording.warnings.push_back({model::Warning::Kind::in_step_with_tick});
   if (has_time) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);

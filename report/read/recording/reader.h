@@ -25,6 +25,10 @@ class EmptiedFile : public ReadError {
 struct ReadOptions {
   /// CPU time of this process that an earlier image's profile already shows: see cpu_ns_in_earlier_images.
   std::uint64_t cpu_ns_shown_elsewhere = 0;
+  /// Where the chunk and its recording start on the timeline that lifetimes are given in. A block can be older than its
+  /// chunk.
+  std::uint64_t start_ns = 0;
+  std::uint64_t recording_start_ns = 0;
 };
 
 /// Reads the header alone. Throws ReadError for a missing, empty, foreign or newer file.

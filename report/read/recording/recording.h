@@ -10,7 +10,6 @@
 #include "format/layout.h"
 #include "report/model/sample.h"
 #include "report/model/warning.h"
-#include "report/read/recording/heap_log.h"
 #include "symbolize/module_identity.h"
 
 namespace profrt::reading {
@@ -98,7 +97,13 @@ struct RegionCounts {
   std::uint64_t iterations = 0;  ///< What the program declared in it.
 };
 
-/// The tables that samples refer to. Their text is as the file has it, and times count from the chunk's start.
+struct KilledChild {
+  std::uint32_t pid = 0;
+  std::uint64_t time_ns = 0;
+};
+
+/// The tables that samples refer to. Their text is as the file has it, and times count from the chunk's start,
+/// but for the heap's lifetimes: see ReadOptions.
 struct Recording {
   Process process;
   std::vector<model::SampleType> sample_types;  ///< Those of the first mode come first.
@@ -111,8 +116,9 @@ struct Recording {
   /// Renaming a thread starts another entry, unless the name so far was the one that it inherited.
   std::vector<Thread> threads;
   std::vector<model::HeapValues> heap_values;
-  std::vector<model::HeapPoint> heap_over_time;  ///< Only where `heap_log` has no epochs.
-  HeapLog heap_log;
+  std::vector<model::HeapPoint> heap_over_time;  ///< In version 1, whose blocks have no lifetimes.
+  bool has_heap_epochs = false;
+  std::vector<KilledChild> killed_children;
   std::vector<model::Warning> warnings;  ///< Damage in the file, and what the runtime could not do.
 };
 

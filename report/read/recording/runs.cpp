@@ -10,8 +10,10 @@
 namespace profrt::reading {
 namespace {
 
+/// Version 1 has no id, and only one chunk.
 auto recording_of(const Process& process) {
-  return std::tuple(process.recording_id, process.run_id, process.key.pid, process.key.start_ticks);
+  return std::tuple(process.recording_id != 0 ? process.recording_id : process.started_unix_ns, process.run_id,
+                    process.key.pid, process.key.start_ticks);
 }
 
 std::vector<const Process*> oldest_first(std::span<const Process> processes) {
@@ -54,7 +56,8 @@ void drop_copies(std::vector<Process>& processes) {
     const auto [place, is_new] = places.try_emplace({recording_of(process), process.chunk}, kept.size());
     // A heap's counters change in place, so a later copy need not be longer.
     const auto length = [](const Process& copy) { return std::pair(copy.used_bytes, copy.duration_ns); };
-    if (is_new || process.recording_id == 0) {
+    // One whose first record is damaged has nothing to be known by.
+    if (is_new || process.started_unix_ns == 0) {
       kept.push_back(std::move(process));
     } else if (length(process) > length(kept[place->second])) {
       kept[place->second] = std::move(process);
@@ -68,7 +71,7 @@ std::vector<std::vector<std::size_t>> group_chunks(std::span<const Process> proc
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t i = 0; i < processes.size(); ++i) {
     const auto [place, is_new] = places.try_emplace(recording_of(processes[i]), groups.size());
-    (is_new || processes[i].recording_id == 0 ? groups.emplace_back() : groups[place->second]).push_back(i);
+    (is_new || processes[i].started_unix_ns == 0 ? groups.emplace_back() : groups[place->second]).push_back(i);
   }
   for (std::vector<std::size_t>& group : groups)
     std::ranges::sort(group, {}, [&](std::size_t i) { return processes[i].chunk; });

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "format/layout.h"
+#include "format/wait_cause.h"
 
 namespace profrt::reading {
 namespace {
@@ -16,6 +17,14 @@ constexpr std::size_t deepest_stack = 1 << 21;
 /// Outside omitted frames, the runtime keeps from this many to twice as many. Were all shown, each sample would have a
 /// branch of its own in the tree of stacks, half a million frames long.
 constexpr std::size_t shown_outside_omitted = 1 << 18;
+
+model::WaitKind kind_of(format::WaitCause cause) {
+  using enum model::WaitKind;
+  constexpr std::array kinds{unknown, ready, other, page_fault, futex,   lock, sleep,
+                             signal,  child, poll,  file,       network, pipe, device};
+  static_assert(kinds.size() == static_cast<std::size_t>(format::WaitCause::count));
+  return cause < format::WaitCause::count ? kinds[static_cast<std::size_t>(cause)] : other;
+}
 
 }  // namespace
 
@@ -48,6 +57,7 @@ RawSample SampleDecoder::read_sample(Fields fields) {
   sample.thread = stream.thread != none ? stream.thread : tables_.lost_thread();
   sample.count = (flags & (SampleFlag::repeated | SampleFlag::unsampled)) != 0 ? 0 : 1;
   sample.waiting = (flags & SampleFlag::waiting) != 0;
+  sample.wait = kind_of(static_cast<format::WaitCause>(flags >> format::wait_cause_shift & format::wait_cause_mask));
 
   if (sequence != stream.next_sequence) {
     stream.stack = none;

@@ -11,6 +11,7 @@ void count(model::ProfileStats& stats, const Sample& sample, FrameKind root) {
   if (root == FrameKind::loading) stats.loading += sample.weight;
   if (!sample.waiting) return;
   stats.waiting += sample.weight;
+  if (sample.is_ready()) stats.ready += sample.weight;
   stats.waiting_samples += sample.count;
 }
 
@@ -40,6 +41,7 @@ model::ProfileStats Tally::with_process_totals(model::ProfileStats stats) const 
   stats.cpu_ns = process.cpu_ns;
   stats.paused_ns = process.paused_ns;
   stats.overhead_ns = process.overhead_ns;
+  stats.watches_waits = process.has(Mode::wall);
   return stats;
 }
 

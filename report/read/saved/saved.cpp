@@ -78,7 +78,7 @@ void check_references(const model::Profile& profile) {
     require(sample.stack < profile.stacks.size() && sample.thread < profile.threads.size() &&
             absent_or_below(sample.region, profile.regions.size()) && sample.time_ns <= profile.duration_ns);
     require(absent_or_below(sample.labels, profile.labels.size()) &&
-            absent_or_below(sample.heap, profile.heap_values.size()));
+            absent_or_below(sample.heap, profile.heap_values.size()) && sample.wait < model::WaitKind::count);
   }
 }
 

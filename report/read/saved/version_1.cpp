@@ -175,6 +175,8 @@ model::Profile decode_version_1(std::string_view bytes) {
     decode(profile.language, profile.harness_results, profile.iteration_counts);
     for (model::SourceFile& file : profile.files) decode(file.modified_ns, file.checksums);
   }
+  for (model::Process& process : profile.processes)
+    process.started_unix_ns = profile.started_unix_ns + process.start_ns;
   for (const std::string& words : filters) profile.filters.push_back(typed_filter(words));
   for (const std::string& words : warnings) profile.warnings.push_back(typed(words));
   return profile;
@@ -184,9 +186,12 @@ void add_implied_sample_types(model::Profile& profile) {
   model::ProfileStats stats = profile.stats();
   if (is_heap(profile.metric())) {
     using enum Metric;
-    profile.sample_types = {{alloc_bytes, stats}, {alloc_count, stats}, {live_bytes, stats}, {peak_bytes, stats}};
+    profile.sample_types = {
+        {alloc_bytes, stats}, {alloc_count, stats}, {live_bytes, stats}, {peak_bytes, stats}, {growth_bytes, stats}};
+    for (model::HeapValues& values : profile.heap_values) values.growth_bytes = values.live_bytes;
   }
   if (profile.metric() != Metric::wall_time) return;
+  profile.stats().watches_waits = stats.watches_waits = true;
 
   const auto take = [](std::uint64_t& from, std::uint64_t amount) { from -= std::min(from, amount); };
   take(stats.total, std::exchange(stats.waiting, 0));

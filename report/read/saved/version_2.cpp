@@ -120,7 +120,7 @@ model::Profile decode_version_2(std::string_view bytes) {
   read_message(pbf_reader(bytes.data(), bytes.size()), profile);
   // Those of a later release.
   std::erase_if(profile.sample_types,
-                [](const model::SampleType& type) { return type.metric > model::Metric::peak_bytes; });
+                [](const model::SampleType& type) { return type.metric > model::Metric::growth_bytes; });
   return profile;
 }
 

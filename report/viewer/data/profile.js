@@ -17,7 +17,17 @@
  * @property {number[]} region
  * @property {number[]} time The start of the sample's slice, in microseconds since the run began.
  * @property {number[]} weight
- * @property {number[]} waiting 1 if the thread was blocked.
+ * @property {number[]} waiting 1 if the thread was blocked, 2 if it was ready to run.
+ */
+
+/**
+ * @typedef {object} Lifetimes When each sample's blocks were live, in microseconds.
+ * @property {"live-bytes" | "peak-bytes" | "growth-bytes"} metric
+ * @property {number[]} born -1 if they are older than the profile.
+ * @property {number[]} from
+ * @property {number[]} until
+ * @property {number[]} bytes
+ * @property {number[]} stays 1 if their process never freed them.
  */
 
 /**
@@ -53,6 +63,7 @@
  * @property {{name: string, detail: string, timed: boolean}[]} threads Time of no known thread has no known moment.
  * @property {Samples} samples
  * @property {{time: number[], bytes: number[]}} heap Live bytes, in order of time.
+ * @property {Lifetimes | null} lifetimes For a metric of live blocks.
  * @property {Base | null} base
  */
 

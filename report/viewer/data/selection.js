@@ -2,6 +2,7 @@
 
 import { Amounts } from "./amounts.js";
 import { markSubtrees } from "./forest.js";
+import { liveWeight } from "./lifetimes.js";
 /** @import { Profile } from "./profile.js" */
 
 /** @typedef {{start: number, end: number}} Span */
@@ -35,13 +36,15 @@ export function sampleSpan({ samples, slice, unit }, sample) {
 export function selectedWeight(profile, { range, threads, region, activity }) {
   const { samples, regions } = profile;
   const inRegion = markSubtrees(regions.parent, (node) => node === region);
-  const unwantedWaiting = { all: -1, running: 1, waiting: 0 }[activity];
+  const wantedState = { all: -1, running: 0, waiting: 1 }[activity];
+  const liveInRange = range && profile.lifetimes && liveWeight(profile, profile.lifetimes, range);
   return (sample) => {
-    if (samples.waiting[sample] === unwantedWaiting) return 0;
+    if (wantedState >= 0 && samples.waiting[sample] !== wantedState) return 0;
     if (threads && !threads.has(samples.thread[sample])) return 0;
     if (region >= 0 && !inRegion[samples.region[sample]]) return 0;
     const weight = samples.weight[sample];
     if (!range) return weight;
+    if (liveInRange) return liveInRange(sample);
     if (!profile.threads[samples.thread[sample]].timed) return 0;
     if (!samples.waiting[sample]) {
       const middle = samples.time[sample] + profile.slice / 2;
@@ -65,7 +68,7 @@ export function weighStacks(profile, selection) {
     const stack = samples.stack[sample];
     const weight = weightOf(sample);
     amounts.weight[stack] += weight;
-    if (samples.waiting[sample]) amounts.waiting[stack] += weight;
+    if (samples.waiting[sample] === 1) amounts.waiting[stack] += weight;
     if (base) amounts.variance[stack] += weight * base.quantumAfter;
   }
   base?.stack.forEach((stack, sample) => {

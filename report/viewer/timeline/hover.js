@@ -60,7 +60,7 @@ function describeMoment(profile, lane, time, reach) {
   const lines = [];
   for (let stack = samples.stack[sample]; stack >= 0 && lines.length <= MOST_USER_FRAMES;) {
     const func = frames.func[stacks.frame[stack]];
-    if (lines.length === 0) lines.push((samples.waiting[sample] ? "Waiting in " : "") + functions.name[func]);
+    if (lines.length === 0) lines.push((samples.waiting[sample] === 1 ? "Waiting in " : "") + functions.name[func]);
     else if (functions.origin[func] === Origin.user) lines.push(`under ${functions.name[func]}`);
     stack = stacks.parent[stack];
   }

@@ -92,6 +92,6 @@ function sampleLayers(store) {
   return (sample) => {
     const node = tree.nodeOfStack[samples.stack[sample]];
     if (node < 0 || (matched && !matched[node]) || weightOf(sample) === 0) return Layer.faded;
-    return samples.waiting[sample] ? Layer.waiting : functions.origin[tree.func[node]];
+    return samples.waiting[sample] === 1 ? Layer.waiting : functions.origin[tree.func[node]];
   };
 }

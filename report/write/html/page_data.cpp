@@ -8,6 +8,7 @@
 
 #include "report/analysis/totals.h"
 #include "report/model/describe.h"
+#include "report/model/lifetimes.h"
 #include "report/write/heading.h"
 #include "report/write/html/source_excerpts.h"
 #include "report/write/subset.h"
@@ -33,12 +34,16 @@ json column(const std::vector<Entry>& table, Pick pick) {
 }
 
 /// The page stripes the function that waited, in place of a `[waiting]` box under it.
+Id shown_stack(const Profile& profile, const Sample& sample) {
+  return sample.is_blocked() ? analysis::self_stack(profile, sample) : sample.stack;
+}
+
 std::vector<Id> sampled_stacks(const Profile& profile) {
   std::vector<Id> stacks;
   stacks.reserve(profile.samples.size());
-  for (const Sample& sample : profile.samples) stacks.push_back(analysis::self_stack(profile, sample));
+  for (const Sample& sample : profile.samples) stacks.push_back(shown_stack(profile, sample));
   if (profile.base) {
-    for (const Sample& sample : profile.base->samples) stacks.push_back(analysis::self_stack(profile, sample));
+    for (const Sample& sample : profile.base->samples) stacks.push_back(shown_stack(profile, sample));
   }
   return stacks;
 }
@@ -93,12 +98,32 @@ std::vector<Id> merge_renamed_threads(const Profile& profile) {
   return merged;
 }
 
+/// What the page needs to weigh the samples for any range. Null for a metric that just adds up over time.
+json lifetimes(const Profile& profile) {
+  if (only_accumulates(profile.metric()) || profile.base ||
+      std::ranges::any_of(profile.heap_values, model::are_only_totals))
+    return nullptr;
+  const auto of_samples = [&](auto pick) {
+    return column(profile.samples, [&](const Sample& sample) { return pick(profile.heap_values[sample.heap]); });
+  };
+  using Values = const model::HeapValues&;
+  return {{"metric", name_of(profile.metric())},
+          {"born", of_samples([](Values values) {
+             return values.lifetime.born_ns == model::Lifetime::born_earlier ? -1
+                                                                             : microseconds(values.lifetime.born_ns);
+           })},
+          {"from", of_samples([](Values values) { return microseconds(values.lifetime.from_ns); })},
+          {"until", of_samples([](Values values) { return microseconds(values.lifetime.until_ns); })},
+          {"bytes", of_samples([](Values values) { return values.lifetime.bytes; })},
+          {"stays", of_samples([](Values values) { return values.live_bytes != 0 ? 1 : 0; })}};
+}
+
 void add_samples(json& page, const Profile& profile, const Subset& subset) {
   const std::vector<Id> merged = merge_renamed_threads(profile);
   Renumbering threads;
   Renumbering regions;
   for (const Sample& sample : profile.samples) regions.add_with_ancestors(profile.regions, sample.region);
-  const auto stack_of = [&](auto& sample) { return subset.stacks.at(analysis::self_stack(profile, sample)); };
+  const auto stack_of = [&](auto& sample) { return subset.stacks.at(shown_stack(profile, sample)); };
   const auto weight_of = [](auto& sample) { return sample.weight; };
 
   json& samples = page["samples"];
@@ -107,15 +132,19 @@ void add_samples(json& page, const Profile& profile, const Subset& subset) {
   samples["thread"] = column(profile.samples, [&](auto& sample) { return threads.add(merged[sample.thread]); });
   samples["region"] = column(profile.samples, [&](auto& sample) { return index(regions.at(sample.region)); });
   samples["time"] = column(profile.samples, [](auto& sample) { return sample.time_ns / 1000; });
-  samples["waiting"] = column(profile.samples, [](auto& sample) { return sample.waiting ? 1 : 0; });
+  samples["waiting"] = column(profile.samples, [](auto& sample) {
+    return sample.is_blocked() ? 1 : sample.waiting ? 2 : 0;
+  });
 
   page["threads"] = threads.column(profile.threads, [&](auto& thread) { return thread_label(profile, thread); });
   page["regions"] = {
       {"parent", regions.column(profile.regions, [&](auto& region) { return index(regions.at(region.parent)); })},
       {"name", regions.column(profile.regions, [](auto& region) { return region.name; })},
   };
-  page["heap"]["time"] = column(profile.heap_over_time, [](auto& point) { return point.time_ns / 1000; });
+  page["heap"]["time"] = column(profile.heap_over_time, [](auto& point) { return microseconds(point.time_ns); });
   page["heap"]["bytes"] = column(profile.heap_over_time, [](auto& point) { return point.live_bytes; });
+
+  page["lifetimes"] = lifetimes(profile);
 
   page["base"] = nullptr;
   if (!profile.base) return;

@@ -33,6 +33,7 @@ enum class ProfileField : Tag {
   period_type = 11,
   period = 12,
   comment = 13,
+  default_sample_type = 14,
 };
 enum class ValueTypeField : Tag { type = 1, unit = 2 };
 enum class SampleField : Tag { location_id = 1, value = 2, label = 3 };
@@ -55,9 +56,26 @@ enum class FunctionField : Tag { id = 1, name = 2, system_name = 3, filename = 4
 
 /// The names that Go's own profiles use, where it has one: pprof's options and viewers know them.
 std::string_view type_name(model::Metric metric) {
-  constexpr std::array names{"cpu", "wall", "alloc_space", "alloc_objects", "inuse_space", "peak_space"};
+  constexpr std::array names{"cpu",         "wall",       "alloc_space", "alloc_objects",
+                             "inuse_space", "peak_space", "growth_space"};
   return names.at(static_cast<std::size_t>(metric));
 }
+
+struct HeapColumn {
+  std::string_view type;
+  std::string_view unit;
+  std::uint64_t model::HeapValues::* value;
+};
+
+/// Go's four, in its order, and then ours.
+constexpr auto heap_columns = std::to_array<HeapColumn>({
+    {"alloc_objects", "count", &model::HeapValues::alloc_count},
+    {"alloc_space", "bytes", &model::HeapValues::alloc_bytes},
+    {"inuse_objects", "count", &model::HeapValues::live_count},
+    {"inuse_space", "bytes", &model::HeapValues::live_bytes},
+    {"peak_space", "bytes", &model::HeapValues::peak_bytes},
+    {"growth_space", "bytes", &model::HeapValues::growth_bytes},
+});
 
 /// A program's label must not pass for one of ours, or of pprof's.
 std::string exported_key(const std::string& key) {
@@ -102,10 +120,19 @@ class PprofWriter {
     value_type.add_int64(ValueTypeField::unit, string_id(unit));
   }
 
+  /// A comparison is of one metric.
+  [[nodiscard]] bool has_all_heap_values() const { return is_heap(profile_.metric()) && !profile_.base; }
+
   void write_header() {
     const std::string_view unit = model::name_of(model::unit_of(profile_.metric()));
-    write_value_type(ProfileField::sample_type, "samples", "count");
-    write_value_type(ProfileField::sample_type, type_name(profile_.metric()), unit);
+    if (has_all_heap_values()) {
+      for (const HeapColumn& column : heap_columns)
+        write_value_type(ProfileField::sample_type, column.type, column.unit);
+      message_.add_int64(ProfileField::default_sample_type, string_id(type_name(profile_.metric())));
+    } else {
+      write_value_type(ProfileField::sample_type, "samples", "count");
+      write_value_type(ProfileField::sample_type, type_name(profile_.metric()), unit);
+    }
     const model::ProfileStats& stats = profile_.stats();
     if (model::is_heap(profile_.metric())) {
       write_value_type(ProfileField::period_type, "space", "bytes");
@@ -136,11 +163,16 @@ class PprofWriter {
   void write_track(const Track& track) {
     // pprof has no time axis. It takes a base as negative samples with a label of their own.
     const std::int64_t sign = track.thread != nullptr ? 1 : -1;
-    std::map<std::tuple<Id, Id, Id>, std::array<std::int64_t, 2>> sums;
+    std::map<std::tuple<Id, Id, Id>, std::vector<std::int64_t>> sums;
     for (const model::Sample* sample : track.samples) {
-      auto& [count, weight] = sums[{sample->stack, track.thread != nullptr ? sample->region : none, sample->labels}];
-      count += sign * static_cast<std::int64_t>(sample->count);
-      weight += sign * static_cast<std::int64_t>(sample->weight);
+      auto& values = sums[{sample->stack, track.thread != nullptr ? sample->region : none, sample->labels}];
+      values.resize(has_all_heap_values() ? heap_columns.size() : 2);
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const std::uint64_t value = has_all_heap_values() ? profile_.heap_values[sample->heap].*heap_columns[i].value
+                                    : i == 0              ? sample->count
+                                                          : sample->weight;
+        values[i] += sign * static_cast<std::int64_t>(value);
+      }
     }
     for (const auto& [key, values] : sums) {
       const auto [stack, region, labels] = key;

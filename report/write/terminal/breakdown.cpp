@@ -21,11 +21,13 @@ struct Group {
   std::string detail;
   std::uint64_t weight = 0;
   std::uint64_t waiting = 0;
+  std::uint64_t ready = 0;
 };
 
 void add(Group& group, const Sample& sample) {
   group.weight += sample.weight;
-  if (sample.waiting) group.waiting += sample.weight;
+  if (sample.is_blocked()) group.waiting += sample.weight;
+  if (sample.is_ready()) group.ready += sample.weight;
 }
 
 std::vector<Group> by_region(const Profile& profile) {
@@ -39,6 +41,7 @@ std::vector<Group> by_region(const Profile& profile) {
     if (parent == none) continue;
     groups[parent].weight += groups[id].weight;
     groups[parent].waiting += groups[id].waiting;
+    groups[parent].ready += groups[id].ready;
   }
   return groups;
 }
@@ -83,34 +86,48 @@ std::vector<Group> by_module(const Profile& profile) {
   return groups;
 }
 
-void write_groups(const Profile& profile, const std::string& title, const std::vector<Group>& groups, Page& page) {
+std::vector<Group> by_state(const Profile& profile) {
+  using model::WaitKind;
+  std::vector<Group> groups;
+  for (std::size_t i = 0; i < static_cast<std::size_t>(WaitKind::count); ++i)
+    groups.push_back({fmt::format("waiting: {}", name_of(static_cast<WaitKind>(i)))});
+  groups[static_cast<std::size_t>(WaitKind::ready)].name = "ready to run";
+  groups.push_back({.name = "running"});
+  for (const Sample& sample : profile.samples)
+    add(sample.waiting ? groups[static_cast<std::size_t>(sample.wait)] : groups.back(), sample);
+  return groups;
+}
+
+void write_groups(const Profile& profile, const std::string& title, const std::vector<Group>& groups, Page& page,
+                  bool has_states = true) {
   std::vector<std::uint64_t> weights(groups.size());
   std::ranges::transform(groups, weights.begin(), &Group::weight);
   const Figures figures(profile);
-  const bool wall = profile.metric() == model::Metric::wall_time;
+  const bool wall = has_states && profile.metric() == model::Metric::wall_time;
   std::vector<Row> rows;
   for (const Id id : ranked(weights)) {
     const Group& group = groups[id];
     rows.push_back({{figures.weight(group.weight), figures.share(group.weight)}, group.name, group.detail});
     if (wall)
       rows.back().figures.insert(rows.back().figures.end(),
-                                 {figures.weight(group.weight - group.waiting), figures.weight(group.waiting)});
+                                 {figures.weight(group.weight - group.waiting - group.ready),
+                                  figures.weight(group.ready), figures.weight(group.waiting)});
   }
   Row header{.figures = {"Total", "%"}, .name = title};
-  if (wall) header.figures.insert(header.figures.end(), {"Running", "Waiting"});
+  if (wall) header.figures.insert(header.figures.end(), {"Running", "Ready", "Waiting"});
   page.top_table(header, std::move(rows));
 }
 
 }  // namespace
 
 void write_breakdown(const Profile& profile, Breakdown by, Page& page, bool only_if_telling) {
-  constexpr std::array titles{"Region, with those inside it", "Thread", "Process", "Module, by self"};
-  constexpr std::array groupings{by_region, by_thread, by_process, by_module};
+  constexpr std::array titles{"Region, with those inside it", "Thread", "Process", "Module, by self", "State"};
+  constexpr std::array groupings{by_region, by_thread, by_process, by_module, by_state};
   const std::vector<Group> groups = groupings.at(static_cast<std::size_t>(by))(profile);
   const auto named = std::ranges::count_if(
       groups, [](const Group& group) { return group.weight > 0 && !group.name.starts_with("(no "); });
   if (only_if_telling && (by == Breakdown::region ? profile.regions.empty() : named < 2)) return;
-  write_groups(profile, titles.at(static_cast<std::size_t>(by)), groups, page);
+  write_groups(profile, titles.at(static_cast<std::size_t>(by)), groups, page, by != Breakdown::state);
 }
 
 void write_label_breakdown(const Profile& profile, const std::string& key, Page& page) {
@@ -118,14 +135,14 @@ void write_label_breakdown(const Profile& profile, const std::string& key, Page&
   const Figures figures(profile);
   std::vector<Group> groups;
   std::vector<Row> changes;
-  for (const auto& [value, total, waiting, base_total] : analysis::label_totals(profile, key)) {
+  for (const auto& [value, total, waiting, ready, base_total] : analysis::label_totals(profile, key)) {
     const std::string name = !value ? fmt::format("(no {})", key) : std::string(value->empty() ? "(empty)" : *value);
     if (profile.base) {
       changes.push_back({.figures = change_figures(figures, base_total, total),
                          .name = name,
                          .style = figures.change_style(base_total, total)});
     } else {
-      groups.push_back({.name = name, .weight = total, .waiting = waiting});
+      groups.push_back({.name = name, .weight = total, .waiting = waiting, .ready = ready});
     }
   }
   if (!profile.base) return write_groups(profile, title, groups, page);

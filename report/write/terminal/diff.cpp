@@ -106,9 +106,10 @@ void write_total_change(const model::Profile& profile, Page& page) {
   const Figures figures(profile);
   write_benchmarks(profile, figures, page);
   const std::uint64_t base_total = analysis::total_weight(profile.base->samples);
-  page.table(change_header("Profile"), {{.figures = change_figures(figures, base_total, figures.total()),
+  const std::uint64_t shared = analysis::total_weight(profile.base->shared);
+  page.table(change_header("Profile"), {{.figures = change_figures(figures, base_total, figures.total(), shared),
                                          .name = "(all)",
-                                         .style = figures.change_style(base_total, figures.total())}});
+                                         .style = figures.change_style(base_total, figures.total(), shared)}});
 }
 
 void write_diff(const model::Profile& profile, Page& page) {

@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "report/model/describe.h"
 #include "report/write/terminal/views.h"
 
 namespace profrt::writing {
@@ -11,7 +16,7 @@ std::vector<bool> worth_a_total(const model::Profile& profile) {
   std::vector<bool> worth(profile.functions.size());
   for (const model::Frame& frame : profile.frames) {
     const model::Function& function = profile.functions[frame.function];
-    if (function.name != model::waiting_name && (!frame.inlined || function.category == model::FrameCategory::user))
+    if (!analysis::is_wait_marker(function) && (!frame.inlined || function.category == model::FrameCategory::user))
       worth[frame.function] = true;
   }
   return worth;
@@ -20,22 +25,34 @@ std::vector<bool> worth_a_total(const model::Profile& profile) {
 /// For each of the user's functions, its self weight and that of the libraries that it called. Empty if libraries weigh
 /// so little that this would repeat the table by self.
 std::vector<std::uint64_t> with_libraries(const model::Profile& profile) {
-  std::vector<Id> owners(profile.stacks.size(), model::none);
-  for (Id id = 0; id < owners.size(); ++id) {
-    const Id parent = profile.stacks[id].parent;
-    if (parent != model::none) owners[id] = owners[parent];
-    if (profile.function_of(id).category == model::FrameCategory::user) owners[id] = profile.function_id(id);
-  }
-  std::vector<std::uint64_t> weights(profile.functions.size());
-  std::uint64_t in_libraries = 0;
-  for (const model::Sample& sample : profile.samples) {
-    const Id owner = owners[sample.stack];
-    if (owner == model::none) continue;
-    weights[owner] += sample.weight;
-    if (owner != profile.function_id(analysis::self_stack(profile, sample))) in_libraries += sample.weight;
-  }
+  auto [weights, in_libraries] = analysis::user_charges(profile, profile.samples);
   if (in_libraries <= analysis::total_weight(profile.samples) / 5) weights.clear();
-  return weights;
+  return std::move(weights);
+}
+
+/// A row for each function and each kind of thing that it was blocked on.
+void write_waits(const model::Profile& profile, const Figures& figures, Page& page) {
+  // The innermost function is nearly always one of a few in libc, so the user's is named beside it.
+  const std::vector<Id> owners = analysis::user_functions(profile);
+  std::map<std::tuple<Id, Id, model::WaitKind>, std::uint64_t> waits;
+  for (const model::Sample& sample : profile.samples) {
+    if (!sample.is_blocked()) continue;
+    const Id stack = analysis::self_stack(profile, sample);
+    waits[{profile.function_id(stack), owners[stack], sample.wait}] += sample.weight;
+  }
+  const std::vector entries(waits.begin(), waits.end());
+  std::vector<std::uint64_t> weights(entries.size());
+  std::ranges::transform(entries, weights.begin(), [](const auto& entry) { return entry.second; });
+  std::vector<Row> rows;
+  for (const Id id : ranked(weights)) {
+    const auto [function, owner, kind] = entries[id].first;
+    Row row = function_row(profile, owner != model::none ? owner : function,
+                           {figures.weight(weights[id]), figures.share(weights[id]), std::string(name_of(kind))});
+    if (owner != model::none && owner != function) row.name += " → " + profile.functions[function].name;
+    rows.push_back(std::move(row));
+  }
+  if (!rows.empty())
+    page.top_table({.figures = {"Waiting", "%", "For"}, .name = "Function, by time waiting in it"}, std::move(rows));
 }
 
 }  // namespace
@@ -45,11 +62,9 @@ void write_summary(const model::Profile& profile, Page& page) {
   const std::vector<analysis::FunctionTotals> totals = analysis::function_totals(profile, profile.samples);
   const std::vector<bool> worth = worth_a_total(profile);
   std::vector<std::uint64_t> running;
-  std::vector<std::uint64_t> waiting;
   std::vector<std::uint64_t> total;
   for (Id id = 0; id < totals.size(); ++id) {
-    running.push_back(totals[id].self - totals[id].self_waiting);
-    waiting.push_back(totals[id].self_waiting);
+    running.push_back(totals[id].self - totals[id].self_waiting - totals[id].self_ready);
     total.push_back(worth[id] ? totals[id].total : 0);
   }
 
@@ -64,8 +79,9 @@ void write_summary(const model::Profile& profile, Page& page) {
     if (!rows.empty()) page.top_table({.figures = {first, "%", second, "%"}, .name = title}, std::move(rows));
   };
   if (profile.metric() == model::Metric::wall_time) {
+    write_breakdown(profile, Breakdown::state, page, true);
     list("Function, by time running in it", "Running", running, "Total", &analysis::FunctionTotals::total);
-    list("Function, by time waiting in it", "Waiting", waiting, "Total", &analysis::FunctionTotals::total);
+    write_waits(profile, figures, page);
   } else {
     list("Function, by self", "Self", running, "Total", &analysis::FunctionTotals::total);
   }

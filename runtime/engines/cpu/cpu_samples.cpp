@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "format/wait_cause.h"
 #include "runtime/arch/registers.h"
 #include "runtime/os/time.h"
 #include "runtime/threads/thread_local.h"
@@ -111,9 +112,10 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
   if ((fields.flags & (SampleFlag::kernel | SampleFlag::after_system_call)) != 0) show_to_boost(cpu, fields);
   cpu.samples.write(recording, chunk, thread.info, fields);
   if (thread.run_queue_ns.load(std::memory_order_relaxed) != 0 && cpu.samples.can_repeat(chunk)) {
+    constexpr auto cause = static_cast<std::uint32_t>(format::WaitCause::run_queue) << format::wait_cause_shift;
     cpu.samples.write(
         recording, chunk, thread.info,
-        {SampleFlag::repeated | SampleFlag::waiting, signal.now_ns, thread.run_queue_ns.exchange(0), *tags});
+        {SampleFlag::repeated | SampleFlag::waiting | cause, signal.now_ns, thread.run_queue_ns.exchange(0), *tags});
   }
 
   cpu.handler_end_ns = os::monotonic_ns();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "runtime/os/memory.h"
 
@@ -60,6 +61,9 @@ class HashTable {
     entries_[gap] = {};
     --count_;
   }
+
+  /// All places. A free one has 0 for `first`.
+  [[nodiscard]] std::span<const Entry> places() const noexcept { return {entries_, capacity_}; }
 
   void clear() noexcept {
     os::release(entries_, capacity_ * sizeof(Entry));

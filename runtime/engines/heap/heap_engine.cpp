@@ -170,7 +170,7 @@ void HeapEngine::with_tables(Recording& recording, Work work) noexcept {
 void HeapEngine::flush(Recording& recording, Thread*) noexcept {
   if (!is_running() || recording.existing_chunk() == nullptr || std::exchange(this_thread.is_in_engine, true)) return;
   with_tables(recording, [](LiveHeap& live, const Output& out) {
-    if (out.chunk != nullptr) live.log_level(*out.chunk);
+    if (out.chunk != nullptr) live.flush(*out.chunk);
   });
   if (recording::Chunk* const chunk = recording.existing_chunk()) held_.log(*chunk);
   this_thread.is_in_engine = false;
@@ -274,7 +274,7 @@ void HeapEngine::on_failed_realloc(const void* block) noexcept {
   if (const Recorder::Guard recording{recorder_}; recording && is_running() && attached_caller() != nullptr) {
     const LiveHeap::Block freed = std::exchange(this_thread.thread->get<HeapThread>().last_freed, {});
     if (freed.first == reinterpret_cast<std::uintptr_t>(block))
-      with_tables(*recording, [&](LiveHeap& live, const Output& out) { (void)live.restore(out, freed); });
+      with_tables(*recording, [&](LiveHeap& live, const Output& out) { live.restore(out, freed); });
   }
   this_thread.is_in_engine = false;
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/os/time.h"
-
 namespace profrt::heap {
 namespace {
 
@@ -40,33 +38,24 @@ std::uint32_t Sites::log_thread(recording::Chunk& chunk, std::uint32_t thread) n
   return chunk.log_thread(stream, known.info) ? known.stream = stream : no_room;
 }
 
-[[gnu::noinline]] format::HeapCounters* Sites::log_site(recording::Chunk& chunk, const Site& site,
-                                                        bool is_running) noexcept {
-  if (site.node != 0 && chunk.heap_bytes >= chunk.room()) return nullptr;
+[[gnu::noinline]] std::uint32_t Sites::log_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept {
+  // The rest of the room is for what happens at the sites.
+  if (site.node != 0 && chunk.heap_bytes >= chunk.room() - chunk.room() / 8) return 0;
   const std::uint64_t used_before = chunk.file.used();
-  format::HeapCounters* const counters = write_site(chunk, site, is_running);
+  const bool is_written = write_site(chunk, site, is_running);
   chunk.heap_bytes += chunk.file.used() - used_before;
-  return counters;
+  return is_written ? ++last_id_ : 0;
 }
 
-format::HeapCounters* Sites::write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept {
+bool Sites::write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept {
   const std::uint32_t frame = stacks.log(chunk, site.node, is_running);
   const std::uint32_t stream = log_thread(chunk, site.thread);
   const std::optional<recording::TagIds> tags = chunk.names.log(site.tags);
-  if (frame == no_room || stream == no_room || !tags) return nullptr;
-
-  const std::uint64_t time_us = chunk.microseconds_at(os::monotonic_ns());
-  const std::span<std::uint8_t> content =
-      chunk.file.append(format::RecordKind::heap_site, [&](recording::Encoder& out) {
-        out.number(frame);
-        out.number(stream);
-        out.number(tags->region);
-        out.number(time_us);
-        out.number(tags->labels);
-      });
-  if (content.empty()) return nullptr;
-  const std::uintptr_t end = os::round_down(reinterpret_cast<std::uintptr_t>(content.data() + content.size()), 8);
-  return reinterpret_cast<format::HeapCounters*>(end) - 1;
+  if (frame == no_room || stream == no_room || !tags) return false;
+  const auto encode = [&](recording::Encoder& out) {
+    for (const std::uint32_t field : {last_id_ + 1, frame, stream, tags->region, tags->labels}) out.number(field);
+  };
+  return !chunk.file.append(format::RecordKind::heap_site, encode).empty();
 }
 
 std::uint32_t Sites::site_of(recording::Chunk& chunk, std::uint32_t node, std::uint32_t thread,
@@ -74,19 +63,15 @@ std::uint32_t Sites::site_of(recording::Chunk& chunk, std::uint32_t node, std::u
   const std::uint64_t tags_hash = context::hash_of(tags.region) + context::hash_of(tags.labels) * 0x9e3779b97f4a7c15;
   const Key key{(tags_hash + node) << 1 | 1, thread};
   const Numbered* const known = site_ids_.find(key);
-  if (known != nullptr && sites_[known->id].in_file != nullptr) [[likely]]
+  if (known != nullptr && sites_[known->id].id != 0) [[likely]]
     return known->id;
 
-  format::HeapCounters* const in_file = log_site(chunk, {.tags = tags, .node = node, .thread = thread}, true);
-  if (in_file == nullptr) return no_room;
-  if (known != nullptr) {
-    Site& site = sites_[known->id];
-    site.in_file = in_file;
-    set(site, &format::HeapCounters::live_bytes, site.counters.live_bytes);
-    return known->id;
-  }
-  return add_site(key,
-                  {.in_file = in_file, .node = node, .thread = thread, .tagged_key = tags_hash != 0 ? key.first : 0});
+  const std::uint32_t id = log_site(chunk, {.tags = tags, .node = node, .thread = thread}, true);
+  if (id == 0) return no_room;
+  if (known == nullptr)
+    return add_site(key, {.id = id, .node = node, .thread = thread, .tagged_key = tags_hash != 0 ? key.first : 0});
+  sites_[known->id].id = id;
+  return known->id;
 }
 
 [[gnu::noinline]] std::uint32_t Sites::add_site(Key key, const Site& site) noexcept {
@@ -115,14 +100,15 @@ void Sites::sweep() noexcept {
   }
 }
 
-void Sites::begin_chunk(recording::Chunk* chunk) noexcept {
+void Sites::begin_chunk(recording::Chunk& chunk) noexcept {
   stacks.begin_chunk();
   for (Thread& thread : threads_.all()) thread.stream = 0;
+  for (Site& site : sites_.all()) site.id = 0;
+  last_id_ = 0;
+  // Made first, so that the totals stay true when the file has no more room for stacks.
+  (void)site_of(chunk, 0, 0, {});
   for (Site& site : sites_.all()) {
-    const std::uint64_t live_bytes = site.counters.live_bytes;
-    site.counters = {};
-    site.in_file = live_bytes != 0 && chunk != nullptr ? log_site(*chunk, site, false) : nullptr;
-    set(site, &format::HeapCounters::live_bytes, live_bytes);
+    if (site.blocks != 0 && site.id == 0) site.id = std::max(log_site(chunk, site, false), 1U);
   }
 }
 

@@ -7,20 +7,17 @@
 
 namespace profrt::heap {
 
-/// A stack, a thread, a region and labels, with what was allocated there.
+/// A stack, a thread, a region and labels.
 struct Site {
-  /// As plain numbers. All but the live bytes count from the chunk's start.
-  format::HeapCounters counters{};
-  format::HeapCounters* in_file = nullptr;  ///< Their copy. Null if the chunk does not have the site.
-  context::Tags tags{};                     ///< Held while it has live bytes, for the next chunk.
-  std::uint32_t node = 0;                   ///< In a free site, the next free one plus one.
+  context::Tags tags{};    ///< Held while it has live blocks, for the next chunk.
+  std::uint32_t id = 0;    ///< In the chunk; 0 if that does not have it.
+  std::uint32_t node = 0;  ///< In a free site, the next free one plus one.
   std::uint32_t thread = 0;
   std::uint64_t blocks = 0;      ///< Live ones, which refer to it.
   std::uint64_t tagged_key = 0;  ///< 0 if it has no region and no label.
 };
 
-/// The sites of a recording. Each is written into a chunk once, with counters that change in place, so the file grows
-/// with the sites and not with the allocations. The caller does the locking. Zeroed memory is empty.
+/// The sites of a recording. Each is written into a chunk once. The caller does the locking. Zeroed memory is empty.
 class Sites {
  public:
   /// The id for a new or renamed thread, or `no_room`. Past the first few hundred, threads of one name share one.
@@ -33,8 +30,10 @@ class Sites {
                                       context::Tags tags) noexcept;
   [[nodiscard]] Site& operator[](std::uint32_t site) noexcept { return sites_[site]; }
 
-  /// Writes the sites that have live bytes into a new chunk, or with none lets go of the last.
-  void begin_chunk(recording::Chunk* chunk) noexcept;
+  [[nodiscard]] std::uint32_t last_id() const noexcept { return last_id_; }
+
+  /// Writes the sites that have live blocks into a new chunk.
+  void begin_chunk(recording::Chunk& chunk) noexcept;
   void clear(context::Pool& pool) noexcept;
 
   StackTree stacks;
@@ -46,8 +45,9 @@ class Sites {
   };
 
   [[nodiscard]] std::uint32_t log_thread(recording::Chunk& chunk, std::uint32_t thread) noexcept;
-  [[nodiscard]] format::HeapCounters* log_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept;
-  [[nodiscard]] format::HeapCounters* write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept;
+  /// Returns its id, or 0 if there is no room.
+  [[nodiscard]] std::uint32_t log_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept;
+  [[nodiscard]] bool write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept;
   [[nodiscard]] std::uint32_t add_site(Key key, const Site& site) noexcept;
   void sweep() noexcept;
 
@@ -56,14 +56,8 @@ class Sites {
   HashTable<Numbered> site_ids_;
   Vector<Site> sites_;
   std::uint32_t first_free_ = 0;  ///< Its index plus one.
+  std::uint32_t last_id_ = 0;
   std::uint32_t kept_by_last_sweep_ = 0;
 };
-
-/// Changes a counter and its copy. That is one store, since the file may be read, or the process killed, at any moment.
-inline void set(Site& site, std::uint64_t format::HeapCounters::* counter, std::uint64_t value) noexcept {
-  site.counters.*counter = value;
-  if (site.in_file != nullptr)
-    __atomic_store_n(&(site.in_file->*counter), format::Counter::pack(value), __ATOMIC_RELEASE);
-}
 
 }  // namespace profrt::heap

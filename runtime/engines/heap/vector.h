@@ -14,7 +14,7 @@ namespace profrt::heap {
 template <typename T>
 class Vector {
  public:
-  /// The first of `count` new elements, which are zeroed. Null if there is no memory.
+  /// The first of `count` new elements, which are zeroed unless `reuse` was called. Null if there is no memory.
   [[nodiscard]] T* append(std::size_t count = 1) noexcept {
     if (size_ + count > capacity_ && !grow(size_ + count)) return nullptr;
     size_ += count;
@@ -24,6 +24,9 @@ class Vector {
   [[nodiscard]] T& operator[](std::size_t index) noexcept { return elements_[index]; }
   [[nodiscard]] std::span<T> all() noexcept { return {elements_, size_}; }
   [[nodiscard]] std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(size_); }
+
+  /// Empties it, and keeps its pages.
+  void reuse() noexcept { size_ = 0; }
 
   void clear() noexcept {
     os::release(elements_, capacity_ * sizeof(T));

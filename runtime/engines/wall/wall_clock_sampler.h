@@ -10,11 +10,13 @@
 
 namespace profrt::wall {
 
+struct Round;
+
 /// Samples the time that threads spend off the processor; the CPU engine samples the rest.
 ///
-/// A signal would cut a sleeping thread's system call short, so this never sends one. It looks at every thread about
-/// once a period, from a thread of its own. One that is asleep has its stack walked from outside, once for each wait: a
-/// CPU clock that has not moved proves that it is the same wait, and that the stack held still during the walk.
+/// A signal would cut a sleeping thread's system call short, so this never sends one. It looks at the threads from one
+/// of its own: about once a period, and more rarely at those in a long wait. One that is asleep has its stack walked
+/// from outside, once for each wait.
 class WallClockSampler final : public engines::Engine {
  public:
   /// Keeps the sampler from walking for a scope.
@@ -40,14 +42,16 @@ class WallClockSampler final : public engines::Engine {
   void stop(recording::Recording&) noexcept override { has_given_up_ = false; }
   void after_fork() noexcept override;
 
+  /// Returns once the sampler has opened the files of today's threads, which it soon may not be allowed to.
+  /// Signal-safe.
+  void open_task_files() noexcept;
+
   [[nodiscard]] bool is_running() const noexcept { return is_running_.load(std::memory_order_relaxed); }
 
  private:
   void run() noexcept;
-  void look_at(recording::Recording& recording, threads::Thread& thread, std::uint64_t period_ns,
-               std::uint64_t thinning) noexcept;
-  void begin_wait(recording::Recording& recording, threads::Thread& thread, const mcontext_t* registers,
-                  std::uint64_t weight_ns) noexcept;
+  /// Returns when the next look is due.
+  [[nodiscard]] std::uint64_t look_at_threads(const Round& round, bool at_all) noexcept;
 
   recording::Recorder& recorder_;
   threads::Registry& threads_;
@@ -58,6 +62,8 @@ class WallClockSampler final : public engines::Engine {
   std::atomic<std::uint32_t> should_stop_{0};  ///< A futex.
   std::atomic<std::uint32_t> objections_{0};
   std::atomic<bool> is_walking_{false};
+  std::atomic<std::uint32_t> attached_{0};  ///< How many threads ever were.
+  std::atomic<std::uint32_t> opened_{0};    ///< What that was when the last whole round began.
 };
 
 }  // namespace profrt::wall

@@ -34,6 +34,15 @@ void add_sample(Sketch& sketch, std::uint64_t sequence, std::uint64_t weight, st
   sketch.add(RecordKind::sample, {1U, sequence, flags, 5U, weight, region, labels, 0U, 0U, 0U, 0U, 1U, function, 0U});
 }
 
+/// Site 1 and its one epoch, which leaves `live` bytes after a peak of `peak`.
+Sketch with_heap(Sketch sketch, std::uint64_t allocated, std::uint64_t live, std::uint64_t peak,
+                 std::uint64_t frame = 1, std::uint64_t stream = 1) {
+  const std::uint64_t count = allocated != 0 ? 1 : 0;
+  sketch.add(RecordKind::heap_site, {1U, frame, stream, 0U, 0U}).add(RecordKind::heap_epoch, {1U, 5U}, {9, 7, 2});
+  return sketch.add(RecordKind::heap_change, {1U, 1U, 0U, 0U},
+                    {count, allocated, count, live, live != 0 ? 1U : 0U, peak, 2});
+}
+
 model::Profile load(const std::vector<Sketch>& files, std::optional<Metric> metric = {}) {
   const Scratch scratch;
   for (std::size_t i = 0; i < files.size(); ++i)
@@ -59,12 +68,10 @@ TEST_CASE("chunks add up in time as one process, and a shorter copy of one does 
 }
 
 TEST_CASE("a recording's live heap is its last chunk's, and its peak the highest of any") {
-  const auto with_site = [](std::uint64_t number, std::uint64_t allocated, std::uint64_t live, std::uint64_t peak) {
-    return chunk(number).add_heap_site({1U, 1U, 0U, 5U, 0U}, {1, allocated, 1, live, peak, 0});
-  };
   const model::Profile profile =
-      load({with_site(0, 100, 60, 70), with_site(1, 200, 30, 250), with_site(2, 400, 10, 90)}, Metric::peak_bytes);
-  CHECK(profile.heap == model::HeapValues{700, 3, 10, 250});
+      load({with_heap(chunk(0), 100, 60, 70), with_heap(chunk(1), 200, 30, 250), with_heap(chunk(2), 400, 10, 90)},
+           Metric::peak_bytes);
+  CHECK(profile.heap == model::HeapValues{700, 3, 10, 250, 10, 1});
   REQUIRE(profile.samples.size() == 1);
   CHECK(profile.samples[0].time_ns == 1000 * ms);
 }
@@ -80,7 +87,7 @@ TEST_CASE("time before the runtime started is the program's loading, and no loss
 }
 
 TEST_CASE("a chunk that only repeats live blocks is a profile") {
-  const Sketch later = chunk(1).add_heap_site({1U, 1U, 0U, 5U, 0U}, {0, 0, 0, 60, 60, 0});
+  const Sketch later = with_heap(chunk(1), 0, 60, 60);
   CHECK(load({later}, Metric::live_bytes).heap.live_bytes == 60);
 }
 
@@ -95,9 +102,9 @@ TEST_CASE("a run that is all loading is a profile, if that took long") {
 }
 
 TEST_CASE("the site of allocations that found no room is no damage, though it has no thread") {
-  const Sketch full = chunk(0).add_heap_site({0U, 0U, 0U, 5U, 0U}, {1, 100, 1, 0, 0, 0});
+  const Sketch full = with_heap(chunk(0), 100, 0, 0, 0, 0);
   CHECK(read_all(full).recording.warnings.empty());
-  const Sketch damaged = chunk(0).add_heap_site({0U, 9U, 0U, 5U, 0U}, {1, 100, 1, 0, 0, 0});
+  const Sketch damaged = with_heap(chunk(0), 100, 0, 0, 0, 9);
   CHECK(read_all(damaged).recording.warnings.size() == 1);
 }
 
@@ -131,8 +138,7 @@ TEST_CASE("a region, a label or a function that comes under several ids is one")
 }
 
 TEST_CASE("a thinned heap profile no longer claims to be exact") {
-  Sketch sketch = chunk(0);
-  sketch.add_heap_site({1U, 1U, 0U, 5U, 0U}, {1, 8, 1, 8, 8, 0}).set(Total::thinning, 4);
+  const Sketch sketch = with_heap(chunk(0), 8, 8, 8).set(Total::thinning, 4);
   CHECK(load({sketch}, Metric::alloc_bytes).stats().heap_sample_bytes == 4);
 }
 

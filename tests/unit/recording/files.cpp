@@ -75,11 +75,11 @@ Sketch::Sketch(const std::vector<Field>& process)
   add(RecordKind::process, process);
 }
 
-Sketch& Sketch::add_heap_site(const std::vector<Field>& fields, const format::HeapCounters& counters) {
-  add(RecordKind::heap_site, fields);
-  auto words = std::bit_cast<std::array<std::uint64_t, 6>>(counters);
-  for (std::uint64_t& word : words) word = format::Counter::pack(word);
-  bytes_.replace(bytes_.size() / 8 * 8 - sizeof words, sizeof words, raw(words));
+Sketch& Sketch::add(RecordKind kind, const std::vector<Field>& fields, const std::vector<std::uint64_t>& counters) {
+  add(kind, fields);
+  std::string words;
+  for (const std::uint64_t counter : counters) words += raw(format::Counter::pack(counter));
+  bytes_.replace(bytes_.size() / 8 * 8 - words.size(), words.size(), words);
   return *this;
 }
 

@@ -39,7 +39,8 @@ class Sketch {
   explicit Sketch(const std::vector<Field>& process);
 
   Sketch& add(format::RecordKind kind, const std::vector<Field>& fields);
-  Sketch& add_heap_site(const std::vector<Field>& fields, const format::HeapCounters& counters);
+  /// A record that ends in counters.
+  Sketch& add(format::RecordKind kind, const std::vector<Field>& fields, const std::vector<std::uint64_t>& counters);
   Sketch& set(format::Total total, std::uint64_t value);
   /// A stream's first sample, with one frame at `address` in module 1.
   Sketch& add_thread(std::uint64_t stream, std::uint64_t origin, std::uint64_t flags, std::uint64_t weight_ns,

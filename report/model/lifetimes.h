@@ -1,0 +1,37 @@
+#pragma once
+
+// The heap's metrics, from the lifetimes of its blocks.
+
+#include <span>
+#include <vector>
+
+#include "report/model/profile.h"
+
+namespace profrt::model {
+
+/// On a profile's timeline. The end is not part of it.
+struct TimeRange {
+  std::uint64_t from_ns = 0;
+  std::uint64_t to_ns = never_ns;
+
+  [[nodiscard]] bool contains(std::uint64_t time_ns) const { return time_ns >= from_ns && time_ns < to_ns; }
+  friend bool operator==(const TimeRange&, const TimeRange&) = default;
+};
+
+/// Whether they are from a profile of version 1, which does not say when its blocks were live.
+[[nodiscard]] inline bool are_only_totals(const HeapValues& values) { return values.lifetime == Lifetime(); }
+
+/// The bytes that are live, at each time that this changes.
+[[nodiscard]] std::vector<HeapPoint> live_over_time(std::span<const HeapValues> values);
+
+/// Leaves of the heap what happened in the range. Where that ends before the profile, its live blocks are those of that
+/// moment. Otherwise each process counts with what it held at its own end.
+void limit_heap(Profile& profile, TimeRange range);
+
+/// Makes the heap over time that of the samples which are left.
+void recount_heap_over_time(Profile& profile);
+
+/// Gives the samples their bytes at the first peak of the heap over time, and weighs them anew.
+void find_heap_peak(Profile& profile);
+
+}  // namespace profrt::model
