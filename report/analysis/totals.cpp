@@ -121,24 +121,28 @@ std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::
   return totals;
 }
 
-std::vector<Id> user_functions(const model::Profile& profile) {
-  std::vector<Id> owners(profile.stacks.size(), none);
-  for (Id id = 0; id < owners.size(); ++id) {
+std::vector<UserCall> user_calls(const model::Profile& profile) {
+  std::vector<UserCall> calls(profile.stacks.size());
+  for (Id id = 0; id < calls.size(); ++id) {
     const Id parent = profile.stacks[id].parent;
-    if (parent != none) owners[id] = owners[parent];
-    if (profile.function_of(id).category == model::FrameCategory::user) owners[id] = profile.function_id(id);
+    if (parent != none) calls[id] = calls[parent];
+    if (profile.function_of(id).category == model::FrameCategory::user) {
+      calls[id] = {id, none};
+    } else if (calls[id].site != none && calls[id].callee == none) {
+      calls[id].callee = id;
+    }
   }
-  return owners;
+  return calls;
 }
 
 UserCharges user_charges(const model::Profile& profile, std::span<const model::Sample> samples) {
-  const std::vector<Id> owners = user_functions(profile);
+  const std::vector<UserCall> calls = user_calls(profile);
   UserCharges charges{std::vector<std::uint64_t>(profile.functions.size())};
   for (const model::Sample& sample : samples) {
-    const Id owner = owners[sample.stack];
-    if (owner == none) continue;
-    charges.weights[owner] += sample.weight;
-    if (owner != profile.function_id(self_stack(profile, sample))) charges.in_libraries += sample.weight;
+    const auto [site, callee] = calls[self_stack(profile, sample)];
+    if (site == none) continue;
+    charges.weights[profile.function_id(site)] += sample.weight;
+    if (callee != none) charges.in_libraries += sample.weight;
   }
   return charges;
 }

@@ -43,8 +43,14 @@ struct FunctionTotals {
 [[nodiscard]] std::vector<FunctionTotals> function_totals(const model::Profile& profile,
                                                           std::span<const model::Sample> samples);
 
-/// For each stack, the innermost of the user's functions in it, or `none`.
-[[nodiscard]] std::vector<Id> user_functions(const model::Profile& profile);
+/// Where a stack last is in the user's code. Both are stacks.
+struct UserCall {
+  Id site = none;
+  Id callee = none;  ///< What the site calls, if the stack goes on.
+};
+
+/// One for each stack.
+[[nodiscard]] std::vector<UserCall> user_calls(const model::Profile& profile);
 
 struct UserCharges {
   /// For each of the user's functions, its own and that of the libraries it called.

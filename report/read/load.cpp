@@ -87,7 +87,7 @@ std::string why_no_sample(Profile& profile) {
 
 void require_a_sample(Profile& profile) {
   const auto is_empty = [](const model::SampleType& type) {
-    return type.stats.samples == 0 && type.stats.sampled() == 0;
+    return type.stats.samples == 0 && type.stats.sampled() == 0 && type.stats.waiting < sure_of_a_sample_ns;
   };
   if (!std::ranges::all_of(profile.sample_types, is_empty)) return;
   // A later chunk repeats the blocks that are live, and may have nothing else.

@@ -37,23 +37,20 @@ class Books:
     def __init__(self, text, start_ns):
         self.blocks = []
         self.ends = {}
-        self.times = []
+        self.rests = []
         live = {}
         for unix_ns, pid, event, *rest in map(str.split, text.splitlines()):
             time = int(unix_ns) - start_ns
-            self.times.append(time)
             if event == "+":
                 self.blocks.append(Block(int(pid), int(rest[1]), rest[2], rest[3], time))
                 live[pid, rest[0]] = self.blocks[-1]
+            elif event == "rest":
+                self.rests.append(time)
             elif event == "end":
                 self.ends[int(pid)] = time
             # A block from before a fork is in its parent's books alone.
             elif (pid, rest[0]) in live:
                 live.pop((pid, rest[0])).freed = time
-
-    def quiet_moments(self):
-        """Each lies just before a turn, since a process that is held up at its exit may end long after its last."""
-        return [after - 6_000_000 for before, after in itertools.pairwise(self.times) if after - before > 14_000_000]
 
     def until(self, block):
         return min(block.freed, self.ends.get(block.pid, math.inf))
@@ -115,7 +112,7 @@ def test_every_metric_and_range_agrees_with_the_books(tree, seed):
     books = keep_books(tree, seed)
     tree.report("-o", "saved.profrtz")
     chance = random.Random(seed)
-    moments = books.quiet_moments()
+    moments = books.rests
     ranges = [(0, math.inf), (0, chance.choice(moments)), (chance.choice(moments), math.inf)]
     ranges += [sorted(chance.sample(moments, 2)) for _ in range(4)]
     for (start, end), metric in itertools.product(ranges, METRICS):
@@ -124,10 +121,12 @@ def test_every_metric_and_range_agrees_with_the_books(tree, seed):
         arguments = [chance.choice(["profrt-out", "saved.profrtz"]), "--metric", metric]
         arguments += ["--from", f"{start // 1000}us"] if start else []
         arguments += ["--to", f"{end // 1000}us"] if end < math.inf else []
-        arguments += ["--process", f"^{pid}$"] if pid else []
+        arguments += ["--process", pid] if pid else []
         arguments += ["--thread", f"^{thread}$"] if thread else []
         answers = books.answers(metric, start, end, pid, thread)
-        assert by_site(tree.folded(*arguments, status=0 if any(answers) else None)) in answers, arguments
+        assert by_site(tree.folded(*arguments, status=0 if any(answers) else None)) in answers, " ".join(
+            map(str, arguments)
+        )
 
 
 def test_pprof_gets_every_metric_under_the_names_that_go_uses(tree):

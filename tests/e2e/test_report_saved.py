@@ -8,7 +8,7 @@ from support import ROOT
 SAVED = ROOT / "tests/profiles/saved"
 HEAP_METRICS = ["alloc-bytes", "alloc-count", "live-bytes", "peak-bytes"]
 CASES = [("v1-wall", "wall"), *(("v1-heap", metric) for metric in HEAP_METRICS)]
-CASES += [("v2-all", metric) for metric in ["cpu", "wall", *HEAP_METRICS]]
+CASES += [("v2-all", metric) for metric in ["cpu", "wall", *HEAP_METRICS, "growth-bytes"]]
 
 
 @pytest.mark.parametrize(("name", "metric"), CASES)

@@ -54,7 +54,7 @@ def test_each_stuck_thread_shows_with_its_stack_and_the_kind_of_its_wait(tree, f
     check_kinds(tree, elapsed, KINDS)
     for name in ["transfers", "audits"]:
         assert tree.folded().weight(lambda frames, name=name: frames[:2] == [name, "lock_both"]) > 0.8 * elapsed
-    assert re.search(r" lock +lock_both → ", tree.report().stdout)
+    assert re.search(r" lock +lock_both → \w*pthread_mutex_lock", tree.report().stdout)
 
 
 def test_waits_are_still_seen_after_a_change_of_user(tree):

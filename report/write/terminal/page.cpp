@@ -111,6 +111,14 @@ Row function_row(const model::Profile& profile, model::Id function, std::vector<
   return row;
 }
 
+Row frame_row(const model::Profile& profile, model::Id frame, std::vector<std::string> figures) {
+  const model::Frame& place = profile.frames[frame];
+  Row row = function_row(profile, place.function, std::move(figures));
+  if (place.file != model::none && place.line != 0)
+    row.detail = fmt::format("{}:{}", text::base_name(profile.files[place.file].path), place.line);
+  return row;
+}
+
 Figures::Figures(const model::Profile& profile)
     : unit_(unit_of(profile.metric())), total_(analysis::total_weight(profile.samples)), noise_(profile) {}
 

@@ -60,6 +60,9 @@ class Page {
 /// A row that names a function and says where it is.
 [[nodiscard]] Row function_row(const model::Profile& profile, model::Id function, std::vector<std::string> figures);
 
+/// The same, with the frame's own line in place of its function's first.
+[[nodiscard]] Row frame_row(const model::Profile& profile, model::Id frame, std::vector<std::string> figures);
+
 /// Writes weights and their shares of a profile.
 class Figures {
  public:

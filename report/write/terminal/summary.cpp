@@ -30,25 +30,27 @@ std::vector<std::uint64_t> with_libraries(const model::Profile& profile) {
   return std::move(weights);
 }
 
-/// A row for each function and each kind of thing that it was blocked on.
+/// A row for each line and each kind of thing that it was blocked on.
 void write_waits(const model::Profile& profile, const Figures& figures, Page& page) {
-  // The innermost function is nearly always one of a few in libc, so the user's is named beside it.
-  const std::vector<Id> owners = analysis::user_functions(profile);
+  // The innermost function is nearly always one of a few in libc, so the user's line and its call tell more.
+  const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
   std::map<std::tuple<Id, Id, model::WaitKind>, std::uint64_t> waits;
   for (const model::Sample& sample : profile.samples) {
     if (!sample.is_blocked()) continue;
     const Id stack = analysis::self_stack(profile, sample);
-    waits[{profile.function_id(stack), owners[stack], sample.wait}] += sample.weight;
+    const auto [site, callee] = calls[stack];
+    waits[{profile.stacks[site != model::none ? site : stack].frame,
+           callee != model::none ? profile.function_id(callee) : model::none, sample.wait}] += sample.weight;
   }
   const std::vector entries(waits.begin(), waits.end());
   std::vector<std::uint64_t> weights(entries.size());
   std::ranges::transform(entries, weights.begin(), [](const auto& entry) { return entry.second; });
   std::vector<Row> rows;
   for (const Id id : ranked(weights)) {
-    const auto [function, owner, kind] = entries[id].first;
-    Row row = function_row(profile, owner != model::none ? owner : function,
-                           {figures.weight(weights[id]), figures.share(weights[id]), std::string(name_of(kind))});
-    if (owner != model::none && owner != function) row.name += " → " + profile.functions[function].name;
+    const auto [frame, callee, kind] = entries[id].first;
+    Row row = frame_row(profile, frame,
+                        {figures.weight(weights[id]), figures.share(weights[id]), std::string(name_of(kind))});
+    if (callee != model::none) row.name += " → " + profile.functions[callee].name;
     rows.push_back(std::move(row));
   }
   if (!rows.empty())

@@ -2,8 +2,9 @@
 //   NANOSECONDS PID + BLOCK BYTES SITE THREAD
 //   NANOSECONDS PID - BLOCK
 //   NANOSECONDS PID end
-// The argument is the seed. Processes take turns, with a rest after each. Some end by SIGKILL; with an odd seed, so
-// does the first.
+//   NANOSECONDS PID rest
+// The argument is the seed. Processes take turns, and "rest" marks the middle of the rest after each. Some end by
+// SIGKILL; with an odd seed, so does the first.
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
@@ -13,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SLOTS = 64, THREADS = 3, CHILDREN = 3, TURNS = 24, REST_US = 15000 };
+enum { SLOTS = 64, THREADS = 3, CHILDREN = 3, TURNS = 24, REST_US = 10000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void* slots[SLOTS];
@@ -29,9 +30,9 @@ static unsigned below(unsigned limit) { return (unsigned)rand_r(&seed) / 7 % lim
     struct timespec now;                                                                                    \
     clock_gettime(CLOCK_REALTIME, &now);                                                                    \
     char line[128];                                                                                         \
-    const int size =                                                                                        \
+    const int length =                                                                                      \
         snprintf(line, sizeof line, "%ld%09ld %d " format "\n", now.tv_sec, now.tv_nsec, pid, __VA_ARGS__); \
-    if (write(STDOUT_FILENO, line, size) != size) abort();                                                  \
+    if (write(STDOUT_FILENO, line, length) != length) abort();                                              \
   } while (0)
 
 #define SITE(name, call)                                                                     \
@@ -109,10 +110,16 @@ static void end_child(struct Child* child) {
   child->pid = 0;
 }
 
+static void rest(void) {
+  usleep(REST_US / 2);
+  NOTE(getpid(), "%s", "rest");
+  usleep(REST_US / 2);
+}
+
 int main(int argc, char** argv) {
   const unsigned first_seed = seed = argc > 1 ? strtoul(argv[1], NULL, 10) : 0;
   struct Child children[CHILDREN] = {0};
-  for (int turn = 0; turn < TURNS; turn++, usleep(REST_US)) {
+  for (int turn = 0; turn < TURNS; turn++, rest()) {
     struct Child* const child = &children[below(CHILDREN)];
     if (below(3) == 0) {
       take_turn();
@@ -123,7 +130,7 @@ int main(int argc, char** argv) {
       give_turn(child);
     }
   }
-  for (struct Child* child = children; child < children + CHILDREN; child++, usleep(REST_US)) {
+  for (struct Child* child = children; child < children + CHILDREN; child++, rest()) {
     if (child->pid != 0) end_child(child);
   }
   take_turn();

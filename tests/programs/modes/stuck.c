@@ -32,6 +32,7 @@ static pthread_barrier_t both_hold_one;
 static pthread_t first;
 static int pipe_ends[2];
 static int sockets[2];
+static int lock_file;
 static pid_t child;
 static char byte;
 volatile long result;
@@ -46,12 +47,13 @@ STUCK(transfers, lock_both(&accounts, &audit))
 STUCK(audits, lock_both(&audit, &accounts))
 STUCK(awaits_work, pthread_mutex_lock(&queue); pthread_cond_wait(&has_work, &queue))
 STUCK(joins, pthread_join(first, NULL))
-STUCK(sleeps, sleep(1000))
+// libc interrupts these two to change their thread's user.
+STUCK(sleeps, while (sleep(1000) != 0) continue)
+STUCK(polls, while (poll(&(struct pollfd){pipe_ends[0], POLLIN, 0}, 1, -1) < 0) continue)
 STUCK(reads_pipe, result = read(pipe_ends[0], &byte, 1))
 STUCK(reads_socket, result = read(sockets[0], &byte, 1))
-STUCK(polls, poll(&(struct pollfd){pipe_ends[0], POLLIN, 0}, 1, -1))
 STUCK(reaps, waitpid(child, NULL, 0))
-STUCK(locks_file, flock(open("lock", O_RDONLY), LOCK_EX))
+STUCK(locks_file, flock(lock_file, LOCK_EX))
 STUCK(comes_later, sleep(1001))
 
 static long now_us(clockid_t clock) {
@@ -95,6 +97,7 @@ int main(int argc, char** argv) {
     _exit((int)read(pipe_ends[0], &byte, 1));
   }
   flock(open("lock", O_CREAT | O_RDONLY, 0644), LOCK_EX);
+  lock_file = open("lock", O_RDONLY);
   pthread_barrier_init(&both_hold_one, NULL, 2);
   pthread_create(&first, NULL, transfers, NULL);
   void* (*const others[])(void*) = {audits,       awaits_work, joins, sleeps,    reads_pipe,

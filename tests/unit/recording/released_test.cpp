@@ -59,11 +59,15 @@ TEST_CASE("a heap profile of version 1 opens whole") {
 TEST_CASE("a profile of version 2 opens whole, with all its modes") {
   const reading::Recording recording = open_whole("v2-all.profrt", Mode::cpu).recording;
   model::HeapValues heap;
-  for (const model::HeapValues& site : recording.heap_values) heap += site;
+  for (const model::HeapValues& values : recording.heap_values) {
+    heap += values;
+    if (values.lifetime.until_ns == model::never_ns) heap.live_bytes += values.lifetime.bytes;
+  }
+  CHECK(heap.alloc_bytes / 300'000 == 24);
   CHECK(heap.live_bytes / 100'000 == 24);
-  REQUIRE(recording.sample_types.size() == 6);
-  CHECK(recording.sample_types[0].stats.total / 1000 == 16800);
-  CHECK(recording.sample_types[1].stats.total / 1000 == 85081);
+  REQUIRE(recording.sample_types.size() == 7);
+  CHECK(recording.sample_types[0].stats.total / 1000 == 28413);
+  CHECK(recording.sample_types[1].stats.total / 1000 == 59331);
   CHECK(recording.labels.size() == 2);
 }
 
