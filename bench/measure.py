@@ -28,8 +28,8 @@ from harness import (
     side_by_side,
     size_of,
 )
+from servers import HEAP_PRELOAD, PRELOAD, heap_hour, wall
 
-PRELOAD = PREFIX / "lib/libprofrt-preload.so"
 REPORT = PREFIX / "bin/profrt-report"
 EMPTY_HANDLER: Variables = {"LD_PRELOAD": PROGRAMS / "libbench_empty_handler.so"}
 GPERFTOOLS: Variables = {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperf.out", "CPUPROFILE_FREQUENCY": 1000}
@@ -216,8 +216,9 @@ def heap(rounds: int) -> None:
 def many_allocations(_: int) -> None:
     """387 million allocations, each recorded"""
     command: list[Word] = [PROGRAMS / "bench_allocations", 387_000_000]
-    hooks = PREFIX / "lib/libprofrt-heap-preload.so"
-    recorded, peak_mb = run_for_memory(*command, env=profiling(mode="heap", PROFRT_HEAP_BYTES=1, LD_PRELOAD=hooks))
+    recorded, peak_mb = run_for_memory(
+        *command, env=profiling(mode="heap", PROFRT_HEAP_BYTES=1, LD_PRELOAD=HEAP_PRELOAD)
+    )
     counts = run(REPORT, "--format", "folded", "--metric", "alloc-count", "out").output.splitlines()
     show("allocations in the profile", [sum(int(line.rsplit(" ", 1)[1]) for line in counts) / 1e6], "million")
     show("CPU time", [recorded.cpu_seconds], "s", 1)
@@ -227,15 +228,14 @@ def many_allocations(_: int) -> None:
 
 
 def main() -> None:
-    groups = {
-        group.__name__: group for group in (walks, sample, overhead, start, memory, report, heap, many_allocations)
-    }
+    usual = [walks, sample, overhead, start, memory, report, wall, heap, many_allocations]
+    groups = {group.__name__: group for group in [*usual, heap_hour]}
     parser = argparse.ArgumentParser(
         prog="bench/run", description="Each figure is a median, with the middle half's range."
     )
     parser.add_argument("--rounds", type=int, default=11, help="how often to run each program (default: 11)")
     parser.add_argument(
-        "groups", nargs="*", metavar="GROUP", help=f"what to measure: {', '.join(groups)} (default: all)"
+        "groups", nargs="*", metavar="GROUP", help=f"what to measure: {', '.join(groups)} (default: all but the last)"
     )
     options = parser.parse_args()
     if unknown := set(options.groups) - groups.keys():
@@ -243,7 +243,7 @@ def main() -> None:
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     SCRATCH.mkdir(parents=True, exist_ok=True)
-    for name in options.groups or groups:
+    for name in options.groups or [group.__name__ for group in usual]:
         print(groups[name].__doc__)
         sys.stdout.flush()
         groups[name](options.rounds)

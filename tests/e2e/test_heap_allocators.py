@@ -127,6 +127,16 @@ def test_a_plugin_is_seen_and_keeps_the_allocator_that_it_was_bound_to(tree, lib
     assert bytes_by_site(tree, *expected) == expected
 
 
+def test_a_plugins_thread_local_storage_is_seen(tree):
+    source = tree.folder / "plugin.c"
+    source.write_text(
+        "__thread char scratch[70000];\n__attribute__((constructor)) void uses(void) { scratch[5] = 1; }\n"
+    )
+    plugin = tree.build(source, "-shared", "-fPIC", link=False, name="plugin.so")
+    run_exactly(tree, "recorded", "/usr/bin/python3", "-Sc", f"import _ctypes; _ctypes.dlopen('{plugin}')")
+    assert bytes_by_site(tree, "uses") == {"uses": (70000, 70000)}
+
+
 def test_an_allocator_that_comes_with_a_plugin_is_seen(tree):
     plugin = build(tree, "own_calls.c", "-DMIMALLOC", "-shared", "-fPIC", "-lmimalloc", name="plugin.so")
     run_exactly(tree, "recorded", build(tree, "loads_plugin.c"), plugin, "deep now")

@@ -91,6 +91,7 @@ TEST_CASE("threads that wait for a mutex, or that live briefly, are not idle") {
     lines.push_back({"request;read", 10, "", thread + 4, true});
   }
   model::Profile profile = sketch(lines);
+  transform::classify_waits(profile);
   transform::thin_idle_threads(profile);
   CHECK(folded(profile) == "main;work 100\nrequest;read 40\nworker;pthread_mutex_lock 400\n");
 }

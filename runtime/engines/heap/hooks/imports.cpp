@@ -29,10 +29,17 @@ bool redirect_imports(Allocator& allocator) noexcept {
 
   bool is_whole = true;
   libc::for_each_object([&](const libc::LoadedObject& object) {
-    os::DynamicSection(object.image).for_each_import([&](const char*, std::uintptr_t slot) {
+    const auto redirect = [&](std::uintptr_t slot) {
       const std::uintptr_t hook = slot % alignof(std::uintptr_t) == 0 ? hook_at(os::peek(slot)) : 0;
       if (hook != 0) is_whole &= os::overwrite(object.image, slot, hook);
-    });
+    };
+    os::DynamicSection(object.image).for_each_import([&](const char*, std::uintptr_t slot) { redirect(slot); });
+    // The loader looks the allocator up for itself, and keeps the answers among its read-only data. Thread-local
+    // storage comes from there.
+    const Elf64_Phdr* const read_only = object.image.find_segment(PT_GNU_RELRO);
+    if (read_only == nullptr || object.image.extent().low != libc::auxiliary_value(AT_BASE)) return;
+    const os::AddressRange slots = object.image.range_of(*read_only);
+    for (std::uintptr_t slot = slots.low; slot + sizeof slot <= slots.high; slot += sizeof slot) redirect(slot);
   });
   return is_whole;
 }
