@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from harness import PREFIX, PROGRAMS, SCRATCH, Variables, Word, in_turns, percent_more, profiling, run, show, size_of
+from harness import PREFIX, PROGRAMS, SCRATCH, Variables, Word, in_turns, percent_more, profiling, run, show
 
 PRELOAD = PREFIX / "lib/libprofrt-preload.so"
 HEAP_PRELOAD = PREFIX / "lib/libprofrt-heap-preload.so"
@@ -59,7 +59,8 @@ def wall(rounds: int) -> None:
         for name, env in modes.items():
             command: list[Word] = ["redis-server", "--port", 0, "--unixsocket", f"{name}.sock", "--save", ""]
             pids[name] = servers.enter_context(running(["taskset", "-c", max(os.sched_getaffinity(0)), *command], env))
-        time.sleep(1)
+        # A server is profiled for long, and wall-clock mode looks more often in its first seconds.
+        time.sleep(6)
         for pipelined in (1, 16):
             turns = {name: partial(serve, name, pid, pipelined) for name, pid in pids.items()}
             seconds = in_turns(4 * rounds, turns)
@@ -76,6 +77,11 @@ def anonymous_mb(pid: int) -> float:
     return sum(map(int, re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()))) / 1024
 
 
+def megabytes_on_disk(folder: Path) -> float:
+    """The end of a file that is being written is a hole."""
+    return sum(file.stat().st_blocks for file in folder.iterdir()) * 512 / 1e6
+
+
 def heap_hour(_: int) -> None:
     """A heap profile of an hour"""
     command = [PROGRAMS / "bench_steady_heap"]
@@ -90,4 +96,4 @@ def heap_hour(_: int) -> None:
             time.sleep(start + 60 * minutes - time.monotonic())
             for name, pid in pids.items():
                 show(f"{name}, minute {minutes}: memory added", [anonymous_mb(pid) - anonymous_mb(alone)], "MB", 1)
-                show(f"{name}, minute {minutes}: profile", [size_of(SCRATCH / name) / 1e6], "MB", 1)
+                show(f"{name}, minute {minutes}: profile", [megabytes_on_disk(SCRATCH / name)], "MB", 1)

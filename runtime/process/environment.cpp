@@ -181,7 +181,9 @@ bool would_lose_folder(char* const environment[], std::string_view folder, bool 
 void read_settings(recording::Settings& settings, std::string_view folder, recording::Console& console) noexcept {
   Reader read(console);
   settings.clock = read.clock();
-  settings.hz = static_cast<std::uint32_t>(read.number("PROFRT_HZ", 20'000, 1000));
+  // Watching waits has its own cost, which fewer signals make up for.
+  const bool is_only_for_waits = settings.modes.has(format::Mode::wall) && !settings.modes.has(format::Mode::cpu);
+  settings.hz = static_cast<std::uint32_t>(read.number("PROFRT_HZ", 20'000, is_only_for_waits ? 300 : 1000));
   settings.signal = read.signal();
   settings.heap_sample_bytes = read.number("PROFRT_HEAP_BYTES", std::uint64_t{1} << 40, 512 << 10);
   settings.max_file_bytes = read.number("PROFRT_MAX_MB", 1 << 20, 512) << 20;

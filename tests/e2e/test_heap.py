@@ -57,8 +57,10 @@ def test_threads_and_regions_select_allocations(exact):
     assert exact.folded("--region", "parse").total == 4321
 
 
-def test_the_file_follows_the_sites_and_not_the_allocations(exact):
-    assert sum(file.stat().st_size for file in (exact.folder / "profrt-out").iterdir()) < 100_000
+def test_the_file_takes_under_half_a_byte_for_an_allocation(exact):
+    assert (
+        sum(file.stat().st_size for file in (exact.folder / "profrt-out").iterdir()) < SITES["small_and_freed"][1] / 2
+    )
 
 
 def test_the_default_is_within_sampling_error(tree):

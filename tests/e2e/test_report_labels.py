@@ -56,7 +56,7 @@ def test_the_same_file_has_waits_and_the_heap(run, path):
     assert by_tenant(run, path, "--metric", "alloc-count") == {"a": 1, "b": 2, None: 4}
     wall = report(run, path, "--metric", "wall")
     assert wall["trust"]["waiting"] > 45e6
-    assert wall["total"] - wall["trust"]["waiting"] == report(run, path)["total"]
+    assert wall["total"] - wall["trust"]["waiting"] - wall["trust"]["ready"] == report(run, path)["total"]
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -18,10 +18,10 @@ def both(module_tree):
 def test_running_and_waiting_are_told_apart(both):
     folded = both.folded("wall")
     assert folded.weight(lambda frames: "nap" in frames and frames[-1] == "[waiting]") > 830_000
-    assert folded.weight(lambda frames: "compute" in frames and frames[-1] != "[waiting]") > 100_000
+    assert folded.weight(lambda frames: frames[-1] == "compute") > 100_000
     text = both.report("wall").stdout
     assert re.search(r"running in it\n.* compute ", text)
-    assert re.search(r"waiting in it\n(.+\n)*.*nanosleep", text)
+    assert re.search(r"waiting in it\n(.+\n)*.* sleep +nap → \w*sleep", text)
 
 
 def test_an_idle_pool_does_not_drown_the_report(both):

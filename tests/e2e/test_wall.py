@@ -10,6 +10,7 @@ import pytest
 from support import need
 
 WAITS = "tests/programs/modes/waits.c"
+NOT_RUNNING = ("[waiting]", "[ready to run]")
 Phase = namedtuple("Phase", "elapsed cpu held_up")
 
 
@@ -36,7 +37,7 @@ def test_each_wait_shows_with_its_length_under_its_callers(tree, flags):
     assert 0 < under(folded, "naps") == pytest.approx(naps.elapsed, abs=0.2 * naps.elapsed + naps.held_up)
 
     for name, phase in phases.items():
-        running = folded.weight(lambda frames, name=name: name in frames and frames[-1] != "[waiting]")
+        running = folded.weight(lambda frames, name=name: name in frames and frames[-1] not in NOT_RUNNING)
         assert running == pytest.approx(phase.cpu, abs=0.1 * phases["computes"].cpu), name
     assert folded.share_under("^idles$") < 0.05
 

@@ -26,8 +26,13 @@ constexpr std::uint64_t shortest_period_ns = 250'000;
 /// While every thread is in a long wait.
 constexpr std::uint64_t longest_idle_period_ns = 10'000'000;
 /// The sampler sleeps at least this many times as long as it works, but for a first allowance: it has modules to read.
-constexpr std::uint64_t rest_per_work = 64;
-constexpr std::uint64_t first_allowance_ns = 5'000'000;
+constexpr std::uint64_t rest_per_work = 128;
+constexpr std::uint64_t first_allowance_ns = 10'000'000;
+
+/// Each look interrupts the program, and a long recording has enough of them.
+std::uint64_t slowing(std::uint64_t age_ns) noexcept {
+  return std::clamp<std::uint64_t>(age_ns / (2 * os::ns_per_second), 1, 3);
+}
 
 /// The more threads there are, the more rarely each idle one is looked at.
 std::uint64_t longest_pause_ns(std::size_t threads) noexcept {
@@ -158,7 +163,7 @@ void WallClockSampler::run() noexcept {
       if (own_cpu_ns > first_allowance_ns) work_ns = (15 * work_ns + own_cpu_ns - before_ns) / 16;
       const std::uint64_t usual_ns = std::max(os::ns_per_second / recording->settings().hz, shortest_period_ns);
       const std::uint64_t idle_ns = std::min(due_ns - std::min(due_ns, now_ns), longest_idle_period_ns);
-      period_ns = std::max({usual_ns * thinning, rest_per_work * work_ns, idle_ns});
+      period_ns = std::max({usual_ns * slowing(now_ns - recording->started_ns()) * thinning, rest_per_work * work_ns, idle_ns});
     }
     const timespec pause =
         os::to_timespec(period_ns / 2 + format::hash_bytes(&round, sizeof round, own_cpu_ns) % period_ns);
