@@ -40,7 +40,7 @@ bool limit(Sample& sample, HeapValues& values, TimeRange range, bool ends_early)
   if (times.bytes == 0) values.peak_bytes = 0;
   values.growth_bytes = times.born_ns != Lifetime::born_earlier ? values.live_bytes : 0;
   sample.time_ns = std::max(sample.time_ns, range.from_ns);
-  return values.alloc_count != 0 || times.bytes + times.count != 0;
+  return values.alloc_bytes + values.alloc_count != 0 || times.bytes + times.count != 0;
 }
 
 void limit(std::vector<HeapPoint>& points, TimeRange range) {

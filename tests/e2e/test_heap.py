@@ -110,7 +110,7 @@ def test_operator_new_is_counted_and_reaches_the_programs_allocator(tree, alloca
         pytest.skip(f"{allocator} is not installed")
     flags = [] if allocator == "libc.so.6" else [f"-l:{allocator}"]
     result = tree.run(build(tree, "tests/programs/modes/objects.cpp", *flags), env=EXACT)
-    assert result.stdout.strip().endswith(allocator)
+    assert int(result.stdout) == (104 if allocator == "libc.so.6" else 112)
     names = ["objects_deleted", "objects_leaked"]
     assert by_site(tree, "alloc-bytes", names=names) == {"objects_deleted": 800_000, "objects_leaked": 2000}
     assert by_site(tree, "live-bytes", names=names) == {"objects_deleted": 0, "objects_leaked": 2000}

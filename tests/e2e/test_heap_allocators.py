@@ -104,6 +104,14 @@ def test_an_allocator_in_layers_counts_once_and_as_asked_for(tree, how):
     assert bytes_by_site(tree, *PLAIN_CALLS) == PLAIN_CALLS
 
 
+@pytest.mark.parametrize("flags", [[], ["-ljemalloc"], STATIC_JEMALLOC, ["-lmimalloc"], ["-static"]], ids=" ".join)
+def test_a_block_whose_usable_size_is_asked_for_counts_in_full(tree, flags):
+    program = build(tree, "usable_sizes.c", *flags, *HOOKS)
+    for sampling, error in [(1, 0), (500, 0.05)]:
+        output = tree.run(program, env={"PROFRT": "heap", "PROFRT_HEAP_BYTES": sampling}).stdout
+        assert bytes_by_site(tree, "claims")["claims"] == pytest.approx(tuple(map(int, output.split())), rel=error)
+
+
 @pytest.fixture(scope="module")
 def library(module_tree):
     return build(module_tree, "plain_calls.c", "-DLIBRARY", "-shared", "-fPIC", name="libplain.so")

@@ -78,7 +78,7 @@ std::uint64_t HeapDecoder::read_epoch(const Record& record) {
 
 void HeapDecoder::emit(Cohort cohort, std::uint64_t from_ns, std::uint64_t until_ns,
                        const format::HeapChange& amounts) {
-  if (amounts.allocated_count + amounts.bytes + amounts.count == 0) return;
+  if (amounts.allocated_bytes + amounts.allocated_count + amounts.bytes + amounts.count == 0) return;
   const auto site = sites_.find(cohort.first);
   Sample sample = site != sites_.end() ? site->second : Sample{.stack = tables_.damaged_stack()};
   if (sample.stack == none) sample.stack = tables_.unsampled_stack();

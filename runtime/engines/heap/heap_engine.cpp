@@ -35,6 +35,8 @@ struct HeapThread {
   std::uint64_t samples = 0;
   std::uint32_t id = no_room;  ///< Among the sites' threads.
   LiveHeap::Block last_freed{};
+  LiveHeap::Block last_sampled{};
+  std::size_t last_sampled_size = 0;
   StackPath path;
   stack::StackCapture stack;
 };
@@ -121,6 +123,7 @@ void HeapEngine::prepare(Recording& recording) noexcept {
   hooks_->allocated = profrt_hook_allocated;
   hooks_->freed = [](const void* block) noexcept { hooked_engine->on_free(block); };
   hooks_->kept = [](const void* block) noexcept { hooked_engine->on_failed_realloc(block); };
+  hooks_->measured = [](const void* block, std::size_t size) noexcept { hooked_engine->on_usable_size(block, size); };
 }
 
 void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
@@ -232,8 +235,11 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
     }
     if (site == no_room) [[unlikely]]
       site = live.sites.site_of(*out.chunk, 0, 0, tags = {});
-    if (site == no_room || !live.allocate(out, allocation.block, site, tags, share))
-      recording->report(Diagnostic::heap_table_full);
+    const auto block = site != no_room ? live.allocate(out, allocation.block, site, tags, share) : LiveHeap::Block{};
+    if (block.first == 0) recording->report(Diagnostic::heap_table_full);
+    if (heap == nullptr) return;
+    heap->last_sampled = block;
+    heap->last_sampled_size = allocation.size;
   });
 }
 
@@ -275,6 +281,22 @@ void HeapEngine::on_failed_realloc(const void* block) noexcept {
     const LiveHeap::Block freed = std::exchange(this_thread.thread->get<HeapThread>().last_freed, {});
     if (freed.first == reinterpret_cast<std::uintptr_t>(block))
       with_tables(*recording, [&](LiveHeap& live, const Output& out) { live.restore(out, freed); });
+  }
+  this_thread.is_in_engine = false;
+}
+
+void HeapEngine::on_usable_size(const void* block, std::size_t size) noexcept {
+  if (std::exchange(this_thread.is_in_engine, true)) return;
+  if (const Recorder::Guard recording{recorder_}; recording && is_running() && attached_caller() != nullptr) {
+    HeapThread& heap = this_thread.thread->get<HeapThread>();
+    const LiveHeap::Block sampled = std::exchange(heap.last_sampled, {});
+    const std::uint64_t asked = std::max<std::uint64_t>(heap.last_sampled_size, 1);
+    if (sampled.first == reinterpret_cast<std::uintptr_t>(block) && size > asked) {
+      // The sample stands for as many blocks as before.
+      const std::uint64_t more = size - asked;
+      const std::uint64_t bytes = sampled.bytes / asked * more + sampled.bytes % asked * more / asked;
+      with_tables(*recording, [&](LiveHeap& live, const Output& out) { live.grow(out, sampled, bytes); });
+    }
   }
   this_thread.is_in_engine = false;
 }

@@ -44,6 +44,7 @@ class HeapEngine final : public engines::Engine {
   void record(const Allocation& allocation) noexcept;
   void on_free(const void* block) noexcept;
   void on_failed_realloc(const void* block) noexcept;
+  void on_usable_size(const void* block, std::size_t size) noexcept;
   template <typename Work>
   void with_tables(recording::Recording& recording, Work work) noexcept;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace profrt::heap {
 namespace {
@@ -13,8 +14,11 @@ using recording::Chunk;
 constexpr std::uint64_t shortest_epoch_us = 1000;
 /// No epoch is shorter than the run so far divided by this.
 constexpr std::uint64_t finest_division = 1000;
-/// The most that epochs add to the file while the run grows e times as long. It is less under a low cap.
+/// About the most that epochs add to the file while the run grows e times as long. It is less under a low cap.
 constexpr std::uint64_t largest_budget = 4 << 20;
+constexpr std::uint64_t largest_debt = 2'000'000;
+/// A burst's end is noticed within the run so far divided by this.
+constexpr std::uint64_t calm_division = 200;
 constexpr std::uint64_t change_record_bytes = sizeof(format::HeapChange) + 20;
 
 /// Appends a record that ends in `Counters`, and returns where those are.
@@ -42,14 +46,28 @@ Key History::key_of(Cohort cohort, bool is_loss) noexcept {
   return {std::uint64_t{cohort.site} << 2 | (is_loss ? 3 : 1), cohort.birth};
 }
 
-bool History::is_over(const Chunk& chunk, std::uint64_t now_us) const noexcept {
+/// Whether the events have become far rarer than they were in this epoch.
+bool History::has_calmed_down(std::uint64_t now_us) noexcept {
+  const std::uint64_t window_us = now_us - window_.first_us;
+  if (window_us < std::max(shortest_epoch_us, first_us_ / calm_division)) return false;
+  const Window last = std::exchange(window_, {now_us, events_});
+  return 16 * (events_ - last.events_before) * ((now_us - first_us_) / window_us) < events_;
+}
+
+bool History::should_end_epoch(const Chunk& chunk, std::uint64_t now_us) noexcept {
   const std::uint64_t length_us = now_us - first_us_;
   if (length_us < std::max(shortest_epoch_us, first_us_ / finest_division)) return false;
   // The rest of the room is for the frees of the last epoch.
   if (chunk.heap_bytes >= chunk.room() - chunk.room() / 8) return false;
   const std::uint64_t budget = std::clamp<std::uint64_t>(chunk.room() / 64 / chunk.heap_thinning(), 1, largest_budget);
-  const std::uint64_t thousandths = recurring_changes_ * change_record_bytes * 1000 / budget;
-  return length_us / (first_us_ / 1000 + 50) >= thousandths;
+  // Both are in millionths of the budget. Part of the earnings pays back for epochs that ended early.
+  const std::uint64_t cost = recurring_changes_ * change_record_bytes * 1'000'000 / budget;
+  const std::uint64_t earned = length_us * 1000 / (first_us_ / 1000 + 50);
+  // The end of a burst is the kind of moment that people ask about.
+  if (earned < cost && (debt_ + cost - earned > largest_debt || !has_calmed_down(now_us))) return false;
+  debt_ += cost - std::min(cost, earned);
+  debt_ -= std::min(debt_, earned / 2);
+  return true;
 }
 
 [[gnu::noinline]] void History::begin_epoch(Chunk& chunk, std::uint64_t now_us, std::uint32_t last_site) noexcept {
@@ -63,13 +81,16 @@ bool History::is_over(const Chunk& chunk, std::uint64_t now_us) const noexcept {
   epoch_ = {now_us, now_us, 1};
   epoch_in_file_ = in_file;
   first_us_ = now_us;
+  events_ = 0;
+  window_ = {now_us, 0};
   last_old_site_ = last_site;
 }
 
 std::uint32_t History::advance(Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
   const std::uint64_t now_us = std::max(chunk.microseconds_at(now_ns), epoch_.last_us);
-  if (epoch_in_file_ == nullptr || is_over(chunk, now_us)) begin_epoch(chunk, now_us, last_site);
+  if (epoch_in_file_ == nullptr || should_end_epoch(chunk, now_us)) begin_epoch(chunk, now_us, last_site);
   if (epoch_in_file_ == nullptr) return 0;
+  ++events_;
   epoch_.last_us = now_us;
   store(epoch_, epoch_in_file_);
   return epoch_starts_us_.size();
@@ -124,7 +145,7 @@ bool History::publish(Chunk& chunk, Change& change) noexcept {
 bool History::allocate(Chunk& chunk, Cohort cohort, Estimate amount) noexcept {
   Change* const gain = change_of(cohort, false);
   if (gain == nullptr) return false;
-  ++gain->counters.samples;
+  gain->counters.samples += amount.count != 0 ? 1 : 0;
   gain->counters.allocated_bytes += amount.bytes;
   gain->counters.allocated_count += amount.count;
   move(*gain, amount, false);

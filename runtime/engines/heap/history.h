@@ -26,6 +26,8 @@ class History {
   [[nodiscard]] std::uint32_t advance(recording::Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept;
 
   // These return false if the file does not have the change yet.
+
+  /// With a count of 0, for blocks that turn out to be larger.
   [[nodiscard]] bool allocate(recording::Chunk& chunk, Cohort cohort, Estimate amount) noexcept;
   /// For blocks that are live again, or come from the chunk before.
   [[nodiscard]] bool add(recording::Chunk& chunk, Cohort cohort, Estimate amount) noexcept;
@@ -45,8 +47,15 @@ class History {
     bool is_loss;
   };
 
+  /// The latest part of an epoch.
+  struct Window {
+    std::uint64_t first_us;
+    std::uint64_t events_before;
+  };
+
   [[nodiscard]] static Key key_of(Cohort cohort, bool is_loss) noexcept;
-  [[nodiscard]] bool is_over(const recording::Chunk& chunk, std::uint64_t now_us) const noexcept;
+  [[nodiscard]] bool has_calmed_down(std::uint64_t now_us) noexcept;
+  [[nodiscard]] bool should_end_epoch(const recording::Chunk& chunk, std::uint64_t now_us) noexcept;
   void begin_epoch(recording::Chunk& chunk, std::uint64_t now_us, std::uint32_t last_site) noexcept;
   void forget_changes() noexcept;
   [[nodiscard]] Change* change_of(Cohort cohort, bool is_loss) noexcept;
@@ -57,6 +66,9 @@ class History {
   format::HeapEpoch epoch_{};
   format::HeapEpoch* epoch_in_file_ = nullptr;
   std::uint64_t first_us_ = 0;
+  std::uint64_t events_ = 0;
+  Window window_{};
+  std::uint64_t debt_ = 0;  ///< In millionths of the budget.
   std::uint32_t last_old_site_ = 0;
   std::uint64_t recurring_changes_ = 0;  ///< Those of sites that an earlier epoch had.
   // Both count from the epoch's start.

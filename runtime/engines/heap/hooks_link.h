@@ -83,6 +83,8 @@ struct HooksLink {
   void (*freed)(const void* block) noexcept;
   /// Takes back the thread's last `freed`: realloc has failed.
   void (*kept)(const void* block) noexcept;
+  /// The program has asked how large the thread's last block really is, and so may use all of it.
+  void (*measured)(const void* block, std::size_t size) noexcept;
   std::atomic<const LiveFilter*> filter;
 };
 

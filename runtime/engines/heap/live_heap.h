@@ -25,6 +25,8 @@ class LiveHeap {
     std::uint64_t bytes;
     std::uint32_t count;
     std::uint32_t birth;  ///< The number of its epoch.
+
+    friend bool operator==(const Block&, const Block&) = default;
   };
 
   /// Carries the live blocks over, if the chunk is a new one.
@@ -35,9 +37,11 @@ class LiveHeap {
 
   /// Lets the block's cache miss overlap the work before the lock, which it does not need.
   void expect(const void* block) const noexcept { blocks_.prefetch(reinterpret_cast<std::uintptr_t>(block)); }
-  /// Counts an allocation, which needs a chunk. False if there is no memory to remember it.
-  [[nodiscard]] bool allocate(const Output& out, const void* block, std::uint32_t index, context::Tags tags,
-                              Estimate estimate) noexcept;
+  /// Counts an allocation, which needs a chunk. Returns none if there is no memory to remember it.
+  [[nodiscard]] Block allocate(const Output& out, const void* block, std::uint32_t index, context::Tags tags,
+                               Estimate estimate) noexcept;
+  /// Adds to what a block was allocated with, if that very block is still live.
+  void grow(const Output& out, const Block& block, std::uint64_t bytes) noexcept;
   /// Returns the block as it was, or none if it was not sampled.
   Block free(const Output& out, const void* block) noexcept;
   /// Takes back a `free`, unless its site has been forgotten since.

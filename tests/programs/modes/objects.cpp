@@ -1,5 +1,4 @@
 // Allocates with operator new, and prints which library's malloc is behind it.
-#include <dlfcn.h>
 #include <malloc.h>
 
 #include <cstdint>
@@ -39,10 +38,6 @@ T* keep(T* object) {
 int main() {
   objects_deleted();
   objects_leaked();
-  // Each allocator knows the size of its own blocks only.
-  Dl_info allocator{};
-  dladdr(dlsym(RTLD_DEFAULT, "malloc_usable_size"), &allocator);
-  std::puts(allocator.dli_fname);
-  const std::size_t size = malloc_usable_size(keep(malloc(100)));
-  return size >= 100 && size <= 128 ? 0 : 1;
+  // glibc rounds this up less than the others do.
+  std::printf("%zu\n", malloc_usable_size(keep(malloc(100))));
 }

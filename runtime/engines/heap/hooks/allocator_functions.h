@@ -19,6 +19,7 @@ enum class Kind : std::uint8_t {
   resize_in_place,     ///< It returns the size that the block has afterwards.
   copy_text,           ///< It returns a string: in `block` if there is one, or else newly allocated.
   destroy_heap,        ///< It frees all blocks of the heap that it is given.
+  usable_size,         ///< It returns how much of the block the program may use.
   // These are not hooked.
   visit_heap,  ///< mimalloc's way to list a heap's blocks.
   none,

@@ -11,7 +11,8 @@
   FUNCTION(prefix##memalign, family, allocates(1))                                  \
   FUNCTION(prefix##posix_memalign, family, of_kind(Kind::allocate_into, 0, 2))      \
   FUNCTION(prefix##valloc, family, allocates(0))                                    \
-  FUNCTION(prefix##pvalloc, family, allocates(0))
+  FUNCTION(prefix##pvalloc, family, allocates(0))                           \
+  FUNCTION(prefix##malloc_usable_size, layer, of_kind(Kind::usable_size, 0, unused))
 
 #define PROFRT_JEMALLOC_FUNCTIONS(prefix)                                           \
   FUNCTION(prefix##mallocx, known, allocates(0))                                    \
@@ -86,6 +87,7 @@ PROFRT_C_FUNCTIONS(mi_, known)
 PROFRT_MIMALLOC_FUNCTIONS(mi_, 0)
 PROFRT_MIMALLOC_HEAP_FUNCTIONS(mi_heap_)
 PROFRT_MIMALLOC_HEAP_FUNCTIONS(mi_theap_)
+FUNCTION(mi_usable_size, known, of_kind(Kind::usable_size, 0, unused))
 FUNCTION(mi_free_size, known, frees())
 FUNCTION(mi_free_small, known, frees())
 FUNCTION(mi_free_aligned, known, frees())

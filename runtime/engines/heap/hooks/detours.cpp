@@ -46,9 +46,10 @@ Detoured add_detours_in(Allocator& allocator, os::AddressRange pages) noexcept {
   for (Definition& definition : definitions) {
     const os::AddressRange text = allocator.image().segment_around(definition.address, PF_X | PF_R);
     definition.hook = detour_of(definition).copy_entry(text) ? definition.address : 0;
+    entries = {std::min(entries.low, definition.address), std::max(entries.high, definition.address + arch::jump_size)};
+    if (definition.function->signature.kind == Kind::usable_size) continue;
     if (definition.hook == 0 && !definition.function->signature.only_allocates()) return Detoured::none;
     if (definition.hook == 0) outcome = Detoured::some;
-    entries = {std::min(entries.low, definition.address), std::max(entries.high, definition.address + arch::jump_size)};
   }
   const os::Unprotected unprotected(allocator.image(), entries);
   if (!unprotected) return Detoured::none;

@@ -79,6 +79,14 @@ constinit std::array<Target, hook_count> targets{};
   return block;
 }
 
+Word note_usable_size(Word block, Word size) noexcept {
+  const LiveFilter* const filter = live_filter();
+  if (block == thread.last_block && filter != nullptr && filter->may_hold(reinterpret_cast<const void*>(block)) &&
+      !is_inside_allocator())
+    profrt_hooks_link.measured(reinterpret_cast<const void*>(block), size);
+  return size;
+}
+
 void note_frees_of_heap(const Target& target, Word heap) noexcept {
   bool (*const visit)(Word, Word, Word, Word, Word) = [](Word, Word, Word block, Word, Word) {
     return note_free(block), true;
@@ -95,6 +103,7 @@ void note_frees_of_heap(const Target& target, Word heap) noexcept {
   const Word block = argument(signature.block, 0);
   if (signature.kind == Kind::free) note_free(block);
   if (signature.kind == Kind::destroy_heap && live_filter() != nullptr) note_frees_of_heap(target, a);
+  if (signature.kind == Kind::usable_size) return note_usable_size(block, pass_on(target, a, b, c, d, e));
   if (signature.kind == Kind::free || signature.kind == Kind::destroy_heap || !should_count())
     return pass_on(target, a, b, c, d, e);
 

@@ -102,6 +102,7 @@ Coverage install(const Moment& moment) noexcept {
                                                        .allocated = nullptr,
                                                        .freed = nullptr,
                                                        .kept = nullptr,
+                                                       .measured = nullptr,
                                                        .filter = nullptr};
 
 }  // namespace profrt::heap
