@@ -32,6 +32,7 @@ enum class Diagnostic : std::uint8_t {
   allocator_hooked_too_late,
   allocator_not_patchable,
   frees_inferred,
+  saved_pointers_unhooked,
   count,
 };
 
@@ -93,6 +94,10 @@ enum class Diagnostic : std::uint8_t {
     case Diagnostic::frees_inferred:
       return "this build of Lean frees objects in a way that cannot be hooked, so one counts as freed only when its "
              "address is used again. Go by alloc-bytes and alloc-count: the other metrics read too high.";
+    case Diagnostic::saved_pointers_unhooked:
+      return "the allocator was hooked after other threads had started, so a block that is freed through a saved "
+             "pointer "
+             "to free shows as live. Put -lprofrt-heap before -lprofrt, or start with PROFRT=heap PROFRT_PAUSED=1.";
     case Diagnostic::allocator_not_patchable:
       return "the program's allocator could not be hooked, so its blocks are missing. Allow mprotect (no seccomp rule "
              "or MemoryDenyWriteExecute) and remove breakpoints on it, or report blocks with profrt_heap_alloc.";

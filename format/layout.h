@@ -73,8 +73,7 @@ enum class RecordKind : std::uint8_t {
   iterations,
   label,
   command,
-  spawner,
-  heap_site,
+  heap_site = 18,
   heap_epoch,
   heap_change,
   child_killed,
@@ -161,8 +160,6 @@ enum SampleFlag : std::uint16_t {
   /// Its weight is time in the kernel, which the perf clock left over.
   kernel = 128,
   after_system_call = 256,
-  /// It ran in a task, and ends by saying who spawned that.
-  spawned = 512,
 };
 
 /// A stream's samples are numbered modulo this, so that a reader notices one missing.

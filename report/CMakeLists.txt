@@ -24,6 +24,7 @@ add_library(
   model/source_text.cpp
   model/title.cpp
   model/warning.cpp
+  text/call_names.cpp
   text/numbers.cpp
   text/printable.cpp
   text/source_files.cpp)
@@ -38,10 +39,13 @@ add_subdirectory(write)
 add_library(
   profrt_pipeline STATIC
   languages/cpp/benchmarks.cpp
+  languages/cpp/mistakes.cpp
   languages/cpp/rules.cpp
   languages/languages.cpp
+  languages/lean/mistakes.cpp
   languages/lean/rules.cpp
   languages/rust/benchmarks.cpp
+  languages/rust/mistakes.cpp
   languages/rust/rules.cpp
   pipeline/formats.cpp
   pipeline/pipeline.cpp
@@ -68,6 +72,7 @@ add_library(
   transform/benchmarks/harness.cpp
   transform/benchmarks/iterations.cpp
   transform/copies.cpp
+  transform/findings.cpp
   transform/hide.cpp
   transform/idle.cpp
   transform/namesakes.cpp
@@ -75,6 +80,7 @@ add_library(
   transform/recursion.cpp
   transform/select.cpp
   transform/shape.cpp
+  transform/tails.cpp
   transform/thread_names.cpp
   transform/waits.cpp)
 profrt_target_defaults(profrt_pipeline)

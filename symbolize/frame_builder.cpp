@@ -3,6 +3,7 @@
 #include "symbolize/debug/source_terms.h"
 #include "symbolize/demangle.h"
 #include "symbolize/demanglers/cpp.h"
+#include "symbolize/elf/x86_64.h"
 #include "symbolize/isolation.h"
 #include "symbolize/lean/library_roots.h"
 #include "symbolize/nameless.h"
@@ -66,6 +67,7 @@ const SourceFrame& FrameBuilder::symbol_frame(std::string_view symbol, std::uint
   if (const auto declaration = names.language == Language::lean ? lean()->find(symbol, function_start) : std::nullopt) {
     frame.file = frame.function_file = declaration->file;
     frame.line = frame.function_line = declaration->line;
+    if (declaration->name != frame.name) frame.owner = declaration->name;
   }
   return frame;
 }
@@ -92,6 +94,12 @@ SourceFrame FrameBuilder::real_frame(const Function& function, const DwarfFrame&
   return frame;
 }
 
+bool FrameBuilder::follows_atomic_count(std::uint64_t address) const {
+  const std::uint64_t size = x86_64::longest_atomic_count;
+  const std::string_view before = binary_.bytes_at(address - size).substr(0, size);
+  return binary_.header().e_machine == EM_X86_64 && before.size() == size && x86_64::ends_with_atomic_count(before);
+}
+
 InlineChain FrameBuilder::build(std::uint64_t address, std::span<const DwarfFrame> dwarf) {
   static const DwarfFrame unknown;
   if (is_split_part(dwarf)) dwarf = dwarf.subspan(1);
@@ -107,6 +115,9 @@ InlineChain FrameBuilder::build(std::uint64_t address, std::span<const DwarfFram
     SourceFrame& frame = chain.emplace_back(dwarf_frame(dwarf[i], function.start));
     add_place(frame, dwarf[i]);
     frame.inlined = true;
+  }
+  if (follows_atomic_count(address) && lean() != nullptr) {
+    for (SourceFrame& frame : chain) frame.role = InstructionRole::after_atomic_count;
   }
   return chain;
 }

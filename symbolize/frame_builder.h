@@ -29,6 +29,7 @@ class FrameBuilder {
   [[nodiscard]] SourceFrame dwarf_frame(const DwarfFrame& dwarf, std::uint64_t function_start);
   [[nodiscard]] const SourceFrame& symbol_frame(std::string_view symbol, std::uint64_t function_start);
   [[nodiscard]] LeanDeclarations* lean();
+  [[nodiscard]] bool follows_atomic_count(std::uint64_t address) const;
 
   const ElfFile& binary_;
   const SymbolTable& symbols_;

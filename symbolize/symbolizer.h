@@ -25,9 +25,8 @@ struct SourceFrame {
   Language language = Language::c_or_unknown;
   bool inlined = false;
   bool nameless = false;
-  std::string owner = {};  ///< For a loop, a lambda or the like, the name of the definition that holds it.
-  std::vector<std::uint32_t> candidate_lines = {};  ///< Where `line` is 0, those that it may be, rising.
-  InstructionRole role = {};                        ///< The same for all frames of a chain.
+  std::string owner = {};     ///< For a loop, a lambda or the like, the name of the definition that holds it.
+  InstructionRole role = {};  ///< The same for all frames of a chain.
 
   /// The file that the function belongs to. A macro or an `#include` can put its code in another.
   [[nodiscard]] const std::string& home_file() const { return function_file.empty() ? file : function_file; }

@@ -165,7 +165,7 @@ Noise::Noise(const model::Profile& profile)
   most_unshared_ = whole - std::min(whole, total_weight(profile.base->shared));
 }
 
-double Noise::sampling_margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
+double Noise::margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
   // Each sample that only the later copy has is something that did happen in between.
   if (is_nested_) return 0;
   shared = std::min({std::max(shared, before - std::min(before, most_unshared_)), before, after});
@@ -173,10 +173,6 @@ double Noise::sampling_margin(std::uint64_t before, std::uint64_t after, std::ui
   if (shared != 0 && shared == std::min(before, after)) return 2.5 * std::max(quantum_before, quantum_after);
   return 3 * std::sqrt(static_cast<double>(before - shared) * quantum_before +
                        static_cast<double>(after - shared) * quantum_after);
-}
-
-double Noise::margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {
-  return std::hypot(sampling_margin(before, after, shared), run_margin * static_cast<double>(std::min(before, after)));
 }
 
 bool Noise::explains(std::uint64_t before, std::uint64_t after, std::uint64_t shared) const {

@@ -63,23 +63,19 @@ struct UserCharges {
 /// For each region, the weight inside it and the regions nested in it.
 [[nodiscard]] std::vector<std::uint64_t> region_weights(const model::Profile& profile);
 
-/// Tells a change from the noise of sampling and of whole runs, in a profile that has a base.
+/// Tells a change from the noise of sampling, in a profile that has a base.
 class Noise {
  public:
   explicit Noise(const model::Profile& profile);
 
   /// Three standard deviations of the sampling error in the difference between two such weights. Between copies of one
   /// recording, `shared` is their weight in Base::shared, which has no error. Without it the margin may be too wide.
-  [[nodiscard]] double sampling_margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
-  /// The same, widened by `run_margin`.
   [[nodiscard]] double margin(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
   [[nodiscard]] bool explains(std::uint64_t before, std::uint64_t after, std::uint64_t shared = 0) const;
 
   /// The weight that one sample stands for; 0 where every event was recorded. A weight's variance is it times this.
   double quantum_before;
   double quantum_after;
-  /// The share of a weight by which the spread between runs leaves a change in doubt; 0 if there are too few to tell.
-  double run_margin = 0;
 
  private:
   bool is_nested_ = false;

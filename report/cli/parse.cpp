@@ -114,6 +114,7 @@ void declare_layout(CLI::App& app, Command& command, Words& words) {
   constexpr int largest = 1'000'000'000;
   app.option_defaults()->group("In the terminal");
   add_value(app, "--callers", "REGEX", words.callers, "List the callers and callees of a function");
+  app.add_flag("--why", command.why, "Explain the known mistakes that the samples show, with their remedies");
   app.add_flag("--lines", command.lines, "List the hottest source lines");
   add_repeatable(app, "--by", "WHAT", words.breakdowns,
                  "List totals by region, thread, process, module, state or label:KEY")
@@ -203,6 +204,8 @@ void read_output(const CLI::App& app, const Words& words, Command& command) {
   const auto is_given = [&](std::string_view view) {
     return view == "--by" ? !command.breakdowns.empty() : app.count(std::string(view)) > 0;
   };
+  if (command.why && format.name != "text" && format.name != "json")
+    throw UsageError("--why is part of the text and json reports. Drop it, or use one of those formats.");
   if (!command.label_keys.empty() && format.name != "text" && format.name != "json")
     throw UsageError("--by label:KEY is part of the text and json reports. Drop it, or use one of those formats.");
   for (const char* view : {"--callers", "--lines", "--by"}) {

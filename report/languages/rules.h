@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "report/languages/mistake.h"
 #include "symbolize/language.h"
 
 namespace profrt::languages {
@@ -15,6 +16,7 @@ enum class Trait : std::uint8_t {
   // Whose code it is. With neither, the user's.
   runtime,
   library,
+  may_be_derived,  ///< It is a library's if a macro wrote it.
 
   // What is hidden.
   start_up,         ///< At the root of a stack, it runs before the thread's own code.
@@ -34,14 +36,6 @@ enum class Trait : std::uint8_t {
   runs_main,
   runs_tasks,
   runs_dedicated_task,
-
-  // Work that moves between threads.
-  runs_parallel_job,  ///< A worker of rayon's, with a job that some other code handed it.
-  runs_async_task,    ///< A worker of an async executor's, likewise.
-  polls_future,       ///< What it calls is a future's body.
-  carries_context,    ///< It runs a future in the regions and labels that the future was given.
-  executor,           ///< It schedules the user's code, and is hidden on the way there.
-  relays_call,        ///< After an `executor`, it is hidden with it.
 
   // Benchmark harnesses.
   google_benchmark,
@@ -80,10 +74,13 @@ struct Language {
   symbolize::Language id;
   /// They apply to every frame, since one stack can hold several languages.
   std::span<const Rule> rules;
+  std::span<const Mistake> (*mistakes)();
+  std::string_view freeing;     ///< A pattern for a tail that frees memory: see mistake.h.
   std::string_view region_api;  ///< For advice.
   /// A pattern for a line that defines the function `{}`, as a format string. Empty if there is none.
   std::string_view definition = {};
   bool relinks_when_lines_move = true;
+  bool has_lines_in_functions = true;  ///< If not, a frame's line is that of its declaration.
 };
 
 extern const Language cpp;  ///< With C, and the system's libraries.

@@ -29,7 +29,6 @@ Id copy_frame(Builder& target, const Profile& source, Frame frame, std::vector<I
   frame.function = target.function(std::move(function));
   frame.file = copy_file(frame.file);
   if (frame.location != none) frame.location = copy_location(target, source, source.locations[frame.location]);
-  frame.candidates = target.line_set(source.candidate_lines(frame));
   return target.frame(frame);
 }
 
@@ -70,10 +69,6 @@ Id Builder::function(Function function) {
   function.full_name = function.full_name.empty() ? function.name : text::printable(function.full_name);
   function.owner = text::printable(function.owner);
   return functions_.intern(profile_.functions, function);
-}
-
-Id Builder::line_set(std::span<const std::uint32_t> lines) {
-  return lines.empty() ? none : line_sets_.intern(profile_.line_sets, {{lines.begin(), lines.end()}});
 }
 
 Id Builder::region(Id parent, std::string_view name) {

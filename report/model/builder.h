@@ -26,7 +26,6 @@ class Builder {
   Id location(const Location& location) { return locations_.intern(profile_.locations, location); }
   Id function(Function function);
   /// `none` for no lines.
-  Id line_set(std::span<const std::uint32_t> lines);
   Id frame(const Frame& frame) { return frames_.intern(profile_.frames, frame); }
   Id stack(Id parent, Id frame) { return stacks_.intern(profile_.stacks, {parent, frame}); }
   Id region(Id parent, std::string_view name);
@@ -50,8 +49,6 @@ class Builder {
     static std::uint64_t hash(const Label& label) { return mix(mix(hash(label.key), hash(label.value)), label.parent); }
     static std::uint64_t hash(const Mapping& mapping) { return mix(hash(mapping.build_id), mapping.module); }
     static std::uint64_t hash(const Location& location) { return mix(mix(0, location.address), location.mapping); }
-    static std::uint64_t hash(const LineSet& set) { return mix(mix(0, set.lines.front()), set.lines.back()); }
-    static bool equal(const LineSet& a, const LineSet& b) { return a.lines == b.lines; }
     static bool equal(const Label& a, const Label& b) {
       return a.parent == b.parent && a.key == b.key && a.value == b.value;
     }
@@ -76,7 +73,6 @@ class Builder {
   Interner<Label, Identity> labels_;
   Interner<Mapping, Identity> mappings_;
   Interner<Location, Identity> locations_;
-  Interner<LineSet, Identity> line_sets_;
   FrameInterner frames_;
   StackInterner stacks_;
 };

@@ -2,18 +2,16 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 namespace profrt::model {
 
 /// A known mistake that the samples show in one of the user's functions. It holds text and no indices, so it outlives
-/// every rewrite of a profile's tables. Sample::finding leads from its stacks to it.
+/// every rewrite of a profile's tables.
 struct Finding {
-  std::string kind;                       ///< As JSON spells it: `shared-copy`.
-  std::string function;                   ///< The definition, also where the time is in a loop or a closure of it.
-  std::string file;                       ///< Empty if not known.
-  std::uint32_t line = 0;                 ///< 0 unless it is certain.
-  std::vector<std::uint32_t> candidates;  ///< Where `line` is 0, the lines that it may be, rising.
+  std::string kind;        ///< As JSON spells it: `shared-copy`.
+  std::string function;    ///< The definition, also where the time is in a loop or a closure of it.
+  std::string file;        ///< Empty if not known.
+  std::uint32_t line = 0;  ///< 0 unless it is certain.
   std::uint64_t weight = 0;
 
   // Sentences.

@@ -11,7 +11,7 @@ namespace profrt::model {
 
 struct FrameIdentity {
   static std::uint64_t hash(const Frame& frame) {
-    return mix(mix(mix(mix(mix(0, frame.function), frame.file), frame.line), frame.location), frame.candidates);
+    return mix(mix(mix(mix(0, frame.function), frame.file), frame.line), frame.location);
   }
   static bool equal(const Frame& a, const Frame& b) { return a == b; }
 };

@@ -82,13 +82,6 @@ struct Function {
   bool nameless = false;
   /// For a loop, a lambda, a helper or a specialization, the name of the definition that holds it. Otherwise empty.
   std::string owner = {};
-
-  [[nodiscard]] const std::string& definition_name() const { return owner.empty() ? name : owner; }
-};
-
-/// Lines of one file, rising.
-struct LineSet {
-  std::vector<std::uint32_t> lines;
 };
 
 /// A place in a function.
@@ -99,8 +92,6 @@ struct Frame {
   bool inlined = false;    ///< Into its caller, which may be hidden: even a root can be inlined.
   /// `none` for code with no address, and in a profile that was loaded without: addresses split stacks very finely.
   Id location = none;
-  /// Where `line` is 0, the entry of `line_sets` with the lines that it may be; `none` if not even those are known.
-  Id candidates = none;
   symbolize::InstructionRole role = {};  ///< The same for all frames at an address.
 
   friend bool operator==(const Frame&, const Frame&) = default;
@@ -113,8 +104,7 @@ struct Process {
   std::string command;  ///< With its arguments.
   std::uint64_t start_ns = 0;
   std::uint64_t duration_ns = 0;
-  std::uint64_t run_started_unix_ns = 0;  ///< The same for all processes of one run.
-  std::uint64_t started_unix_ns = 0;      ///< With `pid`, it tells the copies of a recording.
+  std::uint64_t started_unix_ns = 0;  ///< With `pid`, it tells the copies of a recording.
 };
 
 /// What a benchmark harness measured, before it is matched with samples.
@@ -145,14 +135,6 @@ struct ComparedBenchmark {
   std::uint64_t after = 0;
 };
 
-/// What the filters kept of each run of a comparison, in their order. The samples of the side that has more runs are
-/// scaled down to the other's number, and these weights are not.
-struct Runs {
-  std::vector<double> before;
-  std::vector<double> after;
-  bool are_in_turns = false;  ///< Neither side's runs all came before the other's.
-};
-
 /// The profile that --diff compares against. It shares the other's tables, where a function of both has one entry.
 struct Base {
   std::vector<Sample> samples;  ///< They have no thread, region or time.
@@ -160,8 +142,6 @@ struct Base {
   std::vector<ComparedBenchmark> benchmarks = {};
   std::uint64_t duration_ns = 0;
   std::vector<Finding> findings = {};
-  Runs runs = {};
-  std::optional<double> limit_percent = {};  ///< The growth that --fail-over allows.
   /// The two sides are copies of one recording, and the later holds every sample of the earlier.
   bool is_nested = false;
   /// Where they are copies but blocks were freed in between, the samples that both sides hold.
@@ -177,7 +157,6 @@ struct Profile {
   std::vector<Mapping> mappings;
   std::vector<Location> locations;
   std::vector<Function> functions;
-  std::vector<LineSet> line_sets;
   std::vector<Frame> frames;
   std::vector<Stack> stacks;
   std::vector<Process> processes;
@@ -208,10 +187,6 @@ struct Profile {
 
   [[nodiscard]] Id function_id(Id stack) const { return frames[stacks[stack].frame].function; }
   [[nodiscard]] const Function& function_of(Id stack) const { return functions[function_id(stack)]; }
-
-  [[nodiscard]] std::span<const std::uint32_t> candidate_lines(const Frame& frame) const {
-    return frame.candidates == none ? std::span<const std::uint32_t>() : line_sets[frame.candidates].lines;
-  }
 };
 
 }  // namespace profrt::model

@@ -77,6 +77,7 @@ struct Lifetime {
   /// What is live in between. Both are 0 in a profile of version 1, which has only totals.
   std::uint64_t bytes = 0;
   std::uint64_t count = 0;
+  std::uint64_t doubt_ns = 0;  ///< They may have been freed up to this long before `until_ns`.
 
   [[nodiscard]] bool covers(std::uint64_t time_ns) const { return from_ns <= time_ns && time_ns < until_ns; }
   friend bool operator==(const Lifetime&, const Lifetime&) = default;
@@ -148,11 +149,9 @@ struct Sample {
   Id heap = none;                     ///< Its own entry of `heap_values`; `none` for a sample of time.
   bool waiting = false;               ///< The thread was off the processor: blocked, or ready to run.
   WaitKind wait = WaitKind::unknown;  ///< Why, if it was.
-  std::uint16_t run = 0;              ///< In a comparison, which of its side's Runs it is from, in their order.
   std::uint64_t time_ns = 0;          ///< The start of the slice: a multiple of Profile::slice_ns.
   std::uint64_t weight = 0;  ///< Its time; or its heap value in the profile's metric, failing that allocated bytes.
   std::uint64_t count = 0;   ///< May be 0, as for `[unsampled]`.
-  Id finding = none;         ///< The one of its side's findings that it counts for.
 
   [[nodiscard]] bool is_ready() const { return waiting && wait == WaitKind::ready; }
   /// What users see as waiting.

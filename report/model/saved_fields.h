@@ -110,15 +110,12 @@ void visit_fields(Is<model::Function> auto& r, auto&& field) {
   field(8, r.owner);
 }
 
-void visit_fields(Is<model::LineSet> auto& r, auto&& field) { field(1, r.lines); }
-
 void visit_fields(Is<model::Frame> auto& r, auto&& field) {
   field(1, r.function);
   field(2, Optional{r.file});
   field(3, r.line);
   field(4, r.inlined);
   field(5, Optional{r.location});
-  field(6, Optional{r.candidates});
   field(10, r.role);
 }
 
@@ -133,7 +130,6 @@ void visit_fields(Is<model::Process> auto& r, auto&& field) {
   field(3, r.command);
   field(4, r.start_ns);
   field(5, r.duration_ns);
-  field(6, r.run_started_unix_ns);
   field(10, r.started_unix_ns);
 }
 
@@ -179,6 +175,7 @@ void visit_fields(Is<model::HeapValues> auto& r, auto&& field) {
   field(9, r.lifetime.until_ns);
   field(10, r.lifetime.bytes);
   field(11, r.lifetime.count);
+  field(12, r.lifetime.doubt_ns);
 }
 
 void visit_fields(Is<model::HeapPoint> auto& r, auto&& field) {
@@ -224,7 +221,6 @@ void visit_fields(Is<model::Profile> auto& r, auto&& field) {
   field(22, r.harness_results);
   field(23, r.iteration_counts);
   field(24, r.filters);
-  field(30, r.line_sets);
 }
 
 }  // namespace profrt::saved

@@ -10,8 +10,8 @@ namespace profrt::model {
 namespace {
 
 auto key(const Sample& sample) {
-  return std::tuple(sample.time_ns, sample.run, sample.thread, sample.stack, sample.region, sample.labels,
-                    sample.heap != none, sample.finding, sample.waiting, sample.wait);
+  return std::tuple(sample.time_ns, sample.thread, sample.stack, sample.region, sample.labels, sample.heap != none,
+                    sample.waiting, sample.wait);
 }
 
 /// Returns the heap values of the sums. Only blocks that came and went together are alike.
@@ -108,7 +108,6 @@ void compact(Profile& profile) {
   profile.mappings = std::move(used.mappings);
   profile.locations = std::move(used.locations);
   profile.functions = std::move(used.functions);
-  profile.line_sets = std::move(used.line_sets);
   profile.frames = std::move(used.frames);
   profile.stacks = std::move(used.stacks);
   profile.regions = std::move(used.regions);

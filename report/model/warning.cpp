@@ -34,14 +34,6 @@ std::string sentence_of(const Warning& warning) {
     case processes_have_no_sample:
       if (!all.empty()) return std::string(first);
       return "no sample is left after --process and any other filters. --with-arguments shows why.";
-    case runs_not_repeated:
-      return "the two sides do not hold the same programs, each run equally often, so each side is summed as one run. "
-             "Choose a program with --process, or keep its runs in a folder of their own.";
-    case runs_have_other_arguments:
-      return "the runs of one side differ in their arguments, and are taken for repeats of the same work. If they are "
-             "parts of it, run them from a script under `profrt record`.";
-    case work_not_carried:
-      return fmt::format("{} of the profile ran {}. {}", first, second, all.size() < 3 ? "" : all[2]);
     case only_loading:
       return fmt::format("no sample was taken once the program had loaded: {}", first);
     case runtime:

@@ -13,35 +13,32 @@ namespace profrt::model {
 struct Warning {
   /// Each is followed by its arguments. Saved profiles hold these numbers, so add kinds at the end.
   enum class Kind : std::uint8_t {
-    quoted,                     ///< The words of the symbolizer, or of the release that saved a profile.
-    runtime,                    ///< None: see `diagnostic`.
-    file_cut_short,             ///< The file, and the bytes that are missing.
-    file_damaged,               ///< The file.
-    file_unreadable,            ///< The error.
-    folder_unreadable,          ///< The folder, and the cause.
-    saved_file_left_out,        ///< The file.
-    stripped_modules,           ///< Their names.
-    names_not_kept,             ///< None.
-    coarse_time_range,          ///< The length of a slice.
-    nothing_matches,            ///< The error that it would be, were there no other way to go on.
-    metric_is_empty,            ///< The metric.
-    mode_not_shared,            ///< The mode.
-    compared_with_itself,       ///< The folder.
-    base_has_other_arguments,   ///< The base's file.
-    batches_left_out,           ///< Their weight, and advice.
-    benchmark_on_one_side,      ///< The benchmarks.
-    iterations_not_counted,     ///< The benchmarks, and advice.
-    in_step_with_tick,          ///< None.
-    no_process_matches,         ///< The error that it would be. None once command lines have been removed.
-    processes_have_no_sample,   ///< The same.
-    only_loading,               ///< Why no sample was taken.
-    runs_not_repeated,          ///< None.
-    runs_have_other_arguments,  ///< None.
-    work_not_carried,           ///< Its share, where it ran, and advice.
-    heap_range_rounded,         ///< The length of the epoch that it cuts through.
-    heap_has_only_totals,       ///< None.
-    copy_left_out,              ///< The file.
-    heap_unseen,                ///< What the process held, the heap's peak, and the cause with advice.
+    quoted,                    ///< The words of the symbolizer, or of the release that saved a profile.
+    runtime,                   ///< None: see `diagnostic`.
+    file_cut_short,            ///< The file, and the bytes that are missing.
+    file_damaged,              ///< The file.
+    file_unreadable,           ///< The error.
+    folder_unreadable,         ///< The folder, and the cause.
+    saved_file_left_out,       ///< The file.
+    stripped_modules,          ///< Their names.
+    names_not_kept,            ///< None.
+    coarse_time_range,         ///< The length of a slice.
+    nothing_matches,           ///< The error that it would be, were there no other way to go on.
+    metric_is_empty,           ///< The metric.
+    mode_not_shared,           ///< The mode.
+    compared_with_itself,      ///< The folder.
+    base_has_other_arguments,  ///< The base's file.
+    batches_left_out,          ///< Their weight, and advice.
+    benchmark_on_one_side,     ///< The benchmarks.
+    iterations_not_counted,    ///< The benchmarks, and advice.
+    in_step_with_tick,         ///< None.
+    no_process_matches,        ///< The error that it would be. None once command lines have been removed.
+    processes_have_no_sample,  ///< The same.
+    only_loading,              ///< Why no sample was taken.
+    heap_range_rounded,        ///< The length of the epoch that it cuts through.
+    heap_has_only_totals,      ///< None.
+    copy_left_out,             ///< The file.
+    heap_unseen,               ///< What the process held, the heap's peak, and the cause with advice.
   };
 
   Kind kind = Kind::quoted;

@@ -15,6 +15,7 @@
 #include "report/transform/benchmarks/bench.h"
 #include "report/transform/benchmarks/iterations.h"
 #include "report/transform/copies.h"
+#include "report/transform/findings.h"
 #include "report/transform/namesakes.h"
 #include "report/transform/shape.h"
 #include "report/transform/thread_names.h"
@@ -42,6 +43,7 @@ reading::Options load_options(const Request& request) {
 void select(Profile& profile, const Request& request, bool is_compared) {
   transform::name_threads(profile);
   transform::classify_waits(profile);
+  transform::disown_derived_code(profile);
   const reading::TimeRange& range = request.range;
   if (range.from_ns > 0) profile.filters.push_back({.argument = "--from " + text::duration(range.from_ns)});
   if (range.to_ns != UINT64_MAX) profile.filters.push_back({.argument = "--to " + text::duration(range.to_ns)});
@@ -65,6 +67,7 @@ void narrow(Profile& profile, const Request& request, bool is_compared) {
   const bool asked_for =
       !selection.threads.empty() || !selection.focus.empty() || !selection.regions.empty() || !selection.labels.empty();
   if (!request.idle_threads && !request.full && !asked_for) transform::thin_idle_threads(profile);
+  if (request.format->name == "text" || request.format->name == "json") transform::find_mistakes(profile);
 }
 
 bool has_filter(const Profile& profile, Filter::Kind kind) {
@@ -109,7 +112,8 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
   transform::match_functions(profile, base);
   model::Builder builder(profile);
   adopt_tables(builder, base);
-  profile.base = {std::move(base.samples), base.stats(), std::move(benchmarks), base.duration_ns};
+  profile.base = {std::move(base.samples), base.stats(), std::move(benchmarks), base.duration_ns,
+                  std::move(base.findings)};
   profile.base->is_nested = are_copies && only_accumulates(profile.metric());
   profile.base->shared = std::move(shared);
 }

@@ -32,9 +32,6 @@ struct Request {
   std::optional<transform::Pattern> callers;
   bool lines = false;
   bool why = false;
-  std::optional<transform::Pattern> annotate;
-  bool instructions = false;        ///< In what is annotated.
-  std::optional<double> fail_over;  ///< In percent.
   std::vector<writing::Breakdown> breakdowns;
   std::vector<std::string> label_keys;  ///< To list totals by. Printable.
 };

@@ -14,6 +14,19 @@ namespace {
 
 using Identity = std::pair<std::uint32_t, std::uint64_t>;
 
+/// Filters can cut a stack's root, so only its last frame is compared.
+bool share_a_sample(const model::Profile& one, const model::Profile& other) {
+  const auto key = [](const model::Profile& profile, const model::Sample& sample) {
+    return std::tuple(profile.threads[sample.thread].tid, sample.time_ns, sample.weight, sample.count,
+                      std::string_view(profile.function_of(sample.stack).name));
+  };
+  std::set<decltype(key(one, {}))> known;
+  for (const model::Sample& sample : one.samples) known.insert(key(one, sample));
+  return std::ranges::any_of(other.samples, [&](const model::Sample& sample) {
+    return sample.count != 0 && known.contains(key(other, sample));
+  });
+}
+
 /// One input's share of a process.
 struct Copy {
   SavedPart* saved;  ///< Null for a recording.
@@ -22,7 +35,8 @@ struct Copy {
 
   [[nodiscard]] bool is_whole() const { return saved == nullptr || saved->profile.filters.empty(); }
   [[nodiscard]] bool overlaps(const Copy& other) const {
-    return is_whole() || other.is_whole() || saved->profile.filters == other.saved->profile.filters;
+    return is_whole() || other.is_whole() || saved->profile.filters == other.saved->profile.filters ||
+           share_a_sample(saved->profile, other.saved->profile);
   }
 };
 
@@ -85,7 +99,8 @@ void drop_saved_copies(std::vector<Process>& recorded, std::vector<SavedPart>& s
     // A recording's header can lag behind its last sample, so of two that are about as long the recording stays.
     constexpr std::uint64_t lag_ns = 50'000'000;
     std::ranges::sort(all, std::greater(), [](const Copy& copy) {
-      return std::tuple(copy.is_whole(), copy.duration_ns + (copy.saved == nullptr ? lag_ns : 0), copy.saved);
+      return std::tuple(copy.is_whole(), copy.duration_ns + (copy.saved == nullptr ? lag_ns : 0),
+                        copy.saved != nullptr ? copy.saved->profile.samples.size() : 0, copy.saved);
     });
     for (auto copy = all.begin(); copy != all.end(); ++copy) {
       const auto is_better = [&](const Copy& other) { return other.saved != copy->saved && other.overlaps(*copy); };

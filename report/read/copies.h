@@ -14,7 +14,7 @@ struct SavedPart {
 };
 
 /// Where a saved profile and another input hold the same process, keeps the one that has more of it. Saved profiles
-/// with different filters are taken to hold different parts.
+/// with different filters add up, unless they have a sample in common.
 void drop_saved_copies(std::vector<Process>& recorded, std::vector<SavedPart>& saved,
                        std::vector<model::Warning>& warnings);
 

@@ -51,7 +51,8 @@ std::vector<model::HeapPoint> HeapEnds::finish(model::Profile& profile) const {
       model::Lifetime& times = values.lifetime;
       if (times.until_ns != model::never_ns) continue;
       times.until_ns = goes_on ? until_ns : std::max(until_ns, times.from_ns + 1);
-      if (goes_on) continue;
+      // A recording that is stopped counts as exited, so this is an exec.
+      if (goes_on || (is_replaced && !chunk.process.exited)) continue;
       values.live_bytes = times.bytes;
       values.live_count = times.count;
       if (times.born_ns != model::Lifetime::born_earlier) values.growth_bytes = times.bytes;

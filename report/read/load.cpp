@@ -148,7 +148,6 @@ Profile load(const Inputs& inputs, const Options& options) {
   Symbolicator symbolicator(merger.builder(), store, options.symbols, options.addresses, options.on_progress);
   TimingLoader timings(store, options.libtest_output);
   HeapEnds heap_ends;
-  const std::vector<std::uint64_t> runs = run_starts(recorded);
   for (const std::vector<std::size_t>& group : group_chunks(recorded)) {
     std::vector<Chunk> chunks;
     for (const std::size_t i : group) {
@@ -158,7 +157,6 @@ Profile load(const Inputs& inputs, const Options& options) {
     const std::size_t chunks_before = heap_ends.size();
     try {
       Profile part = import_recording(chunks, options, symbolicator, merger.builder(), heap_ends);
-      part.processes.front().run_started_unix_ns = runs[group.front()];
       timings.add(whole_recording(chunks), chunks.front().options.start_ns, profile, part);
       merger.add(std::move(part));
     } catch (const ReadError& error) {

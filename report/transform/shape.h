@@ -9,11 +9,10 @@
 namespace profrt::transform {
 
 struct ShapeOptions {
-  bool full = false;            ///< Every frame as recorded, under its whole name.
-  bool keep_roots = false;      ///< A filter chose them, so they are not hidden.
-  bool just_my_code = false;    ///< See charge_to_user.
-  bool keep_recursion = false;  ///< Folding keeps the totals of functions, but not of the lines that recur.
-  bool by_name = false;         ///< For a format that has only names: see merge_by_name.
+  bool full = false;          ///< Every frame as recorded, under its whole name.
+  bool keep_roots = false;    ///< A filter chose them, so they are not hidden.
+  bool just_my_code = false;  ///< See charge_to_user.
+  bool by_name = false;       ///< For a format that has only names: see merge_by_name.
 };
 
 /// Applies the steps below and marks waits.

@@ -17,6 +17,7 @@ add_library(
   terminal/breakdown.cpp
   terminal/callers.cpp
   terminal/diff.cpp
+  terminal/findings.cpp
   terminal/lines.cpp
   terminal/page.cpp
   terminal/summary.cpp

@@ -48,6 +48,21 @@ Json stats_json(const model::ProfileStats& stats) {
           {"ready", stats.ready}};
 }
 
+Json findings_json(std::span<const model::Finding> findings) {
+  Json all = Json::array();
+  for (const model::Finding& finding : findings) {
+    all.push_back({{"kind", finding.kind},
+                   {"function", finding.function},
+                   {"file", finding.file.empty() ? Json() : Json(finding.file)},
+                   {"line", finding.line == 0 ? Json() : Json(finding.line)},
+                   {"weight", finding.weight},
+                   {"text", finding.cause},
+                   {"evidence", finding.evidence},
+                   {"remedy", finding.remedy}});
+  }
+  return all;
+}
+
 Json head_json(const Profile& profile) {
   Json head{{"format", "profrt"},
             {"version", version},
@@ -67,8 +82,10 @@ Json head_json(const Profile& profile) {
                     {"peak_bytes", profile.heap.peak_bytes},
                     {"growth_bytes", profile.heap.growth_bytes}};
   }
+  head["findings"] = findings_json(profile.findings);
   if (profile.base)
     head["base"] = {{"total", analysis::total_weight(profile.base->samples)},
+                    {"findings", findings_json(profile.base->findings)},
                     {"trust", stats_json(profile.base->stats)}};
   return head;
 }

@@ -191,8 +191,12 @@ PROFRT_EXPORT void profrt_context_release(profrt_context* context) {
   if (has_contexts()) leader().context_release(context);
 }
 
-PROFRT_EXPORT int profrt_start(const char* mode, const char* folder) {
+/// For link/calls_start.c.
+PROFRT_EXPORT int profrt_on_start(const char* mode, const char* folder) {
   return profrt::process::elect_leader().start(mode, folder);
+}
+PROFRT_EXPORT [[gnu::weak]] int profrt_start(const char* mode, const char* folder) {
+  return profrt_on_start(mode, folder);
 }
 PROFRT_EXPORT void profrt_stop() { leader().stop(); }
 PROFRT_EXPORT int profrt_is_recording() { return leader().is_recording(); }

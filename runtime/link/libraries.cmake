@@ -74,6 +74,8 @@ target_compile_definitions(profrt_anchor_static PRIVATE PROFRT_STATIC_ANCHOR)
 profrt_preload(profrt-preload ANCHORS profrt_anchor profrt_notifications ARCHIVES profrt_impl)
 
 profrt_archive(profrt_heap_impl profrt_heap_hooks)
+profrt_runtime_objects(profrt_calls_start link/calls_start.c)
+target_sources(profrt_heap_impl PRIVATE "$<TARGET_OBJECTS:profrt_calls_start>")
 profrt_loose_object(profrt_heap_anchor link/heap_anchor.S profrt_heap_impl)
 foreach(script libprofrt-heap.so libprofrt-heap.a)
   profrt_script(${script} profrt_heap_anchor.o libprofrt_heap_impl.a)

@@ -67,6 +67,22 @@ bool is_signal_return(Code code) {
   return skip(code, move_15_to_rax) && skip(code, "\x0f\x05"sv);
 }
 
+bool ends_with_atomic_count(std::string_view code) {
+  for (; !code.empty(); code.remove_prefix(1)) {
+    Code rest{code};
+    if (!skip(rest, "\xf0"sv)) continue;
+    if (!rest.bytes.empty() && (rest.bytes.front() & 0xf8) == 0x40) skip(rest, ""sv, 1);
+    const bool has_immediate = skip(rest, "\x83"sv);
+    if (!has_immediate && !skip(rest, "\x0f\xc1"sv) && !skip(rest, "\xff"sv) && !skip(rest, "\x29"sv)) continue;
+    if (rest.bytes.empty()) continue;
+    // Some registers can only be written with an index byte, or with a displacement.
+    const auto operand = static_cast<unsigned char>(rest.bytes.front());
+    const std::size_t size = 1 + ((operand & 7) == 4 ? 1 : 0) + (operand >> 6) + (has_immediate ? 1 : 0);
+    if (operand >> 6 < 2 && rest.bytes.size() == size) return true;
+  }
+  return false;
+}
+
 std::uint64_t padding_size(Code code) {
   struct Filler {
     std::string_view opcode;

@@ -29,6 +29,11 @@ struct Code {
 /// Whether `code` starts with the return from a signal handler.
 [[nodiscard]] bool is_signal_return(Code code);
 
+inline constexpr std::size_t longest_atomic_count = 7;
+
+/// Whether `code` ends with a locked addition to, or subtraction from, the 32 bits that a register points at.
+[[nodiscard]] bool ends_with_atomic_count(std::string_view code);
+
 /// How many bytes of alignment padding `code` starts with.
 [[nodiscard]] std::uint64_t padding_size(Code code);
 

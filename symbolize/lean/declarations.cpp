@@ -91,7 +91,11 @@ std::optional<Declaration> LeanDeclarations::find_in(std::span<const Module* con
     for (const Module* const module : modules) {
       if (module == nullptr) continue;
       if (const auto line = module->declared.lines.find(key); line != module->declared.lines.end()) {
-        return Declaration{module->source, line->second};
+        // A private name starts with its module and a number.
+        const LeanNameView found = name.first(size);
+        const auto number = std::ranges::find_if(found, &LeanComponent::numeric);
+        const bool is_private = found.front().text == "_private" && number != found.end();
+        return Declaration{module->source, line->second, is_private ? to_string({number + 1, found.end()}) : key};
       }
     }
   }

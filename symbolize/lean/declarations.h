@@ -21,6 +21,7 @@ namespace profrt::symbolize {
 struct Declaration {
   std::string file;
   std::uint32_t line = 0;
+  std::string name;  ///< As its source has it.
 };
 
 /// Finds where Lean functions are declared. A toolchain has thousands of `.ilean` files and a name does not say which

@@ -57,6 +57,7 @@ def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
     assert exported - hooks - declared == {
         "profrt_on_load",
         "profrt_before_library_starts",
+        "profrt_on_start",
         "profrt_on_fork",
         "profrt_on_system",
         "profrt_on_child_killed",

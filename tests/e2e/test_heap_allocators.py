@@ -43,7 +43,12 @@ def test_the_program_keeps_its_allocator_in_any_order_of_libraries(tree, linker,
 
 def test_the_hooks_define_no_function_of_an_allocators(tree):
     listing = tree.run(need("nm"), "-gP", "--defined-only", tree.prefix / "lib/libprofrt_heap_impl.a").stdout
-    assert set(re.findall(r"^(\S+) \w ", listing, re.MULTILINE)) == {"profrt_heap_hooks", "__gmon_start__"}
+    assert set(re.findall(r"^(\S+) \w ", listing, re.MULTILINE)) == {
+        "profrt_heap_hooks",
+        "__gmon_start__",
+        "profrt_start",
+        "profrt_program_calls_start",
+    }
 
 
 def test_the_hooks_keep_no_library_that_the_linker_would_drop(tree):
@@ -166,8 +171,20 @@ def test_a_late_start_sees_calls_through_pointers_that_were_saved_before_it(tree
     assert bytes_by_site(tree, "kept", "freed_by_pointer") == {"kept": (3000, 3000), "freed_by_pointer": (7000, 0)}
 
 
-def test_a_late_start_beside_a_thread_takes_a_reused_address_for_freed(tree):
-    tree.run(build(tree, "late_start.c", *HOOKS), "thread", env=EVERY_ALLOCATION)
+@pytest.mark.parametrize(
+    "flags",
+    [[f"-fuse-ld={each}"] for each in ("bfd", "gold", "lld", "mold")]
+    + [["-ljemalloc"], ["-flto"], ["-no-pie", "-fno-pie"]],
+    ids=" ".join,
+)
+def test_a_late_start_beside_a_thread_changes_no_address_and_misses_no_free(tree, flags):
+    tree.run(build(tree, "late_start.c", *flags, *HOOKS), "thread", env=EVERY_ALLOCATION)
+    assert bytes_by_site(tree, "kept", "freed_by_pointer") == {"kept": (3000, 3000), "freed_by_pointer": (7000, 0)}
+
+
+def test_where_the_hooks_could_not_foresee_a_late_start_that_is_said_and_a_reused_address_counts_as_freed(tree):
+    program = build(tree, "late_start.c", *reversed(HOOKS))
+    assert "before -lprofrt" in tree.run(program, "thread", "any address", env=EVERY_ALLOCATION).stderr
     assert bytes_by_site(tree, "kept", "freed_by_pointer") == {"kept": (3000, 3000), "freed_by_pointer": (7000, 70)}
 
 

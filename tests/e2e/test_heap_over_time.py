@@ -145,6 +145,31 @@ def test_pprof_gets_every_metric_under_the_names_that_go_uses(tree):
     assert total() == total("-sample_index=inuse_space")
 
 
+def test_the_live_heap_is_right_in_the_middle_of_a_flush(tree):
+    output = tree.run(build(tree, "heap_flush"), env=EXACT).stdout
+    start_ns = json.loads(tree.report("--format", "json").stdout)["started_unix_ms"] * 1_000_000
+    for unix_ns, left in (map(int, line.split()) for line in output.splitlines()):
+        live = tree.folded("--metric", "live-bytes", "--to", f"{unix_ns - start_ns}ns").total
+        assert live == pytest.approx(left, abs=6e6)
+
+
+def test_a_heap_that_exec_replaced_is_not_live(tree):
+    tree.run(build(tree, "heap_flush"), build(tree, "heap_flush"), env=EXACT)
+    assert by_site(tree.folded("--metric", "live-bytes")) == {}
+    assert by_site(tree.folded("--metric", "peak-bytes")) == {"by_depth": 100_000_000}
+
+
+def test_saved_ranges_of_one_run_count_no_block_twice_and_lose_none(tree):
+    books = keep_books(tree, 0)
+    early, late = (f"{books.rests[i] // 1000}us" for i in (5, 15))
+    for name, *arguments in [("early", "--from", early), ("late", "--from", late), ("before", "--to", late)]:
+        tree.report(*arguments, "-o", f"{name}.profrtz")
+    assert tree.folded("late.profrtz", "early.profrtz").total == tree.folded("--from", early).total
+    assert tree.folded("late.profrtz", "before.profrtz").total == tree.folded().total
+    live = tree.folded("before.profrtz", "--metric", "live-bytes", "--to", f"{books.rests[16]}ns").total
+    assert live == tree.folded("--metric", "live-bytes", "--to", late).total > 0
+
+
 def copy_after_each_step(tree, env):
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": tree.folder, "bufsize": 0}
     with subprocess.Popen([build(tree, "heap_steps")], env=tree.environment(env), **options) as process:

@@ -17,6 +17,7 @@ KINDS = {
     "joins": "thread",
     "sleeps": "sleep",
     "reads_pipe": "pipe",
+    "reads_named_pipe": "pipe",
     "reads_socket": "network",
     "polls": "poll",
     "reaps": "child",

@@ -55,6 +55,8 @@ constexpr auto rules = std::to_array<Rule>({
 
 const Language cpp{.id = symbolize::Language::cpp,
                    .rules = rules,
+                   .mistakes = cpp_mistakes,
+                   .freeing = R"(::~|operator delete|\nfree\b)",
                    .region_api = "profrt_region_begin and profrt_region_end",
                    .definition = R"(^[^=;.]*[\w*&>:] *\b{}\([^;]*\)[^;()]*(\{{|$))"};
 

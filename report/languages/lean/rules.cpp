@@ -17,12 +17,12 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::entry_wrapper, name, R"(^(run_)?main$)"},
     {Trait::start_up, name, R"(^lean::(lthread|run_thread|mk_thread_proc|thread_main)|^lean_run_main)"},
     {Trait::start_up, name, R"(^lean::(task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn))"},
-    {Trait::glue, name, R"(^lean_apply_(\d+|n|m)(@plt)?$)"},
+    {Trait::glue, name, R"(^(lean_apply_(\d+|n|m)(@plt)?|lean::curry)$)"},
 
     {Trait::thread_wait, name, R"(^lean_(task_get|io_wait)|^lean::task_manager::wait_)"},
 
     {Trait::interpreted, module_name, R"(^\[lean interpreter\]$)"},
-    {Trait::interpreter, name, R"(^lean::(ir::|curry$)|^std::(__1::)?(_Function_handler|function|__function))"},
+    {Trait::interpreter, name, R"(^lean::ir::|^std::(__1::)?(_Function_handler|function|__function))"},
     // Lean's shared library is stripped.
     {Trait::interpreter, module_of_nameless, R"(^libleanshared)"},
 
@@ -37,7 +37,10 @@ constexpr auto rules = std::to_array<Rule>({
 // Lake leaves a binary alone when an edit only moves its lines.
 const Language lean{.id = symbolize::Language::lean,
                     .rules = rules,
+                    .mistakes = lean_mistakes,
+                    .freeing = "lean_(dec_ref_cold|del_core|free_)",
                     .region_api = "Profrt.region or Profrt.pureRegion, from the profrt package",
-                    .relinks_when_lines_move = false};
+                    .relinks_when_lines_move = false,
+                    .has_lines_in_functions = false};
 
 }  // namespace profrt::languages

@@ -14,6 +14,8 @@ constexpr auto rules = std::to_array<Rule>({
     // A method belongs to its type, as in `<app::Point as core::fmt::Debug>::fmt`; `<[T]>` and `<u8>` are built in.
     {Trait::library, name_without_source,
      R"(^[<&*]*(mut |const |dyn )?((core|std|alloc|test|hashbrown|criterion)::|[^:]*(>| as )))"},
+    {Trait::may_be_derived, name,
+     R"((^<.* as |<impl )[\w:]*::(Clone|Debug|Default|Hash|(Partial)?(Eq|Ord)|Serialize|Deserialize)\b[^{]*$)"},
 
     {Trait::hands_over, name, R"(^std::rt::lang_start)"},
     {Trait::start_up, name, R"(^std::(rt::|panicking::(try|catch_unwind)|panic::catch_unwind))"},
@@ -43,6 +45,8 @@ constexpr auto rules = std::to_array<Rule>({
 
 const Language rust{.id = symbolize::Language::rust,
                     .rules = rules,
+                    .mistakes = rust_mistakes,
+                    .freeing = "drop_(in_place|glue)",
                     .region_api = "profrt::region, from the profrt crate",
                     .definition = R"(\bfn {}\b)"};
 

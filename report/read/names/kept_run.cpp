@@ -60,7 +60,8 @@ void write_module(pbf_builder<ModuleField> out, const std::string& key, const Mo
       add_row(ModuleField::frame,
               {address, string(frame.name), string(frame.full_name), string(frame.file), frame.line,
                string(frame.function_file), frame.function_line, static_cast<std::uint64_t>(frame.language),
-               frame.inlined ? 1U : 0U, frame.nameless ? 1U : 0U});
+               frame.inlined ? 1U : 0U, frame.nameless ? 1U : 0U, string(frame.owner) + 1,
+               static_cast<std::uint64_t>(frame.role)});
     }
   }
   for (const auto& [path, source] : module.sources) {
@@ -69,16 +70,14 @@ void write_module(pbf_builder<ModuleField> out, const std::string& key, const Mo
   }
 }
 
-/// The first `size` numbers of a packed field.
-template <std::size_t size>
+/// The first `size` numbers of a packed field. Those past the first `needed` are 0 if it lacks them.
+template <std::size_t size, std::size_t needed = size>
 std::array<std::uint64_t, size> read_row(pbf_message<ModuleField>& in) {
   std::array<std::uint64_t, size> row{};
   auto numbers = in.get_packed_uint64();
-  for (std::uint64_t& number : row) {
-    if (numbers.empty()) throw std::out_of_range("a short row");
-    number = numbers.front();
-    numbers.drop_front();
-  }
+  std::size_t count = 0;
+  for (; count < size && !numbers.empty(); numbers.drop_front()) row[count++] = numbers.front();
+  if (count < needed) throw std::out_of_range("a short row");
   return row;
 }
 
@@ -100,12 +99,13 @@ void read_module(pbf_message<ModuleField> in, const std::vector<std::string>& st
         module.lacks_symbols = in.get_uint64() != 0;
         break;
       case tag_and_type(ModuleField::frame, bytes_type): {
-        const auto [address, name, full_name, file, line, function_file, function_line, language, inlined, nameless] =
-            read_row<10>(in);
-        module.chains[address].push_back({strings.at(name), strings.at(full_name), strings.at(file),
-                                          static_cast<std::uint32_t>(line), strings.at(function_file),
-                                          static_cast<std::uint32_t>(function_line),
-                                          static_cast<symbolize::Language>(language), inlined != 0, nameless != 0});
+        const auto [address, name, full_name, file, line, function_file, function_line, language, inlined, nameless,
+                    owner, role] = read_row<12, 10>(in);
+        module.chains[address].push_back(
+            {strings.at(name), strings.at(full_name), strings.at(file), static_cast<std::uint32_t>(line),
+             strings.at(function_file), static_cast<std::uint32_t>(function_line),
+             static_cast<symbolize::Language>(language), inlined != 0, nameless != 0,
+             owner != 0 ? strings.at(owner - 1) : "", static_cast<symbolize::InstructionRole>(role)});
         break;
       }
       case tag_and_type(ModuleField::source, bytes_type): {

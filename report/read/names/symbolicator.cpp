@@ -53,8 +53,7 @@ Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChai
                            .category = category,
                            .nameless = frame.nameless,
                            .owner = frame.owner});
-    chain.push_back(builder_.frame(
-        {function, file, frame.line, frame.inlined, location, builder_.line_set(frame.candidate_lines), frame.role}));
+    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined, location, frame.role}));
 
     if (category != model::FrameCategory::user) continue;
     if (file != model::none && frame.line != 0) code.keeper.want_line(frame.file, frame.line);

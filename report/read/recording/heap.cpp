@@ -76,8 +76,8 @@ std::uint64_t HeapDecoder::read_epoch(const Record& record) {
   return end_ns;
 }
 
-void HeapDecoder::emit(Cohort cohort, std::uint64_t from_ns, std::uint64_t until_ns,
-                       const format::HeapChange& amounts) {
+void HeapDecoder::emit(Cohort cohort, std::uint64_t from_ns, std::uint64_t until_ns, const format::HeapChange& amounts,
+                       std::uint64_t doubt_ns) {
   if (amounts.allocated_bytes + amounts.allocated_count + amounts.bytes + amounts.count == 0) return;
   const auto site = sites_.find(cohort.first);
   Sample sample = site != sites_.end() ? site->second : Sample{.stack = tables_.damaged_stack()};
@@ -92,18 +92,22 @@ void HeapDecoder::emit(Cohort cohort, std::uint64_t from_ns, std::uint64_t until
   const bool stays = until_ns == model::never_ns;
   model::HeapValues values{.alloc_bytes = amounts.allocated_bytes, .alloc_count = amounts.allocated_count};
   values.lifetime = {is_covered ? options_.start_ns + born_ns : model::Lifetime::born_earlier,
-                     options_.start_ns + from_ns, stays ? until_ns : options_.start_ns + until_ns, amounts.bytes,
-                     amounts.count};
+                     options_.start_ns + from_ns,
+                     stays ? until_ns : options_.start_ns + until_ns,
+                     amounts.bytes,
+                     amounts.count,
+                     doubt_ns};
   sample.heap = tables_.add_heap_values(values);
   emit_(sample);
 }
 
 /// A free of more than is held is one whose allocation the file has lost.
-void HeapDecoder::take(Cohort cohort, std::uint64_t until_ns, std::uint64_t bytes, std::uint64_t count) {
+void HeapDecoder::take(Cohort cohort, const Epoch& epoch, std::uint64_t until_ns, std::uint64_t bytes,
+                       std::uint64_t count) {
   for (auto [held, end] = held_.equal_range(cohort); held != end && bytes + count != 0;) {
     format::HeapChange& gain = held->second.gain;
     const format::HeapChange taken{.bytes = std::min(bytes, gain.bytes), .count = std::min(count, gain.count)};
-    emit(cohort, held->second.from_ns, until_ns, taken);
+    emit(cohort, held->second.from_ns, until_ns, taken, until_ns - epoch.first_ns);
     bytes -= taken.bytes;
     count -= taken.count;
     gain.bytes -= taken.bytes;
@@ -127,8 +131,8 @@ void HeapDecoder::read_change(const Record& record) {
   const Cohort cohort{site, epoch.first_ns - fields.microseconds_as_ns()};
   const std::uint64_t at_peak = change.peak_number >= epoch.peak_number ? change.bytes_at_peak : change.bytes;
   if (fields.number() != 0) {
-    take(cohort, epoch.peak_ns, std::min(at_peak, change.bytes), 0);
-    return take(cohort, epoch.end_ns, change.bytes - std::min(at_peak, change.bytes), change.count);
+    take(cohort, epoch, epoch.peak_ns, std::min(at_peak, change.bytes), 0);
+    return take(cohort, epoch, epoch.end_ns, change.bytes - std::min(at_peak, change.bytes), change.count);
   }
   emit(cohort, epoch.peak_ns, epoch.end_ns, {.bytes = at_peak});
   if (change.bytes + change.count == 0) return emit(cohort, epoch.end_ns, epoch.end_ns, change);

@@ -46,8 +46,9 @@ class HeapDecoder {
   };
 
   [[nodiscard]] std::uint32_t stack_of(std::uint32_t id);
-  void emit(Cohort cohort, std::uint64_t from_ns, std::uint64_t until_ns, const format::HeapChange& amounts);
-  void take(Cohort cohort, std::uint64_t until_ns, std::uint64_t bytes, std::uint64_t count);
+  void emit(Cohort cohort, std::uint64_t from_ns, std::uint64_t until_ns, const format::HeapChange& amounts,
+            std::uint64_t doubt_ns = 0);
+  void take(Cohort cohort, const Epoch& epoch, std::uint64_t until_ns, std::uint64_t bytes, std::uint64_t count);
 
   Tables& tables_;
   SampleDecoder& threads_;

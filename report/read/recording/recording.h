@@ -76,7 +76,6 @@ enum class FrameKind : std::uint8_t {
   elided,      ///< Stands for the middle of a stack past the depth limit. `name` is "[frames omitted]".
   unsampled,   ///< The only frame of time that could not be sampled. `name` is "[unsampled]".
   loading,     ///< The only frame of CPU time before the runtime started. `name` is "[program loading]".
-  splice,      ///< Where a spawner's stack joins its task's. `name` is one of the two in report/model/splice.h.
   unplaced,    ///< Ends a stack that goes on by one of `next_frames`, nobody knows which. `name` is its marker.
 };
 

@@ -53,11 +53,7 @@ void check_references(const model::Profile& profile) {
   for (const model::Mapping& mapping : profile.mappings) require(mapping.module < profile.modules.size());
   for (const model::Location& location : profile.locations)
     require(absent_or_below(location.mapping, profile.mappings.size()));
-  for (const model::LineSet& set : profile.line_sets)
-    require(!set.lines.empty() && set.lines.front() != 0 && std::ranges::is_sorted(set.lines));
   for (const model::Frame& frame : profile.frames) {
-    require(frame.candidates == model::none ||
-            (frame.candidates < profile.line_sets.size() && frame.file != model::none));
     require(frame.function < profile.functions.size() && absent_or_below(frame.file, profile.files.size()) &&
             absent_or_below(frame.location, profile.locations.size()));
   }

@@ -30,6 +30,21 @@ std::vector<std::uint64_t> neighbours(const model::Profile& profile, const std::
   return result;
 }
 
+/// For each function that calls `subject`, the frame from which it does so most.
+std::vector<Id> call_sites(const model::Profile& profile, const std::vector<std::uint64_t>& weights, Id subject) {
+  std::vector<std::uint64_t> by_frame(profile.frames.size());
+  std::vector<Id> sites(profile.functions.size(), none);
+  for (Id id = 0; id < weights.size(); ++id) {
+    const Id parent = profile.stacks[id].parent;
+    if (parent == none || profile.function_id(id) != subject) continue;
+    const Id frame = profile.stacks[parent].frame;
+    by_frame[frame] += weights[id];
+    Id& site = sites[profile.function_id(parent)];
+    if (site == none || by_frame[frame] > by_frame[site]) site = frame;
+  }
+  return sites;
+}
+
 }  // namespace
 
 void write_callers(const model::Profile& profile, const std::vector<bool>& chosen, Page& page) {
@@ -45,11 +60,13 @@ void write_callers(const model::Profile& profile, const std::vector<bool>& chose
     const auto [self, total, waiting, ready] = totals[subject];
     page.table({{"Total", "%", "Self"}, "Function"},
                {function_row(profile, subject, {figures.weight(total), figures.share(total), figures.weight(self)})});
+    const std::vector<Id> sites = call_sites(profile, weights, subject);
     for (const bool callers : {true, false}) {
       const std::vector<std::uint64_t> through = neighbours(profile, weights, subject, callers);
       std::vector<Row> rows;
       for (const Id id : ranked(through)) {
-        rows.push_back(function_row(profile, id, {figures.weight(through[id]), text::percent(through[id], total)}));
+        const std::vector shares{figures.weight(through[id]), text::percent(through[id], total)};
+        rows.push_back(callers ? frame_row(profile, sites[id], shares) : function_row(profile, id, shares));
       }
       if (!rows.empty()) page.top_table({{"Total", "% of it"}, callers ? "Called by" : "Calls"}, std::move(rows));
     }

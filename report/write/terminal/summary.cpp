@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "report/model/describe.h"
+#include "report/text/call_names.h"
 #include "report/write/terminal/views.h"
 
 namespace profrt::writing {
@@ -30,6 +31,46 @@ std::vector<std::uint64_t> with_libraries(const model::Profile& profile) {
   return std::move(weights);
 }
 
+/// The user's lines, each with the library function that it calls.
+void write_own_lines(const model::Profile& profile, const Figures& figures, Page& page) {
+  constexpr std::size_t most_rows = 10;
+  const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
+  std::vector<std::string> call_names(profile.functions.size());
+  std::map<std::tuple<Id, Id, std::uint32_t, std::string_view>, std::pair<Id, std::uint64_t>> lines;
+  for (const model::Sample& sample : profile.samples) {
+    const auto [site, callee] = calls[sample.stack];
+    if (sample.waiting || site == model::none) continue;
+    std::string_view name;
+    if (callee != model::none) {
+      std::string& known = call_names[profile.function_id(callee)];
+      if (known.empty()) known = text::call_name(profile.function_of(callee).name);
+      name = known;
+    }
+    const model::Frame& frame = profile.frames[profile.stacks[site].frame];
+    auto& [example, weight] = lines[{frame.function, frame.file, frame.line, name}];
+    example = profile.stacks[site].frame;
+    weight += sample.weight;
+  }
+  const std::vector entries(lines.begin(), lines.end());
+  std::vector<std::uint64_t> weights(entries.size());
+  std::ranges::transform(entries, weights.begin(), [](const auto& entry) { return entry.second.second; });
+  std::vector<Row> rows;
+  for (const Id id : ranked(weights)) {
+    if (page.layout().top != 0 && rows.size() == std::min(most_rows, page.layout().top)) break;
+    const model::Frame& frame = profile.frames[entries[id].second.first];
+    Row row = frame_row(profile, entries[id].second.first, {figures.weight(weights[id]), figures.share(weights[id])});
+    // Where a line is only its function's, the function says more.
+    if (frame.line != 0 && frame.file != model::none && profile.language != symbolize::Language::lean)
+      std::swap(row.name, row.detail);
+    if (const std::string_view callee = std::get<3>(entries[id].first); !callee.empty())
+      row.name.append(" → ").append(callee);
+    rows.push_back(std::move(row));
+  }
+  if (!rows.empty())
+    page.table({{is_heap(profile.metric()) ? "Charged" : "Time", "%"}, "Your line, and the library call that it makes"},
+               rows);
+}
+
 /// A row for each line and each kind of thing that it was blocked on.
 void write_waits(const model::Profile& profile, const Figures& figures, Page& page) {
   // The innermost function is nearly always one of a few in libc, so the user's line and its call tell more.
@@ -50,7 +91,7 @@ void write_waits(const model::Profile& profile, const Figures& figures, Page& pa
     const auto [frame, callee, kind] = entries[id].first;
     Row row = frame_row(profile, frame,
                         {figures.weight(weights[id]), figures.share(weights[id]), std::string(name_of(kind))});
-    if (callee != model::none) row.name += " → " + profile.functions[callee].name;
+    if (callee != model::none) row.name += " → " + text::call_name(profile.functions[callee].name);
     rows.push_back(std::move(row));
   }
   if (!rows.empty())
@@ -80,6 +121,7 @@ void write_summary(const model::Profile& profile, Page& page) {
     }
     if (!rows.empty()) page.top_table({.figures = {first, "%", second, "%"}, .name = title}, std::move(rows));
   };
+  write_own_lines(profile, figures, page);
   if (profile.metric() == model::Metric::wall_time) {
     write_breakdown(profile, Breakdown::state, page, true);
     list("Function, by time running in it", "Running", running, "Total", &analysis::FunctionTotals::total);

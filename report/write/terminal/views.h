@@ -9,14 +9,16 @@
 #include "report/model/profile.h"
 #include "report/write/terminal/page.h"
 
-namespace profrt::symbolize {
-struct Options;
-}
-
 namespace profrt::writing {
 
-/// The hottest functions by self and by total weight, then each breakdown that has something to tell.
+/// The user's hottest lines, the hottest functions by self and by total weight, then each breakdown that has something
+/// to tell.
 void write_summary(const model::Profile& profile, Page& page);
+
+/// The largest findings in brief; all in full; and those that came or went since the base.
+void write_largest_findings(const model::Profile& profile, Page& page);
+void write_findings(const model::Profile& profile, Page& page);
+void write_changed_findings(const model::Profile& profile, Page& page);
 
 enum class Breakdown : std::uint8_t { region, thread, process, module, state };
 
@@ -41,18 +43,11 @@ void write_total_change(const model::Profile& profile, Page& page);
 /// The functions that grew and shrank since the base.
 void write_diff(const model::Profile& profile, Page& page);
 
-/// Whether the profile grew by more than its base allows, and in which functions. It ends a report.
-void write_verdict(const model::Profile& profile, Page& page);
-
-/// The `chosen` functions' source, hottest first, with their instructions too if there is a way to find the `binaries`.
-void write_annotated(const model::Profile& profile, const std::vector<bool>& chosen, const symbolize::Options* binaries,
-                     Page& page);
-
 /// The columns of a table of changes.
 [[nodiscard]] Row change_header(const char* title);
 [[nodiscard]] std::vector<std::string> change_figures(const Figures& figures, std::uint64_t before, std::uint64_t after,
                                                       std::uint64_t shared = 0);
 
-inline constexpr const char* noise_legend = "~ marks a change within the noise of sampling, or of several runs.";
+inline constexpr const char* noise_legend = "~ marks a change within sampling noise (three standard deviations).";
 
 }  // namespace profrt::writing

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 #include <utility>
 
 namespace profrt::heap {
@@ -16,7 +17,7 @@ constexpr std::uint64_t shortest_epoch_us = 1000;
 constexpr std::uint64_t finest_division = 1000;
 /// About the most that epochs add to the file while the run grows e times as long. It is less under a low cap.
 constexpr std::uint64_t largest_budget = 4 << 20;
-constexpr std::uint64_t largest_debt = 2'000'000;
+constexpr std::uint64_t largest_debt = 8'000'000;
 /// A burst's end is noticed within the run so far divided by this.
 constexpr std::uint64_t calm_division = 200;
 constexpr std::uint64_t change_record_bytes = sizeof(format::HeapChange) + 20;
@@ -63,8 +64,9 @@ bool History::should_end_epoch(const Chunk& chunk, std::uint64_t now_us) noexcep
   // Both are in millionths of the budget. Part of the earnings pays back for epochs that ended early.
   const std::uint64_t cost = recurring_changes_ * change_record_bytes * 1'000'000 / budget;
   const std::uint64_t earned = length_us * 1000 / (first_us_ / 1000 + 50);
-  // The end of a burst is the kind of moment that people ask about.
-  if (earned < cost && (debt_ + cost - earned > largest_debt || !has_calmed_down(now_us))) return false;
+  // People ask about the end of a burst, and about times at which the heap moves.
+  const bool has_moved = std::abs(live_bytes_) > largest_total_ / 32;
+  if (earned < cost && (debt_ + cost - earned > largest_debt || !(has_moved || has_calmed_down(now_us)))) return false;
   debt_ += cost - std::min(cost, earned);
   debt_ -= std::min(debt_, earned / 2);
   return true;
@@ -178,11 +180,14 @@ void History::forget_changes() noexcept {
     change_ids_.remove(*change_ids_.find(key_of(change.cohort, change.is_loss)));
   changes_.reuse();
   recurring_changes_ = 0;
+  largest_total_ = std::max(largest_total_, total_ + peak_bytes_);
+  total_ += live_bytes_;
   live_bytes_ = peak_bytes_ = 0;
 }
 
 void History::begin_chunk() noexcept {
   forget_changes();
+  total_ = 0;
   epoch_ = {};
   epoch_in_file_ = nullptr;
 }

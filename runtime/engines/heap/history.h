@@ -71,6 +71,9 @@ class History {
   std::uint64_t debt_ = 0;  ///< In millionths of the budget.
   std::uint32_t last_old_site_ = 0;
   std::uint64_t recurring_changes_ = 0;  ///< Those of sites that an earlier epoch had.
+  // The live bytes at the epoch's start, and the most before it.
+  std::int64_t total_ = 0;
+  std::int64_t largest_total_ = 0;
   // Both count from the epoch's start.
   std::int64_t live_bytes_ = 0;
   std::int64_t peak_bytes_ = 0;

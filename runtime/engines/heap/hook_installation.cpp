@@ -36,6 +36,7 @@ HooksLink* install_hooks(recording::Recording& recording, void (*name_code)(os::
   if (coverage.is_too_late) recording.report(Diagnostic::allocator_hooked_too_late);
   if (coverage.is_refused) recording.report(Diagnostic::allocator_not_patchable);
   if (coverage.infers_frees) recording.report(Diagnostic::frees_inferred, true);
+  if (coverage.misses_saved_pointers) recording.report(Diagnostic::saved_pointers_unhooked);
   return hooks;
 }
 

@@ -68,6 +68,7 @@ struct Coverage {
   bool is_too_late = false;  ///< One is called directly, and there were other threads.
   bool is_refused = false;   ///< One could not be changed.
   bool infers_frees = false;
+  bool misses_saved_pointers = false;
 };
 
 struct HooksLink {

@@ -49,7 +49,7 @@ TaskState read_public_state(std::uint32_t tid, long error) noexcept {
   const std::size_t name_end = fields.rfind(')');
   if (name_end == std::string_view::npos) return {WaitCause::unknown, {}, Diagnostic::waits_unreadable};
   if (base::skip(fields, name_end + 2).starts_with('R')) return {WaitCause::run_queue, {}, {}};
-  return {cause_of_kernel_function(os::File(task_path(tid, "wchan").c_str()).read(buffer)),
+  return {cause_of_kernel_function(tid),
           {},
           error == ENOENT   ? Diagnostic::wait_stacks_missing
           : error == EACCES ? Diagnostic::wait_stacks_denied

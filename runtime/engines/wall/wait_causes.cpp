@@ -67,11 +67,18 @@ WaitCause cause_of_descriptor(std::uint32_t tid, std::uint64_t descriptor) noexc
 WaitCause cause_of_call(std::uint32_t tid, long number, std::uint64_t first, std::uint64_t second) noexcept {
   if (number == SYS_futex && (static_cast<int>(second) & FUTEX_CMD_MASK) == FUTEX_LOCK_PI) return kernel_lock;
   const auto* const call = std::ranges::find(calls, arch::common_call_like(number), &Call::number);
-  if (call == std::end(calls)) return other;
-  return call->cause != unknown ? call->cause : cause_of_descriptor(tid, first);
+  // A wait goes on under this call after the process was stopped.
+  if (call == std::end(calls)) return number == SYS_restart_syscall ? cause_of_kernel_function(tid) : other;
+  if (call->cause != unknown) return call->cause;
+  const WaitCause cause = cause_of_descriptor(tid, first);
+  // A named pipe has a path like any file.
+  return cause == file && cause_of_kernel_function(tid) == pipe ? pipe : cause;
 }
 
-WaitCause cause_of_kernel_function(std::string_view name) noexcept {
+WaitCause cause_of_kernel_function(std::uint32_t tid) noexcept {
+  base::Text<64> path;
+  char buffer[128];
+  const std::string_view name = os::File((path << "/proc/self/task/" << tid << "/wchan").c_str()).read(buffer);
   constexpr Word parts[] = {{"futex", futex}, {"nanosleep", sleep}, {"poll", poll},   {"select", poll},
                             {"pipe", pipe},   {"do_wait", child},   {"sig", signal},  {"pause", signal},
                             {"sk_", socket},  {"unix_", socket},    {"inet_", socket}};

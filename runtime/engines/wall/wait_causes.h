@@ -3,7 +3,6 @@
 // What a blocked thread waits for.
 
 #include <cstdint>
-#include <string_view>
 
 #include "format/wait_cause.h"
 
@@ -14,6 +13,6 @@ namespace profrt::wall {
                                               std::uint64_t second) noexcept;
 
 /// By the kernel's function in which it sleeps, which is all that some processes may see.
-[[nodiscard]] format::WaitCause cause_of_kernel_function(std::string_view name) noexcept;
+[[nodiscard]] format::WaitCause cause_of_kernel_function(std::uint32_t tid) noexcept;
 
 }  // namespace profrt::wall

@@ -1,4 +1,5 @@
 /* Starts a heap profile twice, after it has saved a pointer to free. With an argument, it has a second thread by then.
+ * With two, it does not mind if free's address changes.
  */
 #include <profrt.h>
 #include <pthread.h>
@@ -30,6 +31,7 @@ int main(int argc, char** argv) {
   kept();
   freed_by_pointer();
   is_done = 1;
-  if (argc > 1) return pthread_join(thread, NULL);
+  if (argc > 1) pthread_join(thread, NULL);
+  if (argc > 2) return 0;
   return saved_free == free ? 0 : 3;
 }

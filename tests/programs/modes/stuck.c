@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,6 +33,7 @@ static pthread_barrier_t both_hold_one;
 static pthread_t first;
 static int pipe_ends[2];
 static int sockets[2];
+static int named_pipe;
 static int lock_file;
 static pid_t child;
 static char byte;
@@ -52,6 +54,7 @@ STUCK(sleeps, while (sleep(1000) != 0) continue)
 STUCK(polls, while (poll(&(struct pollfd){pipe_ends[0], POLLIN, 0}, 1, -1) < 0) continue)
 STUCK(reads_pipe, result = read(pipe_ends[0], &byte, 1))
 STUCK(reads_socket, result = read(sockets[0], &byte, 1))
+STUCK(reads_named_pipe, result = read(named_pipe, &byte, 1))
 STUCK(reaps, waitpid(child, NULL, 0))
 STUCK(locks_file, flock(lock_file, LOCK_EX))
 STUCK(comes_later, sleep(1001))
@@ -98,10 +101,12 @@ int main(int argc, char** argv) {
   }
   flock(open("lock", O_CREAT | O_RDONLY, 0644), LOCK_EX);
   lock_file = open("lock", O_RDONLY);
+  mkfifo("fifo", 0600);
+  named_pipe = open("fifo", O_RDWR);
   pthread_barrier_init(&both_hold_one, NULL, 2);
   pthread_create(&first, NULL, transfers, NULL);
-  void* (*const others[])(void*) = {audits,       awaits_work, joins, sleeps,    reads_pipe,
-                                    reads_socket, polls,       reaps, locks_file};
+  void* (*const others[])(void*) = {audits,       awaits_work, joins, sleeps,     reads_pipe,
+                                    reads_socket, polls,       reaps, locks_file, reads_named_pipe};
   pthread_t thread;
   for (size_t i = 0; i < sizeof others / sizeof *others; i++) pthread_create(&thread, NULL, others[i], NULL);
 

@@ -3,12 +3,23 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "report/text/call_names.h"
 #include "report/text/numbers.h"
 #include "report/text/printable.h"
 #include "report/text/source_files.h"
 
 namespace profrt::text {
 namespace {
+
+TEST_CASE("a library's function is named as its caller would write it") {
+  CHECK(text::call_name("std::collections::hash::map::HashMap<K,V,S,A>::entry") == "HashMap::entry");
+  CHECK(text::call_name("<alloc::vec::Vec<T,A> as core::clone::Clone>::clone") == "Vec::clone");
+  CHECK(text::call_name("alloc::slice::<impl [T]>::to_vec_in") == "slice::to_vec_in");
+  CHECK(text::call_name("core::fmt::num::imp::<impl core::fmt::Display for u64>::fmt") == "u64::fmt");
+  CHECK(text::call_name("core::ptr::drop_in_place::<fn() -> a::B>") == "ptr::drop_in_place");
+  CHECK(text::call_name("std::basic_ostream<char>::operator<<") == "basic_ostream::operator<<");
+  for (const char* name : {"List.appendTR", "malloc", "<", ">", "", "<>"}) CHECK(text::call_name(name) == name);
+}
 
 TEST_CASE("control characters and invalid bytes are spelled out") {
   CHECK(printable("a\n\x1b[0m\xff") == "a\\x0a\\x1b[0m\\xff");

@@ -21,6 +21,8 @@ asm(R"(
 
 /// The runtime's, if there is one.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void profrt_before_library_starts() noexcept;
+/// See link/calls_start.c.
+extern "C" [[gnu::weak, gnu::visibility("default")]] const char profrt_program_calls_start;
 
 namespace profrt::heap {
 namespace {
@@ -58,7 +60,10 @@ void hook_shared_allocator(Allocator& allocator, const Moment& moment, Coverage&
   if (!allocator.exists() || has_detours(allocator)) return;
   // By now the program may hold pointers to the functions, which only detours catch.
   if (moment.is_late && moment.is_alone && add_detours(allocator, moment.name_code) != Detoured::none) return;
-  if (moment.is_late) expect_unseen_frees();
+  if (moment.is_late) {
+    coverage.misses_saved_pointers = true;
+    expect_unseen_frees();
+  }
   coverage.is_refused |= !redirect_imports(allocator);
 }
 
@@ -94,6 +99,14 @@ Coverage install(const Moment& moment) noexcept {
   return coverage;
 }
 
+/// A program that starts its own profile may have threads by then, and copies of the allocator's addresses that it
+/// calls or compares. So the addresses change before any of its code runs.
+void prepare_for_late_start() noexcept {
+  static constinit std::atomic<bool> is_done{false};
+  if (&profrt_program_calls_start == nullptr || is_done.exchange(true) || !libc::is_in_main_program()) return;
+  if (const os::TryLock lock{is_installing}) hook_libraries({});
+}
+
 }  // namespace
 
 [[gnu::used]] constinit HooksLink profrt_hooks_link = {.install = install,
@@ -113,6 +126,7 @@ Coverage install(const Moment& moment) noexcept {
 /// meant for gprof, whose own definition wins.
 extern "C" [[gnu::weak]] void __gmon_start__() noexcept {
   using namespace profrt;
+  heap::prepare_for_late_start();
   if (libc::own_image().extent().contains(reinterpret_cast<std::uintptr_t>(__builtin_return_address(0)))) return;
   if (heap::profrt_hooks_link.filter.load() == nullptr) {
     if (profrt_before_library_starts != nullptr) profrt_before_library_starts();

@@ -1,0 +1,42 @@
+#pragma once
+
+// The mistakes that make a language's programs slow, as data. docs/findings.md shows each with its fix.
+//
+// Patterns are in RE2's syntax, and are tried on a sample's *tail*: the frames beneath the last of the user's own code,
+// outermost first. A newline comes before each real frame's name, and a tab before each inlined one's. So `$` is the
+// code that was running. After a sample that landed on an atomic instruction comes one more frame, `[atomic]`.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace profrt::languages {
+
+/// Which function a finding names.
+enum class Blame : std::uint8_t {
+  caller,   ///< Each function under which the evidence lies.
+  callee,   ///< The one that such tails call most.
+  program,  ///< The one with the most evidence, for all of the user's code.
+};
+
+struct Mistake {
+  std::string_view kind;
+  std::string_view pattern;
+  std::string_view unless = {};
+  /// At least one in a hundred of the matching samples must match this too.
+  std::string_view confirmation = {};
+  /// The percentage of the profile up to which sound code can spend as much there.
+  int least_percent = 10;
+  Blame blame = Blame::caller;
+  bool leaves_garbage = false;  ///< What its function spends on freeing is part of its cost.
+
+  std::string_view cause;  ///< It follows the function's name.
+  std::string_view remedy;
+};
+
+/// A sample counts for the first that it matches.
+[[nodiscard]] std::span<const Mistake> cpp_mistakes();
+[[nodiscard]] std::span<const Mistake> rust_mistakes();
+[[nodiscard]] std::span<const Mistake> lean_mistakes();
+
+}  // namespace profrt::languages

@@ -1,0 +1,265 @@
+#include "report/transform/findings.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "report/analysis/totals.h"
+#include "report/languages/languages.h"
+#include "report/model/source_text.h"
+#include "report/text/call_names.h"
+#include "report/text/numbers.h"
+#include "report/transform/tails.h"
+
+namespace profrt::transform {
+namespace {
+
+using languages::Blame;
+using languages::Mistake;
+using model::Id;
+using model::none;
+using model::Profile;
+
+/// Fewer samples prove nothing.
+constexpr std::uint64_t least_samples = 10;
+constexpr std::uint64_t least_confirming_samples = 3;
+constexpr int least_percent_of_a_function = 5;
+/// Freeing counts for a mistake up to this many times its evidence: the rest may be anything's.
+constexpr std::uint64_t most_freeing = 2;
+
+/// What a tail shows.
+struct Verdict {
+  Id mistake = none;
+  bool confirms = false;
+  bool frees = false;
+};
+
+class Judge {
+ public:
+  Judge(const languages::Language& language, const Tails& tails)
+      : mistakes_(language.mistakes()), freeing_(language.freeing), tails_(tails), verdicts_(tails.size()) {}
+
+  const Verdict& operator()(Id tail) {
+    if (verdicts_[tail]) return *verdicts_[tail];
+    const std::string text = tails_.text(tail);
+    const auto mistake = std::ranges::find_if(
+        mistakes_, [&](const Mistake& each) { return matches(each.pattern, text) && !matches(each.unless, text); });
+    if (mistake == mistakes_.end()) return verdicts_[tail].emplace(Verdict{.frees = matches(freeing_, text)});
+    return verdicts_[tail].emplace(
+        Verdict{static_cast<Id>(mistake - mistakes_.begin()), matches(mistake->confirmation, text)});
+  }
+
+ private:
+  bool matches(std::string_view pattern, const std::string& text) {
+    if (pattern.empty()) return false;
+    const RE2& regex = compiled_.try_emplace(pattern.data(), "(?s)" + std::string(pattern)).first->second;
+    return RE2::PartialMatch(text, regex);
+  }
+
+  std::span<const Mistake> mistakes_;
+  std::string_view freeing_;
+  const Tails& tails_;
+  std::vector<std::optional<Verdict>> verdicts_;
+  std::map<const char*, RE2> compiled_;
+};
+
+/// A function with its loops and closures: its name and file.
+using Definition = std::pair<std::string_view, Id>;
+
+Definition definition_of(const model::Function& function) {
+  const std::string_view name = function.owner.empty() ? function.name : function.owner;
+  return {name.substr(0, std::min(name.find("::{{closure}}"), name.find("::{closure"))), function.file};
+}
+
+template <typename Key>
+Key heaviest(const std::map<Key, std::uint64_t>& weights) {
+  return std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+/// The samples that show one mistake.
+struct Evidence {
+  std::uint64_t weight = 0;
+  std::uint64_t samples = 0;
+  std::uint64_t confirming_weight = 0;
+  std::uint64_t confirming_samples = 0;
+  bool has_waits = false;
+  std::map<Definition, std::uint64_t> by_definition;
+  std::map<std::pair<Id, std::uint32_t>, std::uint64_t> by_line;
+  std::map<Id, std::uint64_t> by_tail;
+};
+
+class Finder {
+ public:
+  explicit Finder(const Profile& profile)
+      : profile_(profile),
+        language_(languages::language_of(profile.language)),
+        mistakes_(language_.mistakes()),
+        tails_(profile),
+        judge_(language_, tails_),
+        by_mistake_(mistakes_.size()) {
+    const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
+    for (const model::Sample& sample : profile.samples) add(sample, calls[sample.stack].site);
+  }
+
+  std::vector<model::Finding> findings() {
+    std::vector<model::Finding> all;
+    for (const auto& [key, evidence] : evidence_)
+      by_mistake_[key.first] += evidence.weight + freeing_for(key, evidence);
+    for (const auto& [key, evidence] : evidence_) {
+      if (is_convincing(key, evidence)) all.push_back(finding(key, evidence));
+    }
+    std::ranges::sort(all, [](const model::Finding& a, const model::Finding& b) {
+      return std::tie(b.weight, a.kind, a.function) < std::tie(a.weight, b.kind, b.function);
+    });
+    return all;
+  }
+
+ private:
+  /// A mistake, and the definition that it blames if each has its own finding.
+  using Key = std::pair<Id, Definition>;
+
+  void add(const model::Sample& sample, Id site) {
+    const Id tail = tails_.of(sample.stack);
+    const Verdict verdict = tail != none ? judge_(tail) : Verdict();
+    // Time off the processor is no work of the code's, unless it is spent waiting for a lock.
+    if (sample.waiting && (sample.wait != model::WaitKind::lock || verdict.mistake == none)) return;
+    total_ += sample.weight;
+    if (site == none) return;
+    under_user_ += sample.weight;
+    const Definition definition = definition_of(profile_.function_of(site));
+    if (verdict.frees) freeing_[definition] += sample.weight;
+    if (verdict.mistake == none) return;
+
+    const bool is_apart = mistakes_[verdict.mistake].blame == Blame::caller;
+    Evidence& evidence = evidence_[{verdict.mistake, is_apart ? definition : Definition()}];
+    const model::Frame& frame = profile_.frames[profile_.stacks[site].frame];
+    evidence.weight += sample.weight;
+    evidence.samples += sample.count;
+    evidence.confirming_weight += verdict.confirms ? sample.weight : 0;
+    evidence.confirming_samples += verdict.confirms ? sample.count : 0;
+    evidence.has_waits |= sample.waiting;
+    evidence.by_definition[definition] += sample.weight;
+    evidence.by_line[{frame.file, frame.line}] += sample.weight;
+    evidence.by_tail[tail] += sample.weight;
+  }
+
+  [[nodiscard]] std::uint64_t freeing_for(const Key& key, const Evidence& evidence) const {
+    const auto freeing = freeing_.find(key.second);
+    if (!mistakes_[key.first].leaves_garbage || freeing == freeing_.end()) return 0;
+    // The mistakes of one function share it.
+    std::uint64_t claims = 0;
+    for (Id id = 0; id < mistakes_.size(); ++id) {
+      const auto other = evidence_.find({id, key.second});
+      if (other != evidence_.end() && mistakes_[id].leaves_garbage) claims += other->second.weight;
+    }
+    const double share = static_cast<double>(evidence.weight) / static_cast<double>(std::max<std::uint64_t>(claims, 1));
+    return std::min(static_cast<std::uint64_t>(share * static_cast<double>(freeing->second)),
+                    most_freeing * evidence.weight);
+  }
+
+  [[nodiscard]] bool is_convincing(const Key& key, const Evidence& evidence) const {
+    const Mistake& mistake = mistakes_[key.first];
+    const bool is_confirmed =
+        evidence.confirming_samples >= least_confirming_samples && evidence.confirming_weight >= evidence.weight / 100;
+    return (evidence.samples >= least_samples || evidence.has_waits) &&
+           (mistake.confirmation.empty() || is_confirmed) &&
+           by_mistake_[key.first] >= total_ / 100 * mistake.least_percent &&
+           evidence.weight + freeing_for(key, evidence) >= total_ / 100 * least_percent_of_a_function;
+  }
+
+  /// By the weight of the samples that end in it or in its tail.
+  std::map<Definition, std::uint64_t> called_from(Id mistake) {
+    std::vector<bool> is_called(profile_.stacks.size());
+    for (Id id = 0; id < is_called.size(); ++id) {
+      const Id parent = profile_.stacks[id].parent;
+      const Id above = parent != none && tails_.of(id) == none ? tails_.of(parent) : none;
+      is_called[id] = above != none && judge_(above).mistake == mistake;
+    }
+    const std::vector<analysis::UserCall> calls = analysis::user_calls(profile_);
+    std::map<Definition, std::uint64_t> weights;
+    for (const model::Sample& sample : profile_.samples) {
+      const Id site = calls[sample.stack].site;
+      if (site != none && is_called[site]) weights[definition_of(profile_.function_of(site))] += sample.weight;
+    }
+    return weights;
+  }
+
+  /// The first call of a tail, and the real functions at its end.
+  [[nodiscard]] std::string outline(Id tail) const {
+    constexpr std::size_t most_names = 4;
+    const std::vector<Id> frames = tails_.frames(tail);
+    std::deque<std::string> names;
+    for (const Id id : frames) {
+      const model::Frame& frame = profile_.frames[id];
+      std::string name = text::call_name(profile_.functions[frame.function].name);
+      if (names.empty() || ((!frame.inlined || id == frames.back()) && name != names.back()))
+        names.push_back(std::move(name));
+    }
+    if (names.size() > most_names) {
+      names.erase(names.begin() + most_names - 1, names.end() - 1);
+      names.insert(names.end() - 1, "…");
+    }
+    return fmt::format("{}", fmt::join(names, " → "));
+  }
+
+  model::Finding finding(const Key& key, const Evidence& evidence) {
+    const Mistake& mistake = mistakes_[key.first];
+    const auto callees =
+        mistake.blame == Blame::callee ? called_from(key.first) : std::map<Definition, std::uint64_t>();
+    const auto [name, home] = heaviest(callees.empty() ? evidence.by_definition : callees);
+    const auto [file, line] = heaviest(evidence.by_line);
+    const bool has_line =
+        language_.has_lines_in_functions && mistake.blame == Blame::caller && file != none && line != 0;
+    const Id shown_file = has_line ? file : home;
+    const std::uint64_t freeing = freeing_for(key, evidence);
+
+    std::string words = fmt::format("{} ({}) in stacks such as {}.", text::duration(evidence.weight),
+                                    text::counted(evidence.samples, "sample"), outline(heaviest(evidence.by_tail)));
+    if (freeing != 0) words += fmt::format(" It spends {} more on freeing.", text::duration(freeing));
+    return {.kind = std::string(mistake.kind),
+            .function = std::string(name),
+            .file = shown_file != none ? profile_.files[shown_file].path : "",
+            .line = has_line ? line : 0,
+            .weight = mistake.blame == Blame::program ? under_user_ : evidence.weight + freeing,
+            .cause = fmt::format("{} {}.", name, mistake.cause),
+            .evidence = std::move(words),
+            .remedy = std::string(mistake.remedy)};
+  }
+
+  const Profile& profile_;
+  const languages::Language& language_;
+  std::span<const Mistake> mistakes_;
+  Tails tails_;
+  Judge judge_;
+  std::uint64_t total_ = 0;
+  std::uint64_t under_user_ = 0;
+  std::vector<std::uint64_t> by_mistake_;
+  std::map<Definition, std::uint64_t> freeing_;
+  std::map<Key, Evidence> evidence_;
+};
+
+}  // namespace
+
+void disown_derived_code(Profile& profile) {
+  model::SourceText text(profile);
+  for (model::Function& function : profile.functions) {
+    if (function.category != model::FrameCategory::user || function.file == none ||
+        !has_trait(profile, function, languages::Trait::may_be_derived))
+      continue;
+    // Its declaration is the trait's name in the attribute.
+    const std::optional<std::string_view> line = text.line(function.file, function.line);
+    if (line && line->find("fn ") == std::string_view::npos) function.category = model::FrameCategory::library;
+  }
+}
+
+void find_mistakes(Profile& profile) {
+  if (!is_heap(profile.metric())) profile.findings = Finder(profile).findings();
+}
+
+}  // namespace profrt::transform

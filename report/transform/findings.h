@@ -1,0 +1,15 @@
+#pragma once
+
+// Why the user's code is slow.
+
+#include "report/model/profile.h"
+
+namespace profrt::transform {
+
+/// Counts what a derive macro wrote as a library's code, so that its time goes to the line that calls it.
+void disown_derived_code(model::Profile& profile);
+
+/// Sets the findings of a profile of time. Its stacks must still have all their frames.
+void find_mistakes(model::Profile& profile);
+
+}  // namespace profrt::transform
