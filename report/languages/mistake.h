@@ -23,7 +23,7 @@ struct Mistake {
   std::string_view kind;
   std::string_view pattern;
   std::string_view unless = {};
-  /// At least one in a hundred of the matching samples must match this too.
+  /// At least a quarter of the matching samples must match this too.
   std::string_view confirmation = {};
   /// The percentage of the profile up to which sound code can spend as much there.
   int least_percent = 10;

@@ -1,13 +1,12 @@
 #include "report/transform/findings.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 
 #include "report/analysis/totals.h"
@@ -28,7 +27,6 @@ using model::Profile;
 
 /// Fewer samples prove nothing.
 constexpr std::uint64_t least_samples = 10;
-constexpr std::uint64_t least_confirming_samples = 3;
 constexpr int least_percent_of_a_function = 5;
 /// Freeing counts for a mistake up to this many times its evidence: the rest may be anything's.
 constexpr std::uint64_t most_freeing = 2;
@@ -55,11 +53,21 @@ class Judge {
         Verdict{static_cast<Id>(mistake - mistakes_.begin()), matches(mistake->confirmation, text)});
   }
 
+  /// The place in its tail of the frame that completes the match.
+  std::size_t telling_frame(Id tail) {
+    const std::string text = tails_.text(tail);
+    re2::StringPiece match;
+    compiled(mistakes_[(*this)(tail).mistake].pattern).Match(text, 0, text.size(), RE2::UNANCHORED, &match, 1);
+    return std::count_if(text.data(), match.data() + match.size(), [](char c) { return c == '\n' || c == '\t'; }) - 1;
+  }
+
  private:
+  const RE2& compiled(std::string_view pattern) {
+    return compiled_.try_emplace(pattern.data(), "(?s)" + std::string(pattern)).first->second;
+  }
+
   bool matches(std::string_view pattern, const std::string& text) {
-    if (pattern.empty()) return false;
-    const RE2& regex = compiled_.try_emplace(pattern.data(), "(?s)" + std::string(pattern)).first->second;
-    return RE2::PartialMatch(text, regex);
+    return !pattern.empty() && RE2::PartialMatch(text, compiled(pattern));
   }
 
   std::span<const Mistake> mistakes_;
@@ -87,7 +95,6 @@ struct Evidence {
   std::uint64_t weight = 0;
   std::uint64_t samples = 0;
   std::uint64_t confirming_weight = 0;
-  std::uint64_t confirming_samples = 0;
   bool has_waits = false;
   std::map<Definition, std::uint64_t> by_definition;
   std::map<std::pair<Id, std::uint32_t>, std::uint64_t> by_line;
@@ -142,11 +149,10 @@ class Finder {
     evidence.weight += sample.weight;
     evidence.samples += sample.count;
     evidence.confirming_weight += verdict.confirms ? sample.weight : 0;
-    evidence.confirming_samples += verdict.confirms ? sample.count : 0;
     evidence.has_waits |= sample.waiting;
     evidence.by_definition[definition] += sample.weight;
     evidence.by_line[{frame.file, frame.line}] += sample.weight;
-    evidence.by_tail[tail] += sample.weight;
+    if (verdict.confirms || mistakes_[verdict.mistake].confirmation.empty()) evidence.by_tail[tail] += sample.weight;
   }
 
   [[nodiscard]] std::uint64_t freeing_for(const Key& key, const Evidence& evidence) const {
@@ -165,8 +171,7 @@ class Finder {
 
   [[nodiscard]] bool is_convincing(const Key& key, const Evidence& evidence) const {
     const Mistake& mistake = mistakes_[key.first];
-    const bool is_confirmed =
-        evidence.confirming_samples >= least_confirming_samples && evidence.confirming_weight >= evidence.weight / 100;
+    const bool is_confirmed = evidence.confirming_weight >= evidence.weight / 4;
     return (evidence.samples >= least_samples || evidence.has_waits) &&
            (mistake.confirmation.empty() || is_confirmed) &&
            by_mistake_[key.first] >= total_ / 100 * mistake.least_percent &&
@@ -190,22 +195,18 @@ class Finder {
     return weights;
   }
 
-  /// The first call of a tail, and the real functions at its end.
-  [[nodiscard]] std::string outline(Id tail) const {
-    constexpr std::size_t most_names = 4;
+  /// The first call of a tail, the one that tells, and the last.
+  std::string outline(Id tail) {
     const std::vector<Id> frames = tails_.frames(tail);
-    std::deque<std::string> names;
-    for (const Id id : frames) {
-      const model::Frame& frame = profile_.frames[id];
-      std::string name = text::call_name(profile_.functions[frame.function].name);
-      if (names.empty() || ((!frame.inlined || id == frames.back()) && name != names.back()))
-        names.push_back(std::move(name));
+    std::string words;
+    std::size_t previous = 0;
+    for (const std::size_t place :
+         std::set{std::size_t{0}, std::min(judge_.telling_frame(tail), frames.size() - 1), frames.size() - 1}) {
+      if (place != 0) words += place == previous + 1 ? " → " : " → … → ";
+      words += text::call_name(profile_.functions[profile_.frames[frames[place]].function].name);
+      previous = place;
     }
-    if (names.size() > most_names) {
-      names.erase(names.begin() + most_names - 1, names.end() - 1);
-      names.insert(names.end() - 1, "…");
-    }
-    return fmt::format("{}", fmt::join(names, " → "));
+    return words;
   }
 
   model::Finding finding(const Key& key, const Evidence& evidence) {

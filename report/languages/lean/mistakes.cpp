@@ -20,10 +20,10 @@ std::span<const Mistake> lean_mistakes() {
        .pattern =
            R"(lean_copy_expand_array\w*(\tlean_\w+)*(\n\[atomic\])?$|lean_(ensure_exclusive_array|copy_array\w*)[\n\t].*lean_copy_expand)",
        .leaves_garbage = true,
-       .cause = "copies an array on every update, because the array is shared",
+       .cause = "copies an array or a hash map on every update, because it is shared",
        .remedy =
            "Let go of every other reference before the update, and read from the old value first. Update an array "
-           "inside a structure or a map with modify or alter, which take it out. A hash map is copied likewise. "
+           "inside a structure or a map with modify or alter, which take it out. "
            "dbgTraceIfShared tells whether a value is shared."},
       {.kind = "shared-copy",
        // Growth doubles the room, so its copies never come to this share.
@@ -36,8 +36,10 @@ std::span<const Mistake> lean_mistakes() {
            "Let go of every other reference before the update, and read from the old value first. dbgTraceIfShared "
            "tells whether a value is shared."},
       {.kind = "append",
-       .pattern = R"(^\nList\.append)",
-       .least_percent = 25,
+       // Appending reverses twice, and the second is a tail call.
+       .pattern = R"(^\nList\.(append|reverseAux))",
+       .confirmation = R"(List\.append)",
+       .least_percent = 40,
        .leaves_garbage = true,
        .cause = "appends to a long list, and each ++ walks all of its left side",
        .remedy = "Push onto an Array, or add at the front with :: and reverse once at the end."},
@@ -64,8 +66,9 @@ std::span<const Mistake> lean_mistakes() {
       {.kind = "boxing",
        .pattern = R"(lean_box_(float|uint64|usize))",
        .leaves_garbage = true,
-       .cause = "allocates a box for each Float or UInt64 that it puts in an Array, a pair or another generic place",
-       .remedy = "Use a FloatArray or a ByteArray, or a structure whose fields have those types."},
+       .cause = "allocates a box for each Float or UInt64 that it puts in an Array, a pair or a loop's state",
+       .remedy = "Use a FloatArray or a ByteArray, or a structure whose fields have those types. In place of a for "
+                 "loop with such a `let mut`, write a recursive function that takes it as an argument."},
       {.kind = "atomic-refcount",
        .pattern = R"(\[atomic\]$)",
        .cause = "counts references with atomic instructions, because its data was once handed to a task",

@@ -16,20 +16,13 @@ std::span<const Mistake> rust_mistakes() {
        .remedy = "Build with --release, or set opt-level in this Cargo profile. Until then the shares say little about "
                  "the real program."},
       {.kind = "unbuffered-io",
+       // A stack does not show how large a plain read or write is. These callers make only small ones.
        .pattern =
-           R"((write_fmt|LineWriter|io::Bytes<).*(FileDesc|StdoutRaw|StderrRaw|TcpStream|Socket)>?::(write|read|send))",
+           R"((write_fmt|LineWriter|io::Bytes<|read_byte).*(FileDesc|StdoutRaw|StderrRaw|TcpStream|Socket)>?::(write|read|send))",
        .unless = R"(Buf(Writer|Reader).*[\n\t].*(LineWriter|fs::File|Stderr|Stream)|StdinLock)",
        .cause = "makes a system call for each small piece that it writes or reads",
        .remedy = "Wrap the file or the socket in a BufWriter or a BufReader. In place of println!, write to "
                  "BufWriter::new(stdout().lock())."},
-      {.kind = "unbuffered-io",
-       .pattern = R"((fs::File|TcpStream|UnixStream) as std::io::(Write>::write|Read>::read)\b)",
-       .unless = R"(Buf(Writer|Reader)|read_to_(end|string)|std::io::copy|std::fs::(read|write|copy))",
-       // Around large transfers, the library's own code takes no time to speak of.
-       .confirmation = R"([\n\t][^\n\t]*::[^\n\t]*$)",
-       .least_percent = 30,
-       .cause = "makes a system call for each small piece that it writes or reads",
-       .remedy = "Wrap the file or the socket in a BufWriter or a BufReader."},
       {.kind = "lock-contention",
        .pattern =
            R"((lock|read|write)_contended|parking_lot::raw_\w+::[^\n\t]*_slow|(Mutex|RwLock)>?::(unlock|wake\w*)\b.*\nsyscall)",

@@ -42,9 +42,14 @@ void write_findings(const model::Profile& profile, Page& page) {
   }
   if (!profile.findings.empty()) return;
   page.blank_line();
-  page.paragraph(is_heap(profile.metric())
-                     ? "Findings rest on samples of time. Record with PROFRT=cpu,heap, and give --metric cpu."
-                     : "The samples show none of the mistakes that profrt knows.");
+  constexpr std::uint64_t few_samples = 100;
+  if (is_heap(profile.metric())) {
+    page.paragraph("Findings rest on samples of time. Record with PROFRT=cpu,heap, and give --metric cpu.");
+  } else if (profile.stats().samples < few_samples) {
+    page.paragraph("No mistake shows, but there are too few samples to tell. Run for longer, or raise PROFRT_HZ.");
+  } else {
+    page.paragraph("The samples show none of the mistakes that profrt knows.");
+  }
 }
 
 void write_changed_findings(const model::Profile& profile, Page& page) {

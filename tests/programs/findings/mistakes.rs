@@ -56,8 +56,8 @@ fn writing(mut out: impl Write) -> usize {
     0
 }
 
-fn reading(mut input: impl Read, buffer: &mut [u8]) -> usize {
-    (0..10_000).map(|_| input.read(black_box(&mut *buffer)).unwrap()).sum() // unbuffered-io
+fn reading(input: impl Read) -> usize {
+    input.bytes().take(10_000).filter(Result::is_err).count() // unbuffered-io
 }
 
 fn formatting(id: usize) -> usize {
@@ -122,8 +122,8 @@ fn main() {
         "hashing fixed" => repeat(|| hashing(&mut quick)),
         "writing" => repeat(|| writing(null())),
         "writing fixed" => repeat(|| writing(BufWriter::new(null()))),
-        "reading" => repeat(|| reading(zeros(), &mut [0]) / 20_000),
-        "reading fixed" => repeat(|| reading(BufReader::new(zeros()), &mut [0]) / 20_000),
+        "reading" => repeat(|| reading(zeros())),
+        "reading fixed" => repeat(|| reading(BufReader::new(zeros()))),
         "reading large" => repeat(|| zeros().read(&mut large).unwrap() >> 21),
         "formatting" => repeat(|| formatting(black_box(7))),
         "formatting fixed" => repeat(|| formatting_fixed(black_box(7), &mut text)),
