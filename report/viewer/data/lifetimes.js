@@ -27,7 +27,9 @@ export function liveWeight(profile, { metric, born, from, until, bytes, stays },
   const moment = metric === "peak-bytes" ? peakTime(profile.heap, range) : range.end;
   const isAtEnd = metric !== "peak-bytes" && range.end >= profile.duration - profile.slice;
   return (sample) => {
-    const isLive = isAtEnd ? stays[sample] && until[sample] > range.start : from[sample] <= moment && moment < until[sample];
+    const isLive = isAtEnd
+      ? stays[sample] && until[sample] > range.start
+      : from[sample] <= moment && moment < until[sample];
     return isLive && (metric !== "growth-bytes" || born[sample] >= range.start) ? bytes[sample] : 0;
   };
 }

@@ -88,9 +88,9 @@ std::vector<Group> by_module(const Profile& profile) {
 
 std::vector<Group> by_state(const Profile& profile) {
   using model::WaitKind;
-  std::vector<Group> groups;
-  for (std::size_t i = 0; i < static_cast<std::size_t>(WaitKind::count); ++i)
-    groups.push_back({fmt::format("waiting: {}", name_of(static_cast<WaitKind>(i)))});
+  std::vector<Group> groups(static_cast<std::size_t>(WaitKind::count));
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    groups[i].name = fmt::format("waiting: {}", name_of(static_cast<WaitKind>(i)));
   groups[static_cast<std::size_t>(WaitKind::ready)].name = "ready to run";
   groups.push_back({.name = "running"});
   for (const Sample& sample : profile.samples)

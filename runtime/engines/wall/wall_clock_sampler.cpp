@@ -163,7 +163,8 @@ void WallClockSampler::run() noexcept {
       if (own_cpu_ns > first_allowance_ns) work_ns = (15 * work_ns + own_cpu_ns - before_ns) / 16;
       const std::uint64_t usual_ns = std::max(os::ns_per_second / recording->settings().hz, shortest_period_ns);
       const std::uint64_t idle_ns = std::min(due_ns - std::min(due_ns, now_ns), longest_idle_period_ns);
-      period_ns = std::max({usual_ns * slowing(now_ns - recording->started_ns()) * thinning, rest_per_work * work_ns, idle_ns});
+      period_ns =
+          std::max({usual_ns * slowing(now_ns - recording->started_ns()) * thinning, rest_per_work * work_ns, idle_ns});
     }
     const timespec pause =
         os::to_timespec(period_ns / 2 + format::hash_bytes(&round, sizeof round, own_cpu_ns) % period_ns);

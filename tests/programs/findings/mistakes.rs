@@ -56,6 +56,7 @@ fn writing(mut out: impl Write) -> usize {
     0
 }
 
+#[allow(unknown_lints, clippy::unbuffered_bytes)]
 fn reading(input: impl Read) -> usize {
     input.bytes().take(10_000).filter(Result::is_err).count() // unbuffered-io
 }

@@ -64,8 +64,9 @@ std::vector<Class> choose_classes(const Samples& samples, const StackGroups& gro
   std::erase_if(classes, [&](const Class& each) { return smaller_side(each) < smallest_class; });
   std::ranges::sort(classes);
   classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
-  std::stable_sort(classes.begin(), classes.end(),
-                   [&](const Class& a, const Class& b) { return smaller_side(a) > smaller_side(b); });
+  std::ranges::sort(classes, [&](const Class& a, const Class& b) {
+    return smaller_side(a) != smaller_side(b) ? smaller_side(a) > smaller_side(b) : a < b;
+  });
   classes.resize(std::min(classes.size(), most_classes));
   return classes;
 }

@@ -197,7 +197,7 @@ class Placement {
       const Group group = groups.of(each);
       (is_long_[group] ? long_returns_ : points_).push_back({&each, group, cycle.phase(each.time_ns, tick_ns)});
     }
-    std::stable_sort(points_.begin(), points_.end(), [](const Point& a, const Point& b) { return a.phase < b.phase; });
+    std::ranges::sort(points_, {}, [](const Point& point) { return std::pair(point.phase, point.sample); });
     if (points_.empty()) return;
     claim_arcs();
     weigh_claims(running_share(window, cycle, tick_ns));
