@@ -1,5 +1,7 @@
 #include "runtime/os/dynamic_section.h"
 
+#include <algorithm>
+
 #include "runtime/os/unprotected.h"
 
 namespace profrt::os {
@@ -10,8 +12,14 @@ DynamicSection::DynamicSection(std::uintptr_t bias, const Elf64_Dyn* entries) no
   std::size_t data_size = 0;
   std::size_t plt_size = 0;
   for (const Elf64_Dyn* entry = entries; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    // Some loaders relocate these in place, where they can write.
-    const std::uintptr_t address = entry->d_un.d_ptr < bias ? entry->d_un.d_ptr + bias : entry->d_un.d_ptr;
+    // Some loaders relocate these in place, where they can write. The tables lie near the entries, and the bias may
+    // wrap around: gVisor's vDSO is linked for the top of the address space.
+    const auto distance = [&](std::uintptr_t place) {
+      const auto own = reinterpret_cast<std::uintptr_t>(entries);
+      return std::max(place, own) - std::min(place, own);
+    };
+    const std::uintptr_t value = entry->d_un.d_ptr;
+    const std::uintptr_t address = distance(value) < distance(value + bias) ? value : value + bias;
     if (entry->d_tag == DT_SYMTAB) symbols_ = reinterpret_cast<const Elf64_Sym*>(address);
     if (entry->d_tag == DT_STRTAB) names_ = reinterpret_cast<const char*>(address);
     if (entry->d_tag == DT_VERSYM) versions_ = reinterpret_cast<const Elf64_Half*>(address);

@@ -11,6 +11,8 @@
 #include <latch>
 #include <thread>
 
+#include <array>
+
 #include "runtime/libc/glibc/loader_list.h"
 #include "runtime/os/dynamic_section.h"
 #include "tests/unit/runtime/walks.h"
@@ -39,6 +41,26 @@ class LockedLoader {
   std::latch may_go_{1};
   std::jthread holder_{[this] { dl_iterate_phdr(hold, this); }};
 };
+
+TEST_CASE("a module's tables are found wherever it was linked for, relocated or not") {
+  struct {
+    std::array<std::uint32_t, 5> hash{1, 2, 1, 0, 0};
+    std::array<Elf64_Sym, 2> symbols{{{}, {1, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, 0, 0}}};
+    std::array<char, 3> names{0, 'f', 0};
+    std::array<Elf64_Dyn, 4> entries{};
+  } module;
+  const auto base = reinterpret_cast<std::uintptr_t>(&module);
+  for (const std::uintptr_t linked_for : {std::uintptr_t{0}, std::uintptr_t{0xffffffffff700000}, base + (1 << 30)}) {
+    for (const std::uintptr_t start : {linked_for, base}) {
+      const auto place = [&](const void* table) { return reinterpret_cast<std::uintptr_t>(table) - base + start; };
+      module.symbols[1].st_value = linked_for;
+      module.entries = {{{DT_HASH, {place(&module.hash)}},
+                         {DT_SYMTAB, {place(&module.symbols)}},
+                         {DT_STRTAB, {place(&module.names)}}}};
+      CHECK(os::DynamicSection(base - linked_for, module.entries.data()).find_symbol("f") == &module);
+    }
+  }
+}
 
 TEST_CASE("symbols are found where dlsym finds them") {
   const Library library(SHAPES);
