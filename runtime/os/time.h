@@ -42,7 +42,10 @@ enum class CpuClock : std::uint8_t { user_and_kernel_ticks = 0, user_ticks = 1, 
 [[nodiscard]] inline std::uint64_t tick_ns() noexcept {
   timespec resolution{};
   constexpr std::uint64_t usual = 4'000'000;
-  return os::syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution) == 0 ? to_ns(resolution) : usual;
+  if (os::syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution) != 0) return usual;
+  // gVisor says a nanosecond of every clock, and counts CPU time in these.
+  constexpr std::uint64_t slowest = 10'000'000;
+  return to_ns(resolution) >= 100'000 ? to_ns(resolution) : slowest;
 }
 
 /// CLOCK_MONOTONIC, without a system call where the vDSO has it.
