@@ -25,7 +25,7 @@ def assert_needs_only_glibc_2_17(tree, lib):
 
     for archive in ("libprofrt_impl.a", "libprofrt_heap_impl.a"):
         found = symbols(tree, lib / archive)
-        needed = {name for name, letter in found.items() if letter == "U"}
+        needed = {name for name, letter in found.items() if letter == "U" and not name.startswith("profrt_")}
         assert needed and needed - offered == set(), archive
         # The host would share these with the runtime, though it may have compiled them otherwise.
         assert [name for name in found if re.match(r"_Z(?!n[wa]|d[la])", name)] == [], archive

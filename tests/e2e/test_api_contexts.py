@@ -95,5 +95,5 @@ def test_cpu_time_inside_the_heap_engine_counts_as_overhead(tree):
 
 @pytest.mark.parametrize("mode", ["0", "cpu"])
 def test_names_that_are_no_longer_in_use_free_their_room(tree, program, mode):
-    # Recording touches up to half a megabyte of its cache of ids, and some of its file.
+    # Recording touches up to half a megabyte of its cache of ids.
     assert int(tree.run(program, "endless_names", env={"PROFRT": mode}).stdout) < (100 if mode == "0" else 1200)

@@ -114,7 +114,7 @@ def lean(module_tree):
         ("queueing", "append", "queueingFixed"),
         ("prefixing", "append", "prefixingFixed"),
         ("counting", "unspecialized", "countingFixed"),
-        ("reversing", "atomic-refcount", "reversingAlone"),
+        ("picking", "atomic-refcount", "pickingAlone"),
     ],
 )
 def test_a_lean_mistake_is_found_in_its_definition_and_sound_code_has_none(tree, lean, function, kind, sound):

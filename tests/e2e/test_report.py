@@ -34,7 +34,7 @@ def test_the_text_report_opens_with_how_far_to_trust_it(phases):
     lines = phases.report().stdout.splitlines()
     assert re.match(r"CPU time [\d.]+ m?s in .* elapsed; [\d,]+ samples at \d+ Hz.*, (perf|posix) clock", lines[1])
     assert re.match(r"Whole stacks (99|100)\.\d%; unsampled [\d.]+%; 0 samples dropped", lines[2])
-    assert re.search(r"%  spin +phases\.c:\d+$", lines[5])
+    assert re.search(r"%  phases\.c:\d+ +spin$", lines[5])
     for part in ["work > deep", "helper", "Process", "with its callees"]:
         assert any(part in line for line in lines)
 

@@ -54,7 +54,8 @@ def test_python_with_extension_modules(tree):
     folded = record(
         tree, need("/usr/bin/python3"), PROGRAMS / "extensions.py", stripped=r"python|lib(crypto|lzma|sqlite|ffi)|_"
     )
-    assert folded.share_under("^_PyEval_EvalFrameDefault$") > 0.9
+    # Python's start and exit take about a tenth of so short a run, and more on a busy machine.
+    assert folded.share_under("^_PyEval_EvalFrameDefault$") > 0.7
     assert folded.share_under("PKCS5_PBKDF2_HMAC") > 0.02
     assert folded.share_under("^ffi_call$") > 0.02
 

@@ -163,11 +163,13 @@ static void every_mode(void) {
   kept = malloc(5 << 20);
 }
 
+/* Without the pages of files, of which the kernel maps in as many as it likes. */
 static long resident_kib(void) {
   long pages = 0;
+  long of_files = 0;
   FILE* file = fopen("/proc/self/statm", "r");
-  CHECK(file != NULL && fscanf(file, "%*d %ld", &pages) == 1 && fclose(file) == 0);
-  return pages * (getpagesize() / 1024);
+  CHECK(file != NULL && fscanf(file, "%*d %ld %ld", &pages, &of_files) == 2 && fclose(file) == 0);
+  return (pages - of_files) * (getpagesize() / 1024);
 }
 
 static void* one_request(void* name) {

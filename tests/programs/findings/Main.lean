@@ -51,12 +51,12 @@
   for step in [0:steps] do
     modifyThe Nat (· + step)
 
-@[noinline] def reversing (rows : List (List Nat)) (rounds : Nat) : Nat :=
-  (rounds * 30).fold (fun i _ total => total + (rows.reverseAux [[i]]).length) 0
+@[noinline] def picking (rows : Array (List Nat)) (rounds : Nat) : Nat :=
+  (rounds * 100).fold (init := Array.replicate 1 []) (fun _ _ last => rows.foldl (·.set! 0 ·) last) |>.size
 
 def main (arguments : List String) : IO Unit := do
   let rounds := 200 * arguments.length
-  let rows := (List.range (rounds * 5)).map ([·])
+  let rows := (Array.range (rounds * 5)).map ([·])
   let counted (count : Nat → ExceptT String (StateT Nat IO) Unit) (times : Nat) : IO Nat :=
     (List.range times).foldlM (fun total _ => (·.2) <$> (count 1000).run.run total) 0
   IO.println <| ← match arguments.headD "" with
@@ -72,7 +72,7 @@ def main (arguments : List String) : IO Unit := do
     | "prefixingFixed" => pure (prefixingFixed rounds)
     | "counting" => counted counting (rounds * 5)
     | "countingFixed" => counted countingFixed (rounds * 100)
-    | "reversing" => do
-      let first ← IO.wait (Task.spawn fun _ => reversing rows 1)
-      pure (first + reversing rows rounds)
-    | _ => pure (reversing rows rounds)
+    | "picking" => do
+      let first ← IO.wait (Task.spawn fun _ => picking rows 1)
+      pure (first + picking rows rounds)
+    | _ => pure (picking rows rounds)
