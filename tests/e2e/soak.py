@@ -38,8 +38,10 @@ def soak(name, options):
         variables["EXTRA_THREADS"] = int(options.mode == "wall")
         for clock in CLOCKS * options.count:
             harm = run_to_the_end(tree, command, {"PROFRT_CLOCK": clock, **variables}, options.timeout).harm(name)
-            if not harm and tree.report("--format", "folded", status=None).returncode != 0:
-                harm = "no readable profile"
+            report = tree.report("--format", "folded", status=None)
+            # Some hosts allocate nothing.
+            if not harm and report.returncode != 0 and "allocated too little" not in report.stderr:
+                harm = f"no readable profile: {report.stderr}"
             if harm:
                 failures.append(f"{clock}: {harm}")
             shutil.rmtree(tree.folder / "profrt-out", ignore_errors=True)

@@ -30,7 +30,6 @@ std::span<const Mistake> lean_mistakes() {
        .pattern =
            R"(lean_(string_push|string_utf8_set|copy_sarray|(copy_)?(byte|float)_array(_push|_u?set|_fset)?)\n(\w*mem(cpy|move)\w*|libc[^\n]*\+0x\w+)$)",
        .least_percent = 40,
-       .leaves_garbage = true,
        .cause = "copies a string, a ByteArray or a FloatArray on every update, because it is shared",
        .remedy =
            "Let go of every other reference before the update, and read from the old value first. dbgTraceIfShared "
@@ -40,13 +39,11 @@ std::span<const Mistake> lean_mistakes() {
        .pattern = R"(^\nList\.(append|reverseAux))",
        .confirmation = R"(List\.append)",
        .least_percent = 40,
-       .leaves_garbage = true,
        .cause = "appends to a long list, and each ++ walks all of its left side",
        .remedy = "Push onto an Array, or add at the front with :: and reverse once at the end."},
       {.kind = "append",
        .pattern = R"(lean_string_append\n(\w*mem(cpy|move)\w*|libc[^\n]*\+0x\w+)$)",
        .least_percent = 40,
-       .leaves_garbage = true,
        .cause = "copies a long string at each ++, because it is on the right side or is shared",
        .remedy = "Append on the right of a string that nothing else holds, or collect the pieces and join them once."},
       {.kind = "bignum",

@@ -99,7 +99,9 @@ void ThreadWaits::begin_wait(const Round& round, Thread& thread, const TaskState
   const std::uint32_t flags = SampleFlag::waiting | (tags && state.registers ? 0 : SampleFlag::unsampled) |
                               static_cast<std::uint32_t>(state.cause) << format::wait_cause_shift;
   // Without the state, a clock that stands still is no proof that the thread is blocked.
-  wait = {tags.has_value() && state.cause != WaitCause::unknown,
+  // And the kernel's function is not shown for a moment after a thread has blocked, so that is asked again.
+  const bool is_known = state.cause != WaitCause::unknown && (state.registers || state.cause != WaitCause::other);
+  wait = {tags.has_value() && is_known,
           {flags, seen_ns_, std::max<std::uint64_t>(ns, 1), tags.value_or(wait.unwritten.tags)},
           0};
   write(round.recording);

@@ -38,10 +38,10 @@
   ((rounds * 10000).fold (fun i _ queue => i :: queue) []).reverse.length
 
 @[noinline] def prefixing (rounds : Nat) : Nat :=
-  ((rounds * 100).fold (fun i _ text => toString i ++ text) "").length
+  ((rounds * 250).fold (fun i _ text => toString i ++ text) "").length
 
 @[noinline] def prefixingFixed (rounds : Nat) : Nat :=
-  ((rounds * 10000).fold (fun i _ text => text ++ toString i) "").length
+  ((rounds * 30000).fold (fun i _ text => text ++ toString i) "").length
 
 @[nospecialize, noinline] def counting [Monad m] [MonadStateOf Nat m] (steps : Nat) : m Unit := do
   for step in [0:steps] do
