@@ -25,6 +25,9 @@ constexpr std::size_t most_classes = 16;
 constexpr std::size_t smallest_class = 8;
 /// Samples that are close in time tend to share a stack, so each block of this many ticks counts as one trial.
 constexpr std::uint64_t ticks_in_block = 4;
+/// A score cannot exceed the number of blocks, and a short boost has few. These hold whole turns of the shortest
+/// cycles.
+constexpr std::uint64_t ticks_in_short_block = 2;
 /// The distance between the mean phase of a class and that of the rest, as points in the unit circle. It is over 1 if
 /// the class has a part of the loop to itself.
 constexpr double smallest_contrast = 0.4;
@@ -104,14 +107,15 @@ bool is_harmonic(Cycle faster, Cycle of) { return faster.turns * of.ticks % (fas
 /// `score_of` gives the highest result of so many `tests`, for the samples' phases in a cycle and their blocks.
 template <typename ScoreOf>
 std::optional<Cycle> best_cycle(const Samples& samples, std::uint64_t tick_ns, std::size_t tests, ScoreOf score_of) {
-  std::vector<std::uint64_t> blocks;
-  blocks.reserve(samples.size());
-  for (const Observation* sample : samples) blocks.push_back(sample->time_ns / (ticks_in_block * tick_ns));
-
+  std::vector<std::uint64_t> blocks(samples.size());
   using Score = std::pair<Cycle, double>;
   std::vector<Score> scores;
   std::vector<Vector> phases(samples.size());
   for (Cycle cycle; cycle.ticks <= most_ticks; ++cycle.ticks) {
+    const std::uint64_t block_ns =
+        (cycle.ticks <= ticks_in_short_block ? ticks_in_short_block : ticks_in_block) * tick_ns;
+    std::ranges::transform(samples, blocks.begin(),
+                           [&](const Observation* sample) { return sample->time_ns / block_ns; });
     for (cycle.turns = 1; cycle.turns <= most_turns; ++cycle.turns) {
       if (std::gcd(cycle.turns, cycle.ticks) != 1) continue;
       std::ranges::transform(samples, phases.begin(), [&](const Observation* sample) {
