@@ -49,12 +49,12 @@ int main(int count, char** words) {
   pthread_t threads[2];
   pthread_barrier_init(&started, NULL, 3);
   for (int i = 0; i < 2; ++i) CHECK(pthread_create(&threads[i], NULL, work, NULL) == 0);
-  if (strcmp(words[1], "late") == 0) {
-    const int descriptors = count_descriptors();
-    CHECK(profrt_start("cpu", NULL) == 0);
-    CHECK(count_descriptors() == descriptors);
-  }
+  const int descriptors = count_descriptors();
+  const int is_late = strcmp(words[1], "late") == 0;
+  if (is_late) CHECK(profrt_start("cpu", NULL) == 0);
   pthread_barrier_wait(&started);
   for (int i = 0; i < 2; ++i) pthread_join(threads[i], NULL);
+  /* Only now, since a thread that starts or is first sampled holds one for a moment. */
+  if (is_late) CHECK(count_descriptors() == descriptors);
   return 0;
 }
