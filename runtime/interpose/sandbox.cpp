@@ -10,6 +10,7 @@
 #include "runtime/process/confinement.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/state.h"
+#include "runtime/process/threads.h"
 
 namespace profrt::process {
 namespace {
@@ -88,7 +89,7 @@ long change_rights(const os::SystemCall& call, PassOn* next) noexcept {
   const int option = call.number == SYS_prctl ? static_cast<int>(call.arguments[0]) : 0;
   if (call.number == SYS_capset || option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS)
     before_capabilities_change();
-  if (option == PR_SET_DUMPABLE && is_recording_here()) wall_engine.open_task_files();
+  if (option == PR_SET_DUMPABLE && is_recording_here()) open_task_files();
   if (option == PR_SET_TSC && call.arguments[1] != PR_TSC_ENABLE) os::distrust_fine_clock();
   return next(call);
 }

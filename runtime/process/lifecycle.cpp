@@ -285,7 +285,7 @@ void note_killed_child(std::uint32_t pid) noexcept {
 
 void before_losing_rights(std::optional<std::uint32_t> user) noexcept {
   if (!is_recording_here()) return;
-  wall_engine.open_task_files();
+  open_task_files();
   const os::SignalsBlocked blocked;
   const Recorder::Guard recording(state.recorder);
   recording::Chunk* const chunk = recording ? recording->chunk() : nullptr;

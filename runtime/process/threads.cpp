@@ -28,6 +28,10 @@ constinit std::atomic<unsigned> exit_key{0};
 constinit std::atomic<bool> may_have_strangers{false};
 constinit std::atomic<bool> strangers_lock{false};
 
+/// How many threads were ever expected, and how many of those have since started or failed to.
+constinit std::atomic<std::uint32_t> expected_threads{0};
+constinit std::atomic<std::uint32_t> arrived_threads{0};
+
 bool is_stranger(const Entry& entry) noexcept { return entry.local.load() == nullptr; }
 
 /// These three need the entry's lock.
@@ -206,6 +210,7 @@ Entry* expect_thread(std::uintptr_t routine) noexcept {
   const bool is_on = state.recorder.is_on();
   Entry* const entry = exit_key != 0 ? state.threads.add(is_on) : nullptr;
   if (entry == nullptr) return nullptr;
+  ++expected_threads;
   entry->filters = sandbox::filters_of_this_thread();
   entry->thread_class = static_cast<std::uint16_t>(format::hash_bytes(&routine, sizeof routine, 0) % 16383 + 1);
   // By the time that the new thread runs, it may have been given its own name.
@@ -214,7 +219,10 @@ Entry* expect_thread(std::uintptr_t routine) noexcept {
   return entry;
 }
 
-void cancel_expected_thread(Entry& entry) noexcept { state.threads.remove(entry); }
+void cancel_expected_thread(Entry& entry) noexcept {
+  state.threads.remove(entry);
+  ++arrived_threads;
+}
 
 [[gnu::noinline]] void enter_new_thread(Entry& entry) noexcept {
   sandbox::inherit_filters(entry.filters);
@@ -228,6 +236,17 @@ void cancel_expected_thread(Entry& entry) noexcept { state.threads.remove(entry)
   // Either a start finds this tid, or we find the recorder on.
   if (const std::uint32_t tid = libc::own_thread_id()) entry.tid = tid;
   update_this_thread();
+  ++arrived_threads;
+}
+
+void open_task_files() noexcept {
+  if (!wall_engine.is_running()) return;
+  // A server starts its workers and changes user at once, before they have first run.
+  const std::uint32_t expected = expected_threads;
+  for (os::Backoff backoff;
+       static_cast<std::int32_t>(arrived_threads - expected) < 0 && backoff.slept_ns() < os::ns_per_second;)
+    backoff.sleep();
+  wall_engine.open_task_files();
 }
 
 Thread* bind_this_thread(Recording& recording, os::SignalSet& mask, stack_t* restored) noexcept {
@@ -315,6 +334,7 @@ void log_last_thread_names(Recording& recording) noexcept {
 
 void forget_other_threads(std::uint32_t tid) noexcept {
   may_have_strangers = strangers_lock = false;
+  arrived_threads = expected_threads.load();
   Entry* const entry = this_thread.entry;
   state.threads.keep_only(entry);
   if (entry == nullptr) return;

@@ -26,6 +26,9 @@ void close_context_if_idle() noexcept;
 void enter_new_thread(threads::Entry& entry) noexcept;
 void cancel_expected_thread(threads::Entry& entry) noexcept;
 
+/// For a process that is about to lose the right to open its threads' files in /proc. Signal-safe.
+void open_task_files() noexcept;
+
 /// Attaches and binds the calling thread as far as it is not, and resumes its engines. Needs signals blocked; `mask` is
 /// the one that it will go on with. In a signal handler, `restored` is the alternate stack that sigreturn will install.
 /// Returns null if it is not attached. Signal-safe.

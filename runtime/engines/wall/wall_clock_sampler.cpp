@@ -69,7 +69,7 @@ void WallClockSampler::attach(Recording&, Thread& thread, bool) noexcept {
 void WallClockSampler::open_task_files() noexcept {
   const std::uint32_t wanted = attached_;
   if (!is_running() || opened_ == wanted) return;
-  for (os::Backoff backoff; static_cast<std::int32_t>(opened_ - wanted) < 0 && backoff.slept_ns() < 200'000'000;
+  for (os::Backoff backoff; static_cast<std::int32_t>(opened_ - wanted) < 0 && backoff.slept_ns() < os::ns_per_second;
        backoff.sleep())
     os::syscall(SYS_futex, &should_stop_, FUTEX_WAKE_PRIVATE, 1);
 }

@@ -74,11 +74,15 @@ __attribute__((noinline)) void* computes(void* unused) {
   return unused;
 }
 
-static int crowd(void) {
+static void keep_to_one_processor(void) {
   cpu_set_t one;
   CPU_ZERO(&one);
   CPU_SET(sched_getcpu(), &one);
   sched_setaffinity(0, sizeof one, &one);
+}
+
+static int crowd(void) {
+  keep_to_one_processor();
   pthread_t threads[4];
   for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, computes, NULL);
   for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
@@ -94,6 +98,8 @@ __attribute__((noinline)) void lets_time_pass(void) {
 int main(int argc, char** argv) {
   const char* const how = argc > 1 ? argv[1] : "";
   if (strcmp(how, "crowd") == 0) return crowd();
+  // So that most threads have not yet run when the user changes.
+  if (strcmp(how, "user") == 0) keep_to_one_processor();
   if (pipe(pipe_ends) != 0 || socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0) return 1;
   if ((child = fork()) == 0) {
     close(pipe_ends[1]);
