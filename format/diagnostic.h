@@ -33,6 +33,7 @@ enum class Diagnostic : std::uint8_t {
   allocator_not_patchable,
   frees_inferred,
   saved_pointers_unhooked,
+  tasks_unfollowed,
   count,
 };
 
@@ -115,6 +116,9 @@ enum class Diagnostic : std::uint8_t {
              "[unsampled] or not at all. Allow those that docs/guarantees.md lists.";
     case Diagnostic::too_many_labels:
       return "a context had more than 64 labels, and later keys were left out. Remove keys that are no longer needed.";
+    case Diagnostic::tasks_unfollowed:
+      return "Lean's runtime could not be hooked, so tasks show apart from their spawners. Link with -lprofrt, and "
+             "allow mprotect.";
     default:
       return {};
   }

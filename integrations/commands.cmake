@@ -52,7 +52,7 @@ target_link_libraries(
 
 # The parts of `profrt` that need LLVM. cargo-profrt starts for each crate, so it must not load that.
 add_library(profrt_subcommands STATIC command/check.cpp command/command_line.cpp command/demangle.cpp command/lake.cpp
-                                      command/preload_obstacle.cpp command/record.cpp)
+                                      command/lean.cpp command/preload_obstacle.cpp command/record.cpp)
 profrt_target_defaults(profrt_subcommands)
 target_link_libraries(profrt_subcommands PUBLIC profrt_integrations PRIVATE CLI11::CLI11 profrt_symbolize)
 

@@ -27,18 +27,23 @@ endfunction()
 # The parts with no hooks, which the unit tests link too.
 profrt_sources_in(parts arch context engines lean libc modules os recording sandbox signals stack threads unwind)
 profrt_sources_in(hooks engines/heap/hooks)
-list(APPEND hooks arch/${profrt_cpu}/detour.cpp arch/${profrt_cpu}/detour_gates.S)
 # The heap engine's entry is in assembly.
 set(entries arch/${profrt_cpu}/entry.S arch/${profrt_cpu}/syscall_entry.S engines/heap/heap_engine.cpp)
-list(REMOVE_ITEM parts ${entries} ${hooks})
+profrt_sources_in(checker lean/checker)
+list(REMOVE_ITEM parts ${entries} ${hooks} ${checker})
 profrt_runtime_objects(profrt_parts ${parts})
 
 profrt_sources_in(process api interpose process)
 profrt_runtime_objects(profrt_process ${entries} base/memory_functions.cpp ${process})
 
 # -lprofrt-heap shares no symbol with the runtime, so it has its own copies of what it needs.
-profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} arch/${profrt_cpu}/instruction.cpp
+set(detours arch/detour_room.cpp arch/${profrt_cpu}/detour.cpp arch/${profrt_cpu}/instruction.cpp)
+profrt_runtime_objects(profrt_heap_hooks ${hooks} ${profrt_loader_sources} ${detours} arch/${profrt_cpu}/detour_gates.S
                        base/memory_functions.cpp)
+
+# So has the library that `profrt lean` preloads.
+profrt_runtime_objects(profrt_checker_hooks ${checker} lean/hooks.cpp ${profrt_loader_sources} ${detours}
+                       arch/${profrt_cpu}/detour_gates.S)
 
 # Every host carries all of this, so only what runs for each frame, allocation or region is built for speed. The rest runs
 # once for a process, a thread or a module, or finds its code out of the caches anyway.
@@ -46,10 +51,10 @@ profrt_sources_in(cold engines/cpu engines/heap/hooks engines/wall interpose lib
 list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp os/time.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
 # These find the rule for an address, which is then cached.
 profrt_sources_in(rule_finders unwind/${profrt_cpu})
-list(APPEND cold ${rule_finders} arch/${profrt_cpu}/instruction.cpp arch/${profrt_cpu}/detour.cpp interpose/dynamic_only.c
+list(APPEND cold ${rule_finders} ${detours} interpose/dynamic_only.c
      unwind/dwarf/cfi.cpp unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
      engines/heap/held_memory.cpp engines/heap/hook_installation.cpp
-     stack/generated_code.cpp lean/landmarks.cpp lean/names.cpp)
+     stack/generated_code.cpp lean/hooks.cpp lean/interpreter.cpp lean/landmarks.cpp lean/names.cpp)
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-Oz PROFRT_COMPILER_HAS_OZ)
 set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS "$<IF:$<BOOL:${PROFRT_COMPILER_HAS_OZ}>,-Oz,-Os>")

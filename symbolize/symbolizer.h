@@ -10,6 +10,7 @@
 
 #include "symbolize/instruction_role.h"
 #include "symbolize/language.h"
+#include "symbolize/line_range.h"
 #include "symbolize/module_identity.h"
 
 namespace profrt::symbolize {
@@ -27,6 +28,9 @@ struct SourceFrame {
   bool nameless = false;
   std::string owner = {};     ///< For a loop, a lambda or the like, the name of the definition that holds it.
   InstructionRole role = {};  ///< The same for all frames of a chain.
+  /// In Lean, whose compiler keeps no lines, those that the code may come from. Unless that is just one, `line` is the
+  /// function's own.
+  LineRange candidates = {};
 
   /// The file that the function belongs to. A macro or an `#include` can put its code in another.
   [[nodiscard]] const std::string& home_file() const { return function_file.empty() ? file : function_file; }

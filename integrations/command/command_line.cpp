@@ -121,6 +121,26 @@ Examples:
   });
 }
 
+void add_lean(CLI::App& app, Words& line, LeanOptions& options, Action& action) {
+  CLI::App& sub = *app.add_subcommand("lean", "Check a Lean file, and report its time by declaration and tactic");
+  launch::add_run_options(sub, options.run);
+  sub.add_flag("--no-report", options.no_report, "Record only");
+  sub.add_option("-D", options.settings, "Set one of Lean's options; repeatable")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  sub.add_option("FILE", "The file; the words after it go to lean")->type_name("FILE");
+  sub.footer(R"(It runs as `lake env lean FILE` does, with the same messages and exit status.
+
+Examples:
+  profrt lean Proofs.lean
+  profrt lean -D maxHeartbeats=0 Proofs.lean --threads=1)");
+  if (line.size() > 1 && line[0] == "lean") options.arguments = take_foreign_words(line, 1, sub);
+  sub.callback([&] {
+    if (options.arguments.empty()) throw CLI::RequiredError("A Lean file to check");
+    action = [&] { return lean(options); };
+  });
+}
+
 /// Where parsing puts its results.
 struct Parsed {
   Action action;
@@ -129,6 +149,7 @@ struct Parsed {
   CheckOptions check;
   bool exact = false;
   LakeOptions lake;
+  LeanOptions lean;
 };
 
 void declare(CLI::App& app, Words& line, Parsed& parsed) {
@@ -140,6 +161,7 @@ void declare(CLI::App& app, Words& line, Parsed& parsed) {
   add_check(app, parsed.check, parsed.action);
   add_demangle(app, parsed.exact, parsed.action);
   add_lake(app, line, parsed.lake, parsed.action);
+  add_lean(app, line, parsed.lean, parsed.action);
   app.footer(
       R"(A program linked with -lprofrt needs none of these: run it with PROFRT=1. profrt-report reads the profiles.
 
@@ -147,7 +169,8 @@ Examples:
   profrt record -- ./app && profrt-report
   cc -O2 app.c -o app $(profrt flags --lang c)
   profrt check ./app
-  profrt lake exe app)");
+  profrt lake exe app
+  profrt lean Proofs.lean)");
 }
 
 }  // namespace

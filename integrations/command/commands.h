@@ -45,4 +45,12 @@ struct LakeOptions {
 };
 int lake_exe(const LakeOptions& options);
 
+struct LeanOptions {
+  launch::RunOptions run;
+  bool no_report = false;
+  launch::Words settings;   ///< Lean's options, as NAME=VALUE.
+  launch::Words arguments;  ///< The file, and more for `lean`.
+};
+int lean(const LeanOptions& options);
+
 }  // namespace profrt::command

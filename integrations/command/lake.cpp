@@ -50,13 +50,7 @@ int lake_exe(const LakeOptions& options) {
   if (profiles.empty()) {
     launch::note("there is no profile: " + why_no_profile(command.words.front()));
   } else {
-    if (options.no_report) {
-      launch::ProfiledRun::keep_names(installation, profiles);
-    } else {
-      launch::ProfiledRun::report(installation, profiles);
-    }
-    profiled.suggest_comparing(profiles);
-    profiled.announce(profiles);
+    profiled.conclude(installation, profiles, options.no_report);
   }
   return status.propagate();
 }

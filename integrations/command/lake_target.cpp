@@ -13,18 +13,6 @@ using launch::Failure;
 using launch::Variables;
 using launch::Words;
 
-Variables lake_environment() {
-  const launch::Captured listing = launch::capture({{"lake", "env", "env", "-0"}});
-  if (!listing.status.succeeded())
-    throw Failure("`lake env` failed; its message is above.", listing.status.propagate());
-  Variables variables;
-  for (const std::string& entry : launch::split(listing.output, std::string_view("\0", 1))) {
-    const std::size_t equals = entry.find('=');
-    if (equals != std::string::npos) variables[entry.substr(0, equals)] = entry.substr(equals + 1);
-  }
-  return variables;
-}
-
 /// Lake shows the commands of the steps that are up to date too. `query` logs to stderr, and `build` to either.
 launch::Captured verbosely(const char* verb, const std::string& target, const Variables& variables = {}) {
   return launch::capture_quietly({{"lake", "--verbose", "--no-ansi", verb, target}, variables});
@@ -48,6 +36,18 @@ void trim(const fs::path& cache, const Recipe& recipe) {
 }
 
 }  // namespace
+
+Variables lake_environment() {
+  const launch::Captured listing = launch::capture({{"lake", "env", "env", "-0"}});
+  if (!listing.status.succeeded())
+    throw Failure("`lake env` failed; its message is above.", listing.status.propagate());
+  Variables variables;
+  for (const std::string& entry : launch::split(listing.output, std::string_view("\0", 1))) {
+    const std::size_t equals = entry.find('=');
+    if (equals != std::string::npos) variables[entry.substr(0, equals)] = entry.substr(equals + 1);
+  }
+  return variables;
+}
 
 // Lake reads a bare name as a package or a library first; the facet asks for the executable.
 LakeTarget::LakeTarget(const std::string& name)

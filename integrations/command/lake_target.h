@@ -10,6 +10,9 @@
 
 namespace profrt::command {
 
+/// What `lake env` gives a program in the current folder. Throws Failure, with Lake's status, if that fails.
+[[nodiscard]] launch::Variables lake_environment();
+
 /// An executable of the Lake workspace in the current folder. All that it knows comes from Lake's command line: `env`,
 /// `build`, `query` and `--verbose`.
 class LakeTarget {

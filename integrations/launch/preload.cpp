@@ -56,16 +56,19 @@ std::string preload_list(const std::string& library, const std::string& users_li
   return join(list, ":");
 }
 
-Variables preload_variables(const Installation& installation, const RunOptions& options) {
+Variables preload_variables(const Installation& installation, const RunOptions& options, const std::string& companion) {
   fs::path library =
       installation.require(fs::path("lib") / (options.modes.has_heap() ? heap_library : runtime_library));
   if (!loader_can_read(library)) library = plain_alias(library);
+  std::string list = preload_list(library.string(), variable("LD_PRELOAD"));
+  if (!companion.empty())
+    list += ':' + (library.parent_path() / installation.require("lib/" + companion).filename()).string();
 
   // AddressSanitizer refuses to start unless it is the first library loaded.
   std::string asan_options = variable("ASAN_OPTIONS");
   asan_options += asan_options.empty() ? "verify_asan_link_order=0" : ":verify_asan_link_order=0";
 
-  return {{"LD_PRELOAD", preload_list(library.string(), variable("LD_PRELOAD"))}, {"ASAN_OPTIONS", asan_options}};
+  return {{"LD_PRELOAD", list}, {"ASAN_OPTIONS", asan_options}};
 }
 
 }  // namespace profrt::launch

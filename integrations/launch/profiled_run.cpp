@@ -155,4 +155,11 @@ bool ProfiledRun::report(const Installation& installation, const std::vector<fs:
   return run(command).succeeded();
 }
 
+void ProfiledRun::conclude(const Installation& installation, const std::vector<fs::path>& profiles,
+                           bool no_report) const {
+  (no_report ? keep_names : report)(installation, profiles, {});
+  suggest_comparing(profiles);
+  announce(profiles);
+}
+
 }  // namespace profrt::launch

@@ -42,6 +42,10 @@ class ProfiledRun {
   static bool report(const Installation& installation, const std::vector<std::filesystem::path>& profiles,
                      const Words& report_options = {});
 
+  /// Reports, or with `no_report` only keeps the names, and says how to go on.
+  void conclude(const Installation& installation, const std::vector<std::filesystem::path>& profiles,
+                bool no_report) const;
+
  private:
   Modes modes_;
   std::filesystem::path folder_;  ///< As the user wrote it.

@@ -83,18 +83,3 @@ LEAN_EXPORT lean_obj_res lean_profrt_context_leave(void) {
   CALL_IF_LINKED(profrt_context_leave);
   return lean_io_result_mk_ok(lean_box(0));
 }
-
-static lean_obj_res apply_in_context(lean_obj_arg context, lean_obj_arg work, lean_obj_arg unit) {
-  CALL_IF_LINKED(profrt_context_enter, lean_get_external_data(context));
-  lean_obj_res result = lean_apply_1(work, unit);
-  CALL_IF_LINKED(profrt_context_leave);
-  lean_dec(context);
-  return result;
-}
-
-LEAN_EXPORT lean_obj_res lean_profrt_spawn(lean_obj_arg work, b_lean_obj_arg priority) {
-  lean_obj_res closure = lean_alloc_closure((void*)apply_in_context, 3, 2);
-  lean_closure_set(closure, 0, current_context());
-  lean_closure_set(closure, 1, work);
-  return lean_task_spawn(closure, priority);
-}

@@ -62,6 +62,8 @@ const Language& language_of(symbolize::Language id) {
 }
 
 model::FrameCategory category_of(const symbolize::SourceFrame& frame, const symbolize::ModuleIdentity& module) {
+  // Even if the file is one of a library's.
+  if (module.path == model::lean_file_module) return model::FrameCategory::user;
   // A symbol table can give the name of a function's file, but not its folder.
   const bool has_source = !frame.file.empty() || frame.function_line != 0;
   const auto has = [&](Trait trait) {

@@ -27,6 +27,9 @@ enum class Trait : std::uint8_t {
   holds_user_code,  ///< The user's closure is inlined into it.
   interpreted,      ///< An interpreter ran it.
   interpreter,      ///< Next to an `interpreted` frame, its time is that frame's.
+  declaration,      ///< Of a file that a proof checker was checking.
+  checking_step,    ///< A tactic or a phase in that.
+  begins_step,      ///< The frames from the last of those two down to this one only lead up to the step.
 
   mutex_wait,      ///< A thread that waits here is contending, and not idle.
   condition_wait,  ///< It waits to be told of something: by a condition variable, a semaphore or a channel.

@@ -19,6 +19,7 @@
 #include "report/model/warning.h"
 #include "symbolize/instruction_role.h"
 #include "symbolize/language.h"
+#include "symbolize/line_range.h"
 
 namespace profrt::model {
 
@@ -72,6 +73,10 @@ struct Location {
 /// The module of the functions that Lean interpreted.
 inline constexpr std::string_view lean_interpreter_module = "[lean interpreter]";
 
+/// Those of the declarations of a Lean file that was checked, and of the tactics and phases in them.
+inline constexpr std::string_view lean_file_module = "[lean file]";
+inline constexpr std::string_view lean_step_module = "[lean step]";
+
 struct Function {
   std::string name;  ///< The one to show.
   std::string full_name;
@@ -88,11 +93,12 @@ struct Function {
 struct Frame {
   Id function = 0;
   Id file = none;
-  std::uint32_t line = 0;  ///< 0 unless it is certain.
+  std::uint32_t line = 0;  ///< 0 if not known. But see `candidates`.
   bool inlined = false;    ///< Into its caller, which may be hidden: even a root can be inlined.
   /// `none` for code with no address, and in a profile that was loaded without: addresses split stacks very finely.
   Id location = none;
   symbolize::InstructionRole role = {};  ///< The same for all frames at an address.
+  symbolize::LineRange candidates = {};  ///< As in symbolize::SourceFrame.
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };

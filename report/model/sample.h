@@ -198,6 +198,7 @@ struct SampleType {
 inline constexpr const char* unsampled_name = "[unsampled]";
 inline constexpr const char* loading_name = "[program loading]";
 inline constexpr const char* omitted_name = "[frames omitted]";
+inline constexpr const char* task_name = "[task]";
 inline constexpr const char* unplaced_name = "[unplaced kernel time]";
 inline constexpr const char* waiting_name = "[waiting]";
 inline constexpr const char* ready_name = "[ready to run]";

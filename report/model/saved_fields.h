@@ -117,6 +117,8 @@ void visit_fields(Is<model::Frame> auto& r, auto&& field) {
   field(4, r.inlined);
   field(5, Optional{r.location});
   field(10, r.role);
+  field(11, r.candidates.first);
+  field(12, r.candidates.last);
 }
 
 void visit_fields(Is<model::Stack> auto& r, auto&& field) {

@@ -137,8 +137,12 @@ bool lacks_names(const Profile& profile, const std::vector<model::Sample>& sampl
 
 /// Every C++ thread starts in a nameless function of the stripped libstdc++, which is hidden. And now and then a sample
 /// lands in the finalizer of a library that the program never used, such as one that libunwind needs.
+/// Nor has one who checks proofs any use for the names that Lean's own library lacks.
 void drop_moot_warnings(Profile& profile) {
-  if (lacks_names(profile, profile.samples) || (profile.base && lacks_names(profile, profile.base->samples))) return;
+  const bool is_checking = std::ranges::count(profile.modules, model::lean_step_module, &model::Module::path) > 0;
+  if (!is_checking &&
+      (lacks_names(profile, profile.samples) || (profile.base && lacks_names(profile, profile.base->samples))))
+    return;
   std::erase_if(profile.warnings,
                 [](const Warning& warning) { return warning.kind == Warning::Kind::stripped_modules; });
 }

@@ -109,6 +109,7 @@ class Finder {
         mistakes_(language_.mistakes()),
         tails_(profile),
         judge_(language_, tails_),
+        is_checked_(functions_with(profile, languages::Trait::declaration)),
         by_mistake_(mistakes_.size()) {
     const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
     for (const model::Sample& sample : profile.samples) add(sample, calls[sample.stack].site);
@@ -137,7 +138,8 @@ class Finder {
     // Time off the processor is no work of the code's, unless it is spent waiting for a lock.
     if (sample.waiting && (sample.wait != model::WaitKind::lock || verdict.mistake == none)) return;
     total_ += sample.weight;
-    if (site == none) return;
+    // What `lean` does to check a declaration is not that declaration's code.
+    if (site == none || is_checked_[profile_.function_id(site)]) return;
     under_user_ += sample.weight;
     const Definition definition = definition_of(profile_.function_of(site));
     if (verdict.frees) freeing_[definition] += sample.weight;
@@ -238,6 +240,7 @@ class Finder {
   std::span<const Mistake> mistakes_;
   Tails tails_;
   Judge judge_;
+  std::vector<bool> is_checked_;
   std::uint64_t total_ = 0;
   std::uint64_t under_user_ = 0;
   std::vector<std::uint64_t> by_mistake_;

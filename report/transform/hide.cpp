@@ -72,6 +72,22 @@ void hide_start_up(Profile& profile) {
   });
 }
 
+void hide_ways_to_steps(Profile& profile) {
+  const std::vector<bool> step = functions_with(profile, Trait::checking_step);
+  if (std::ranges::count(step, true) == 0) return;
+  const std::vector<bool> begins_step = functions_with(profile, Trait::begins_step);
+  model::Rewriter rewriter(profile);
+  std::vector<Id> last_step(profile.stacks.size(), none);
+  for (Id id = 0; id < last_step.size(); ++id) {
+    const auto [parent, frame] = profile.stacks[id];
+    if (parent != none) last_step[id] = last_step[parent];
+    const bool starts_over = begins_step[profile.function_id(id)] && last_step[id] != none;
+    rewriter.image[id] = starts_over ? last_step[id] : rewriter.push(rewriter.parent_image(id), frame);
+    if (step[profile.function_id(id)]) last_step[id] = rewriter.image[id];
+  }
+  rewriter.finish();
+}
+
 void hide_glue(Profile& profile, bool keep_roots) {
   const auto glue = for_functions(profile, [&](const Function& function) {
     return languages::has_trait(profile, function, Trait::glue) &&

@@ -65,6 +65,7 @@ void shape(Profile& profile, const ShapeOptions& options) {
   if (options.full) {
     for (model::Function& function : profile.functions) function.name = function.full_name;
   } else {
+    hide_ways_to_steps(profile);
     // A stack that is all start-up keeps its last frame, which must not be one of the runtime's own.
     hide_glue(profile, options.keep_roots);
     if (!options.keep_roots) hide_start_up(profile);

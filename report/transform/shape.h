@@ -24,6 +24,9 @@ void label_nameless(model::Profile& profile);
 /// Hides what runs before a thread's own code. A sample that ends there keeps its last frame.
 void hide_start_up(model::Profile& profile);
 
+/// Under a declaration, a tactic and a phase of a file that was checked, hides all that only leads up to that phase.
+void hide_ways_to_steps(model::Profile& profile);
+
 /// Hides profrt's hooks and a language's glue. Their time goes to their callers.
 void hide_glue(model::Profile& profile, bool keep_roots);
 

@@ -16,6 +16,7 @@ add_library(
   svg/svg.cpp
   terminal/breakdown.cpp
   terminal/callers.cpp
+  terminal/declarations.cpp
   terminal/diff.cpp
   terminal/findings.cpp
   terminal/lines.cpp

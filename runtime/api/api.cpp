@@ -5,6 +5,7 @@
 #include "format/benchmark.h"
 #include "runtime/process/copies.h"
 #include "runtime/process/engines.h"
+#include "runtime/process/lean_tasks.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/threads.h"
 
@@ -87,6 +88,8 @@ profrt_context* context_capture() noexcept {
 
 void context_enter(profrt_context* captured) noexcept {
   change_context([&](context::ThreadContext& thread) {
+    if (follows_lean_tasks) [[unlikely]]
+      return enter_keeping_spawner(thread, reinterpret_cast<context::Context*>(captured));
     thread.enter(state.names, reinterpret_cast<context::Context*>(captured));
   });
 }

@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "cpu_detour.h"
-#include "runtime/os/memory.h"
+#include "runtime/os/elf_image.h"
 
 namespace profrt::arch {
 
@@ -49,5 +49,8 @@ class Detour {
   std::uintptr_t room_;
   KeptRegisters kept_;
 };
+
+/// Writable pages for the detours of an image's functions. Empty if there is no room that a jump reaches.
+[[nodiscard]] os::AddressRange map_room_near(const os::ElfImage& image, std::size_t size) noexcept;
 
 }  // namespace profrt::arch

@@ -51,6 +51,16 @@ inline Node* retain(Node* node) noexcept {
   }
 }
 
+/// The value of a key among `labels`; empty if it has none.
+[[nodiscard]] inline std::string_view value_of(const Node* labels, std::string_view key) noexcept {
+  for (; labels != nullptr; labels = labels->outer()) {
+    const std::string_view text = labels->text();
+    if (text.size() > key.size() && text.starts_with(key) && text[key.size()] == '\0')
+      return {text.data() + key.size() + 1, text.size() - key.size() - 1};
+  }
+  return {};
+}
+
 /// Where some work stands: its innermost region and its labels. Either may be null.
 struct Tags {
   Node* region = nullptr;

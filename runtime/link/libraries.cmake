@@ -71,7 +71,8 @@ profrt_script(libprofrt.so profrt_anchor.o profrt_notifications.o libprofrt_impl
 profrt_loose_object(profrt_anchor_static link/anchor.S profrt_impl)
 profrt_script(libprofrt.a profrt_anchor_static.o libprofrt_impl.a)
 target_compile_definitions(profrt_anchor_static PRIVATE PROFRT_STATIC_ANCHOR)
-profrt_preload(profrt-preload ANCHORS profrt_anchor profrt_notifications ARCHIVES profrt_impl)
+profrt_runtime_objects(profrt_preloaded_lean link/preloaded_lean.cpp ${profrt_loader_sources} base/memory_functions.cpp)
+profrt_preload(profrt-preload ANCHORS profrt_anchor profrt_notifications profrt_preloaded_lean ARCHIVES profrt_impl)
 
 profrt_archive(profrt_heap_impl profrt_heap_hooks)
 profrt_runtime_objects(profrt_calls_start link/calls_start.c)
@@ -80,7 +81,9 @@ profrt_loose_object(profrt_heap_anchor link/heap_anchor.S profrt_heap_impl)
 foreach(script libprofrt-heap.so libprofrt-heap.a)
   profrt_script(${script} profrt_heap_anchor.o libprofrt_heap_impl.a)
 endforeach()
-profrt_preload(profrt-heap-preload ANCHORS profrt_anchor profrt_notifications profrt_heap_anchor ARCHIVES profrt_impl profrt_heap_impl)
+profrt_preload(profrt-heap-preload ANCHORS profrt_anchor profrt_notifications profrt_preloaded_lean profrt_heap_anchor
+               ARCHIVES profrt_impl profrt_heap_impl)
+profrt_preload(profrt-lean-checker ANCHORS profrt_checker_hooks)
 
 install(FILES include/profrt.h DESTINATION include)
 

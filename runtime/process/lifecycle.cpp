@@ -14,6 +14,7 @@
 #include "runtime/process/copies.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/environment.h"
+#include "runtime/process/lean_tasks.h"
 #include "runtime/process/signal_handlers.h"
 #include "runtime/process/threads.h"
 #include "runtime/recording/folder.h"
@@ -124,6 +125,7 @@ bool start(recording::Modes modes, std::string_view folder, Occasion occasion) n
   if (recording == nullptr) return false;
   if (settings.starts_paused || occasion == Occasion::later) shared.is_paused = settings.starts_paused;
   prepare();
+  if (!settings.is_late) follow_lean_tasks(*recording);
   for_each_engine(*recording, [&](Engine& engine) { engine.prepare(*recording); });
 
   os::SignalsBlocked blocked;

@@ -51,22 +51,22 @@ void update(Change change) noexcept {
   set_kernel_action(SIGBUS, action.is_ignored && !is_lent ? action.ignoring : action.handler);
 }
 
-[[gnu::noinline]] void count_borrower(int step) noexcept {
+[[gnu::noinline, gnu::cold]] void count_borrower(int step) noexcept {
   update([&] { action.borrowers = std::max(action.borrowers + step, 0); });
 }
 
-bool borrow_handler() noexcept {
+[[gnu::cold]] bool borrow_handler() noexcept {
   if (!action.is_ignored.load(std::memory_order_relaxed)) return false;
   count_borrower(1);
   return true;
 }
 
 /// Under a filter, it is better to lose the sender than the signal.
-[[gnu::noinline]] void put_back(const siginfo_t& info) noexcept {
+[[gnu::noinline, gnu::cold]] void put_back(const siginfo_t& info) noexcept {
   if (!resend(SIGBUS, info)) os::syscall(SYS_tgkill, os::process_id(), os::thread_id(), SIGBUS);
 }
 
-[[gnu::noinline]] void resend_deferred() noexcept {
+[[gnu::noinline, gnu::cold]] void resend_deferred() noexcept {
   siginfo_t info{};
   info.si_signo = SIGBUS;
   info.si_code = this_thread.code;
@@ -119,7 +119,7 @@ FaultWindow::~FaultWindow() {
   if (thread.has_deferred && !was_open_) resend_deferred();
 }
 
-void install_fault_handler(const struct sigaction& handler, const struct sigaction* ignoring) noexcept {
+[[gnu::cold]] void install_fault_handler(const struct sigaction& handler, const struct sigaction* ignoring) noexcept {
   update([&] {
     action.handler = handler;
     if (ignoring != nullptr) action.ignoring = *ignoring;
@@ -130,18 +130,18 @@ void install_fault_handler(const struct sigaction& handler, const struct sigacti
 
 bool are_faults_ignored() noexcept { return action.is_ignored; }
 
-void hold_ignored_faults(bool holds) noexcept {
+[[gnu::cold]] void hold_ignored_faults(bool holds) noexcept {
   if (action.is_ignored) update([&] { action.holders = std::max(action.holders + (holds ? 1 : -1), 0); });
 }
 
-void reset_fault_windows_after_fork() noexcept {
+[[gnu::cold]] void reset_fault_windows_after_fork() noexcept {
   this_thread.has_deferred = false;
   if (!action.is_installed) return;
   if (action.lock) action.lock = false;
   if (action.is_ignored) update([] { action.borrowers = action.holders = 0; });
 }
 
-bool defer_sent_sigbus(arch::SignalFrame frame) noexcept {
+[[gnu::cold]] bool defer_sent_sigbus(arch::SignalFrame frame) noexcept {
   ThreadState& thread = this_thread;
   auto& interrupted_mask = os::bits(frame.context->uc_sigmask);
   if (!thread.is_open_against_hosts_will && !os::is_runtimes_mask(interrupted_mask)) return false;

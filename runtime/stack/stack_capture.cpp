@@ -30,9 +30,10 @@ void StackCapture::take(StackSources sources, ThreadStacks& thread, const mconte
   }
 }
 
-void StackCapture::take(StackSources sources, ThreadStacks& thread, const arch::CallFrame& start) noexcept {
+void StackCapture::take(StackSources sources, ThreadStacks& thread, const arch::CallFrame& start,
+                        std::size_t most_frames) noexcept {
   const os::AddressRange stack = thread.stack_around(start.caller_sp());
-  unwind::walk(native_, sources.code.environment(), stack, start);
+  unwind::walk(native_, sources.code.environment(), stack, start, most_frames);
   (void)complete(sources, thread, false, stack);
 }
 

@@ -22,7 +22,8 @@ class StackCapture {
   /// The thread is the caller, or is asleep. Deep recursion becomes a recursion run where that can be done.
   void take(StackSources sources, ThreadStacks& thread, const mcontext_t& start, bool is_other_thread = false) noexcept;
   /// The caller's stack, with every frame listed.
-  void take(StackSources sources, ThreadStacks& thread, const arch::CallFrame& start) noexcept;
+  void take(StackSources sources, ThreadStacks& thread, const arch::CallFrame& start,
+            std::size_t most_frames = SIZE_MAX) noexcept;
 
   [[nodiscard]] const unwind::Trace& native() const noexcept { return native_; }
   [[nodiscard]] const InterpretedStack& interpreted() const noexcept { return interpreted_; }

@@ -173,7 +173,7 @@ class SlowPath {
   }
 
   /// Goes over the frames again, this time following every saved register, up to the last one added.
-  [[gnu::noinline]] arch::Registers all_registers() noexcept {
+  [[gnu::noinline, gnu::cold]] arch::Registers all_registers() noexcept {
     const std::size_t last = walk_.count() - 1;
     if (known_registers_frame_ > last || walk_.has_omitted_frames()) {
       known_registers_ = {};
@@ -197,7 +197,7 @@ class SlowPath {
     return with_cursor(known_registers_);
   }
 
-  [[gnu::noinline]] Outcome step_by_row() noexcept {
+  [[gnu::noinline, gnu::cold]] Outcome step_by_row() noexcept {
     const std::optional<Description> callee = describe(cursor_.pc);
     if (!callee) return start_fallback(WalkEnd::no_unwind_info);
     if (!callee->row) return step_by_libunwind(*callee);
@@ -233,7 +233,7 @@ class SlowPath {
   }
 
   /// The last step gave an address that follows no call.
-  [[gnu::noinline]] Outcome recover_return_address() noexcept {
+  [[gnu::noinline, gnu::cold]] Outcome recover_return_address() noexcept {
     const Cursor found = cursor_;
     if (walk_.count() == 0) return WalkEnd::bad_return_address;
     cursor_ = {walk_.pc_of(walk_.count() - 1), walk_.sp_of(walk_.count() - 1), walk_.callee_fp_slot, found.fp_value,

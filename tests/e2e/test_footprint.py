@@ -27,7 +27,7 @@ IMPORTS = set(
     "__cxa_atexit __environ environ __errno_location __register_atfork __sigaction getauxval pthread_self".split()
 )
 IMPORTS |= {"dl_iterate_phdr", "__clone"}
-# These may be missing: a static libc's inner names, and sanitizers' hooks.
+# These may be missing: a static libc's inner names, sanitizers' hooks, and Lean's runtime.
 WEAK_IMPORTS = set(
     """
     _environ __execvpe __spawni __pthread_create ___pthread_key_create ___pthread_setspecific
@@ -35,6 +35,8 @@ WEAK_IMPORTS = set(
     __interceptor_sigaction __interceptor_sigaltstack __interceptor_pthread_join ___pthread_join __dlclose
     __pthread_getcpuclockid __nptl_setxid
     _IO_new_popen __interceptor_popen
+    lean_task_spawn_core lean_task_map_core lean_task_bind_core lean_task_pure lean_alloc_object lean_apply_1
+    lean_dec_ref_cold profrt_find_lean_in_program
     """.split()
 )
 ADDED_BY_THE_LINKER = {"_GLOBAL_OFFSET_TABLE_", "__ehdr_start", "__dso_handle", "__cxa_finalize", "__gmon_start__"}
@@ -54,7 +56,7 @@ def test_the_runtime_exports_only_its_api_and_its_hooks(tree, library):
     hooks = HOOKS | DYNAMIC_HOOKS if "preload" in library else HOOKS
     assert {name for name in exported if not name.startswith("profrt_")} == hooks
     declared = set(re.findall(r"\b(profrt_\w+)\(", (tree.prefix / "include/profrt.h").read_text()))
-    assert exported - hooks - declared == {
+    assert exported - hooks - declared - {"profrt_find_lean_in_program"} == {
         "profrt_on_load",
         "profrt_before_library_starts",
         "profrt_on_start",

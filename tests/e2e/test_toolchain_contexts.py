@@ -53,7 +53,7 @@ def test_rusts_contexts_cross_threads_and_awaits_and_reach_no_other_work(tree):
 
 
 @pytest.mark.slow
-def test_leans_contexts_reach_the_tasks_that_are_given_them(tree):
+def test_leans_contexts_reach_the_tasks_that_are_spawned_in_them_or_given_them(tree):
     shutil.copytree(tree.prefix / "share/profrt/lean", tree.folder / "profrt")
     lakefile = """name = "app"
         require = [{name = "profrt", path = "profrt"}]
@@ -67,7 +67,6 @@ def test_leans_contexts_reach_the_tasks_that_are_given_them(tree):
         "restored": {"tenant=main"},
         "inTask": {"shared", "tenant=main"},
         "inPureTask": {"shared", "tenant=main"},
-        "inPlainTask": set(),
         "removed": {"shared"},
     }
     assert_contexts(tree, expected)

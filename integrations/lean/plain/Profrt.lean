@@ -21,7 +21,7 @@ namespace Profrt
 
 /--
 Puts the samples that are taken while `action` runs in a region, for `profrt-report --region name`. Regions nest, and
-end on an exception too. A task that `action` starts is inside only if it comes from `Profrt.asTask` or `Profrt.spawn`.
+end on an exception too. A task that `action` starts is inside too.
 
 As with `timeit`, Lean may compute a pure value before the action that returns it starts: use `pureRegion` for those.
 -/
@@ -46,8 +46,7 @@ def pureRegion {α : Type u} (name : String) (work : Unit → α) : α := work (
 
 /--
 Sets a label on the current context, in place of any earlier value, for `profrt-report --label key=value`. It lasts until
-it is removed, or until the innermost `withLabel` or `Context.run` ends. In a task prefer `withLabel`, since the thread
-goes on to other tasks.
+it is removed, or until the innermost `withLabel`, `Context.run` or task ends.
 -/
 @[extern "lean_profrt_set_label"] opaque setLabel (key value : @& String) : IO Unit
 
@@ -56,7 +55,7 @@ goes on to other tasks.
 
 opaque ContextImpl : NonemptyType.{0}
 
-/-- The regions and labels of some work at one moment, to take to another task. It never changes. -/
+/-- The regions and labels of some work at one moment, to take to a task that is already running. It never changes. -/
 def Context : Type := ContextImpl.type
 
 instance : Nonempty Context := ContextImpl.property
@@ -86,22 +85,5 @@ end Context
   (← (Context.current : IO Context)).run do
     setLabel key value
     action
-
-/-- `IO.asTask`, with the task in the caller's regions and labels. -/
-def asTask {α : Type} (action : IO α) (prio := Task.Priority.default) : IO (Task (Except IO.Error α)) := do
-  IO.asTask ((← Context.current).run action) prio
-
-@[extern "lean_profrt_spawn"]
-private opaque boxedSpawn (work : Unit → NonScalar) (prio : @& Nat) : NonScalar
-
-@[noinline, never_extract] unsafe def spawnImpl {α : Type u} (work : Unit → α)
-    (prio := Task.Priority.default) : Task α :=
-  unsafeCast (boxedSpawn (unsafeCast work) prio)
-
-/-- `Task.spawn`, with the task in the caller's regions and labels. To proofs it is just `Task.spawn`. -/
-@[implemented_by spawnImpl, never_extract]
-def spawn {α : Type u} (work : Unit → α) (prio := Task.Priority.default) : Task α := Task.spawn work prio
-
-@[simp] theorem get_spawn {α : Type u} (work : Unit → α) (prio : Task.Priority) : (spawn work prio).get = work () := rfl
 
 end Profrt

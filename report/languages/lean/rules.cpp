@@ -18,6 +18,12 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::start_up, name, R"(^lean::(lthread|run_thread|mk_thread_proc|thread_main)|^lean_run_main)"},
     {Trait::start_up, name, R"(^lean::(task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn))"},
     {Trait::glue, name, R"(^(lean_apply_(\d+|n|m)(@plt)?|lean::curry)$)"},
+    {Trait::glue, name, R"(^(lean_profileit|Lean\.profileit))"},
+
+    {Trait::declaration, module_name, R"(^\[lean file\]$)"},
+    {Trait::checking_step, module_name, R"(^\[lean step\]$)"},
+    {Trait::library, module_name, R"(^\[lean step\]$)"},
+    {Trait::begins_step, module_name, R"(^libprofrt-lean-checker)"},
 
     {Trait::thread_wait, name, R"(^lean_(task_get|io_wait)|^lean::task_manager::wait_)"},
 

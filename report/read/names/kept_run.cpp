@@ -61,7 +61,7 @@ void write_module(pbf_builder<ModuleField> out, const std::string& key, const Mo
               {address, string(frame.name), string(frame.full_name), string(frame.file), frame.line,
                string(frame.function_file), frame.function_line, static_cast<std::uint64_t>(frame.language),
                frame.inlined ? 1U : 0U, frame.nameless ? 1U : 0U, string(frame.owner) + 1,
-               static_cast<std::uint64_t>(frame.role)});
+               static_cast<std::uint64_t>(frame.role), frame.candidates.first, frame.candidates.last});
     }
   }
   for (const auto& [path, source] : module.sources) {
@@ -100,12 +100,19 @@ void read_module(pbf_message<ModuleField> in, const std::vector<std::string>& st
         break;
       case tag_and_type(ModuleField::frame, bytes_type): {
         const auto [address, name, full_name, file, line, function_file, function_line, language, inlined, nameless,
-                    owner, role] = read_row<12, 10>(in);
-        module.chains[address].push_back(
-            {strings.at(name), strings.at(full_name), strings.at(file), static_cast<std::uint32_t>(line),
-             strings.at(function_file), static_cast<std::uint32_t>(function_line),
-             static_cast<symbolize::Language>(language), inlined != 0, nameless != 0,
-             owner != 0 ? strings.at(owner - 1) : "", static_cast<symbolize::InstructionRole>(role)});
+                    owner, role, first, last] = read_row<14, 10>(in);
+        module.chains[address].push_back({strings.at(name),
+                                          strings.at(full_name),
+                                          strings.at(file),
+                                          static_cast<std::uint32_t>(line),
+                                          strings.at(function_file),
+                                          static_cast<std::uint32_t>(function_line),
+                                          static_cast<symbolize::Language>(language),
+                                          inlined != 0,
+                                          nameless != 0,
+                                          owner != 0 ? strings.at(owner - 1) : "",
+                                          static_cast<symbolize::InstructionRole>(role),
+                                          {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)}});
         break;
       }
       case tag_and_type(ModuleField::source, bytes_type): {

@@ -53,7 +53,8 @@ Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChai
                            .category = category,
                            .nameless = frame.nameless,
                            .owner = frame.owner});
-    chain.push_back(builder_.frame({function, file, frame.line, frame.inlined, location, frame.role}));
+    chain.push_back(
+        builder_.frame({function, file, frame.line, frame.inlined, location, frame.role, frame.candidates}));
 
     if (category != model::FrameCategory::user) continue;
     if (file != model::none && frame.line != 0) code.keeper.want_line(frame.file, frame.line);
@@ -159,9 +160,14 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
     modules.push_back(&name_native(process, recording.modules[i], std::move(native[i])));
   const Code* generated =
       generated_addresses.empty() ? nullptr : &name_generated(process, std::move(generated_addresses));
-  symbolize::ModuleIdentity interpreter;
-  interpreter.path = model::lean_interpreter_module;
-  Code& interpreted = code_of(process, interpreter.path, interpreter);
+  const auto code_named = [&](std::string_view name) -> Code& {
+    symbolize::ModuleIdentity module;
+    module.path = name;
+    return code_of(process, module.path, module);
+  };
+  Code& interpreted = code_named(model::lean_interpreter_module);
+  Code& checked = code_named(model::lean_file_module);
+  Code& steps = code_named(model::lean_step_module);
   Code& named = code_of(process, "named", {});
 
   std::vector<Chain> chains;
@@ -180,12 +186,22 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
                                        .line = frame.line,
                                        .function_file = frame.file,
                                        .function_line = frame.line}}));
+    } else if (frame.kind == FrameKind::declaration || frame.kind == FrameKind::checking_step) {
+      chains.push_back(
+          intern(frame.kind == FrameKind::declaration ? checked : steps, {{.name = frame.name,
+                                                                           .full_name = frame.name,
+                                                                           .file = frame.file,
+                                                                           .line = frame.line,
+                                                                           .function_file = frame.file,
+                                                                           .function_line = frame.function_line,
+                                                                           .language = Language::lean,
+                                                                           .candidates = {frame.line, frame.line}}}));
     } else {
       chains.push_back(common_functions(frame.next_frames, chains));
       chains.back().push_back(builder_.marker(frame.name));
     }
   }
-  keep_lines(named);
+  for (Code* const code : {&named, &checked, &interpreted}) keep_lines(*code);
   return chains;
 }
 

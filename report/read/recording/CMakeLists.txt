@@ -5,6 +5,7 @@ add_library(
   aliasing/placement.cpp
   aliasing/stack_groups.cpp
   aliasing/steady.cpp
+  context_frames.cpp
   heap.cpp
   reader.cpp
   record_file.cpp

@@ -5,6 +5,7 @@
 
 #include "format/diagnostic.h"
 #include "report/read/recording/aliasing/kernel_time.h"
+#include "report/read/recording/context_frames.h"
 #include "report/read/recording/heap.h"
 #include "report/read/recording/record_file.h"
 #include "report/read/recording/tally.h"
@@ -122,9 +123,10 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
   Tables tables(recording);
   SampleDecoder samples(tables);
   Tally tally(recording);
+  ContextFrames context_frames(recording, tables);
   const SampleSink emit = [&](const Sample& sample) {
     tally.add(sample);
-    on_sample(sample);
+    on_sample(context_frames.apply(sample));
   };
   Weights weights(tables, emit);
   aliasing::KernelTime kernel_time(

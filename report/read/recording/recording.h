@@ -69,9 +69,12 @@ struct Process {
 };
 
 enum class FrameKind : std::uint8_t {
-  native,      ///< `module` and `address`, ready for Symbolizer::resolve.
-  generated,   ///< Code in no module: `address`, ready for symbolize::name_generated.
-  named,       ///< Named by the program: an interpreter's function, or generated code. `name`, `file` and `line`.
+  native,         ///< `module` and `address`, ready for Symbolizer::resolve.
+  generated,      ///< Code in no module: `address`, ready for symbolize::name_generated.
+  named,          ///< Named by the program: an interpreter's function, or generated code. `name`, `file` and `line`.
+  declaration,    ///< Of a Lean file that is being checked. As `named`, with `function_line`.
+  checking_step,  ///< A tactic or a phase in it: `name`.
+  task,           ///< Between the stack that spawned a task and the task's own. `name` is "[task]".
   incomplete,  ///< Outermost frame of a stack that did not reach its thread's entry. `name` is "[incomplete: REASON]".
   elided,      ///< Stands for the middle of a stack past the depth limit. `name` is "[frames omitted]".
   unsampled,   ///< The only frame of time that could not be sampled. `name` is "[unsampled]".
@@ -88,6 +91,7 @@ struct Frame {
   std::string file;
   std::uint32_t line = 0;
   std::vector<std::uint32_t> next_frames = {};  ///< They come before this one in the table.
+  std::uint32_t function_line = 0;
 };
 
 /// How often a `bench:` region ran.

@@ -177,10 +177,15 @@ std::uint32_t Tables::code_frame(std::uint32_t module, std::uint64_t address) {
 
 std::uint32_t Tables::function_frame(std::uint32_t function) {
   Function& known = defined(functions_, function);
-  if (known.index != none) return known.index;
-  const auto [place, is_new] = named_frames_.try_emplace({known.frame.name, known.frame.file, known.frame.line});
-  if (is_new) place->second = add_frame(known.frame);
-  return known.index = place->second;
+  if (known.index == none) known.index = named_frame(known.frame);
+  return known.index;
+}
+
+std::uint32_t Tables::named_frame(Frame frame) {
+  const auto [place, is_new] =
+      named_frames_.try_emplace({frame.kind, frame.name, frame.file, frame.line, frame.function_line});
+  if (is_new) place->second = add_frame(std::move(frame));
+  return place->second;
 }
 
 std::uint32_t Tables::special_frame(FrameKind kind, const std::string& name) {
@@ -241,19 +246,24 @@ std::uint32_t Tables::common_region(std::uint32_t a, std::uint32_t b) const {
   return a == b ? a : none;
 }
 
+std::map<std::string, std::string> Tables::pairs_of(std::uint32_t set) const {
+  std::map<std::string, std::string> pairs;
+  for (; set != none; set = recording_.labels[set].parent)
+    pairs.try_emplace(recording_.labels[set].key, recording_.labels[set].value);
+  return pairs;
+}
+
+std::uint32_t Tables::label_set(const std::map<std::string, std::string>& pairs) {
+  std::uint32_t set = none;
+  for (const auto& [key, value] : pairs) set = add_label(set, key, value);
+  return set;
+}
+
 std::uint32_t Tables::common_labels(std::uint32_t a, std::uint32_t b) {
   if (a == b) return a;
-  const auto pairs_of = [&](std::uint32_t set) {
-    std::map<std::string, std::string> pairs;
-    for (; set != none; set = recording_.labels[set].parent)
-      pairs.try_emplace(recording_.labels[set].key, recording_.labels[set].value);
-    return pairs;
-  };
-  std::vector<std::pair<std::string, std::string>> shared;
-  std::ranges::set_intersection(pairs_of(a), pairs_of(b), std::back_inserter(shared));
-  std::uint32_t set = none;
-  for (const auto& [key, value] : shared) set = add_label(set, key, value);
-  return set;
+  std::map<std::string, std::string> shared;
+  std::ranges::set_intersection(pairs_of(a), pairs_of(b), std::inserter(shared, shared.end()));
+  return label_set(shared);
 }
 
 std::uint32_t Tables::thread(std::uint32_t tid, std::string_view name, std::uint32_t number, bool is_inherited) {

@@ -36,6 +36,9 @@ class Tables {
   /// Module 0 is generated code. `address` is inside an instruction.
   [[nodiscard]] std::uint32_t code_frame(std::uint32_t module, std::uint64_t address);
   [[nodiscard]] std::uint32_t function_frame(std::uint32_t function);
+  /// For one that has a name and no address.
+  [[nodiscard]] std::uint32_t named_frame(Frame frame);
+  [[nodiscard]] std::uint32_t task_frame() { return special_frame(FrameKind::task, model::task_name); }
   [[nodiscard]] std::uint32_t omitted_frame() { return special_frame(FrameKind::elided, model::omitted_name); }
   /// The stack that the frames of a walk are added to: `none` if it reached the root.
   [[nodiscard]] std::uint32_t stack_base(format::WalkEnd end);
@@ -56,6 +59,9 @@ class Tables {
   [[nodiscard]] std::uint32_t labels(std::uint32_t id);
   /// The innermost region that holds both. These two take and give indices.
   [[nodiscard]] std::uint32_t common_region(std::uint32_t a, std::uint32_t b) const;
+  /// From a set to its labels, and back.
+  [[nodiscard]] std::map<std::string, std::string> pairs_of(std::uint32_t set) const;
+  [[nodiscard]] std::uint32_t label_set(const std::map<std::string, std::string>& pairs);
   /// The set of the labels that both have.
   [[nodiscard]] std::uint32_t common_labels(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] std::uint32_t thread(std::uint32_t tid, std::string_view name, std::uint32_t number = 0,
@@ -106,7 +112,7 @@ class Tables {
   std::map<std::string, std::uint32_t> special_frames_;
   std::map<std::set<std::uint32_t>, std::uint32_t> unplaced_frames_;
   model::TreeInterner<model::Stack, &model::Stack::frame> stacks_;
-  std::map<std::tuple<std::string, std::string, std::uint32_t>, std::uint32_t> named_frames_;
+  std::map<std::tuple<FrameKind, std::string, std::string, std::uint32_t, std::uint32_t>, std::uint32_t> named_frames_;
   std::unordered_map<std::uint32_t, std::uint32_t> regions_;
   std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> regions_by_name_;
   std::unordered_map<std::uint32_t, std::uint32_t> labels_;

@@ -65,7 +65,11 @@ void Page::top_table(const Row& header, std::vector<Row> rows) {
   const std::size_t more = layout_.top == 0 ? 0 : minus(rows.size(), layout_.top);
   rows.resize(rows.size() - more);
   table(header, rows);
-  if (more > 0) paragraph(fmt::format("… and {} more (--top 0 lists all)", text::grouped(more)), Style::faint);
+  more_rows(more);
+}
+
+void Page::more_rows(std::size_t count) {
+  if (count > 0) paragraph(fmt::format("… and {} more (--top 0 lists all)", text::grouped(count)), Style::faint);
 }
 
 void Page::table(const Row& header, const std::vector<Row>& rows) {

@@ -48,6 +48,9 @@ class Page {
 
   void table(const Row& header, const std::vector<Row>& rows);
 
+  /// Says that the table above leaves out so many, if any.
+  void more_rows(std::size_t count);
+
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
  private:

@@ -121,6 +121,12 @@ void write_summary(const model::Profile& profile, Page& page) {
     }
     if (!rows.empty()) page.top_table({.figures = {first, "%", second, "%"}, .name = title}, std::move(rows));
   };
+  if (write_declarations(profile, page)) {
+    write_label_breakdown(profile, "phase", page);
+    list("Function, by self", "Self", running, "Total", &analysis::FunctionTotals::total);
+    write_breakdown(profile, Breakdown::process, page, true);
+    return;
+  }
   write_own_lines(profile, figures, page);
   if (profile.metric() == model::Metric::wall_time) {
     write_breakdown(profile, Breakdown::state, page, true);

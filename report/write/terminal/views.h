@@ -15,6 +15,9 @@ namespace profrt::writing {
 /// to tell.
 void write_summary(const model::Profile& profile, Page& page);
 
+/// For a file that was checked, time by declaration, tactic and phase. False for any other profile.
+bool write_declarations(const model::Profile& profile, Page& page);
+
 /// The largest findings in brief; all in full; and those that came or went since the base.
 void write_largest_findings(const model::Profile& profile, Page& page);
 void write_findings(const model::Profile& profile, Page& page);

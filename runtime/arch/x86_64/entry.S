@@ -31,3 +31,6 @@ WITH_CALL_FRAME profrt_heap_alloc, profrt_heap_alloc_from
 
     .hidden profrt_hook_allocated
 WITH_CALL_FRAME profrt_hook_allocated, profrt_hook_allocated_from
+
+    .hidden profrt_wrap_lean_task
+WITH_CALL_FRAME profrt_wrap_lean_task, profrt_wrap_lean_task_from

@@ -105,7 +105,7 @@ bool HeapEngine::is_running() const noexcept {
   return tables != nullptr && tables->is_running.load(std::memory_order_acquire);
 }
 
-void HeapEngine::prepare(Recording& recording) noexcept {
+[[gnu::cold]] void HeapEngine::prepare(Recording& recording) noexcept {
   if (tables_ == nullptr) {
     void* const pages = os::allocate(sizeof(Tables));
     if (pages == nullptr) return recording.report(Diagnostic::heap_table_full);
@@ -126,7 +126,7 @@ void HeapEngine::prepare(Recording& recording) noexcept {
   hooks_->measured = [](const void* block, std::size_t size) noexcept { hooked_engine->on_usable_size(block, size); };
 }
 
-void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
+[[gnu::cold]] void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
   thread.emplace<HeapThread>();
   // Or its first allocations would only use up the way to the next sample of an earlier recording, or of its parent.
   threads::ThreadLocal* const other = thread.local.load();
@@ -135,7 +135,7 @@ void HeapEngine::attach(Recording&, Thread& thread, bool) noexcept {
   if (hooks_ != nullptr) in_thread(*other, hooks_->own_thread().countdown) = {};
 }
 
-void HeapEngine::start(Recording&, bool) noexcept {
+[[gnu::cold]] void HeapEngine::start(Recording&, bool) noexcept {
   Tables* const tables = tables_.load();
   if (tables == nullptr) return;
   held_.begin();
@@ -145,7 +145,7 @@ void HeapEngine::start(Recording&, bool) noexcept {
 
 void HeapEngine::detach(Recording&, Thread& thread, Occasion) noexcept { thread.get<HeapThread>().~HeapThread(); }
 
-void HeapEngine::stop(Recording&) noexcept {
+[[gnu::cold]] void HeapEngine::stop(Recording&) noexcept {
   Tables* const tables = tables_.load();
   if (tables == nullptr) return;
   tables->live.clear(pool_);
@@ -153,7 +153,7 @@ void HeapEngine::stop(Recording&) noexcept {
 }
 
 /// Kernels before 4.14 leave the pages as they are.
-void HeapEngine::after_fork() noexcept {
+[[gnu::cold]] void HeapEngine::after_fork() noexcept {
   if (!is_running()) return;
   if (hooks_ != nullptr) hooks_->filter = nullptr;
   // Pages that the host has locked cannot be dropped.
@@ -170,7 +170,7 @@ void HeapEngine::with_tables(Recording& recording, Work work) noexcept {
   work(tables.live, out);
 }
 
-void HeapEngine::flush(Recording& recording, Thread*) noexcept {
+[[gnu::cold]] void HeapEngine::flush(Recording& recording, Thread*) noexcept {
   if (!is_running() || recording.existing_chunk() == nullptr || std::exchange(this_thread.is_in_engine, true)) return;
   with_tables(recording, [](LiveHeap& live, const Output& out) {
     if (out.chunk != nullptr) live.flush(*out.chunk);
@@ -275,7 +275,7 @@ void HeapEngine::on_free(const void* block) noexcept {
   this_thread.is_in_engine = false;
 }
 
-void HeapEngine::on_failed_realloc(const void* block) noexcept {
+[[gnu::cold]] void HeapEngine::on_failed_realloc(const void* block) noexcept {
   if (std::exchange(this_thread.is_in_engine, true)) return;
   if (const Recorder::Guard recording{recorder_}; recording && is_running() && attached_caller() != nullptr) {
     const LiveHeap::Block freed = std::exchange(this_thread.thread->get<HeapThread>().last_freed, {});

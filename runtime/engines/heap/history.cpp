@@ -72,7 +72,8 @@ bool History::should_end_epoch(const Chunk& chunk, std::uint64_t now_us) noexcep
   return true;
 }
 
-[[gnu::noinline]] void History::begin_epoch(Chunk& chunk, std::uint64_t now_us, std::uint32_t last_site) noexcept {
+[[gnu::noinline, gnu::cold]] void History::begin_epoch(Chunk& chunk, std::uint64_t now_us,
+                                                       std::uint32_t last_site) noexcept {
   flush(chunk);
   auto* const in_file = append<format::HeapEpoch>(chunk, RecordKind::heap_epoch,
                                                   std::array<std::uint64_t, 2>{epoch_starts_us_.size() + 1, now_us});
@@ -169,13 +170,13 @@ bool History::remove(Chunk& chunk, Cohort cohort, Estimate amount) noexcept {
   return change != nullptr && publish(chunk, *change);
 }
 
-void History::flush(Chunk& chunk) noexcept {
+[[gnu::cold]] void History::flush(Chunk& chunk) noexcept {
   for (Change& change : changes_.all()) {
     if (change.in_file == nullptr && !publish(chunk, change)) return;
   }
 }
 
-void History::forget_changes() noexcept {
+[[gnu::cold]] void History::forget_changes() noexcept {
   for (const Change& change : changes_.all())
     change_ids_.remove(*change_ids_.find(key_of(change.cohort, change.is_loss)));
   changes_.reuse();
@@ -185,14 +186,14 @@ void History::forget_changes() noexcept {
   live_bytes_ = peak_bytes_ = 0;
 }
 
-void History::begin_chunk() noexcept {
+[[gnu::cold]] void History::begin_chunk() noexcept {
   forget_changes();
   total_ = 0;
   epoch_ = {};
   epoch_in_file_ = nullptr;
 }
 
-void History::clear() noexcept {
+[[gnu::cold]] void History::clear() noexcept {
   epoch_starts_us_.clear();
   change_ids_.clear();
   changes_.clear();

@@ -16,7 +16,7 @@ void count_if_dropped(const Output& out, bool is_written) noexcept {
 
 }  // namespace
 
-void LiveHeap::begin_chunk(const Output& out) noexcept {
+[[gnu::cold]] void LiveHeap::begin_chunk(const Output& out) noexcept {
   recording::Chunk& chunk = *out.chunk;
   chunk_serial_ = chunk.serial();
   chunk.file.set(format::Total::heap_peak_number, 1);
@@ -58,7 +58,7 @@ bool LiveHeap::remember(const Output& out, const Block& block) noexcept {
   return true;
 }
 
-void LiveHeap::restore(const Output& out, const Block& block) noexcept {
+[[gnu::cold]] void LiveHeap::restore(const Output& out, const Block& block) noexcept {
   if (sites[block.site - 1].id == 0) return;
   advance(out);
   if (remember(out, block) && out.chunk != nullptr)
@@ -95,7 +95,7 @@ LiveHeap::Block LiveHeap::free(const Output& out, const void* block) noexcept {
   return before;
 }
 
-void LiveHeap::clear(context::Pool& pool) noexcept {
+[[gnu::cold]] void LiveHeap::clear(context::Pool& pool) noexcept {
   blocks_.clear();
   sites.clear(pool);
   history_.clear();

@@ -19,7 +19,7 @@ bool Sites::is_told_apart(const threads::ThreadInfo& thread) noexcept {
   return thread_ids_.find({hash_of_name(thread), thread.number}) != nullptr;
 }
 
-std::uint32_t Sites::thread_of(const threads::ThreadInfo& thread) noexcept {
+[[gnu::cold]] std::uint32_t Sites::thread_of(const threads::ThreadInfo& thread) noexcept {
   const bool has_own = threads_.size() < threads_told_apart || is_told_apart(thread);
   Numbered* const entry = thread_ids_.find_or_add({hash_of_name(thread), has_own ? thread.number : 0});
   if (entry == nullptr) return no_room;
@@ -30,7 +30,7 @@ std::uint32_t Sites::thread_of(const threads::ThreadInfo& thread) noexcept {
   return entry->id = threads_.size();
 }
 
-std::uint32_t Sites::log_thread(recording::Chunk& chunk, std::uint32_t thread) noexcept {
+[[gnu::cold]] std::uint32_t Sites::log_thread(recording::Chunk& chunk, std::uint32_t thread) noexcept {
   if (thread == 0 || thread == no_room) return thread;
   Thread& known = threads_[thread - 1];
   if (known.stream != 0) return known.stream;
@@ -38,7 +38,8 @@ std::uint32_t Sites::log_thread(recording::Chunk& chunk, std::uint32_t thread) n
   return chunk.log_thread(stream, known.info) ? known.stream = stream : no_room;
 }
 
-[[gnu::noinline]] std::uint32_t Sites::log_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept {
+[[gnu::noinline, gnu::cold]] std::uint32_t Sites::log_site(recording::Chunk& chunk, const Site& site,
+                                                           bool is_running) noexcept {
   // The rest of the room is for what happens at the sites.
   if (site.node != 0 && chunk.heap_bytes >= chunk.room() - chunk.room() / 8) return 0;
   const std::uint64_t used_before = chunk.file.used();
@@ -47,7 +48,7 @@ std::uint32_t Sites::log_thread(recording::Chunk& chunk, std::uint32_t thread) n
   return is_written ? ++last_id_ : 0;
 }
 
-bool Sites::write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept {
+[[gnu::cold]] bool Sites::write_site(recording::Chunk& chunk, const Site& site, bool is_running) noexcept {
   const std::uint32_t frame = stacks.log(chunk, site.node, is_running);
   const std::uint32_t stream = log_thread(chunk, site.thread);
   const std::optional<recording::TagIds> tags = chunk.names.log(site.tags);
@@ -74,7 +75,7 @@ std::uint32_t Sites::site_of(recording::Chunk& chunk, std::uint32_t node, std::u
   return known->id;
 }
 
-[[gnu::noinline]] std::uint32_t Sites::add_site(Key key, const Site& site) noexcept {
+[[gnu::noinline, gnu::cold]] std::uint32_t Sites::add_site(Key key, const Site& site) noexcept {
   if (first_free_ == 0 && sites_.size() >= std::max(fewest_to_sweep, 2 * kept_by_last_sweep_)) sweep();
   Numbered* const entry = first_free_ != 0 || sites_.append() != nullptr ? site_ids_.find_or_add(key) : nullptr;
   if (entry == nullptr) return no_room;
@@ -85,7 +86,7 @@ std::uint32_t Sites::site_of(recording::Chunk& chunk, std::uint32_t node, std::u
 
 /// A label such as a request's id makes new sites without end. Those with no live block are complete in the file, and
 /// are forgotten here. One that comes again gets a second record.
-void Sites::sweep() noexcept {
+[[gnu::cold]] void Sites::sweep() noexcept {
   kept_by_last_sweep_ = 0;
   for (std::uint32_t index = 0; index < sites_.size(); ++index) {
     Site& site = sites_[index];
@@ -100,7 +101,7 @@ void Sites::sweep() noexcept {
   }
 }
 
-void Sites::begin_chunk(recording::Chunk& chunk) noexcept {
+[[gnu::cold]] void Sites::begin_chunk(recording::Chunk& chunk) noexcept {
   stacks.begin_chunk();
   for (Thread& thread : threads_.all()) thread.stream = 0;
   for (Site& site : sites_.all()) site.id = 0;
@@ -112,7 +113,7 @@ void Sites::begin_chunk(recording::Chunk& chunk) noexcept {
   }
 }
 
-void Sites::clear(context::Pool& pool) noexcept {
+[[gnu::cold]] void Sites::clear(context::Pool& pool) noexcept {
   for (const Site& site : sites_.all()) {
     context::release(pool, nullptr, site.tags.region);
     context::release(pool, nullptr, site.tags.labels);

@@ -14,7 +14,7 @@ constexpr std::uint64_t not_code = std::uint64_t{1} << 61;
 
 }  // namespace
 
-std::uint32_t StackTree::intern(const stack::Function& function) noexcept {
+[[gnu::cold]] std::uint32_t StackTree::intern(const stack::Function& function) noexcept {
   Numbered* const entry = function_ids_.find_or_add({function.hash() | 1, 0});
   if (entry == nullptr || entry->id != 0) return entry != nullptr ? entry->id : 0;
   const std::uint32_t offset = texts_.size();
@@ -93,7 +93,7 @@ std::uint32_t StackTree::node_of(stack::CodeMap& code, const stack::StackCapture
   return node;
 }
 
-bool StackTree::write(recording::Chunk& chunk, Node& node, bool is_running) noexcept {
+[[gnu::cold]] bool StackTree::write(recording::Chunk& chunk, Node& node, bool is_running) noexcept {
   std::uint64_t which = node.operand;
   std::uint64_t address = 0;
   if (node.type == HeapFrameType::function) {
@@ -123,7 +123,7 @@ bool StackTree::write(recording::Chunk& chunk, Node& node, bool is_running) noex
   return true;
 }
 
-std::uint32_t StackTree::log(recording::Chunk& chunk, std::uint32_t node, bool is_running) noexcept {
+[[gnu::cold]] std::uint32_t StackTree::log(recording::Chunk& chunk, std::uint32_t node, bool is_running) noexcept {
   if (node == 0 || node == no_room) return node;
   // Parents go first, so the way up is noted and then followed back down.
   std::uint32_t next = 0;
@@ -135,12 +135,12 @@ std::uint32_t StackTree::log(recording::Chunk& chunk, std::uint32_t node, bool i
   return at(node).id_in_chunk;
 }
 
-void StackTree::begin_chunk() noexcept {
+[[gnu::cold]] void StackTree::begin_chunk() noexcept {
   for (Node& node : nodes_.all()) node.id_in_chunk = 0;
   nodes_in_chunk_ = backlog_ = 0;
 }
 
-void StackTree::clear() noexcept {
+[[gnu::cold]] void StackTree::clear() noexcept {
   node_ids_.clear();
   nodes_.clear();
   function_ids_.clear();

@@ -11,14 +11,11 @@ meta import Profrt
 @[noinline] def restored (n : Nat) := churn n + 2
 @[noinline] def inTask (n : Nat) := churn n + 3
 @[noinline] def inPureTask (n : Nat) := churn n + 4
-@[noinline] def inPlainTask (n : Nat) := churn n + 5
 @[noinline] def removed (n : Nat) := churn n + 6
 
 def burn (work : Nat → UInt64) (n : Nat) : IO Unit := do IO.println (← IO.lazyPure fun _ => work n)
 
-#eval (Profrt.withLabel "while" "elaborating" (pure (Profrt.spawn fun _ => 1).get) : IO Nat)
-
-example : (Profrt.spawn fun _ => 1).get = 1 := by simp
+#eval (Profrt.withLabel "while" "elaborating" (pure 1) : IO Nat)
 
 public def main (arguments : List String) : IO Unit := do
   let n := 50000000 + arguments.length
@@ -29,9 +26,8 @@ public def main (arguments : List String) : IO Unit := do
   catch _ => burn restored n
 
   let context ← Profrt.region "shared" do
-    IO.ofExcept (← IO.wait (← Profrt.asTask (burn inTask n)))
-    IO.println (← IO.lazyPure fun _ => (Profrt.spawn fun _ => inPureTask n).get)
-    IO.ofExcept (← IO.wait (← IO.asTask (burn inPlainTask n)))
+    IO.ofExcept (← IO.wait (← IO.asTask (burn inTask n)))
+    IO.println (← IO.lazyPure fun _ => (Task.spawn fun _ => inPureTask n).get)
     Profrt.Context.current
   let task ← IO.asTask <| context.run do
     Profrt.removeLabel "tenant"

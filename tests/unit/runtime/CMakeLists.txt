@@ -9,8 +9,7 @@ profrt_unit_test(sampler_test SOURCES cpu_time_account_test.cpp rate_boost_test.
                  walk_budget_test.cpp LIBRARIES profrt_parts Threads::Threads)
 profrt_unit_test(signals_test SOURCES seccomp_test.cpp signal_choice_test.cpp LIBRARIES profrt_parts Threads::Threads)
 set(profrt_cpu_folder "${PROJECT_SOURCE_DIR}/runtime/arch/x86_64")
-profrt_unit_test(detour_test SOURCES detour_test.cpp code/entries.S ${profrt_cpu_folder}/detour.cpp
-                 ${profrt_cpu_folder}/detour_gates.S LIBRARIES profrt_parts Threads::Threads)
+profrt_unit_test(detour_test SOURCES detour_test.cpp code/entries.S LIBRARIES profrt_parts Threads::Threads)
 
 # The concurrent structures. tests/e2e/test_races.py also runs these under ThreadSanitizer.
 profrt_unit_test(

@@ -1,41 +1,10 @@
 #include "runtime/engines/heap/hooks/allocator.h"
 
-#include <cstring>
-
 #include "runtime/libc/loader.h"
 #include "runtime/os/dynamic_section.h"
-#include "runtime/os/file.h"
+#include "runtime/os/symbol_file.h"
 
 namespace profrt::heap {
-namespace {
-
-/// Empty if the table is not whole inside the file.
-template <typename T>
-std::span<const T> table_in(os::Bytes file, std::uint64_t offset, std::uint64_t size) noexcept {
-  if (offset > file.size() || size > file.size() - offset || offset % alignof(T) != 0) return {};
-  return {reinterpret_cast<const T*>(file.data() + offset), size / sizeof(T)};
-}
-
-/// Calls `visit(name, value)` for each function in the file's .symtab, if it is the file that `image` was loaded from.
-template <typename Visit>
-void for_each_function(os::Bytes file, const os::ElfImage& image, Visit visit) noexcept {
-  const auto header = table_in<Elf64_Ehdr>(file, 0, sizeof(Elf64_Ehdr));
-  if (header.empty()) return;
-  const auto segments = table_in<Elf64_Phdr>(file, header[0].e_phoff, image.segments.size_bytes());
-  if (segments.empty() || std::memcmp(segments.data(), image.segments.data(), segments.size_bytes()) != 0) return;
-  const auto sections = table_in<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr));
-  for (const Elf64_Shdr& section : sections) {
-    if (section.sh_type != SHT_SYMTAB || section.sh_link >= sections.size()) continue;
-    const auto names = table_in<char>(file, sections[section.sh_link].sh_offset, sections[section.sh_link].sh_size);
-    if (names.empty() || names.back() != '\0') continue;
-    for (const Elf64_Sym& symbol : table_in<Elf64_Sym>(file, section.sh_offset, section.sh_size)) {
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF && symbol.st_name < names.size())
-        visit(&names[symbol.st_name], symbol.st_value);
-    }
-  }
-}
-
-}  // namespace
 
 void Allocator::add(const AllocatorFunction& function, std::uintptr_t address) noexcept {
   if (image_.segment_around(address, PF_X).empty() || is_hook(address)) return;
@@ -62,16 +31,11 @@ void Allocator::add_linked() noexcept {
 }
 
 void Allocator::add_from_program_file() noexcept {
-  const os::File file("/proc/self/exe");
-  const std::size_t size = os::status_of(file.descriptor()).value_or((struct stat){}).st_size;
-  void* const pages = os::map_or_null(size, PROT_READ, MAP_PRIVATE, file.descriptor());
-  if (pages == nullptr) return;
-  for_each_function({static_cast<const std::uint8_t*>(pages), size}, image_,
-                    [&](const char* name, std::uint64_t value) {
-                      if (const AllocatorFunction* const function = find_allocator_function(name))
-                        add(*function, image_.bias + value);
-                    });
-  os::syscall(SYS_munmap, pages, size);
+  const os::ProgramSymbols symbols(image_);
+  for (const Elf64_Sym& symbol : symbols.all()) {
+    if (const AllocatorFunction* const function = find_allocator_function(symbols.function_name(symbol)))
+      add(*function, image_.bias + symbol.st_value);
+  }
 }
 
 void Allocator::find_in(const os::ElfImage& image, bool is_main_program) noexcept {

@@ -11,20 +11,6 @@ using Definition = Allocator::Definition;
 /// The pages of each allocator that has detours. They stay for good.
 constinit std::array<os::AddressRange, 16> detour_pages{};
 
-/// Below the image, since the heap of brk grows above a program. Empty if there is no room that a jump reaches.
-os::AddressRange map_near(const os::ElfImage& image, std::size_t size) noexcept {
-  const os::AddressRange extent = image.extent();
-  for (std::uintptr_t distance = size; distance < std::min(extent.low, arch::detour_reach); distance *= 2) {
-    const long result = os::syscall(SYS_mmap, extent.low - distance, size, PROT_READ | PROT_WRITE,
-                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (result < 0) break;
-    const auto low = static_cast<std::uintptr_t>(result);
-    if (low < extent.low && extent.high - low < arch::detour_reach) return {low, low + size};
-    os::syscall(SYS_munmap, low, size);
-  }
-  return {};
-}
-
 /// A compiler may keep values in scratch registers across a call of a function whose code it sees. The known allocators
 /// all call into other files, which rules that out.
 arch::KeptRegisters registers_to_keep(const Allocator& allocator, const Definition& definition) noexcept {
@@ -74,7 +60,8 @@ Detoured add_detours_in(Allocator& allocator, os::AddressRange pages) noexcept {
 Detoured add_detours(Allocator& allocator, void (*name_code)(os::AddressRange) noexcept) noexcept {
   auto* const listed = std::ranges::find_if(detour_pages, &os::AddressRange::empty);
   const std::size_t size = os::round_up(allocator.definitions().size() * arch::Detour::size, os::page_size());
-  const os::AddressRange pages = listed != detour_pages.end() ? map_near(allocator.image(), size) : os::AddressRange{};
+  const os::AddressRange pages =
+      listed != detour_pages.end() ? arch::map_room_near(allocator.image(), size) : os::AddressRange{};
   if (pages.empty()) return Detoured::none;
   const Detoured outcome = add_detours_in(allocator, pages);
   if (outcome == Detoured::none) {
