@@ -13,10 +13,8 @@ namespace {
 
 bool has_name(const DwarfFrame& frame) { return !frame.linkage_name.empty() || !frame.qualified_name.empty(); }
 
-/// The DWARF of a Lean function describes generated C, which says less than the declaration's line does.
 void add_place(SourceFrame& frame, const DwarfFrame& dwarf) {
   if (frame.language == Language::c_or_unknown) frame.language = dwarf.language;
-  if (!frame.file.empty()) return;
   frame.file = dwarf.file;
   frame.line = dwarf.line;
   frame.function_file = dwarf.function_file;
@@ -44,6 +42,7 @@ LeanDeclarations* FrameBuilder::lean() {
   if (!is_lean_) {
     is_lean_ = is_lean_code(symbols_);
     if (*is_lean_) lean_.emplace(symbols_, find_lean_library_roots(binary_, loaded_from_));
+    if (*is_lean_) lean_sources_.emplace(*lean_);
   }
   return lean_ ? &*lean_ : nullptr;
 }
@@ -94,6 +93,13 @@ SourceFrame FrameBuilder::real_frame(const Function& function, const DwarfFrame&
   return frame;
 }
 
+void FrameBuilder::place(SourceFrame& frame, std::string_view symbol, std::uint64_t function_start,
+                         const DwarfFrame& dwarf) {
+  // The DWARF of a Lean function describes generated C, which says less than the declaration's line does.
+  if (frame.file.empty()) return add_place(frame, dwarf);
+  lean_sources_->refine(frame, symbol, function_start, dwarf);
+}
+
 bool FrameBuilder::follows_atomic_count(std::uint64_t address) const {
   const std::uint64_t size = x86_64::longest_atomic_count;
   const std::string_view before = binary_.bytes_at(address - size).substr(0, size);
@@ -108,12 +114,14 @@ InlineChain FrameBuilder::build(std::uint64_t address, std::span<const DwarfFram
       functions_.find(address, outer.linkage_name.empty() ? outer.qualified_name : outer.linkage_name);
 
   InlineChain chain{real_frame(function, outer)};
-  add_place(chain.back(), outer);
-  if (chain.back().function_file.empty()) chain.back().function_file = functions_.distinguishing_file(function);
+  place(chain.back(), function.symbol.empty() ? outer.linkage_name : function.symbol, function.start, outer);
+  if (chain.back().function_file.empty() && chain.back().language != Language::lean)
+    chain.back().function_file = functions_.distinguishing_file(function);
   for (std::size_t i = 1; i < dwarf.size(); ++i) {
     if (!has_name(dwarf[i])) continue;
     SourceFrame& frame = chain.emplace_back(dwarf_frame(dwarf[i], function.start));
-    add_place(frame, dwarf[i]);
+    place(frame, dwarf[i].linkage_name.empty() ? dwarf[i].qualified_name : dwarf[i].linkage_name, function.start,
+          dwarf[i]);
     frame.inlined = true;
   }
   if (follows_atomic_count(address) && lean() != nullptr) {

@@ -9,7 +9,7 @@
 
 #include "symbolize/debug/dwarf.h"
 #include "symbolize/elf/function_finder.h"
-#include "symbolize/lean/declarations.h"
+#include "symbolize/lean/source_map.h"
 #include "symbolize/symbolizer.h"
 
 namespace profrt::symbolize {
@@ -28,6 +28,7 @@ class FrameBuilder {
   [[nodiscard]] SourceFrame real_frame(const Function& function, const DwarfFrame& dwarf);
   [[nodiscard]] SourceFrame dwarf_frame(const DwarfFrame& dwarf, std::uint64_t function_start);
   [[nodiscard]] const SourceFrame& symbol_frame(std::string_view symbol, std::uint64_t function_start);
+  void place(SourceFrame& frame, std::string_view symbol, std::uint64_t function_start, const DwarfFrame& dwarf);
   [[nodiscard]] LeanDeclarations* lean();
   [[nodiscard]] bool follows_atomic_count(std::uint64_t address) const;
 
@@ -38,6 +39,7 @@ class FrameBuilder {
   FunctionFinder functions_;
   std::optional<bool> is_lean_;
   std::optional<LeanDeclarations> lean_;
+  std::optional<LeanSourceMap> lean_sources_;
   std::map<std::string, SourceFrame, std::less<>> by_symbol_;
 };
 

@@ -66,7 +66,7 @@ class LineTable {
 
  private:
   Id find_or_add(const model::Frame& frame, bool is_base) {
-    const auto [entry, is_new] = by_place_.try_emplace({frame.file, frame.line}, lines.size());
+    const auto [entry, is_new] = by_place_.try_emplace({frame.file, frame.lines()}, lines.size());
     if (is_new) lines.push_back({.place = frame, .is_only_in_base = is_base});
     return entry->second;
   }
@@ -102,7 +102,7 @@ class LineTable {
 
   const model::Profile& profile_;
   model::SourceText& text_;
-  std::map<std::pair<Id, std::uint32_t>, Id> by_place_;
+  std::map<std::pair<Id, symbolize::LineRange>, Id> by_place_;
   std::set<Id> current_files_;
   std::map<Id, std::map<std::uint32_t, Id>> current_;  ///< By function and line.
   std::set<std::string_view> incomparable_;

@@ -28,7 +28,8 @@ struct Mistake {
   /// The percentage of the profile up to which sound code can spend as much there.
   int least_percent = 10;
   Blame blame = Blame::caller;
-  bool leaves_garbage = false;  ///< What its function spends on freeing is part of its cost.
+  bool leaves_garbage = false;     ///< What its function spends on freeing is part of its cost.
+  bool is_made_elsewhere = false;  ///< The line that pays for it is not the one to change.
 
   std::string_view cause;  ///< It follows the function's name.
   std::string_view remedy;

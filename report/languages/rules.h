@@ -83,7 +83,7 @@ struct Language {
   /// A pattern for a line that defines the function `{}`, as a format string. Empty if there is none.
   std::string_view definition = {};
   bool relinks_when_lines_move = true;
-  bool has_lines_in_functions = true;  ///< If not, a frame's line is that of its declaration.
+  bool has_lines_in_functions = true;  ///< If not, only a frame's candidates say more than its declaration.
 };
 
 extern const Language cpp;  ///< With C, and the system's libraries.

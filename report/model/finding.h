@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "symbolize/line_range.h"
+
 namespace profrt::model {
 
 /// A known mistake that the samples show in one of the user's functions. It holds text and no indices, so it outlives
@@ -13,6 +15,7 @@ struct Finding {
   std::string file;        ///< Empty if not known.
   std::uint32_t line = 0;  ///< 0 unless it is certain.
   std::uint64_t weight = 0;
+  symbolize::LineRange candidates = {};  ///< Where it has no line, those among which that is, if they are known.
 
   // Sentences.
   std::string cause;

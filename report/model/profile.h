@@ -100,6 +100,11 @@ struct Frame {
   symbolize::InstructionRole role = {};  ///< The same for all frames at an address.
   symbolize::LineRange candidates = {};  ///< As in symbolize::SourceFrame.
 
+  /// The narrowest that is known.
+  [[nodiscard]] symbolize::LineRange lines() const {
+    return candidates.empty() ? symbolize::LineRange{line, line} : candidates;
+  }
+
   friend bool operator==(const Frame&, const Frame&) = default;
 };
 

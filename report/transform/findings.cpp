@@ -97,7 +97,7 @@ struct Evidence {
   std::uint64_t confirming_weight = 0;
   bool has_waits = false;
   std::map<Definition, std::uint64_t> by_definition;
-  std::map<std::pair<Id, std::uint32_t>, std::uint64_t> by_line;
+  std::map<std::pair<Id, symbolize::LineRange>, std::uint64_t> by_line;
   std::map<Id, std::uint64_t> by_tail;
 };
 
@@ -153,7 +153,8 @@ class Finder {
     evidence.confirming_weight += verdict.confirms ? sample.weight : 0;
     evidence.has_waits |= sample.waiting;
     evidence.by_definition[definition] += sample.weight;
-    evidence.by_line[{frame.file, frame.line}] += sample.weight;
+    evidence.by_line[{frame.file, language_.has_lines_in_functions ? symbolize::LineRange{frame.line, frame.line}
+                                                                   : frame.candidates}] += sample.weight;
     if (verdict.confirms || mistakes_[verdict.mistake].confirmation.empty()) evidence.by_tail[tail] += sample.weight;
   }
 
@@ -216,9 +217,9 @@ class Finder {
     const auto callees =
         mistake.blame == Blame::callee ? called_from(key.first) : std::map<Definition, std::uint64_t>();
     const auto [name, home] = heaviest(callees.empty() ? evidence.by_definition : callees);
-    const auto [file, line] = heaviest(evidence.by_line);
+    const auto [file, lines] = heaviest(evidence.by_line);
     const bool has_line =
-        language_.has_lines_in_functions && mistake.blame == Blame::caller && file != none && line != 0;
+        mistake.blame == Blame::caller && !mistake.is_made_elsewhere && file != none && !lines.empty();
     const Id shown_file = has_line ? file : home;
     const std::uint64_t freeing = freeing_for(key, evidence);
 
@@ -228,8 +229,9 @@ class Finder {
     return {.kind = std::string(mistake.kind),
             .function = std::string(name),
             .file = shown_file != none ? profile_.files[shown_file].path : "",
-            .line = has_line ? line : 0,
+            .line = has_line && lines.is_one_line() ? lines.first : 0,
             .weight = mistake.blame == Blame::program ? under_user_ : evidence.weight + freeing,
+            .candidates = has_line && !lines.is_one_line() ? lines : symbolize::LineRange(),
             .cause = fmt::format("{} {}.", name, mistake.cause),
             .evidence = std::move(words),
             .remedy = std::string(mistake.remedy)};

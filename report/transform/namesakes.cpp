@@ -37,6 +37,14 @@ std::size_t common_components(std::string_view a, std::string_view b) {
   return count;
 }
 
+/// Lean's loops and lambdas have their line in their name, and an edit moves that.
+std::string_view without_line(std::string_view name) {
+  const std::size_t word = name.ends_with(')') ? name.rfind("line ") : std::string_view::npos;
+  const bool has_line =
+      word != std::string_view::npos && name.find_first_not_of("0123456789", word + 5) == name.size() - 1;
+  return has_line ? name.substr(0, word) : name;
+}
+
 void redirect(Profile& profile, const std::vector<Id>& merged) {
   for (model::Frame& frame : profile.frames) frame.function = merged[frame.function];
 }
@@ -58,7 +66,8 @@ class Side {
     std::map<std::tuple<std::string_view, std::string_view, std::uint32_t, std::string_view>, std::vector<Id>> sorted;
     for (Id id = 0; id < profile.functions.size(); ++id) {
       const Function& function = profile.functions[id];
-      sorted[{function.name, path_of(profile, function), function.line, module_of(profile, function)}].push_back(id);
+      sorted[{without_line(function.name), path_of(profile, function), function.line, module_of(profile, function)}]
+          .push_back(id);
     }
     for (auto& [key, functions] : sorted) {
       const auto& [name, path, line, module] = key;
@@ -181,6 +190,7 @@ void match_functions(const Profile& profile, Profile& base) {
     base.functions[id].file = target->file == none ? none : file(profile.files[target->file]);
     base.functions[id].module = target->module == none ? none : builder.module(profile.modules[target->module].path);
     base.functions[id].line = target->line;
+    base.functions[id].name = target->name;
   }
 }
 

@@ -20,6 +20,7 @@ constexpr int version = 1;
 
 Json index(Id id) { return id == none ? Json() : Json(id); }
 Json line(std::uint32_t number) { return number == 0 ? Json() : Json(number); }
+Json range(symbolize::LineRange lines) { return lines.empty() ? Json() : Json::array({lines.first, lines.last}); }
 Json file(const Profile& profile, Id id) { return id == none ? Json() : Json(profile.files[id].path); }
 
 /// Writes a member that is an array, an entry at a time: the whole document may not fit in memory as a tree.
@@ -54,7 +55,8 @@ Json findings_json(std::span<const model::Finding> findings) {
     all.push_back({{"kind", finding.kind},
                    {"function", finding.function},
                    {"file", finding.file.empty() ? Json() : Json(finding.file)},
-                   {"line", finding.line == 0 ? Json() : Json(finding.line)},
+                   {"line", line(finding.line)},
+                   {"candidates", range(finding.candidates)},
                    {"weight", finding.weight},
                    {"text", finding.cause},
                    {"evidence", finding.evidence},
@@ -168,6 +170,7 @@ void write_json(const Profile& profile, std::ostream& out, std::span<const std::
     return Json{{"function", frame.function},
                 {"file", file(profile, frame.file)},
                 {"line", line(frame.line)},
+                {"candidates", range(frame.candidates)},
                 {"inlined", frame.inlined}};
   });
   write_array(out, "stacks", profile.stacks, [](const model::Stack& stack, Id) {

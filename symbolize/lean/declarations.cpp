@@ -48,7 +48,8 @@ const LeanDeclarations::Module* LeanDeclarations::load(LeanNameView name, const 
   for (const std::filesystem::path& root : roots) {
     const auto [entry, is_new] = modules_.try_emplace(root / (path + ".ilean"));
     if (const auto file = is_new ? map_file(entry->first) : std::nullopt) {
-      entry->second = Module{find_lean_source(root, path + ".lean"), parse_ilean(file->bytes)};
+      entry->second = Module{find_lean_source(root, path + ".lean"), parse_ilean(file->bytes),
+                             find_generated_c(root, path + ".c"), file->modified_ns};
     }
     if (const std::optional<Module>& module = entry->second) return &*module;
   }
@@ -95,7 +96,8 @@ std::optional<Declaration> LeanDeclarations::find_in(std::span<const Module* con
         const LeanNameView found = name.first(size);
         const auto number = std::ranges::find_if(found, &LeanComponent::numeric);
         const bool is_private = found.front().text == "_private" && number != found.end();
-        return Declaration{module->source, line->second, is_private ? to_string({number + 1, found.end()}) : key};
+        return Declaration{module->source, line->second, is_private ? to_string({number + 1, found.end()}) : key,
+                           module->built_ns};
       }
     }
   }
@@ -109,22 +111,45 @@ std::optional<Declaration> LeanDeclarations::find(std::string_view symbol, std::
   auto name = parse_lean_symbol(symbol);
   if (symbol == "_lean_main") name = LeanName{{"main"}};
   if (!name || roots_.empty()) return std::nullopt;
+  return find(*name, neighbours_of(address));
+}
 
-  const std::vector<LeanNameView> chain = specialization_chain(*name);
-  for (const LeanNameView copied : std::span(chain).first(chain.size() - 1)) {
-    if (auto declaration = find_in(users_modules(), copied)) return declaration;
-  }
+LeanDeclarations::Neighbours LeanDeclarations::neighbours_of(std::uint64_t address) {
+  Neighbours modules;
+  for (const LeanName& near : initializers_around(address)) modules.push_back(module_of(near, roots_));
+  return modules;
+}
 
+std::optional<Declaration> LeanDeclarations::find(LeanNameView name, const Neighbours& neighbours) {
+  const std::vector<LeanNameView> chain = specialization_chain(name);
   const LeanNameView site = chain.back();
-  std::vector<const Module*> modules;
-  // A private name spells out its module.
-  if (site.front().text == "_private") {
-    modules.push_back(load({site.begin() + 1, std::ranges::find_if(site, &LeanComponent::numeric)}, roots_));
+  std::optional<Declaration> declaration;
+  std::size_t copies = 0;
+  while (copies + 1 < chain.size() && !(declaration = find_in(users_modules(), chain[copies]))) ++copies;
+  if (!declaration) {
+    // A private name spells out its module.
+    const Module* const own =
+        site.front().text == "_private"
+            ? load({site.begin() + 1, std::ranges::find_if(site, &LeanComponent::numeric)}, roots_)
+            : nullptr;
+    declaration = own != nullptr ? find_in({&own, 1}, site) : find_in(neighbours, site);
   }
-  if (modules.empty() || modules.front() == nullptr) {
-    for (const LeanName& near : initializers_around(address)) modules.push_back(module_of(near, roots_));
+  if (declaration) declaration->copies = copies;
+  return declaration;
+}
+
+std::filesystem::path LeanDeclarations::generated_c_of(std::uint64_t address) {
+  // A module's initializer is its last function.
+  const Neighbours modules = neighbours_of(address);
+  return !modules.empty() && modules.front() != nullptr ? modules.front()->generated_c : "";
+}
+
+std::vector<std::string> LeanDeclarations::users_names() {
+  std::vector<std::string> names;
+  for (const Module* const module : users_modules()) {
+    for (const auto& [name, line] : module->declared.lines) names.push_back(name);
   }
-  return find_in(modules, site);
+  return names;
 }
 
 bool LeanDeclarations::is_foreign(std::string_view symbol, std::uint64_t address) {

@@ -57,6 +57,14 @@ Paths workspace_packages(const fs::path& folder) {
 
 }  // namespace
 
+Paths lake_library_roots(const fs::path& folder) {
+  Paths roots;
+  // The second is where older releases of Lake put them.
+  for (const fs::path& package : workspace_packages(folder))
+    roots.insert(roots.end(), {package / ".lake/build/lib/lean", package / ".lake/build/lib"});
+  return roots;
+}
+
 Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from) {
   Paths roots;
   const auto add = [&](const fs::path& folder) {
@@ -70,13 +78,7 @@ Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from
 
   fs::path lake = folder;
   while (lake.has_relative_path() && lake.filename() != ".lake") lake = lake.parent_path();
-  if (lake.has_relative_path()) {
-    for (const fs::path& package : workspace_packages(lake.parent_path())) {
-      add(package / ".lake/build/lib/lean");
-      // Where older releases of Lake put them.
-      add(package / ".lake/build/lib");
-    }
-  }
+  if (lake.has_relative_path()) std::ranges::for_each(lake_library_roots(lake.parent_path()), add);
   for (const fs::path& linked : linked_folders(loaded_from)) add(linked);
   for (const std::int64_t tag : {DT_RPATH, DT_RUNPATH}) {
     for (const fs::path& libraries : library_folders(binary, tag)) {
@@ -101,6 +103,11 @@ fs::path find_lean_source(const fs::path& root, const fs::path& module) {
     if (is_regular(path)) return path;
   }
   return module;
+}
+
+fs::path find_generated_c(const fs::path& root, const fs::path& module) {
+  const fs::path path = (root / (root.filename() == "lib" ? "../ir" : "../../ir") / module).lexically_normal();
+  return is_regular(path) ? path : "";
 }
 
 }  // namespace profrt::symbolize

@@ -68,6 +68,7 @@ std::span<const Mistake> lean_mistakes() {
                  "loop with such a `let mut`, write a recursive function that takes it as an argument."},
       {.kind = "atomic-refcount",
        .pattern = R"(\[atomic\]$)",
+       .is_made_elsewhere = true,
        .cause = "counts references with atomic instructions, because its data was once handed to a task",
        .remedy =
            "An object that reaches a task stays marked as shared between threads, with all that it points to. Hand "

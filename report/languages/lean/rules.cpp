@@ -12,12 +12,14 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::library, library_path, R"(/lib/lean/)"},
     {Trait::library, source_path, R"(/\.lake/packages/|/(src|lib)/lean/)"},
     {Trait::library, name_without_source,
-     R"(^(Lean|Std|Lake|Init|IO|List|Array|String|Nat|Int|ByteArray|Option|Task)[. ])"},
+     R"(^(Lean|Std|Lake|Init|IO|List|Array|String|Nat|Int|ByteArray|Option|Task)[. ]|\[at )"},
 
     {Trait::entry_wrapper, name, R"(^(run_)?main$)"},
     {Trait::start_up, name, R"(^lean::(lthread|run_thread|mk_thread_proc|thread_main)|^lean_run_main)"},
     {Trait::start_up, name, R"(^lean::(task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn))"},
     {Trait::glue, name, R"(^(lean_apply_(\d+|n|m)(@plt)?|lean::curry)$)"},
+    {Trait::glue, name,
+     R"(^((ReaderT|StateT|StateRefT'|ExceptT|OptionT|EStateM|EST|ST)\.(bind|bindCont|map|pure|lift|seq\w*|instMonad\w*)(\.|$)|instMonad))"},
     {Trait::glue, name, R"(^(lean_profileit|Lean\.profileit))"},
 
     {Trait::declaration, module_name, R"(^\[lean file\]$)"},

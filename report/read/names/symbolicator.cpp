@@ -12,7 +12,7 @@
 #include "report/text/numbers.h"
 #include "report/text/printable.h"
 #include "report/text/source_files.h"
-#include "symbolize/demangle.h"
+#include "symbolize/lean/interpreted.h"
 
 namespace profrt::reading {
 
@@ -170,6 +170,7 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
   Code& steps = code_named(model::lean_step_module);
   Code& named = code_of(process, "named", {});
 
+  std::optional<symbolize::InterpretedLean> lean;
   std::vector<Chain> chains;
   for (const Frame& frame : recording.frames) {
     if (frame.kind == FrameKind::native) {
@@ -177,8 +178,10 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
     } else if (frame.kind == FrameKind::generated) {
       chains.push_back(generated->chains.at(frame.address));
     } else if (frame.kind == FrameKind::named && frame.file == format::lean_interpreter_file) {
-      const auto [name, full_name, language] = symbolize::demangle(frame.name, symbolize::LanguageHint::lean);
-      chains.push_back(intern(interpreted, {{.name = name, .full_name = full_name, .file = {}, .language = language}}));
+      // A recording does not say in which folder it began. Its own folder is most often in that one.
+      if (!lean)
+        lean.emplace(process.command, symbolize::Paths{absolute(process.file).parent_path().parent_path(), "."});
+      chains.push_back(intern(interpreted, {lean->frame_of(frame.name)}));
     } else if (frame.kind == FrameKind::named) {
       chains.push_back(intern(named, {{.name = frame.name,
                                        .full_name = frame.name,

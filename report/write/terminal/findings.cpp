@@ -13,6 +13,7 @@ using model::Finding;
 std::string place_of(const Finding& finding) {
   const std::string_view file = text::base_name(finding.file);
   if (file.empty()) return finding.function;
+  if (!finding.candidates.empty()) return fmt::format("{}:{}", file, lines_text(finding.candidates));
   return finding.line != 0 ? fmt::format("{}:{}", file, finding.line) : std::string(file);
 }
 

@@ -28,15 +28,16 @@ class LineRows {
     constexpr std::size_t longest_text = 100;
     const model::Frame& place = line.place;
     const std::string_view file = text::base_name(profile_.files[place.file].path);
-    const bool is_shown = top_ == 0 || rows.size() < top_;
+    const bool is_shown = (top_ == 0 || rows.size() < top_) && place.lines().is_one_line();
     const std::optional<std::string_view> known = is_shown ? text_.line(place.file, place.line) : std::nullopt;
     if (is_shown && !known && text_.is_edited(place.file)) edited.insert(file);
     std::string_view source = known.value_or("");
     source.remove_prefix(std::min(source.find_first_not_of(' '), source.size()));
-    return rows.emplace_back(Row{std::move(figures),
-                                 fmt::format("{}:{}{}", file, place.line, line.is_only_in_base ? " (base)" : ""),
-                                 source.empty() ? fmt::format("(in {})", profile_.functions[place.function].name)
-                                                : text::fit_start(source, longest_text)});
+    return rows.emplace_back(
+        Row{std::move(figures),
+            fmt::format("{}:{}{}", file, lines_text(place.lines()), line.is_only_in_base ? " (base)" : ""),
+            source.empty() ? fmt::format("(in {})", profile_.functions[place.function].name)
+                           : text::fit_start(source, longest_text)});
   }
 
   std::vector<Row> rows;

@@ -101,6 +101,10 @@ void Page::table(const Row& header, const std::vector<Row>& rows) {
   for (const Row& row : rows) print(row, row.style == Style::library ? Style::plain : row.style, row.style);
 }
 
+std::string lines_text(symbolize::LineRange lines) {
+  return lines.is_one_line() ? std::to_string(lines.first) : fmt::format("{}-{}", lines.first, lines.last);
+}
+
 Row function_row(const model::Profile& profile, model::Id function, std::vector<std::string> figures) {
   const model::Function& named = profile.functions[function];
   Row row{.figures = std::move(figures), .name = named.name};
@@ -119,7 +123,7 @@ Row frame_row(const model::Profile& profile, model::Id frame, std::vector<std::s
   const model::Frame& place = profile.frames[frame];
   Row row = function_row(profile, place.function, std::move(figures));
   if (place.file != model::none && place.line != 0)
-    row.detail = fmt::format("{}:{}", text::base_name(profile.files[place.file].path), place.line);
+    row.detail = fmt::format("{}:{}", text::base_name(profile.files[place.file].path), lines_text(place.lines()));
   return row;
 }
 

@@ -60,6 +60,9 @@ class Page {
   Layout layout_;
 };
 
+/// `12`, or `12-15`.
+[[nodiscard]] std::string lines_text(symbolize::LineRange lines);
+
 /// A row that names a function and says where it is.
 [[nodiscard]] Row function_row(const model::Profile& profile, model::Id function, std::vector<std::string> figures);
 

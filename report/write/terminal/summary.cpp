@@ -36,7 +36,7 @@ void write_own_lines(const model::Profile& profile, const Figures& figures, Page
   constexpr std::size_t most_rows = 10;
   const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
   std::vector<std::string> call_names(profile.functions.size());
-  std::map<std::tuple<Id, Id, std::uint32_t, std::string_view>, std::pair<Id, std::uint64_t>> lines;
+  std::map<std::tuple<Id, Id, symbolize::LineRange, std::string_view>, std::pair<Id, std::uint64_t>> lines;
   for (const model::Sample& sample : profile.samples) {
     const auto [site, callee] = calls[sample.stack];
     if (sample.waiting || site == model::none) continue;
@@ -47,7 +47,7 @@ void write_own_lines(const model::Profile& profile, const Figures& figures, Page
       name = known;
     }
     const model::Frame& frame = profile.frames[profile.stacks[site].frame];
-    auto& [example, weight] = lines[{frame.function, frame.file, frame.line, name}];
+    auto& [example, weight] = lines[{frame.function, frame.file, frame.lines(), name}];
     example = profile.stacks[site].frame;
     weight += sample.weight;
   }
@@ -60,7 +60,8 @@ void write_own_lines(const model::Profile& profile, const Figures& figures, Page
     const model::Frame& frame = profile.frames[entries[id].second.first];
     Row row = frame_row(profile, entries[id].second.first, {figures.weight(weights[id]), figures.share(weights[id])});
     // Where a line is only its function's, the function says more.
-    if (frame.line != 0 && frame.file != model::none && profile.language != symbolize::Language::lean)
+    if (frame.line != 0 && frame.file != model::none &&
+        (profile.language != symbolize::Language::lean || !frame.candidates.empty()))
       std::swap(row.name, row.detail);
     if (const std::string_view callee = std::get<3>(entries[id].first); !callee.empty())
       row.name.append(" → ").append(callee);

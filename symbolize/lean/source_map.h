@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "symbolize/debug/dwarf.h"
+#include "symbolize/lean/declarations.h"
+#include "symbolize/lean/definition_map.h"
+#include "symbolize/symbolizer.h"
+
+namespace profrt::symbolize {
+
+/// Gives the frames of compiled Lean the names and lines of the source, where that and the generated C are at hand.
+class LeanSourceMap {
+ public:
+  explicit LeanSourceMap(LeanDeclarations& declarations) : declarations_(declarations) {}
+
+  /// `frame` has the name of `symbol` and the line of its declaration. `dwarf` may be empty.
+  void refine(SourceFrame& frame, std::string_view symbol, std::uint64_t address, const DwarfFrame& dwarf);
+
+ private:
+  struct Source {
+    MappedFile file;
+    std::vector<LeanToken> tokens;
+  };
+
+  /// The functions that one definition, or one specialization of it, became.
+  struct Definition {
+    Declaration declaration;
+    std::string site;  ///< Empty unless it is a specialization.
+    std::vector<NamedFunction> functions = {};
+    std::optional<std::map<std::string_view, CompiledPart>> parts = {};
+  };
+
+  struct GeneratedFile {
+    MappedFile file;
+    std::vector<CFunction> functions;
+    std::set<std::string> inlined;
+    std::map<std::pair<std::string, std::string>, Definition> definitions;
+    std::map<std::string_view, std::pair<Definition*, const CFunction*>> by_symbol;
+  };
+
+  [[nodiscard]] GeneratedFile& generated(const std::filesystem::path& path, std::uint64_t address);
+  [[nodiscard]] const CompiledPart* part_of(const GeneratedFile& file, Definition& definition, std::string_view symbol);
+
+  LeanDeclarations& declarations_;
+  std::map<std::filesystem::path, GeneratedFile> generated_;
+  std::map<std::string, Source> sources_;
+  std::map<std::string, std::filesystem::path, std::less<>> generated_paths_;  ///< By symbol.
+};
+
+}  // namespace profrt::symbolize
