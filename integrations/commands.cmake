@@ -51,7 +51,7 @@ target_link_libraries(
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json profrt_reader Threads::Threads util)
 
 # The parts of `profrt` that need LLVM. cargo-profrt starts for each crate, so it must not load that.
-add_library(profrt_subcommands STATIC command/check.cpp command/command_line.cpp command/demangle.cpp command/lake.cpp
+add_library(profrt_subcommands STATIC command/check.cpp command/command_line.cpp command/compare.cpp command/demangle.cpp command/lake.cpp
                                       command/lean.cpp command/preload_obstacle.cpp command/record.cpp)
 profrt_target_defaults(profrt_subcommands)
 target_link_libraries(profrt_subcommands PUBLIC profrt_integrations PRIVATE CLI11::CLI11 profrt_symbolize)

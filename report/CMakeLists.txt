@@ -13,6 +13,7 @@ add_subdirectory(read/recording)
 add_library(
   profrt_model STATIC
   analysis/call_tree.cpp
+  analysis/growth.cpp
   analysis/labels.cpp
   analysis/lines.cpp
   analysis/totals.cpp
@@ -72,12 +73,14 @@ add_library(
   transform/benchmarks/harness.cpp
   transform/benchmarks/iterations.cpp
   transform/copies.cpp
+  transform/escaped_work.cpp
   transform/findings.cpp
   transform/hide.cpp
   transform/idle.cpp
   transform/namesakes.cpp
   transform/pattern.cpp
   transform/recursion.cpp
+  transform/runs.cpp
   transform/select.cpp
   transform/shape.cpp
   transform/tails.cpp

@@ -1,4 +1,4 @@
-# Defines profrt_llvm: the few parts of LLVM that read ELF files and debug info, and demangle.
+# Defines profrt_llvm: the few parts of LLVM that read ELF files and debug info, demangle and disassemble.
 #
 # It asks llvm-config, because LLVM's CMake package demands every tool and library that LLVM was built with. The static
 # archives are preferred: loading the shared library takes longer than most reports do.
@@ -69,8 +69,9 @@ endfunction()
 
 profrt_find_llvm_config(llvm_config)
 profrt_ask_llvm(llvm_headers "${llvm_config}" --includedir)
+set(llvm_parts symbolize x86disassembler x86desc x86info)
 if(NOT PROFRT_LLVM_SHARED)
-  profrt_ask_llvm(llvm_libraries "${llvm_config}" --link-static --libfiles symbolize)
+  profrt_ask_llvm(llvm_libraries "${llvm_config}" --link-static --libfiles ${llvm_parts})
 endif()
 if(llvm_libraries)
   # Of what LLVM as a whole needs, these parts use no solver, XML parser or line editor.
@@ -78,7 +79,7 @@ if(llvm_libraries)
   list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2|edit")
   list(APPEND llvm_libraries ${llvm_system_libraries})
 else()
-  profrt_ask_llvm(llvm_libraries "${llvm_config}" --link-shared --libfiles symbolize)
+  profrt_ask_llvm(llvm_libraries "${llvm_config}" --link-shared --libfiles ${llvm_parts})
 endif()
 if(NOT llvm_libraries)
   message(FATAL_ERROR "${llvm_config} finds no LLVM library to link. Install that LLVM's libraries, or set "

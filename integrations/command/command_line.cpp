@@ -50,6 +50,45 @@ Examples:
   });
 }
 
+void add_compare(CLI::App& app, Words& line, CompareOptions& options, Action& action) {
+  CLI::App& sub = *app.add_subcommand("compare", "Run two commands in turns, and report how the second differs");
+  launch::add_run_options(sub, options.run);
+  sub.add_option("--runs", options.runs, fmt::format("How often to run each; {} by default", options.runs))
+      ->option_text("N")
+      ->check(CLI::Range(1U, 500U));
+  const auto pass_on = [&](const std::string& name, const char* type, const char* help) {
+    const auto store = [&options, name](const Words& values) {
+      for (const std::string& value : values) options.report_options.push_back(name + '=' + value);
+    };
+    return sub.add_option_function<Words>(name, store, help)->option_text(type)->allow_extra_args(false);
+  };
+  // Wrong usage is better found before the runs than after.
+  pass_on("--fail-over", "P", "Exit with 3 if the second takes over P percent more, beyond noise")
+      ->transform([](const std::string& text) { return text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)); })
+      ->check(CLI::NonNegativeNumber);
+  pass_on("--focus", "REGEX", "Compare only stacks through a matching frame");
+  pass_on("--region", "NAME", "Compare only that region");
+  pass_on("--metric", "M", "As for profrt-report");
+  sub.add_flag_callback(
+      "--bench", [&options] { options.report_options.emplace_back("--bench"); },
+      "Compare the cost of a benchmark's iterations");
+  sub.add_option("CMD", "After --, the base's command, then --vs and the other")->type_name("...");
+  sub.footer(R"(It exits as profrt-report does, or with 1 if a command fails.
+
+Examples:
+  profrt compare --fail-over 10 -- ./old input.txt --vs ./new input.txt
+  profrt compare --mode heap --runs 1 -- ./old --vs ./new)");
+  if (line.size() > 1 && line[0] == "compare") options.base = take_foreign_words(line, 1, sub);
+  sub.callback([&] {
+    const auto divider = std::ranges::find(options.base, "--vs");
+    if (divider == options.base.begin() || options.base.end() - divider < 2)
+      throw CLI::RequiredError("A pair of commands, as in `profrt compare -- ./old --vs ./new`,");
+    options.changed.assign(divider + 1, options.base.end());
+    options.base.erase(divider, options.base.end());
+    action = [&] { return compare(options); };
+  });
+}
+
 void add_flags(CLI::App& app, FlagsOptions& options, Action& action) {
   using presets::Family;
   CLI::App& sub = *app.add_subcommand("flags", "Print the compiler and linker flags of a preset");
@@ -145,6 +184,7 @@ Examples:
 struct Parsed {
   Action action;
   RecordOptions record;
+  CompareOptions compare;
   FlagsOptions flags;
   CheckOptions check;
   bool exact = false;
@@ -157,6 +197,7 @@ void declare(CLI::App& app, Words& line, Parsed& parsed) {
   app.set_version_flag("--version", "profrt " PROFRT_VERSION, "Print the version and exit");
   app.require_subcommand(0, 1);
   add_record(app, line, parsed.record, parsed.action);
+  add_compare(app, line, parsed.compare, parsed.action);
   add_flags(app, parsed.flags, parsed.action);
   add_check(app, parsed.check, parsed.action);
   add_demangle(app, parsed.exact, parsed.action);

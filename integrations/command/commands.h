@@ -18,6 +18,15 @@ struct RecordOptions {
 };
 int record(const RecordOptions& options);
 
+struct CompareOptions {
+  launch::RunOptions run;
+  unsigned runs = 15;
+  launch::Words report_options;
+  launch::Words base;
+  launch::Words changed;
+};
+int compare(const CompareOptions& options);
+
 struct FlagsOptions {
   presets::Family family = presets::Family::c;
   presets::Preset preset = presets::Preset::recommended;

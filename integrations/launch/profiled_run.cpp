@@ -83,6 +83,14 @@ ProfiledRun::ProfiledRun(const RunOptions& options)
   earlier_profiles_ = profiles_in(folder_);
 }
 
+fs::path ProfiledRun::make_subfolder(const RunOptions& options, const std::string& name) {
+  const fs::path parent = ProfiledRun(options).folder_;
+  for (unsigned number = 1;; ++number) {
+    if (const fs::path folder = parent / fmt::format("{}-{}", name, number); create_directory(folder))
+      return as_argument(folder);
+  }
+}
+
 Variables ProfiledRun::variables() const {
   return {{"PROFRT", modes_.list()},
           {"PROFRT_OUT", absolute(folder_).string()},

@@ -23,6 +23,10 @@ class ProfiledRun {
   /// Throws Failure if the folder cannot take profiles.
   explicit ProfiledRun(const RunOptions& options);
 
+  /// A new folder inside the one for profiles, `NAME-1` or the next that is free. No command takes its path for an
+  /// option.
+  [[nodiscard]] static std::filesystem::path make_subfolder(const RunOptions& options, const std::string& name);
+
   /// What turns on the runtime in a process that has it.
   [[nodiscard]] Variables variables() const;
 

@@ -121,6 +121,12 @@ std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::
   return totals;
 }
 
+Definition definition_of(const model::Function& function) {
+  const std::string_view name = function.owner.empty() ? function.name : function.owner;
+  return {name.substr(0, std::min({name.find("::{{closure}}"), name.find("::{closure"), name.find("::{async")})),
+          function.file};
+}
+
 std::vector<UserCall> user_calls(const model::Profile& profile) {
   std::vector<UserCall> calls(profile.stacks.size());
   for (Id id = 0; id < calls.size(); ++id) {

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "report/model/profile.h"
@@ -42,6 +44,10 @@ struct FunctionTotals {
 /// One for each function. `samples` are the profile's, or its base's.
 [[nodiscard]] std::vector<FunctionTotals> function_totals(const model::Profile& profile,
                                                           std::span<const model::Sample> samples);
+
+/// A function with its loops and closures: its name and file.
+using Definition = std::pair<std::string_view, Id>;
+[[nodiscard]] Definition definition_of(const model::Function& function);
 
 /// Where a stack last is in the user's code. Both are stacks.
 struct UserCall {

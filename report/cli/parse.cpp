@@ -26,16 +26,17 @@ constexpr const char* examples = R"(Examples:
   profrt-report --open                   Its flame graph, in a browser
   profrt-report --bench                  Only a benchmark's measured iterations
   profrt-report --focus parse --lines    The hottest source lines under parse
+  profrt-report --annotate parse         The source of parse, with time beside each line
   profrt-report --callers malloc         Who calls malloc
   profrt-report --diff profrt-out        What grew and shrank since the run before
   profrt-report -o run.profrtz           Save a profile that opens on any machine
 
-Exit status: 0 with a report, 1 when there can be none, 2 for wrong usage.)";
+Exit status: 0 with a report, 1 when there can be none, 2 for wrong usage, 3 for a regression under --fail-over.)";
 
 /// The values that need more work than CLI11 gives them.
 struct Words {
   std::vector<std::string> paths, debug_dirs, focus, ignore, hide, threads, processes, breakdowns;
-  std::string format, output, base, metric, from, to, callers, bench_output;
+  std::string format, output, base, metric, from, to, callers, annotate, bench_output, fail_over;
   std::string color = "auto";
 };
 
@@ -80,6 +81,9 @@ void declare_output(CLI::App& app, Command& command, Words& words) {
   app.add_flag("--open", command.open, "Write the html page and show it in a browser");
   add_value(app, "--diff", "BASE", words.base,
             "Compare against the profile or folder BASE; its own folder means the run before");
+  add_value(app, "--fail-over", "P", words.fail_over,
+            "With --diff, exit with 3 if it grew by over P percent, beyond noise")
+      ->needs("--diff");
   app.add_flag("--with-arguments", command.with_arguments, "Keep command lines in files and formats for sharing");
   app.add_flag("--keep-names", command.keep_names, "Only keep the names for after a rebuild, as every report does");
   add_value(app, "--bench-output", "FILE", words.bench_output, "What libtest printed in this run, for --bench --diff");
@@ -114,6 +118,8 @@ void declare_layout(CLI::App& app, Command& command, Words& words) {
   constexpr int largest = 1'000'000'000;
   app.option_defaults()->group("In the terminal");
   add_value(app, "--callers", "REGEX", words.callers, "List the callers and callees of a function");
+  add_value(app, "--annotate", "REGEX", words.annotate, "Show a function's source, with time beside each line");
+  app.add_flag("--asm", command.instructions, "With --annotate, also show its instructions")->needs("--annotate");
   app.add_flag("--why", command.why, "Explain the known mistakes that the samples show, with their remedies");
   app.add_flag("--lines", command.lines, "List the hottest source lines");
   add_repeatable(app, "--by", "WHAT", words.breakdowns,
@@ -176,6 +182,7 @@ void read_output(const CLI::App& app, const Words& words, Command& command) {
   if (app.count("--width") == 0 && !command.output) command.layout.width = default_width(to_terminal);
   command.layout.color = words.color == "always" || (words.color == "auto" && to_terminal && terminal_wants_color());
   if (app.count("--callers") > 0) command.callers = parse_patterns("--callers", {words.callers}).front();
+  if (app.count("--annotate") > 0) command.annotate = parse_patterns("--annotate", {words.annotate}).front();
   for (const std::string& name : words.breakdowns) {
     if (name.starts_with(label_prefix)) {
       command.label_keys.push_back(text::printable(name.substr(label_prefix.size())));
@@ -208,11 +215,11 @@ void read_output(const CLI::App& app, const Words& words, Command& command) {
     throw UsageError("--why is part of the text and json reports. Drop it, or use one of those formats.");
   if (!command.label_keys.empty() && format.name != "text" && format.name != "json")
     throw UsageError("--by label:KEY is part of the text and json reports. Drop it, or use one of those formats.");
-  for (const char* view : {"--callers", "--lines", "--by"}) {
+  for (const char* view : {"--callers", "--annotate", "--lines", "--by"}) {
     if (is_given(view) && format.name != "text")
       throw UsageError(fmt::format("{} is part of the text report. Drop it, or use --format text.", view));
   }
-  for (const char* view : {"--callers", "--by"}) {
+  for (const char* view : {"--callers", "--annotate", "--by"}) {
     if (is_given(view) && command.base)
       throw UsageError(fmt::format("{} is part of the report of one profile. Drop it, or --diff.", view));
   }
@@ -248,6 +255,7 @@ std::optional<Command> parse(int argc, const char* const* argv) {
 
   command.paths.assign(words.paths.begin(), words.paths.end());
   if (app.count("--diff") > 0) command.base = words.base;
+  if (app.count("--fail-over") > 0) command.fail_over_percent = parse_percent("--fail-over", words.fail_over);
   if (app.count("--bench-output") > 0) command.bench_output = words.bench_output;
   if (!words.debug_dirs.empty()) command.symbols.debug_dirs.emplace(words.debug_dirs.begin(), words.debug_dirs.end());
   read_filters(app, words, command);

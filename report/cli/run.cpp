@@ -13,6 +13,7 @@
 #include "report/model/failure.h"
 #include "report/pipeline/pipeline.h"
 #include "report/text/printable.h"
+#include "report/write/verdict.h"
 
 namespace profrt::cli {
 namespace {
@@ -34,12 +35,13 @@ auto with_progress(pipeline::Request request, Work work) {
   return work(request);
 }
 
-void report(const Command& command) {
+/// Returns the exit status.
+int report(const Command& command) {
   const reading::Inputs inputs = reading::find_inputs(command.paths);
   if (command.keep_names) {
     const auto warnings = with_progress(command, [&](const auto& request) { return keep_names(request, inputs); });
     for (const std::string& warning : to_text(warnings)) say(fmt::format("warning: {}", warning));
-    return;
+    return 0;
   }
   std::optional<reading::Inputs> base;
   if (command.base) base = reading::find_base(*command.base, inputs, !command.paths.empty());
@@ -65,6 +67,10 @@ void report(const Command& command) {
     write(std::cout);
     if (!std::cout.flush()) throw model::Failure(fmt::format("cannot write the report: {}.", std::strerror(errno)));
   }
+  if (!command.fail_over_percent) return 0;
+  const writing::Verdict verdict = writing::judge_growth(profile, *command.fail_over_percent);
+  say(verdict.words);
+  return verdict.is_regression ? 3 : 0;
 }
 
 }  // namespace
@@ -72,8 +78,8 @@ void report(const Command& command) {
 int run(int argc, const char* const* argv) {
   std::ios::sync_with_stdio(false);
   try {
-    if (const std::optional<Command> command = parse(argc, argv)) report(*command);
-    return 0;
+    const std::optional<Command> command = parse(argc, argv);
+    return command ? report(*command) : 0;
   } catch (const UsageError& problem) {
     say(fmt::format("{}\n  See profrt-report --help.", problem.what()));
     return 2;

@@ -36,6 +36,14 @@ std::uint64_t parse_time(std::string_view option, const std::string& text) {
       fmt::format("{}: '{}' is not a time since the start. Write one such as 1.5s or 200ms.", option, text));
 }
 
+double parse_percent(std::string_view option, const std::string& text) {
+  double number = 0;
+  const char* const end = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
+  const auto [rest, error] = std::from_chars(text.data(), end, number);
+  if (error == std::errc() && rest == end && number >= 0 && std::isfinite(number)) return number;
+  throw UsageError(fmt::format("{}: '{}' is not a percentage. Write a number from 0 up, such as 10.", option, text));
+}
+
 std::vector<transform::Pattern> parse_patterns(std::string_view option, const std::vector<std::string>& texts) {
   try {
     return {texts.begin(), texts.end()};

@@ -15,6 +15,9 @@ namespace profrt::cli {
 /// Nanoseconds for "1.5", "1.5s", "200ms", "30us", "5ns" or "2m".
 [[nodiscard]] std::uint64_t parse_time(std::string_view option, const std::string& text);
 
+/// For "10" or "10%".
+[[nodiscard]] double parse_percent(std::string_view option, const std::string& text);
+
 [[nodiscard]] std::vector<transform::Pattern> parse_patterns(std::string_view option,
                                                              const std::vector<std::string>& texts);
 

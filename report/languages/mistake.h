@@ -30,6 +30,7 @@ struct Mistake {
   Blame blame = Blame::caller;
   bool leaves_garbage = false;     ///< What its function spends on freeing is part of its cost.
   bool is_made_elsewhere = false;  ///< The line that pays for it is not the one to change.
+  bool is_compilers = false;  ///< It is no choice of the user's, so beside one on the same line it is only mentioned.
 
   std::string_view cause;  ///< It follows the function's name.
   std::string_view remedy;

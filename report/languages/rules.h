@@ -27,6 +27,9 @@ enum class Trait : std::uint8_t {
   holds_user_code,  ///< The user's closure is inlined into it.
   interpreted,      ///< An interpreter ran it.
   interpreter,      ///< Next to an `interpreted` frame, its time is that frame's.
+  scheduler,        ///< An executor or a thread pool. Where the user's code runs beneath it, it is hidden.
+  shares_work,      ///< It hands part of its caller's work to a pool's other threads.
+  enters_context,   ///< What runs beneath it has a region or a context of its own.
   declaration,      ///< Of a file that a proof checker was checking.
   checking_step,    ///< A tactic or a phase in that.
   begins_step,      ///< The frames from the last of those two down to this one only lead up to the step.
@@ -78,8 +81,9 @@ struct Language {
   /// They apply to every frame, since one stack can hold several languages.
   std::span<const Rule> rules;
   std::span<const Mistake> (*mistakes)();
-  std::string_view freeing;     ///< A pattern for a tail that frees memory: see mistake.h.
-  std::string_view region_api;  ///< For advice.
+  std::string_view freeing;               ///< A pattern for a tail that frees memory: see mistake.h.
+  std::string_view region_api;            ///< For advice.
+  std::string_view carrying_advice = {};  ///< How to take a region along, where it does not follow by itself.
   /// A pattern for a line that defines the function `{}`, as a format string. Empty if there is none.
   std::string_view definition = {};
   bool relinks_when_lines_move = true;

@@ -116,6 +116,7 @@ struct Process {
   std::uint64_t start_ns = 0;
   std::uint64_t duration_ns = 0;
   std::uint64_t started_unix_ns = 0;  ///< With `pid`, it tells the copies of a recording.
+  std::uint64_t run_id = 0;           ///< The same for a program and all that it started; 0 if not known.
 };
 
 /// What a benchmark harness measured, before it is matched with samples.
@@ -146,6 +147,12 @@ struct ComparedBenchmark {
   std::uint64_t after = 0;
 };
 
+/// What the filters kept of each run on the two sides of a comparison, in the order in which they were made.
+struct RunTotals {
+  std::vector<double> before;
+  std::vector<double> after;
+};
+
 /// The profile that --diff compares against. It shares the other's tables, where a function of both has one entry.
 struct Base {
   std::vector<Sample> samples;  ///< They have no thread, region or time.
@@ -157,6 +164,7 @@ struct Base {
   bool is_nested = false;
   /// Where they are copies but blocks were freed in between, the samples that both sides hold.
   std::vector<Sample> shared = {};
+  RunTotals runs = {};  ///< Only for --fail-over.
 };
 
 struct Profile {

@@ -133,6 +133,7 @@ void visit_fields(Is<model::Process> auto& r, auto&& field) {
   field(4, r.start_ns);
   field(5, r.duration_ns);
   field(10, r.started_unix_ns);
+  field(11, r.run_id);
 }
 
 void visit_fields(Is<model::Thread> auto& r, auto&& field) {

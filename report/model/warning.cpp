@@ -79,6 +79,16 @@ std::string sentence_of(const Warning& warning) {
     case heap_unseen:
       return fmt::format("the process held {}, but the heap that profrt saw peaked at {}. {}", first, second,
                          all.size() < 3 ? "" : all[2]);
+    case work_left_region:
+      return fmt::format(
+          "the region '{}' shares its work with a thread pool, and {} of the time is in that pool outside all regions. "
+          "{}",
+          first, second, all.size() < 3 ? "" : all[2]);
+    case too_few_runs:
+      return fmt::format(
+          "with under {} runs a side, --fail-over cannot tell a regression from a busy machine. "
+          "`profrt compare` runs both sides in turns.",
+          first);
     case metric_is_empty:
       return fmt::format("the profile has no {}.", first);
     case mode_not_shared:

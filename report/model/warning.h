@@ -39,6 +39,8 @@ struct Warning {
     heap_has_only_totals,      ///< None.
     copy_left_out,             ///< The file.
     heap_unseen,               ///< What the process held, the heap's peak, and the cause with advice.
+    work_left_region,          ///< The region, the share of a pool outside all regions, and advice.
+    too_few_runs,              ///< How many are needed.
   };
 
   Kind kind = Kind::quoted;

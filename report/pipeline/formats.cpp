@@ -20,13 +20,17 @@ void write_text(const Profile& profile, const Request& request, std::ostream& ou
     write_total_change(profile, page);
     write_changed_findings(profile, page);
     if (!request.lines && !request.why && request.label_keys.empty()) write_diff(profile, page);
-  } else if (!request.callers && !request.lines && !request.why && request.breakdowns.empty() &&
+  } else if (!request.callers && !request.annotate && !request.lines && !request.why && request.breakdowns.empty() &&
              request.label_keys.empty()) {
     write_largest_findings(profile, page);
     write_summary(profile, page);
   }
   if (request.why) write_findings(profile, page);
   if (request.callers) write_callers(profile, request.callers->match_functions(profile), page);
+  if (request.annotate) {
+    write_annotations(profile, request.annotate->match_functions(profile),
+                      request.instructions ? &request.symbols : nullptr, page);
+  }
   if (request.lines) write_lines(profile, page);
   for (const writing::Breakdown by : request.breakdowns) write_breakdown(profile, by, page);
   for (const std::string& key : request.label_keys) write_label_breakdown(profile, key, page);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/analysis/growth.h"
 #include "report/analysis/totals.h"
 #include "report/model/builder.h"
 #include "report/model/describe.h"
@@ -15,8 +16,10 @@
 #include "report/transform/benchmarks/bench.h"
 #include "report/transform/benchmarks/iterations.h"
 #include "report/transform/copies.h"
+#include "report/transform/escaped_work.h"
 #include "report/transform/findings.h"
 #include "report/transform/namesakes.h"
+#include "report/transform/runs.h"
 #include "report/transform/shape.h"
 #include "report/transform/thread_names.h"
 
@@ -33,7 +36,7 @@ reading::Options load_options(const Request& request) {
   return {.symbols = request.symbols,
           .range = request.range,
           .timeline = request.format->timeline || request.selection.bench,
-          .addresses = request.format->addresses,
+          .addresses = request.format->addresses || request.instructions,
           .metric = request.metric,
           .all_metrics = request.format->name == "saved",
           .libtest_output = request.bench_output,
@@ -44,6 +47,7 @@ void select(Profile& profile, const Request& request, bool is_compared) {
   transform::name_threads(profile);
   transform::classify_waits(profile);
   transform::disown_derived_code(profile);
+  transform::warn_of_escaped_work(profile);
   const reading::TimeRange& range = request.range;
   if (range.from_ns > 0) profile.filters.push_back({.argument = "--from " + text::duration(range.from_ns)});
   if (range.to_ns != UINT64_MAX) profile.filters.push_back({.argument = "--to " + text::duration(range.to_ns)});
@@ -89,9 +93,18 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
     warn(base.warnings, {may_quote_arguments ? Warning::Kind::processes_have_no_sample : Warning::Kind::nothing_matches,
                          {empty.what()}});
   }
+  std::optional<std::pair<transform::RunWeights, transform::RunWeights>> weights;
+  if (request.fail_over_percent) weights.emplace(base, profile);
   std::vector<model::ComparedBenchmark> benchmarks;
   if (has_filter(profile, Filter::Kind::bench) && has_filter(base, Filter::Kind::bench))
     benchmarks = transform::scale_to_same_work(profile, base);
+  model::RunTotals runs;
+  if (weights) {
+    runs = {weights->first.totals(benchmarks), weights->second.totals(benchmarks)};
+    if (benchmarks.empty()) transform::scale_to_same_runs(base, runs);
+    if (!analysis::has_enough_runs(runs) && !is_heap(profile.metric()))
+      warn(profile.warnings, {Warning::Kind::too_few_runs, {std::to_string(analysis::enough_runs)}});
+  }
   const bool are_copies = transform::are_copies(base, profile);
   std::vector<model::Sample> shared =
       are_copies ? transform::live_in_both(base, profile) : std::vector<model::Sample>();
@@ -116,6 +129,7 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
                   std::move(base.findings)};
   profile.base->is_nested = are_copies && only_accumulates(profile.metric());
   profile.base->shared = std::move(shared);
+  profile.base->runs = std::move(runs);
 }
 
 /// Whether more than a stray sample or two have a nameless frame.
@@ -194,8 +208,9 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
                              .by_name = request.format->name == "folded"});
   drop_moot_warnings(profile);
   for (const std::string& key : request.label_keys) warn_of_unknown_key(profile, key);
-  if (request.callers && std::ranges::count(request.callers->match_functions(profile), true) == 0) {
-    throw Failure(no_function_matches("--callers", *request.callers, profile));
+  for (const auto& [option, pattern] : {std::pair("--callers", request.callers), {"--annotate", request.annotate}}) {
+    if (pattern && std::ranges::count(pattern->match_functions(profile), true) == 0)
+      throw Failure(no_function_matches(option, *pattern, profile));
   }
   return profile;
 }

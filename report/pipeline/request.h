@@ -27,9 +27,12 @@ struct Request {
 
   const Format* format = &format_named("text");
   bool with_arguments = false;
+  std::optional<double> fail_over_percent;
 
   writing::Layout layout;
   std::optional<transform::Pattern> callers;
+  std::optional<transform::Pattern> annotate;
+  bool instructions = false;  ///< With `annotate`.
   bool lines = false;
   bool why = false;
   std::vector<writing::Breakdown> breakdowns;

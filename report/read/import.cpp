@@ -100,8 +100,10 @@ void describe_process(const Process& first, const Recording& recording, std::uin
   }
   if (part.processes.empty()) {
     part.started_unix_ns = process.started_unix_ns;
-    part.processes.push_back(
-        {.pid = process.key.pid, .start_ns = start_ns, .started_unix_ns = process.started_unix_ns});
+    part.processes.push_back({.pid = process.key.pid,
+                              .start_ns = start_ns,
+                              .started_unix_ns = process.started_unix_ns,
+                              .run_id = process.run_id});
   }
   // In version 1 a worker has the title of its parent.
   part.processes.front().name =

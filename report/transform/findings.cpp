@@ -19,6 +19,8 @@
 namespace profrt::transform {
 namespace {
 
+using analysis::Definition;
+using analysis::definition_of;
 using languages::Blame;
 using languages::Mistake;
 using model::Id;
@@ -77,14 +79,6 @@ class Judge {
   std::map<const char*, RE2> compiled_;
 };
 
-/// A function with its loops and closures: its name and file.
-using Definition = std::pair<std::string_view, Id>;
-
-Definition definition_of(const model::Function& function) {
-  const std::string_view name = function.owner.empty() ? function.name : function.owner;
-  return {name.substr(0, std::min(name.find("::{{closure}}"), name.find("::{closure"))), function.file};
-}
-
 template <typename Key>
 Key heaviest(const std::map<Key, std::uint64_t>& weights) {
   return std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; })->first;
@@ -120,7 +114,10 @@ class Finder {
     for (const auto& [key, evidence] : evidence_)
       by_mistake_[key.first] += evidence.weight + freeing_for(key, evidence);
     for (const auto& [key, evidence] : evidence_) {
-      if (is_convincing(key, evidence)) all.push_back(finding(key, evidence));
+      if (is_convincing(key, evidence) && !mistakes_[key.first].is_compilers) all.push_back(finding(key, evidence));
+    }
+    for (const auto& [key, evidence] : evidence_) {
+      if (is_convincing(key, evidence) && mistakes_[key.first].is_compilers) add_or_mention(key, evidence, all);
     }
     std::ranges::sort(all, [](const model::Finding& a, const model::Finding& b) {
       return std::tie(b.weight, a.kind, a.function) < std::tie(a.weight, b.kind, b.function);
@@ -235,6 +232,16 @@ class Finder {
             .cause = fmt::format("{} {}.", name, mistake.cause),
             .evidence = std::move(words),
             .remedy = std::string(mistake.remedy)};
+  }
+
+  void add_or_mention(const Key& key, const Evidence& evidence, std::vector<model::Finding>& all) {
+    model::Finding own = finding(key, evidence);
+    const auto other = std::ranges::find_if(
+        all, [&](const model::Finding& each) { return each.function == own.function && each.line == own.line; });
+    if (other == all.end()) return all.push_back(std::move(own));
+    other->cause +=
+        fmt::format(" It also {}: {} of the time.", mistakes_[key.first].cause, text::percent(own.weight, total_));
+    other->remedy += ' ' + own.remedy;
   }
 
   const Profile& profile_;

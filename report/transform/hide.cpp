@@ -122,6 +122,23 @@ void hide_interpreter(Profile& profile) {
   rewriter.finish();
 }
 
+void hide_schedulers(Profile& profile, bool keep_roots) {
+  const std::vector<bool> scheduler = functions_with(profile, Trait::scheduler);
+  if (std::ranges::count(scheduler, true) == 0) return;
+  model::Rewriter rewriter(profile);
+  // For each stack, the first frame of a scheduler since the last of the user's.
+  std::vector<Id> entered(profile.stacks.size(), none);
+  for (Id id = 0; id < entered.size(); ++id) {
+    const auto [parent, frame] = profile.stacks[id];
+    const Id first = parent != none ? entered[parent] : none;
+    const bool is_users = profile.function_of(id).category == FrameCategory::user;
+    rewriter.image[id] = rewriter.push(rewriter.parent_image(is_users && first != none ? first : id), frame);
+    const bool enters = scheduler[profile.function_id(id)] && !(keep_roots && parent == none);
+    if (!is_users) entered[id] = first != none ? first : enters ? id : none;
+  }
+  rewriter.finish();
+}
+
 void charge_to_user(Profile& profile, bool keep_roots) {
   hide(profile, [&](Id id) {
     const FrameCategory category = profile.function_of(id).category;

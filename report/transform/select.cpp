@@ -62,7 +62,8 @@ std::vector<bool> match_any(Profile& profile, const Option& option, const std::v
 /// The same, for the entries of a table.
 template <typename Entry, typename Wanted, typename Matches, typename Label>
 std::vector<bool> match_entries(Profile& profile, const Option& option, const std::vector<Entry>& table,
-                                const std::vector<Wanted>& wanted, Matches matches, Label label) {
+                                const std::vector<Wanted>& wanted, Matches matches, Label label,
+                                const std::string& advice = "") {
   const std::string noun = option.name.substr(2);
   return match_any(
       profile, option, wanted, true,
@@ -75,7 +76,7 @@ std::vector<bool> match_entries(Profile& profile, const Option& option, const st
       [&](const Wanted& one) {
         std::vector<std::string> names(table.size());
         std::ranges::transform(table, names.begin(), label);
-        return no_match(option.name, text_of(one), noun, names);
+        return no_match(option.name, text_of(one), noun, names) + advice;
       });
 }
 
@@ -121,16 +122,16 @@ void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
 }
 
 void keep_regions(Profile& profile, const std::vector<std::string>& names) {
+  const languages::Language& language = languages::language_of(profile.language);
+  const std::string advice = language.carrying_advice.empty() ? "" : fmt::format("\n  {}", language.carrying_advice);
   if (profile.regions.empty()) {
-    throw Failure(
-        fmt::format("--region '{}' matches no region: no sample was taken inside any.\n"
-                    "  Mark one with {}.",
-                    text::printable(names.front()), languages::language_of(profile.language).region_api));
+    throw Failure(fmt::format("--region '{}' matches no region: no sample was taken inside any.\n  Mark one with {}.{}",
+                              text::printable(names.front()), language.region_api, advice));
   }
   std::vector<bool> kept = match_entries(
       profile, {"--region"}, profile.regions, names,
       [](const std::string& name, const model::Region& region) { return region.name == text::printable(name); },
-      [](const model::Region& region) { return region.name; });
+      [](const model::Region& region) { return region.name; }, advice);
   pass_to_children(profile.regions, kept);
   std::erase_if(profile.samples, [&](const Sample& sample) { return sample.region == none || !kept[sample.region]; });
 }

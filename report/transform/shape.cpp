@@ -70,6 +70,7 @@ void shape(Profile& profile, const ShapeOptions& options) {
     hide_glue(profile, options.keep_roots);
     if (!options.keep_roots) hide_start_up(profile);
     hide_interpreter(profile);
+    hide_schedulers(profile, options.keep_roots);
     label_nameless(profile);
   }
   if (options.just_my_code) charge_to_user(profile, options.keep_roots);

@@ -33,6 +33,9 @@ void hide_glue(model::Profile& profile, bool keep_roots);
 /// Hides the native frames of an interpreter next to an interpreted function, which gets their time.
 void hide_interpreter(model::Profile& profile);
 
+/// Hides an executor or a thread pool, with all that lies between it and the user's code that it runs.
+void hide_schedulers(model::Profile& profile, bool keep_roots);
+
 /// Hides library and runtime frames, so that their time goes to the user's function above them. A sample with no such
 /// function keeps its last frame.
 void charge_to_user(model::Profile& profile, bool keep_roots);

@@ -14,15 +14,18 @@ add_library(
   subset.cpp
   svg/captions.cpp
   svg/svg.cpp
+  terminal/annotation.cpp
   terminal/breakdown.cpp
   terminal/callers.cpp
   terminal/declarations.cpp
   terminal/diff.cpp
   terminal/findings.cpp
+  terminal/instructions.cpp
   terminal/lines.cpp
   terminal/page.cpp
   terminal/summary.cpp
-  terminal/tree.cpp)
+  terminal/tree.cpp
+  verdict.cpp)
 profrt_target_defaults(profrt_writers)
 target_compile_definitions(profrt_writers PRIVATE ZLIB_CONST)
 target_include_directories(profrt_writers SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")

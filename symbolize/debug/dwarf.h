@@ -22,6 +22,8 @@ struct DwarfFrame {
   std::string function_file;
   std::uint32_t function_line = 0;
   Language language = Language::c_or_unknown;
+  /// Rust's symbols call the body of an `async fn` or an `async` block a closure.
+  enum class Body : std::uint8_t { plain, async_function, async_block } body = Body::plain;
 };
 
 struct DwarfSources {

@@ -103,6 +103,8 @@ DwarfFrame DwarfNames::describe(llvm::DWARFDie function, int depth) const {
     if (const Language language = language_of(die); language != Language::c_or_unknown) frame.language = language;
     declaration = die;
   }
+  if (frame.qualified_name.starts_with("{async_fn#")) frame.body = DwarfFrame::Body::async_function;
+  if (frame.qualified_name.starts_with("{async_block#")) frame.body = DwarfFrame::Body::async_block;
   const std::string_view linkage_name = frame.linkage_name;
   if (linkage_name.starts_with("_Z") || linkage_name.starts_with("_R") || linkage_name.starts_with("_D")) {
     frame.qualified_name.clear();

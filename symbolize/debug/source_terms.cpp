@@ -26,11 +26,20 @@ void rename(SourceFrame& frame, Demangled names) {
   frame.language = names.language;
 }
 
+void name_async_body(std::string& name, DwarfFrame::Body body) {
+  const std::size_t legacy = name.rfind("::{{closure}}");
+  const std::size_t closure = legacy != std::string::npos ? legacy : name.rfind("::{closure#");
+  if (closure == std::string::npos) return;
+  name.resize(closure);
+  if (body == DwarfFrame::Body::async_block) name += "::{async block}";
+}
+
 }  // namespace
 
 void put_in_source_terms(SourceFrame& frame, const DwarfFrame& dwarf) {
   normalize(frame.file);
   normalize(frame.function_file);
+  if (dwarf.body != DwarfFrame::Body::plain) name_async_body(frame.name, dwarf.body);
   const std::string& name = dwarf.qualified_name;
   if (name.empty()) return;
   if (dwarf.language == Language::ada) {

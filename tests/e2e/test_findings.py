@@ -117,7 +117,11 @@ def lean(module_tree):
         ("picking", "atomic-refcount", "pickingAlone"),
     ],
 )
-def test_a_lean_mistake_is_found_in_its_definition_and_sound_code_has_none(tree, lean, function, kind, sound):
+def test_a_lean_mistake_is_found_on_its_line_and_sound_code_has_none(tree, lean, function, kind, sound):
     first = findings_of(tree, lean, function)[0]
-    assert (first["kind"], first["function"], first["line"]) == (kind, function, None)
+    assert (first["kind"], first["function"]) == (kind, function)
+    if kind in {"unspecialized", "atomic-refcount"}:
+        assert first["line"] is None
+    else:
+        assert (PROGRAMS / "Main.lean").read_text().splitlines()[first["line"] - 1].endswith(f"-- {kind}")
     assert findings_of(tree, lean, sound) == []

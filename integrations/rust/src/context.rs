@@ -1,6 +1,6 @@
 use core::marker::PhantomData;
 
-use crate::{c_string, runtime};
+use crate::{c_string, runtime, AFutureNeedsFutureExtInstead};
 
 /// Sets a label on the current context, in place of any earlier value, for `profrt-report --label KEY=VALUE`.
 ///
@@ -23,19 +23,37 @@ pub fn remove_label(key: &str) {
 }
 
 /// Runs `work` with a label. Afterwards all labels are as they were before, even if `work` panics.
-pub fn with_label<T>(key: &str, value: &str, work: impl FnOnce() -> T) -> T {
+pub fn with_label<T: AFutureNeedsFutureExtInstead<M>, M>(key: &str, value: &str, work: impl FnOnce() -> T) -> T {
     Context::current().run(|| {
         set_label(key, value);
         work()
     })
 }
 
-/// The regions and labels of some work at one moment, to take to another thread. It never changes.
+/// Gives `work` the caller's regions and labels, on whichever thread it then runs.
+///
+/// ```
+/// let sum = profrt::region("sum", || std::thread::spawn(profrt::carry(|| (0..1000).sum::<u64>())));
+/// assert_eq!(sum.join().unwrap(), 499_500);
+/// ```
+pub fn carry<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
+    let context = Context::current();
+    move || {
+        let _entered = context.enter();
+        work()
+    }
+}
+
+/// The regions and labels of some work at one moment, to share with other threads. It never changes.
 ///
 /// ```
 /// let context = profrt::with_label("tenant", "acme", profrt::Context::current);
-/// let sum = std::thread::spawn(move || context.run(|| (0..1000).sum::<u64>()));
-/// assert_eq!(sum.join().unwrap(), 499_500);
+/// std::thread::scope(|scope| {
+///     for part in 0..4 {
+///         let context = &context;
+///         scope.spawn(move || context.run(|| (part..1000).sum::<u64>()));
+///     }
+/// });
 /// ```
 #[derive(Debug)]
 pub struct Context {
@@ -63,7 +81,7 @@ impl Context {
     }
 
     /// Runs `work` in this context. The thread has its own back afterwards, even if `work` panics.
-    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn run<T: AFutureNeedsFutureExtInstead<M>, M>(&self, work: impl FnOnce() -> T) -> T {
         let _entered = self.enter();
         work()
     }

@@ -41,6 +41,13 @@ pub trait FutureExt: Future + Sized {
 
 impl<F: Future> FutureExt for F {}
 
+/// Keeps a future from being the result of a closure in a region, where none of its work would be done. A future has
+/// this trait twice, which the compiler refuses with a message that shows this name.
+#[doc(hidden)]
+pub trait AFutureNeedsFutureExtInstead<Marker> {}
+impl<T> AFutureNeedsFutureExtInstead<()> for T {}
+impl<F: Future> AFutureNeedsFutureExtInstead<bool> for F {}
+
 /// A future with a context of its own, from [`FutureExt`].
 ///
 /// What the future does to that context lasts from one poll to the next, and never shows in another task. So inside it,

@@ -18,8 +18,8 @@ mod future;
 mod runtime;
 
 pub use allocator::Allocator;
-pub use context::{remove_label, set_label, with_label, Context, Entered};
-pub use future::{FutureExt, InContext};
+pub use context::{carry, remove_label, set_label, with_label, Context, Entered};
+pub use future::{AFutureNeedsFutureExtInstead, FutureExt, InContext};
 
 use core::marker::PhantomData;
 
@@ -27,8 +27,16 @@ use core::marker::PhantomData;
 pub const LONGEST_NAME: usize = 255;
 
 /// Runs `work` inside a region. The region ends even if `work` panics.
+///
+/// It holds only what this thread does meanwhile: see [`Context`] and [`carry`] for work on other threads. A future does
+/// its work later, so this does not compile, and [`FutureExt::in_region`] is the way:
+///
+/// ```compile_fail,E0283
+/// async fn serve() {}
+/// profrt::region("request", || serve());
+/// ```
 #[inline]
-pub fn region<T>(name: &str, work: impl FnOnce() -> T) -> T {
+pub fn region<T: AFutureNeedsFutureExtInstead<M>, M>(name: &str, work: impl FnOnce() -> T) -> T {
     let _region = Region::enter(name);
     work()
 }

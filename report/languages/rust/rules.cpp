@@ -11,9 +11,10 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::runtime, name, R"(^(_?rjem_|(__rustc::)?__(rust|rdl|rg)_))"},
     {Trait::runtime, name, R"(^(alloc::alloc::|<alloc::alloc::Global|std::(rt|alloc|sys::alloc)::))"},
     {Trait::library, source_path, R"(^/rustc/|^/rust/deps/|/rustlib/|cargo/(registry|git)/)"},
+    {Trait::runtime, name, R"(^<profrt::)"},
     // A method belongs to its type, as in `<app::Point as core::fmt::Debug>::fmt`; `<[T]>` and `<u8>` are built in.
     {Trait::library, name_without_source,
-     R"(^[<&*]*(mut |const |dyn )?((core|std|alloc|test|hashbrown|criterion)::|[^:]*(>| as )))"},
+     R"(^[<&*]*(mut |const |dyn )?((core|std|alloc|test|hashbrown|criterion|tokio|rayon|rayon_core)::|[^:]*(>| as )))"},
     {Trait::may_be_derived, name,
      R"((^<.* as |<impl )[\w:]*::(Clone|Debug|Default|Hash|(Partial)?(Eq|Ord)|Serialize|Deserialize)\b[^{]*$)"},
 
@@ -24,6 +25,12 @@ constexpr auto rules = std::to_array<Rule>({
      R"(^<?std::(sys|thread)[^ ]*::(thread_start|__rust_begin_short_backtrace|spawn_unchecked))"},
     {Trait::start_up, name, R"(^(__rust_try|<?(core|alloc)::.*call_once|<.* as .*FnOnce.*>::call_once))"},
 
+    {Trait::scheduler, name,
+     R"(^<?(tokio::(runtime|task|coop|park|loom|macros)|rayon(_core)?|async_(executor|task|std::task|global_executor)|futures_executor|futures_lite::future::block_on)\b)"},
+    {Trait::shares_work, name, R"(^<?rayon(_core::(join|scope|registry::\S*in_worker)|::iter::plumbing::bridge))"},
+    {Trait::enters_context, name, R"(^<?profrt::)"},
+
+    {Trait::glue, name, R"(^<profrt::)"},
     {Trait::holds_user_code, name, R"(^profrt::region)"},
     {Trait::mutex_wait, name, R"((lock|read|write)_contended$|^parking_lot::raw_\w+::.*lock\w*_slow$)"},
     {Trait::condition_wait, name, R"(Condvar>?::wait|^std::sync::mp[ms]c::|^std::thread::park|Parker>?::park)"},
@@ -43,11 +50,16 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-const Language rust{.id = symbolize::Language::rust,
-                    .rules = rules,
-                    .mistakes = rust_mistakes,
-                    .freeing = "drop_(in_place|glue)",
-                    .region_api = "profrt::region, from the profrt crate",
-                    .definition = R"(\bfn {}\b)"};
+const Language rust{
+    .id = symbolize::Language::rust,
+    .rules = rules,
+    .mistakes = rust_mistakes,
+    .freeing = "drop_(in_place|glue)",
+    .region_api = "profrt::region, from the profrt crate",
+    .carrying_advice =
+        "A region holds only what its own thread does. For rayon, take `let context = "
+        "profrt::Context::current()` inside the region, and call `context.run` in the closure. For a new "
+        "thread or spawn_blocking use profrt::carry, and for a future FutureExt::in_region.",
+    .definition = R"(\bfn {}\b)"};
 
 }  // namespace profrt::languages

@@ -84,7 +84,11 @@ Id Symbolicator::intern_mapping(const Code& code, const symbolize::Symbolication
   model::Mapping mapping{.module = builder_.module(code.module.path),
                          .start = naming.code_address,
                          .limit = naming.code_address + naming.code_size,
-                         .file_offset = naming.code_file_offset};
+                         .file_offset = naming.code_file_offset,
+                         .file_size = code.module.file_size,
+                         .modified_ns = code.module.modified_ns,
+                         .fingerprint = code.module.fingerprint,
+                         .image = code.module.image};
   for (const unsigned char byte : code.module.build_id) mapping.build_id += fmt::format("{:02x}", byte);
   return builder_.mapping(mapping);
 }

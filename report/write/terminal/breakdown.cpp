@@ -147,8 +147,7 @@ void write_label_breakdown(const Profile& profile, const std::string& key, Page&
   }
   if (!profile.base) return write_groups(profile, title, groups, page);
   page.top_table(change_header(title.c_str()), std::move(changes));
-  page.blank_line();
-  page.paragraph(noise_legend, Style::faint);
+  page.note(noise_legend);
 }
 
 }  // namespace profrt::writing

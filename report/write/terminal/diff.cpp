@@ -122,8 +122,7 @@ void write_diff(const model::Profile& profile, Page& page) {
   std::size_t changed = list("Function, by self", &Side::self);
   if (do_libraries_matter(before, after)) changed += list("Your function, with the libraries it calls", &Side::charged);
   changed += list("Function, with its callees", &Side::total);
-  page.blank_line();
-  page.paragraph(changed == 0 ? "No function changed." : noise_legend, Style::faint);
+  page.note(changed == 0 ? "No function changed." : noise_legend);
 }
 
 }  // namespace profrt::writing

@@ -49,11 +49,6 @@ class LineRows {
   model::SourceText& text_;
 };
 
-void note(Page& page, const std::string& words) {
-  page.blank_line();
-  page.paragraph(words, Style::faint);
-}
-
 void list_hottest(const std::vector<LineTotals>& lines, const Figures& figures, LineRows& out, Page& page) {
   std::vector<std::uint64_t> self(lines.size());
   std::ranges::transform(lines, self.begin(), &LineTotals::self);
@@ -82,11 +77,12 @@ void list_changes(const Profile& profile, const std::vector<LineTotals>& lines, 
         figures.change_style(line.base_self, line.self);
   }
   if (!order.empty()) page.top_table(change_header("Line, by self"), std::move(out.rows));
-  if (!order.empty() || incomparable.empty()) note(page, order.empty() ? "No line changed." : noise_legend);
+  if (!order.empty() || incomparable.empty()) page.note(order.empty() ? "No line changed." : noise_legend);
   if (incomparable.empty()) return;
-  note(page, fmt::format("The lines of {} are left out: the text that one side was built from is not known, so they "
-                         "cannot be paired. Drop --lines to compare functions.",
-                         fmt::join(incomparable, ", ")));
+  page.note(
+      fmt::format("The lines of {} are left out: the text that one side was built from is not known, so they "
+                  "cannot be paired. Drop --lines to compare functions.",
+                  fmt::join(incomparable, ", ")));
 }
 
 /// For each stack, whether --just-my-code would give its time to a line. Once that option is on, none is left.
@@ -136,7 +132,7 @@ void explain_unplaced(const Profile& profile, const Figures& figures, Page& page
   } else if (in_libraries > 0) {
     words += " --just-my-code charges the time in libraries to your lines that call them.";
   }
-  note(page, words);
+  page.note(words);
 }
 
 }  // namespace
@@ -152,8 +148,8 @@ void write_lines(const Profile& profile, Page& page) {
     list_hottest(lines, figures, out, page);
   }
   if (!out.edited.empty()) {
-    note(page, fmt::format("{} changed after the program was built, so the text is not shown. Build and record again.",
-                           fmt::join(out.edited, ", ")));
+    page.note(fmt::format("{} changed after the program was built, so the text is not shown. Build and record again.",
+                          fmt::join(out.edited, ", ")));
   }
   explain_unplaced(profile, figures, page);
 }

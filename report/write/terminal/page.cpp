@@ -61,6 +61,11 @@ void Page::paragraph(std::string_view words, Style style) {
 
 void Page::blank_line() { out_ << '\n'; }
 
+void Page::note(std::string_view words) {
+  blank_line();
+  paragraph(words, Style::faint);
+}
+
 void Page::top_table(const Row& header, std::vector<Row> rows) {
   const std::size_t more = layout_.top == 0 ? 0 : minus(rows.size(), layout_.top);
   rows.resize(rows.size() - more);

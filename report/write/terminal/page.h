@@ -43,6 +43,9 @@ class Page {
 
   void blank_line();
 
+  /// A faint paragraph after a blank line.
+  void note(std::string_view words);
+
   /// A blank line, the header, and as many rows as the layout allows.
   void top_table(const Row& header, std::vector<Row> rows);
 

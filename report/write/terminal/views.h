@@ -8,6 +8,7 @@
 
 #include "report/model/profile.h"
 #include "report/write/terminal/page.h"
+#include "symbolize/symbolizer.h"
 
 namespace profrt::writing {
 
@@ -36,6 +37,11 @@ void write_tree(const model::Profile& profile, Page& page);
 
 /// The callers and callees of the `chosen` functions.
 void write_callers(const model::Profile& profile, const std::vector<bool>& chosen, Page& page);
+
+/// The source of the hottest of the `chosen` functions, each with its loops and closures. With `symbols`, which says
+/// where to find their files, also their instructions.
+void write_annotations(const model::Profile& profile, const std::vector<bool>& chosen,
+                       const symbolize::Options* symbols, Page& page);
 
 /// The hottest source lines, with their text. With a base, those that changed most.
 void write_lines(const model::Profile& profile, Page& page);

@@ -5,7 +5,7 @@
   let mut total := 0
   for round in [0:rounds * 100] do
     let before := cells
-    cells := cells.set! (round % 5000) round
+    cells := cells.set! (round % 5000) round -- shared-copy
     total := total + before[(round * 3) % 5000]!
   return total
 
@@ -18,7 +18,7 @@
 @[noinline] def mixing (rounds : Nat) : Nat :=
   let multiplier := rounds + 2 ^ 62
   let modulus := rounds + 2 ^ 61
-  (rounds * 5000).fold (fun _ _ state => state * multiplier % modulus) 1
+  (rounds * 5000).fold (fun _ _ state => state * multiplier % modulus) 1 -- bignum
 
 @[noinline] def mixingFixed (rounds : Nat) : Nat :=
   ((rounds * 200000).fold (fun _ _ (state : UInt64) => state * 6364136223846793005 + 1) 1).toNat
@@ -26,19 +26,19 @@
 @[noinline] def factorial (rounds : Nat) : Nat :=
   ((rounds * 150).fold (fun i _ product => product * (i + 1)) 1).log2
 
-@[noinline] def halve (values : Array UInt64) : Array UInt64 := values.map (· / 2 + 7)
+@[noinline] def halve (values : Array UInt64) : Array UInt64 := values.map (· / 2 + 7) -- boxing
 
 @[noinline] def halving (rounds : Nat) : Nat :=
   (rounds.fold (fun _ _ values => halve values) (Array.replicate 50000 9)).size
 
 @[noinline] def queueing (rounds : Nat) : Nat :=
-  ((rounds * 40).fold (fun i _ queue => queue ++ [i]) []).length
+  ((rounds * 40).fold (fun i _ queue => queue ++ [i]) []).length -- append
 
 @[noinline] def queueingFixed (rounds : Nat) : Nat :=
   ((rounds * 10000).fold (fun i _ queue => i :: queue) []).reverse.length
 
 @[noinline] def prefixing (rounds : Nat) : Nat :=
-  ((rounds * 250).fold (fun i _ text => toString i ++ text) "").length
+  ((rounds * 250).fold (fun i _ text => toString i ++ text) "").length -- append
 
 @[noinline] def prefixingFixed (rounds : Nat) : Nat :=
   ((rounds * 30000).fold (fun i _ text => text ++ toString i) "").length

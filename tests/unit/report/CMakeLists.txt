@@ -6,6 +6,7 @@ profrt_unit_test(
   SOURCES bench_test.cpp
           compare_test.cpp
           filter_test.cpp
+  growth_test.cpp
           intern_test.cpp
           keep_test.cpp
           merge_test.cpp

@@ -1,0 +1,46 @@
+#include <array>
+
+#include "integrations/command/commands.h"
+#include "integrations/command/preload_obstacle.h"
+#include "integrations/launch/failure.h"
+#include "integrations/launch/preload.h"
+
+namespace profrt::command {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Its output goes to stderr, so that stdout has the report alone.
+void run_once(const launch::Installation& installation, const launch::RunOptions& options, const launch::Words& words) {
+  launch::Command command{words, launch::preload_variables(installation, options)};
+  const launch::ProfiledRun profiled(options);
+  command.variables.merge(profiled.variables());
+  if (const launch::ExitStatus status = launch::run_with_output(command, STDERR_FILENO); !status.succeeded()) {
+    // Its own status could be taken for a regression.
+    const int code = status.propagate();
+    throw launch::Failure(fmt::format("`{}` exited with {}, so nothing is compared. Make it succeed first.",
+                                      launch::shell_line(words), code));
+  }
+  if (profiled.profiles().empty()) throw launch::Failure("there is no profile: " + why_no_profile(words.front()));
+}
+
+}  // namespace
+
+int compare(const CompareOptions& options) {
+  const auto installation = launch::Installation::of_this_command();
+  const fs::path folder = launch::ProfiledRun::make_subfolder(options.run, "compare");
+  const std::array<launch::RunOptions, 2> sides{
+      {{options.run.modes, folder / "base"}, {options.run.modes, folder / "new"}}};
+  for (unsigned turn = 0; turn < options.runs; ++turn) {
+    // Whichever goes second finds the caches warmer, so they swap.
+    for (const unsigned side : {turn % 2, 1 - turn % 2})
+      run_once(installation, sides.at(side), side == 0 ? options.base : options.changed);
+  }
+  launch::Words words{"profrt-report", "--diff", sides[0].folder, sides[1].folder};
+  launch::append(words, options.report_options);
+  launch::note("to see the comparison again, run: " + launch::shell_line(words));
+  words.front() = installation.require("bin/profrt-report");
+  return launch::run({words}).propagate();
+}
+
+}  // namespace profrt::command
