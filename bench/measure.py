@@ -28,6 +28,8 @@ from harness import (
     side_by_side,
     size_of,
 )
+from proofs import proofs
+from regressions import regressions
 from servers import HEAP_PRELOAD, PRELOAD, heap_hour, wall
 
 REPORT = PREFIX / "bin/profrt-report"
@@ -228,7 +230,7 @@ def many_allocations(_: int) -> None:
 
 
 def main() -> None:
-    usual = [walks, sample, overhead, start, memory, report, wall, heap, many_allocations]
+    usual = [walks, sample, overhead, start, memory, report, wall, heap, many_allocations, proofs, regressions]
     groups = {group.__name__: group for group in [*usual, heap_hour]}
     parser = argparse.ArgumentParser(
         prog="bench/run", description="Each figure is a median, with the middle half's range."

@@ -19,6 +19,13 @@ def rust(*more_flags: str) -> Path:
     return program
 
 
+def lean_variables() -> dict[str, Word]:
+    if shutil.which("lake"):
+        return {}
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    return {"PATH": f"{cache / 'profrt/lean/bin'}:{os.environ['PATH']}"}
+
+
 @functools.cache
 def lean() -> Path:
     project = SCRATCH / "lean"
@@ -28,11 +35,7 @@ def lean() -> Path:
     program = project / ".lake/build/bin/workload"
     # Lake does not relink when a library changes.
     program.unlink(missing_ok=True)
-    env: dict[str, Word] = {}
-    if not shutil.which("lake"):
-        cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-        env["PATH"] = f"{cache / 'profrt/lean/bin'}:{os.environ['PATH']}"
-    run("lake", "build", env=env, cwd=project)
+    run("lake", "build", env=lean_variables(), cwd=project)
     return program
 
 

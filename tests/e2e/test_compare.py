@@ -17,7 +17,7 @@ def compare(tree, program, before, after, *options, status):
 
 def test_growth_over_the_limit_exits_with_3_and_names_the_function(tree, program):
     result = compare(tree, program, 1000, 1250, "--fail-over", "10%", status=3)
-    assert "regression: allocated bytes changed by +25.0%" in result.stderr
+    assert "regression: bytes allocated changed by +25.0%" in result.stderr
     assert "from 5 runs against 5" in result.stderr and "parses (steps.c:7) grew most" in result.stderr
     assert "+25.0%" in result.stdout
 
@@ -37,7 +37,7 @@ def test_sides_with_different_numbers_of_runs_are_compared_run_for_run(tree, pro
 
 
 def test_one_run_of_time_a_side_gets_a_warning(tree, program):
-    for folder, rounds in [("base", 3_000_000), ("new", 60_000_000)]:
+    for folder, rounds in [("base", 1_000_000), ("new", 20_000_000)]:
         tree.run("profrt", "record", "-o", folder, "--", program, 1, rounds)
     errors = tree.report("--diff", "base", "new", "--fail-over", 10, status=3).stderr
     assert "profrt compare" in errors and "grew most" in errors

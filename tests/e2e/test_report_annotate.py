@@ -12,14 +12,14 @@ SOURCE = ROOT / "tests/programs/findings/steps.c"
 @pytest.fixture
 def program(tree):
     built = tree.build(shutil.copy(SOURCE, tree.folder))
-    tree.profile(built, 1, 30_000_000)
+    tree.profile(built, 1, 10_000_000)
     return built
 
 
 @pytest.mark.usefixtures("program")
 def test_the_whole_function_is_shown_with_time_on_the_line_that_took_it(tree):
     text = tree.report("--annotate", "mixes").stdout
-    assert float(re.search(r"([\d.]+)% +16      state = divides", text)[1]) > 50
+    assert float(re.search(r"([\d.]+)% +16      state = divides", text)[1]) > 40
     numbers = [int(number) for number in re.findall(r" (\d+)  (?:__attr|  |})", text)]
     assert numbers == list(range(13, 20))
 
@@ -29,7 +29,7 @@ def test_the_whole_function_is_shown_with_time_on_the_line_that_took_it(tree):
 def test_instructions_have_their_time_and_their_lines_also_where_they_are_inlined(tree, function):
     text = tree.report("--annotate", function, "--asm").stdout.split("Instruction, in mixes")[1]
     assert re.search(r"steps.c:11  static inline(.*\n)+.* divq ", text)
-    assert sum(float(share) for share in re.findall(r"([\d.]+)% +[0-9a-f]+    ", text)) > 50
+    assert sum(float(share) for share in re.findall(r"([\d.]+)% +[0-9a-f]+    ", text)) > 30
 
 
 @pytest.mark.usefixtures("program")

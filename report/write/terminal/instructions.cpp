@@ -137,6 +137,7 @@ void write_instructions(const Profile& profile, const std::vector<bool>& chosen,
     page.note("It has no instructions to show: it is interpreted or generated, or the profile has no addresses.");
   symbolize::Symbolizer symbolizer(symbols);
   Listing listing(profile, chosen, text);
+  bool has_any = false;
   for (const auto& [mapping, sampled] : by_mapping) {
     const symbolize::ModuleIdentity module = identity_of(profile, profile.mappings[mapping]);
     std::vector<std::uint64_t> addresses;
@@ -147,8 +148,10 @@ void write_instructions(const Profile& profile, const std::vector<bool>& chosen,
       addresses.clear();
       for (const symbolize::Instruction& instruction : code) addresses.push_back(instruction.address);
       listing.write(code, symbolizer.name(module, addresses).chains, sampled, page);
+      has_any = true;
     }
   }
+  if (has_any) page.note("A sample most often lands on the instruction after the one that was slow.");
 }
 
 }  // namespace profrt::writing

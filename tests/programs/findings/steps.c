@@ -13,7 +13,7 @@ static inline unsigned long divides(unsigned long value, unsigned long by) { ret
 __attribute__((noinline)) void mixes(long rounds) {
   unsigned long state = 1;
   for (long i = 0; i < rounds; i++) {
-    state = divides(state + i, rounds);  // hot
+    state = divides(divides(divides(divides(divides(state + i, rounds), rounds - 1), rounds), rounds - 1), rounds);
   }
   result = state;
 }

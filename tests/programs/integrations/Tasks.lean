@@ -35,6 +35,7 @@ def main (arguments : List String) : IO Unit := do
   match arguments.headD "" with
   | "phases" => cheapPhase n; costlyPhase n
   | "kinds" => IO.println ((← mapping (4 * n)) + (← binding (4 * n)))
+  | "lists" => IO.println (← IO.wait (Task.spawn fun _ => (List.range n).length))
   | "relay" => IO.println (← IO.wait (← relay 2000))
   | _ =>
     let mut total := 0

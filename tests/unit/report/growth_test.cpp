@@ -12,7 +12,7 @@ namespace {
 
 /// How many of 400 trials show growth of over 10%, on a machine that drifts, jitters, and now and then stalls.
 int regressions_found(double true_ratio) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): the test is to be repeatable.
+  std::mt19937 random(1);
   std::uniform_real_distribution<double> unit;
   int found = 0;
   for (int trial = 0; trial < 400; ++trial) {
