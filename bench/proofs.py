@@ -9,6 +9,7 @@ from pathlib import Path
 from harness import PREFIX, Word, fresh, in_turns, percent_more, run, show
 from programs import SOURCES, lean_variables
 
+REPORT = PREFIX / "bin/profrt-report"
 LIBRARY_FILE = "src/lean/Std/Tactic/BVDecide/LRAT/Internal/Formula/RatAddSound.lean"
 # In one thread, a command's elapsed time is all of its work and no other's.
 OWN_PROFILER = ["-DElab.async=false", "-Dtrace.profiler=true", "--json"]
@@ -20,14 +21,12 @@ def profiled(file: Path, *options: str) -> list[Word]:
 
 def seconds_by_line() -> Counter[int]:
     """Of the last profile, by the line of each declaration."""
-    report = json.loads(run(PREFIX / "bin/profrt-report", "--format", "json", "out").output)
+    report = json.loads(run(REPORT, "--format", "json", "out").output)
     declared = [function for function in report["functions"] if function["module"] == "[lean file]"]
     return Counter({function["line"]: function["total"] / 1e9 for function in declared})
 
 
 def compare_with_own_profiler(file: Path) -> None:
-    run(*profiled(file), env=lean_variables())
-    as_usual = seconds_by_line()
     messages = run(*profiled(file, *OWN_PROFILER), env=lean_variables()).output
     ours = seconds_by_line()
     theirs: dict[int, float] = {}
@@ -39,8 +38,13 @@ def compare_with_own_profiler(file: Path) -> None:
     for line, seconds in sorted(theirs.items()):
         if seconds > 0.05 * sum(theirs.values()):
             show(f"line {line}: profrt / Lean's profiler, in the same run", [ours[line] / seconds], "times")
-            share = as_usual[line] / sum(as_usual.values()) / (seconds / sum(theirs.values()))
-            show(f"line {line}: the same for its share, in a run with tasks", [share], "times")
+
+
+def elapsed(file: Path, way: str) -> float:
+    if way == "plain":
+        return run("lake", "env", "lean", file, env=lean_variables()).seconds
+    whole = run(*profiled(file), env=lean_variables()).seconds
+    return whole - run(REPORT, "--keep-names", "out").seconds
 
 
 def proofs(rounds: int) -> None:
@@ -49,12 +53,13 @@ def proofs(rounds: int) -> None:
     for file in [SOURCES / "Proofs.lean", toolchain / LIBRARY_FILE]:
         print(f" {file.name}")
         compare_with_own_profiler(file)
-
-        def elapsed(file: Path, is_profiled: bool) -> float:
-            return run(
-                *(profiled(file) if is_profiled else ["lake", "env", "lean", file]), env=lean_variables()
-            ).seconds
-
-        seconds = in_turns(rounds, {"plain": partial(elapsed, file, False), "profrt": partial(elapsed, file, True)})
-        show("lake env lean", seconds["plain"], "s")
-        show("profrt lean --no-report: elapsed time added", percent_more(seconds["profrt"], seconds["plain"]), "%", 1)
+        ways = {way: partial(elapsed, file, way) for way in ["plain", "profiled"]}
+        timings = in_turns(min(rounds, 5), ways)
+        show("lake env lean", timings["plain"], "s")
+        show(
+            "profrt lean: elapsed time added until Lean ends",
+            percent_more(timings["profiled"], timings["plain"]),
+            "%",
+            1,
+        )
+        show("the report that follows", [run(REPORT, "out").seconds], "s")

@@ -130,13 +130,14 @@ class Finder {
   using Key = std::pair<Id, Definition>;
 
   void add(const model::Sample& sample, Id site) {
-    const Id tail = tails_.of(sample.stack);
+    // What `lean` does to check a declaration is not that declaration's code.
+    if (site != none && is_checked_[profile_.function_id(site)]) site = none;
+    const Id tail = site != none ? tails_.of(sample.stack) : none;
     const Verdict verdict = tail != none ? judge_(tail) : Verdict();
     // Time off the processor is no work of the code's, unless it is spent waiting for a lock.
     if (sample.waiting && (sample.wait != model::WaitKind::lock || verdict.mistake == none)) return;
     total_ += sample.weight;
-    // What `lean` does to check a declaration is not that declaration's code.
-    if (site == none || is_checked_[profile_.function_id(site)]) return;
+    if (site == none) return;
     under_user_ += sample.weight;
     const Definition definition = definition_of(profile_.function_of(site));
     if (verdict.frees) freeing_[definition] += sample.weight;

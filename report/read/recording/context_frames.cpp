@@ -44,7 +44,17 @@ ContextFrames::Graft ContextFrames::read_spawner(std::string_view value) {
   return graft;
 }
 
-std::uint32_t ContextFrames::checking_stack(std::uint32_t region, std::map<std::string, std::string>& labels) {
+std::uint32_t ContextFrames::checkers_frame(std::uint64_t return_address) {
+  if (const auto known = checkers_frames_.find(return_address); known != checkers_frames_.end()) return known->second;
+  const auto found = std::ranges::find_if(recording_.frames, [&](const Frame& frame) {
+    return frame.kind == FrameKind::native && frame.address + 1 == return_address &&
+           recording_.modules[frame.module].path.ends_with(format::lean_file::library);
+  });
+  if (found == recording_.frames.end()) return none;
+  return checkers_frames_[return_address] = static_cast<std::uint32_t>(found - recording_.frames.begin());
+}
+
+ContextFrames::Graft ContextFrames::read_checking(std::uint32_t region, std::map<std::string, std::string>& labels) {
   using namespace format::lean_file;
   const auto take = [&](std::string_view key) {
     const auto label = labels.extract(std::string(key));
@@ -69,7 +79,8 @@ std::uint32_t ContextFrames::checking_stack(std::uint32_t region, std::map<std::
     add({.kind = FrameKind::checking_step, .name = key == phase_key ? '[' + value + ']' : value, .file = {}});
     labels.try_emplace(std::string(key.substr(1)), value);
   }
-  return stack;
+  const std::uint32_t entry = number_in(take(entry_key));
+  return {stack, entry != 0 ? checkers_frame(entry) : none};
 }
 
 const ContextFrames::Context& ContextFrames::context_of(std::uint32_t region, std::uint32_t labels) {
@@ -79,26 +90,27 @@ const ContextFrames::Context& ContextFrames::context_of(std::uint32_t region, st
   std::map<std::string, std::string> pairs = tables_.pairs_of(labels);
   if (const auto spawner = pairs.extract(std::string(format::spawner::key)))
     context.spawner = read_spawner(spawner.mapped());
-  context.checking.base = checking_stack(region, pairs);
+  context.checking = read_checking(region, pairs);
   context.shown_labels = tables_.label_set(pairs);
   return context;
 }
 
 std::uint32_t ContextFrames::grafted(std::uint32_t stack, Graft graft) {
-  const auto key_of = [&](std::uint32_t node) { return std::uint64_t{graft.base} << 32 | node; };
+  if (graft.base == none) return none;
+  auto& images = grafted_[{graft.base, graft.entry}];
   std::vector<std::uint32_t> path;
   std::uint32_t image = graft.entry == none ? graft.base : none;
   for (std::uint32_t node = stack; node != none; node = recording_.stacks[node].parent) {
-    const auto known = grafted_.find(key_of(node));
-    if (known != grafted_.end() || recording_.stacks[node].frame == graft.entry) {
-      image = known != grafted_.end() ? known->second : graft.base;
+    const auto known = images.find(node);
+    if (known != images.end() || recording_.stacks[node].frame == graft.entry) {
+      image = known != images.end() ? known->second : graft.base;
       break;
     }
     path.push_back(node);
   }
   for (const std::uint32_t node : path | std::views::reverse) {
     if (image != none) image = tables_.stack(image, recording_.stacks[node].frame);
-    grafted_.emplace(key_of(node), image);
+    images.emplace(node, image);
   }
   return image;
 }
@@ -107,10 +119,15 @@ Sample ContextFrames::apply(Sample sample) {
   if (sample.labels == none) return sample;
   const Context& context = context_of(sample.region, sample.labels);
   sample.labels = context.shown_labels;
-  for (const Graft graft : {context.spawner, context.checking}) {
-    if (const std::uint32_t stack = graft.base != none ? grafted(sample.stack, graft) : none; stack != none)
-      sample.stack = stack;
-  }
+  const auto graft = [&](Graft frames) {
+    const std::uint32_t stack = grafted(sample.stack, frames);
+    if (stack != none) sample.stack = stack;
+    return stack != none;
+  };
+  // A tactic's entry is on its own stack, or else on that of its spawner.
+  if (context.checking.entry != none && graft(context.checking)) return sample;
+  graft(context.spawner);
+  if (!graft(context.checking)) graft({.base = context.checking.base});
   return sample;
 }
 

@@ -33,14 +33,17 @@ class ContextFrames {
 
   [[nodiscard]] const Context& context_of(std::uint32_t region, std::uint32_t labels);
   [[nodiscard]] Graft read_spawner(std::string_view value);
-  [[nodiscard]] std::uint32_t checking_stack(std::uint32_t region, std::map<std::string, std::string>& labels);
+  [[nodiscard]] Graft read_checking(std::uint32_t region, std::map<std::string, std::string>& labels);
+  [[nodiscard]] std::uint32_t checkers_frame(std::uint64_t return_address);
   /// `none` if the stack lacks the entry.
   [[nodiscard]] std::uint32_t grafted(std::uint32_t stack, Graft graft);
 
   const Recording& recording_;
   Tables& tables_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Context> contexts_;
-  std::unordered_map<std::uint64_t, std::uint32_t> grafted_;  ///< By base and stack.
+  std::map<std::uint64_t, std::uint32_t> checkers_frames_;
+  /// By base and entry, and then by stack.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::unordered_map<std::uint32_t, std::uint32_t>> grafted_;
 };
 
 }  // namespace profrt::reading

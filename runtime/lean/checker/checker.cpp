@@ -11,6 +11,7 @@
 #include "runtime/include/profrt.h"
 #include "runtime/lean/checker/syntax.h"
 #include "runtime/lean/hooks.h"
+#include "runtime/libc/loader.h"
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -39,6 +40,7 @@ constinit Word time_phase = 0, compare_in_kernel = 0, reduce_in_kernel = 0, elab
 /// That of the first command. Any other belongs to a text that the file's own code elaborates.
 constinit std::atomic<Object*> file_map{nullptr};
 constinit base::Path folder;
+constinit Word own_bias = 0;
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local unsigned open_scopes = 0;
 /// The number of scopes outside that of the thread's command, plus one.
@@ -78,6 +80,13 @@ class Scope {
   name.clear();
   set_label(path_key, (name << (path.starts_with('/') ? "" : folder.view()) << path).view());
   set_label(declaration_line_key, line);
+}
+
+/// Calls a command's or a tactic's function.
+template <typename... Arguments>
+[[gnu::noinline]] Object* enter(Word function, Arguments... arguments) {
+  set_label(entry_key, reinterpret_cast<Word>(__builtin_return_address(0)) - own_bias);
+  return call(function, arguments...);
 }
 
 /// By how Lean's own name for it starts. Any other part of the work stays in the phase around it.
@@ -132,7 +141,7 @@ Object* on_command(Object* command, Object* b, Object* c, Object* d, Object* e, 
   const Scope scope;
   command_scope = open_scopes;
   begin_command(command, context, state->words()[0]);
-  return scope.close(call(elaborate_command, command, b, c, d, e, f));
+  return scope.close(enter(elaborate_command, command, b, c, d, e, f));
 }
 
 /// Its monad has eight arguments, and in older releases nine.
@@ -143,13 +152,14 @@ Object* on_tactic(Object* tactic, Rest... rest) {
   const Scope scope;
   set_label(tactic_line_key, keyword.line);
   set_label(tactic_key, keyword.text);
-  return scope.close(call(run_tactic, tactic, rest...));
+  return scope.close(enter(run_tactic, tactic, rest...));
 }
 
 [[gnu::constructor]] void hook_lean() noexcept {
   if (lean_profileit == nullptr) return;
   std::array<char, 4096> current{};
   if (getcwd(current.data(), current.size()) != nullptr) folder << current.data() << "/";
+  own_bias = libc::own_image().bias;
   const auto hook = [](Word& place, void (*function)(), auto* replacement) {
     place = reinterpret_cast<Word>(function);
     return Hook{&place, reinterpret_cast<Word>(replacement)};
