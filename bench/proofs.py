@@ -3,10 +3,9 @@
 import json
 import re
 from collections import Counter
-from functools import partial
 from pathlib import Path
 
-from harness import PREFIX, Word, fresh, in_turns, percent_more, run, show
+from harness import PREFIX, Word, fresh, percent_more, run, show
 from programs import SOURCES, lean_variables
 
 REPORT = PREFIX / "bin/profrt-report"
@@ -16,7 +15,7 @@ OWN_PROFILER = ["-DElab.async=false", "-Dtrace.profiler=true", "--json"]
 
 
 def profiled(file: Path, *options: str) -> list[Word]:
-    return [PREFIX / "bin/profrt", "lean", "--no-report", "-o", fresh("out"), file, *options]
+    return [PREFIX / "bin/profrt", "lean", "-o", fresh("out"), file, *options]
 
 
 def seconds_by_line() -> Counter[int]:
@@ -30,7 +29,7 @@ def compare_with_own_profiler(file: Path) -> None:
     messages = run(*profiled(file, *OWN_PROFILER), env=lean_variables()).output
     ours = seconds_by_line()
     theirs: dict[int, float] = {}
-    for message in map(json.loads, messages.splitlines()):
+    for message in (json.loads(line) for line in messages.splitlines() if line.startswith("{")):
         if found := re.match(r"\[Elab.command\] \[([\d.]+)\]", message["data"]):
             # A command starts with its comment and its options, before the line of its name.
             line = min(line for line in ours if line >= message["pos"]["line"])
@@ -40,26 +39,17 @@ def compare_with_own_profiler(file: Path) -> None:
             show(f"line {line}: profrt / Lean's profiler, in the same run", [ours[line] / seconds], "times")
 
 
-def elapsed(file: Path, way: str) -> float:
-    if way == "plain":
-        return run("lake", "env", "lean", file, env=lean_variables()).seconds
-    whole = run(*profiled(file), env=lean_variables()).seconds
-    return whole - run(REPORT, "--keep-names", "out").seconds
-
-
 def proofs(rounds: int) -> None:
     """Checking Lean files"""
     toolchain = Path(run("lean", "--print-prefix", env=lean_variables()).output.strip())
     for file in [SOURCES / "Proofs.lean", toolchain / LIBRARY_FILE]:
         print(f" {file.name}")
         compare_with_own_profiler(file)
-        ways = {way: partial(elapsed, file, way) for way in ["plain", "profiled"]}
-        timings = in_turns(min(rounds, 5), ways)
-        show("lake env lean", timings["plain"], "s")
-        show(
-            "profrt lean: elapsed time added until Lean ends",
-            percent_more(timings["profiled"], timings["plain"]),
-            "%",
-            1,
-        )
-        show("the report that follows", [run(REPORT, "out").seconds], "s")
+        plain, whole, checking = [], [], []
+        for _ in range(min(rounds, 5)):
+            plain.append(run("lake", "env", "lean", file, env=lean_variables()).seconds)
+            whole.append(run(*profiled(file), env=lean_variables()).seconds)
+            checking.append(whole[-1] - run(REPORT, "out").seconds)
+        show("lake env lean", plain, "s")
+        show("profrt lean: elapsed time added", percent_more(whole, plain), "%", 1)
+        show("the same without the report that follows", percent_more(checking, plain), "%", 1)
