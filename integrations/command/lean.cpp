@@ -14,6 +14,8 @@ int lean(const LeanOptions& options) {
   launch::Command command{{"lean"}, launch::preload_variables(installation, options.run, "libprofrt-lean-checker.so")};
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
+  // Lean's stacks are hundreds of frames deep, and a proof that is worth a look takes many samples anyway.
+  if (launch::variable("PROFRT_HZ").empty()) command.variables["PROFRT_HZ"] = "250";
   command.variables.merge(lake_environment());
   for (const std::string& setting : options.settings) command.words.push_back("-D" + setting);
   launch::append(command.words, options.arguments);

@@ -18,7 +18,7 @@ def line_of(text):
 def checked(module_tree):
     # As an editor on another system saves it.
     write_files(module_tree.folder, {"lakefile.toml": 'name = "app"\n', "Proofs.lean": SOURCE.replace("\n", "\r\n")})
-    return module_tree.run("profrt", "lean", "Proofs.lean", env=lean_env(), status=None)
+    return module_tree.run("profrt", "lean", "Proofs.lean", env=lean_env() | {"PROFRT_HZ": 2000}, status=None)
 
 
 def test_the_messages_and_the_exit_status_are_leans(module_tree, checked):
