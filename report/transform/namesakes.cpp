@@ -1,5 +1,7 @@
 #include "report/transform/namesakes.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -37,12 +39,12 @@ std::size_t common_components(std::string_view a, std::string_view b) {
   return count;
 }
 
-/// Lean's loops and lambdas have their line in their name, and an edit moves that.
-std::string_view without_line(std::string_view name) {
-  const std::size_t word = name.ends_with(')') ? name.rfind("line ") : std::string_view::npos;
-  const bool has_line =
-      word != std::string_view::npos && name.find_first_not_of("0123456789", word + 5) == name.size() - 1;
-  return has_line ? name.substr(0, word) : name;
+/// Lean's loops and lambdas have their line or a number in their name, and an edit changes those.
+std::string_view without_line(const std::string& name) {
+  static const RE2 numbered(R"((.* \([^(),#]*?)(?:,? ?line \d+| #[\d.]+)?\))");
+  re2::StringPiece start(name);
+  if (name.ends_with(')')) RE2::FullMatch(name, numbered, &start);
+  return {start.data(), start.size()};
 }
 
 void redirect(Profile& profile, const std::vector<Id>& merged) {

@@ -144,6 +144,12 @@ std::filesystem::path LeanDeclarations::generated_c_of(std::uint64_t address) {
   return !modules.empty() && modules.front() != nullptr ? modules.front()->generated_c : "";
 }
 
+std::vector<LeanDeclarations::Files> LeanDeclarations::users_files() {
+  std::vector<Files> files;
+  for (const Module* const module : users_modules()) files.push_back({module->source, module->generated_c});
+  return files;
+}
+
 std::vector<std::string> LeanDeclarations::users_names() {
   std::vector<std::string> names;
   for (const Module* const module : users_modules()) {

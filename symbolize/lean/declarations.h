@@ -49,6 +49,12 @@ class LeanDeclarations {
   /// Where Lake has the C of the module at `address`. Empty for the toolchain's.
   [[nodiscard]] std::filesystem::path generated_c_of(std::uint64_t address);
 
+  struct Files {
+    std::filesystem::path source;
+    std::filesystem::path generated_c;
+  };
+  [[nodiscard]] std::vector<Files> users_files();
+
   /// All that the user's modules declare.
   [[nodiscard]] std::vector<std::string> users_names();
 

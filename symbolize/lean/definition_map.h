@@ -6,8 +6,7 @@
 //   v_hist_15_ = lean_array_set(v_hist_4_, v___x_14_, v_i_2_);        let hist := hist.set! (i % hist.size) i
 //
 // A statement has the lines that hold its word, its literal and the variable that it sets. Inlined code has words that
-// the source does not show. So a match counts only if the C has no more such statements than the source has words, and
-// a line that calls an inlined definition of the user's is a candidate for any statement.
+// the source does not show. So a match counts only if the C has no more such statements than the source has words.
 
 #include <cstdint>
 #include <map>

@@ -78,6 +78,19 @@ std::vector<CFunction> parse_generated_c(std::string_view text) {
   return functions;
 }
 
+std::vector<std::string_view> imported_functions(std::string_view text) {
+  std::vector<std::string_view> symbols;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('{') && !line.starts_with("extern \"C\"")) break;
+    if (!line.ends_with(");") || line.starts_with("LEAN_EXPORT") || line.starts_with("static")) continue;
+    const std::vector<Word> words = words_of(line);
+    if (const auto name = std::ranges::find_if(words, is_call); name != words.end()) symbols.push_back(name->text);
+  }
+  return symbols;
+}
+
 std::string_view source_name_of(std::string_view variable) {
   if (!variable.starts_with("v_") || variable.starts_with("v__") || !variable.ends_with('_')) return {};
   variable = variable.substr(2, variable.size() - 3);

@@ -27,6 +27,9 @@ struct CFunction {
 /// The result points into `text`.
 [[nodiscard]] std::vector<CFunction> parse_generated_c(std::string_view text);
 
+/// Those that it declares, and another module defines.
+[[nodiscard]] std::vector<std::string_view> imported_functions(std::string_view text);
+
 /// The name that a variable has in the source: `hist` of `v_hist_15_`. Empty for one of the compiler's own.
 [[nodiscard]] std::string_view source_name_of(std::string_view variable);
 

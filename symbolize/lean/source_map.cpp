@@ -78,18 +78,64 @@ LeanSourceMap::GeneratedFile& LeanSourceMap::generated(const std::filesystem::pa
     const bool is_type = word.empty() || (word[0] >= 'A' && word[0] <= 'Z');
     if (!is_type && !called.contains(word)) file.inlined.insert(word);
   }
+  find_reused_loops(file);
   return file;
+}
+
+/// The compiler makes equal loops only once, under the name of the first definition that has one. A definition that
+/// names that one may just have inlined it.
+void LeanSourceMap::find_reused_loops(GeneratedFile& file) {
+  if (!users_of_) {
+    users_of_.emplace();
+    for (const LeanDeclarations::Files& module : declarations_.users_files()) {
+      const MappedFile code = map_file(module.generated_c).value_or(MappedFile());
+      for (const std::string_view symbol : imported_functions(code.bytes)) {
+        if (symbol.find("spec_") != std::string_view::npos) users_of_->emplace(symbol, module);
+      }
+    }
+  }
+  std::vector<std::string_view> pending;
+  for (const auto& [symbol, entry] : file.by_symbol) {
+    const auto& [caller, function] = entry;
+    const std::string word = last_component_of(caller->declaration.name);
+    for (auto [user, end] = users_of_->equal_range(symbol); user != end; ++user) {
+      if (map_file(user->second.source).value_or(MappedFile()).bytes.find(word) == std::string_view::npos)
+        pending.push_back(symbol);
+    }
+    for (const CStatement& statement : function->statements) {
+      const auto callee = file.by_symbol.find(statement.callee);
+      if (callee == file.by_symbol.end() || statement.callee.find("spec_") == std::string_view::npos) continue;
+      const std::string& owner = callee->second.first->declaration.name;
+      if (owner == caller->declaration.name) continue;
+      if (std::ranges::count(body_of(caller->declaration), last_component_of(owner), &LeanToken::last_component) == 0)
+        pending.push_back(callee->first);
+    }
+  }
+  while (!pending.empty()) {
+    const auto [definition, function] = file.by_symbol.at(pending.back());
+    pending.pop_back();
+    const auto named = std::ranges::find(definition->functions, function, &NamedFunction::code);
+    if (named->copied.empty() || !file.reused.insert(function->symbol).second) continue;
+    for (const CStatement& statement : function->statements) {
+      const auto callee = file.by_symbol.find(statement.callee);
+      if (callee != file.by_symbol.end() && callee->second.first == definition) pending.push_back(callee->first);
+    }
+  }
+}
+
+LeanTokens LeanSourceMap::body_of(const Declaration& declaration) {
+  const auto [known, is_new] = sources_.try_emplace(declaration.file);
+  Source& source = known->second;
+  if (is_new) source.file = map_file(declaration.file).value_or(MappedFile());
+  // An edit since the build has moved the lines.
+  if (is_new && source.file.modified_ns <= declaration.built_ns) source.tokens = tokenize_lean(source.file.bytes);
+  return symbolize::body_of(source.tokens, declaration.line);
 }
 
 const CompiledPart* LeanSourceMap::part_of(const GeneratedFile& file, Definition& definition, std::string_view symbol) {
   if (!definition.parts) {
     const Declaration& declaration = definition.declaration;
-    const auto [known, is_new] = sources_.try_emplace(declaration.file);
-    Source& source = known->second;
-    if (is_new) source.file = map_file(declaration.file).value_or(MappedFile());
-    // An edit since the build has moved the lines.
-    if (is_new && source.file.modified_ns <= declaration.built_ns) source.tokens = tokenize_lean(source.file.bytes);
-    const LeanTokens body = body_of(source.tokens, declaration.line);
+    const LeanTokens body = body_of(declaration);
     definition.parts.emplace();
     // A call of itself is never inlined.
     std::set<std::string> inlined;
@@ -122,7 +168,7 @@ void LeanSourceMap::refine(SourceFrame& frame, std::string_view symbol, std::uin
   const auto [definition, function] = found->second;
   const CompiledPart* const part = part_of(file, *definition, symbol);
   if (part == nullptr) return;
-  if (part->kind == Kind::library) {
+  if (part->kind == Kind::library || file.reused.contains(symbol)) {
     frame = {.name = frame.name, .full_name = frame.full_name, .file = {}, .language = Language::lean};
     return;
   }

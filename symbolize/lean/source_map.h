@@ -42,14 +42,19 @@ class LeanSourceMap {
     std::set<std::string> inlined;
     std::map<std::pair<std::string, std::string>, Definition> definitions;
     std::map<std::string_view, std::pair<Definition*, const CFunction*>> by_symbol;
+    std::set<std::string_view> reused;  ///< Loops that another definition also runs.
   };
 
   [[nodiscard]] GeneratedFile& generated(const std::filesystem::path& path, std::uint64_t address);
+  void find_reused_loops(GeneratedFile& file);
+  [[nodiscard]] LeanTokens body_of(const Declaration& declaration);
   [[nodiscard]] const CompiledPart* part_of(const GeneratedFile& file, Definition& definition, std::string_view symbol);
 
   LeanDeclarations& declarations_;
   std::map<std::filesystem::path, GeneratedFile> generated_;
   std::map<std::string, Source> sources_;
+  /// For each specialization, the user's modules whose C declares it.
+  std::optional<std::multimap<std::string, LeanDeclarations::Files, std::less<>>> users_of_;
   std::map<std::string, std::filesystem::path, std::less<>> generated_paths_;  ///< By symbol.
 };
 

@@ -1,8 +1,18 @@
 #include "symbolize/lean/source_words.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace profrt::symbolize {
+namespace {
+
+bool can_be_argument(const LeanToken& token) {
+  constexpr std::string_view keywords[] = {"do",  "else",   "if",   "in",     "let",   "match",
+                                           "mut", "return", "then", "unless", "while", "with"};
+  return token.is_word() && std::ranges::count(keywords, token.text) == 0;
+}
+
+}  // namespace
 
 SourceWords::SourceWords(LeanTokens body, const std::set<std::string>& inlined) : body_(body) {
   for (std::size_t i = 0; i < body.size(); ++i) {
@@ -19,6 +29,34 @@ SourceWords::SourceWords(LeanTokens body, const std::set<std::string>& inlined) 
       for (std::uint32_t line = value.first; line <= value.last; ++line) bindings_.emplace(body[name].text, line);
     }
   }
+  with_code_ = loops_ = constructs({"for", "while", "repeat"});
+  for (const std::size_t token : tokens_of(lambda_spelling)) add_lambda(token);
+  for (const std::size_t let : tokens_of({"let", "have"})) {
+    // It has parameters, or a lambda for its value.
+    const auto rest = body.subspan(let + 1);
+    const auto value = std::ranges::find(rest, ":=", &LeanToken::text);
+    if (rest.size() < 3 || rest.end() - value < 2 || !can_be_argument(rest[0]) || value->line != rest[0].line) continue;
+    if (rest[1].is_word() || rest[1].text == "(" || value[1].text == "fun" || value[1].text == "λ")
+      local_functions_.push_back({let + 1, extent_of(body, let)});
+  }
+}
+
+/// Finds the function that it is an argument of, by walking back over the other arguments.
+void SourceWords::add_lambda(std::size_t token) {
+  std::size_t start = token;
+  // A dot's lambda starts at the bracket around it.
+  for (int depth = 0; body_[token].text == "·" && start > 0 && depth <= 0;) depth += body_[--start].nesting();
+  if (start == token && start > 0 && (body_[start - 1].text == "(" || body_[start - 1].text == "<|")) --start;
+  std::size_t head = start;
+  int depth = 0;
+  for (std::size_t at = start; at-- > 0;) {
+    depth += body_[at].nesting();
+    if (depth > 0 || (depth == 0 && body_[at].nesting() == 0 && !can_be_argument(body_[at]))) break;
+    if (depth == 0 && body_[at].is_word()) head = at;
+    if (head != start && depth == 0 && body_[at].starts_line) break;
+  }
+  if (head != start && std::ranges::count(with_code_, head, &Construct::token) == 0)
+    with_code_.push_back({head, extent_of(body_, head)});
 }
 
 std::vector<std::size_t> SourceWords::tokens_of(const Spelling& spelling) const {
@@ -47,11 +85,25 @@ std::vector<Construct> SourceWords::constructs(const Spelling& spelling) const {
   return all;
 }
 
-bool SourceWords::holds_lambda(const Construct& construct) const {
-  const auto is_inside = [&](std::size_t token) {
-    return token > construct.token && construct.extent.contains(body_[token].line);
-  };
-  return std::ranges::any_of(tokens_of(lambda_spelling), is_inside);
+bool SourceWords::holds_code(const Construct& construct) const {
+  return std::ranges::count(with_code_, construct.token, &Construct::token) > 0;
+}
+
+Lines SourceWords::lines_of(const Construct& construct) const {
+  Lines lines(lines_.lower_bound(construct.extent.first), lines_.upper_bound(construct.extent.last));
+  for (const Construct& loop : loops_) {
+    if (loop.token != construct.token && construct.holds(loop))
+      lines.erase(lines.upper_bound(loop.extent.first), lines.upper_bound(loop.extent.last));
+  }
+  // A later one may call an earlier.
+  for (const Construct& local : local_functions_ | std::views::reverse) {
+    const auto is_called = [&](std::uint32_t line) {
+      return !local.extent.contains(line) && words_on_lines_.contains({word_of(body_[local.token]), line});
+    };
+    if (std::ranges::any_of(lines, is_called))
+      lines.insert(lines_.lower_bound(local.extent.first), lines_.upper_bound(local.extent.last));
+  }
+  return lines;
 }
 
 }  // namespace profrt::symbolize

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "symbolize/lean/spellings.h"
+#include "symbolize/lean/signatures.h"
 #include "symbolize/lean/tokens.h"
 
 namespace profrt::symbolize {
@@ -17,19 +17,14 @@ using Lines = std::set<std::uint32_t>;
   return lines.empty() ? LineRange() : LineRange{*lines.begin(), *lines.rbegin()};
 }
 
-/// What a statement of the generated C shows of its source.
-struct Signature {
-  Spelling spelling;
-  std::string number = {};    ///< A literal among its arguments.
-  std::string variable = {};  ///< The one that it sets.
-
-  friend auto operator<=>(const Signature&, const Signature&) = default;
-};
-
 /// A word of the source that governs some lines: a loop, a lambda or a call.
 struct Construct {
   std::size_t token = 0;
   LineRange extent;
+
+  [[nodiscard]] bool holds(const Construct& inner) const {
+    return inner.token >= token && extent.contains(inner.extent.first);
+  }
 };
 
 /// An index of the body of one definition.
@@ -46,15 +41,26 @@ class SourceWords {
   [[nodiscard]] std::multiset<std::uint32_t> matches(const Signature& signature) const;
 
   [[nodiscard]] std::vector<Construct> constructs(const Spelling& spelling) const;
+  /// All that can be compiled together with the user's code: the loops, and the calls that are given a lambda.
+  [[nodiscard]] const std::vector<Construct>& constructs_with_code() const { return with_code_; }
+  [[nodiscard]] bool holds_code(const Construct& construct) const;
+
+  /// The lines whose code is compiled with a construct's: its own, but for the bodies of inner loops, and those of the
+  /// local functions that it calls.
+  [[nodiscard]] Lines lines_of(const Construct& construct) const;
+
   [[nodiscard]] std::string_view keyword_of(const Construct& construct) const {
     return body_[construct.token].last_component();
   }
-  [[nodiscard]] bool holds_lambda(const Construct& construct) const;
 
  private:
   [[nodiscard]] std::vector<std::size_t> tokens_of(const Spelling& spelling) const;
+  void add_lambda(std::size_t token);
 
   LeanTokens body_;
+  std::vector<Construct> loops_;
+  std::vector<Construct> with_code_;
+  std::vector<Construct> local_functions_;  ///< Each at its name.
   Lines lines_;
   Lines inlining_lines_;
   std::map<std::string, std::vector<std::size_t>> tokens_by_word_;

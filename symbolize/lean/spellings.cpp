@@ -10,6 +10,7 @@ namespace profrt::symbolize {
 namespace {
 
 std::string stem_of(std::string_view word) {
+  if (word == "forM") return "forM";
   for (const std::string_view ending : {"!", "?", "'", "TR", "Fast", "Unsafe", "Impl", "Aux", "M", "'"}) {
     if (word.size() > ending.size() && word.ends_with(ending)) word.remove_suffix(ending.size());
   }
@@ -35,11 +36,13 @@ const std::map<std::string, Spelling, std::less<>> synonyms = {
     {"fget", {"[]", "get", "getD", "back", "modify"}},
     {"repr", {"toString", "repr", "{}", "println", "print"}},
     {"ofScientific", {"."}},
-    {"forIn", {"for"}},
+    {"opaqueFix₃", {"for"}},
+    {"opaqueFix₂", {"for"}},
     {"repeat", {"while", "repeat"}},
     {"while", {"while", "repeat"}},
+    {"any", {"any", "all"}},
     {"fold", {"fold", "foldl", "foldr"}},
-    {"foldl", {"foldl", "fold", "filter", "filterMap", "flatMap"}},
+    {"foldl", {"foldl", "fold", "filter", "filterMap", "flatMap", "forM"}},
 };
 
 Spelling with_synonyms(const std::string& word) {
@@ -52,10 +55,7 @@ Spelling with_synonyms(const std::string& word) {
 bool is_loop_keyword(std::string_view word) { return word == "for" || word == "while" || word == "repeat"; }
 
 std::string word_of(const LeanToken& token) {
-  if (!is_digit(token.text[0])) {
-    // `forM` is a function, and no keyword.
-    return token.last_component() == "forM" ? "foldl" : stem_of(token.last_component());
-  }
+  if (!is_digit(token.text[0])) return stem_of(token.last_component());
   std::string digits(token.text);
   std::erase(digits, '_');
   if (digits.find_first_not_of("0123456789") == std::string::npos) return digits;
@@ -68,6 +68,8 @@ std::string word_of(const LeanToken& token) {
 
 Spelling spelling_of_primitive(std::string_view symbol) {
   if (symbol == "lean_mk_array") return {"replicate", "mkArray"};
+  // Such as `sin`, or a function of the user's own in C.
+  if (!symbol.empty() && !symbol.starts_with("lean_")) return {std::string(symbol)};
   if (symbol.ends_with("_borrowed")) symbol.remove_suffix(9);
   // The library's own loops count in USize.
   constexpr std::string_view types[] = {"lean_nat_",    "lean_int",         "lean_uint",  "lean_float", "lean_array_",

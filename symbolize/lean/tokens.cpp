@@ -10,11 +10,6 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
   return std::ranges::count(words, word) > 0;
 }
 
-int nesting_of(const LeanToken& token) {
-  if (is_among(token.text, {"(", "[", "[]", "{", "⟨", "⦃"})) return 1;
-  return is_among(token.text, {")", "]", "}", "⟩", "⦄"}) ? -1 : 0;
-}
-
 /// The size of the letter or digit that `text` starts with, or 0. Beyond ASCII, those are Greek letters but for λ,
 /// subscripts, and letters such as ℕ.
 std::size_t letter_size(std::string_view text) {
@@ -107,7 +102,7 @@ class Tokenizer {
   void next() {
     const bool follows_term =
         last_end_ == rest_.data() && !tokens_.empty() &&
-        (letter_size(tokens_.back().text) != 0 || nesting_of(tokens_.back()) < 0 || tokens_.back().text == "!");
+        (letter_size(tokens_.back().text) != 0 || tokens_.back().nesting() < 0 || tokens_.back().text == "!");
     if (std::isspace(static_cast<unsigned char>(rest_[0])) != 0) return skip(1);
     if (rest_.starts_with("--")) return skip(rest_.find('\n'));
     if (rest_.starts_with("/-")) return skip_block_comment();
@@ -152,6 +147,13 @@ bool starts_command(std::string_view word) {
 
 }  // namespace
 
+bool LeanToken::is_word() const { return letter_size(text) != 0; }
+
+int LeanToken::nesting() const {
+  if (is_among(text, {"(", "[", "[]", "{", "⟨", "⦃"})) return 1;
+  return is_among(text, {")", "]", "}", "⟩", "⦄"}) ? -1 : 0;
+}
+
 std::string_view LeanToken::last_component() const {
   const bool is_name = letter_size(text) != 0 && std::isdigit(static_cast<unsigned char>(text[0])) == 0;
   return is_name ? text.substr(text.rfind('.') + 1) : text;
@@ -168,7 +170,7 @@ LineRange extent_of(LeanTokens tokens, std::size_t start) {
                           (token.indentation == tokens[start].indentation && token.text == "|" &&
                            start + 1 < tokens.size() && tokens[start + 1].text == "|");
     if (token.starts_line && depth == 0 && !is_under) break;
-    depth += nesting_of(token);
+    depth += token.nesting();
     if (depth < 0) break;
     extent.last = token.line;
   }
@@ -185,10 +187,11 @@ LeanTokens body_of(LeanTokens tokens, std::uint32_t line) {
   });
   int depth = 0;
   const auto body = std::find_if(first + 1, end, [&](const LeanToken& token) {
-    depth += nesting_of(token);
+    depth += token.nesting();
     return depth == 0 && is_among(token.text, {":=", "|", "where"});
   });
-  return {body == end ? end : body + 1, end};
+  if (body == end) return {};
+  return {body + 1, std::ranges::find(body + 1, end, "where", &LeanToken::text)};
 }
 
 }  // namespace profrt::symbolize

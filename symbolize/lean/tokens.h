@@ -19,6 +19,10 @@ struct LeanToken {
   std::uint32_t indentation = 0;  ///< Of its line.
   bool starts_line = false;
 
+  /// A name, a keyword or a number.
+  [[nodiscard]] bool is_word() const;
+  /// 1 for a bracket that opens, and -1 for one that closes.
+  [[nodiscard]] int nesting() const;
   /// `set!` of `table.set!`.
   [[nodiscard]] std::string_view last_component() const;
 };
@@ -31,7 +35,7 @@ using LeanTokens = std::span<const LeanToken>;
 /// The lines of what starts with `tokens[start]`: those indented under its line, and those that close its brackets.
 [[nodiscard]] LineRange extent_of(LeanTokens tokens, std::size_t start);
 
-/// What follows the signature of the declaration whose name is on `line`.
+/// What follows the signature of the declaration whose name is on `line`, up to its `where` helpers.
 [[nodiscard]] LeanTokens body_of(LeanTokens tokens, std::uint32_t line);
 
 }  // namespace profrt::symbolize
