@@ -20,7 +20,6 @@ configure_file(presets/preset_table.h.in generated/preset_table.h @ONLY)
 # All but the main functions and what needs LLVM, so that unit tests can link it.
 add_library(
   profrt_integrations STATIC
-  cargo/bench_output.cpp
   cargo/cargo_line.cpp
   cargo/command_line.cpp
   cargo/configuration.cpp
@@ -33,6 +32,7 @@ add_library(
   command/lake_target.cpp
   command/lake_trace.cpp
   command/machine.cpp
+  launch/bench_output.cpp
   launch/group_sentinel.cpp
   launch/installation.cpp
   launch/modes.cpp

@@ -2,16 +2,16 @@
 
 #include <utility>
 
-#include "integrations/cargo/bench_output.h"
 #include "integrations/cargo/cargo_line.h"
 #include "integrations/cargo/configuration.h"
 #include "integrations/cargo/rustc_wrapper.h"
+#include "integrations/launch/bench_output.h"
 #include "integrations/launch/options.h"
-#include "integrations/launch/output_tee.h"
 
 namespace profrt::cargo {
 namespace {
 
+using launch::BenchOutput;
 using launch::Words;
 
 struct Options {
@@ -43,11 +43,6 @@ const char* why_no_profile(const std::string& subcommand) {
   return "cargo ran no executable that it had built. Doctests are not profiled.";
 }
 
-launch::ExitStatus run_benchmarks(const launch::Command& command, BenchOutput& printed) {
-  const launch::OutputTee tee([&](std::string_view bytes) { printed.add(bytes); });
-  return launch::run_with_output(command, tee.descriptor());
-}
-
 int profile(const CargoLine& line, const Options& options) {
   const auto installation = launch::Installation::of_this_command();
   launch::Command command{{cargo_program()},
@@ -60,7 +55,7 @@ int profile(const CargoLine& line, const Options& options) {
 
   const bool is_bench = line.subcommand == "bench";
   BenchOutput printed;
-  const launch::ExitStatus status = is_bench ? run_benchmarks(command, printed) : launch::run(command);
+  const launch::ExitStatus status = is_bench ? printed.run(command, STDOUT_FILENO) : launch::run(command);
 
   if (const auto profiles = profiled.profiles(); !profiles.empty()) {
     show(profiled, profiles, is_bench, printed, options, installation);

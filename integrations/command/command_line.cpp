@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "format/metric_names.h"
 #include "integrations/command/commands.h"
 #include "integrations/launch/options.h"
 
@@ -68,7 +69,8 @@ void add_compare(CLI::App& app, Words& line, CompareOptions& options, Action& ac
       ->check(CLI::NonNegativeNumber);
   pass_on("--focus", "REGEX", "Compare only stacks through a matching frame");
   pass_on("--region", "NAME", "Compare only that region");
-  pass_on("--metric", "M", "As for profrt-report");
+  pass_on("--metric", "M", "As for profrt-report")
+      ->check(CLI::IsMember(Words(format::metric_names.begin(), format::metric_names.end())));
   sub.add_flag_callback(
       "--bench", [&options] { options.report_options.emplace_back("--bench"); },
       "Compare the cost of a benchmark's iterations");

@@ -12,12 +12,12 @@
 namespace profrt::launch {
 namespace {
 
-bool write_out(std::string_view bytes) {
+bool write_out(int destination, std::string_view bytes) {
   while (!bytes.empty()) {
     // Another process may have made a shared stdout non-blocking.
-    pollfd room{STDOUT_FILENO, POLLOUT, 0};
+    pollfd room{destination, POLLOUT, 0};
     poll(&room, 1, -1);
-    const ssize_t written = write(STDOUT_FILENO, bytes.data(), bytes.size());
+    const ssize_t written = write(destination, bytes.data(), bytes.size());
     if (written < 0 && errno != EAGAIN) return false;
     if (written > 0) bytes.remove_prefix(written);
   }
@@ -26,13 +26,15 @@ bool write_out(std::string_view bytes) {
 
 }  // namespace
 
-OutputTee::OutputTee(std::function<void(std::string_view)> on_output)
-    : on_output_(std::move(on_output)), stop_(checked(eventfd(0, EFD_CLOEXEC), "cannot make an event")) {
+OutputTee::OutputTee(int destination, std::function<void(std::string_view)> on_output)
+    : destination_(destination),
+      on_output_(std::move(on_output)),
+      stop_(checked(eventfd(0, EFD_CLOEXEC), "cannot make an event")) {
   int out = -1;
   int in = -1;
   termios modes{};
   winsize size{};
-  const bool is_terminal = tcgetattr(STDOUT_FILENO, &modes) == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
+  const bool is_terminal = tcgetattr(destination, &modes) == 0 && ioctl(destination, TIOCGWINSZ, &size) == 0;
   // The real terminal translates line ends.
   modes.c_oflag = 0;
   if (!is_terminal || openpty(&out, &in, nullptr, &modes, &size) != 0) {
@@ -74,7 +76,7 @@ void OutputTee::pass_on() {
     }
     const std::string_view bytes(block.data(), size);
     on_output_(bytes);
-    if (!write_out(bytes)) break;
+    if (!write_out(destination_, bytes)) break;
     if (is_stopping) left_after_stop -= bytes.size();
   }
   // If nobody reads any more, the child finds that out as it would have.

@@ -9,11 +9,11 @@
 
 namespace profrt::launch {
 
-/// Stands in for this process's stdout: what a child writes to it is passed on at once, and shown to `on_output` on
-/// another thread. Where stdout is a terminal so is the stand-in, so the child keeps its colours.
+/// Stands in for the descriptor `destination`: what a child writes to it is passed on at once, and shown to `on_output`
+/// on another thread. Where that is a terminal so is the stand-in, so the child keeps its colours.
 class OutputTee {
  public:
-  explicit OutputTee(std::function<void(std::string_view)> on_output);
+  OutputTee(int destination, std::function<void(std::string_view)> on_output);
   OutputTee(const OutputTee&) = delete;
   OutputTee& operator=(const OutputTee&) = delete;
 
@@ -25,6 +25,7 @@ class OutputTee {
  private:
   void pass_on();
 
+  int destination_;
   std::function<void(std::string_view)> on_output_;
   std::optional<Descriptor> in_;
   std::optional<Descriptor> out_;

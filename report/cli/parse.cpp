@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 
+#include "format/metric_names.h"
 #include "report/cli/command.h"
 #include "report/cli/describe.h"
 #include "report/cli/values.h"
@@ -41,8 +42,7 @@ struct Words {
 };
 
 const std::vector<std::string> breakdown_names{"region", "thread", "process", "module", "state"};
-const std::vector<std::string> metric_names{"cpu",        "wall",       "alloc-bytes", "alloc-count",
-                                            "live-bytes", "peak-bytes", "growth-bytes"};
+const std::vector<std::string> metric_names(format::metric_names.begin(), format::metric_names.end());
 
 constexpr std::string_view label_prefix = "label:";
 

@@ -5,14 +5,12 @@
 
 #include <array>
 
+#include "format/metric_names.h"
 #include "report/text/numbers.h"
 
 namespace profrt::model {
 
-std::string_view name_of(Metric metric) {
-  constexpr std::array names{"cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes", "growth-bytes"};
-  return names.at(static_cast<std::size_t>(metric));
-}
+std::string_view name_of(Metric metric) { return format::metric_names.at(static_cast<std::size_t>(metric)); }
 
 std::string_view name_of(Unit unit) {
   constexpr std::array names{"nanoseconds", "bytes", "count"};

@@ -79,6 +79,8 @@ std::string sentence_of(const Warning& warning) {
     case heap_unseen:
       return fmt::format("the process held {}, but the heap that profrt saw peaked at {}. {}", first, second,
                          all.size() < 3 ? "" : all[2]);
+    case pool_has_no_region:
+      return fmt::format("{} of the time is in a thread pool, and none of that is in a region. {}", first, second);
     case work_left_region:
       return fmt::format(
           "the region '{}' shares its work with a thread pool, and {} of the time is in that pool outside all regions. "

@@ -41,6 +41,7 @@ struct Warning {
     heap_unseen,               ///< What the process held, the heap's peak, and the cause with advice.
     work_left_region,          ///< The region, the share of a pool outside all regions, and advice.
     too_few_runs,              ///< How many are needed.
+    pool_has_no_region,        ///< The share of the pool, and advice.
   };
 
   Kind kind = Kind::quoted;

@@ -47,7 +47,8 @@ void select(Profile& profile, const Request& request, bool is_compared) {
   transform::name_threads(profile);
   transform::classify_waits(profile);
   transform::disown_derived_code(profile);
-  transform::warn_of_escaped_work(profile);
+  transform::warn_of_escaped_work(profile, !request.selection.regions.empty() ||
+                                               std::ranges::count(request.breakdowns, writing::Breakdown::region) > 0);
   const reading::TimeRange& range = request.range;
   if (range.from_ns > 0) profile.filters.push_back({.argument = "--from " + text::duration(range.from_ns)});
   if (range.to_ns != UINT64_MAX) profile.filters.push_back({.argument = "--to " + text::duration(range.to_ns)});
@@ -205,7 +206,8 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
   transform::shape(profile, {.full = request.full,
                              .keep_roots = !request.selection.focus.empty(),
                              .just_my_code = request.just_my_code,
-                             .by_name = request.format->name == "folded"});
+                             .by_name = request.format->name == "folded",
+                             .keep_recursion = request.annotate.has_value()});
   drop_moot_warnings(profile);
   for (const std::string& key : request.label_keys) warn_of_unknown_key(profile, key);
   for (const auto& [option, pattern] : {std::pair("--callers", request.callers), {"--annotate", request.annotate}}) {

@@ -5,6 +5,6 @@
 namespace profrt::transform {
 
 /// Warns of a region that shares its work with a thread pool, whose other threads then do that work outside it.
-void warn_of_escaped_work(model::Profile& profile);
+void warn_of_escaped_work(model::Profile& profile, bool are_regions_asked_for);
 
 }  // namespace profrt::transform

@@ -15,9 +15,9 @@ RunWeights::RunWeights(const model::Profile& profile) {
   std::ranges::sort(by_start, {}, [&](Id id) { return profile.processes[id].started_unix_ns; });
   std::map<std::uint64_t, std::size_t> numbers;
   std::vector<std::size_t> run_of(by_start.size());
-  // What is live is known only of all runs together.
+  // A peak is that of all runs together.
   for (const Id id : by_start) {
-    const std::uint64_t key = only_accumulates(profile.metric()) ? profile.processes[id].run_id : 0;
+    const std::uint64_t key = profile.metric() != model::Metric::peak_bytes ? profile.processes[id].run_id : 0;
     run_of[id] = numbers.try_emplace(key, numbers.size()).first->second;
   }
   runs_.resize(numbers.size());

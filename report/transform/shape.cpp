@@ -75,7 +75,7 @@ void shape(Profile& profile, const ShapeOptions& options) {
   }
   if (options.just_my_code) charge_to_user(profile, options.keep_roots);
   merge_instances(profile);
-  if (!options.full) fold_recursion(profile);
+  if (!options.full && !options.keep_recursion) fold_recursion(profile);
   // Only now, since a call from one namesake to another is no recursion.
   if (options.by_name) merge_by_name(profile);
   if (profile.metric() == model::Metric::wall_time) mark_waits(profile);

@@ -9,10 +9,11 @@
 namespace profrt::transform {
 
 struct ShapeOptions {
-  bool full = false;          ///< Every frame as recorded, under its whole name.
-  bool keep_roots = false;    ///< A filter chose them, so they are not hidden.
-  bool just_my_code = false;  ///< See charge_to_user.
-  bool by_name = false;       ///< For a format that has only names: see merge_by_name.
+  bool full = false;            ///< Every frame as recorded, under its whole name.
+  bool keep_roots = false;      ///< A filter chose them, so they are not hidden.
+  bool just_my_code = false;    ///< See charge_to_user.
+  bool by_name = false;         ///< For a format that has only names: see merge_by_name.
+  bool keep_recursion = false;  ///< So that the line of a recursive call has its total.
 };
 
 /// Applies the steps below and marks waits.

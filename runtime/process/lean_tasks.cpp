@@ -108,7 +108,7 @@ Token* token_for(Spawner& spawner, const arch::CallFrame& hook) noexcept {
   if (const recording::Recorder::Guard recording{state.recorder}) {
     if (recording::Chunk* const chunk = recording->existing_chunk()) {
       label = spawner.label.make(*recording, *chunk, this_thread.stacks, hook,
-                                 value_of(tags.labels, format::spawner::key), task_entry);
+                                 {value_of(tags.labels, format::spawner::key), hash_of(tags.labels)}, task_entry);
     }
   }
   const std::uint64_t hash = context::hash_of(hash_of(tags.region) + 3 * hash_of(tags.labels), label);

@@ -62,6 +62,16 @@ class Trace {
   [[nodiscard]] bool has_unloadable_modules() const noexcept { return modules_.count != 0; }
   [[nodiscard]] format::WalkEnd end() const noexcept { return end_; }
 
+  /// Whether `count` listed frames, from `first` outwards, lie in `stack` and have their return addresses there still.
+  [[nodiscard]] bool still_holds(std::size_t first, std::size_t count, os::AddressRange stack) const noexcept {
+    for (std::size_t place = depth_ - first; count > 0; --count, --place) {
+      const std::uintptr_t sp = *(sps_.back() - place);
+      const ReturnSlot slot = ReturnSlot::is_fixed ? ReturnSlot(0) : *(pc_slots_.back() - place);
+      if (!stack.contains(sp + slot.offset(), 8) || peek_pc(sp, slot) != (pcs_.back() - place)->bits) return false;
+    }
+    return true;
+  }
+
   /// Makes the next walk keep nothing.
   void forget() noexcept { depth_ = reusable_ = kept_ = in_runs_ = kept_in_runs_ = dependency_count_ = 0; }
 

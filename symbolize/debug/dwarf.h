@@ -23,7 +23,8 @@ struct DwarfFrame {
   std::uint32_t function_line = 0;
   Language language = Language::c_or_unknown;
   /// Rust's symbols call the body of an `async fn` or an `async` block a closure.
-  enum class Body : std::uint8_t { plain, async_function, async_block } body = Body::plain;
+  enum class Body : std::uint8_t { closure, async_function, async_block };
+  std::vector<Body> bodies;  ///< What each closure in the symbol is, innermost first.
 };
 
 struct DwarfSources {

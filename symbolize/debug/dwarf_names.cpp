@@ -46,6 +46,13 @@ std::string declared_file(llvm::DWARFDie die) {
   return file;
 }
 
+void add_body(std::string_view scope, DwarfFrame& frame) {
+  using enum DwarfFrame::Body;
+  if (scope.starts_with("{async_fn#")) frame.bodies.push_back(async_function);
+  if (scope.starts_with("{async_block#")) frame.bodies.push_back(async_block);
+  if (scope.starts_with("{closure#") || scope.starts_with("{async_closure#")) frame.bodies.push_back(closure);
+}
+
 }  // namespace
 
 llvm::DWARFDie DwarfNames::origin_of(llvm::DWARFDie die) const {
@@ -103,8 +110,11 @@ DwarfFrame DwarfNames::describe(llvm::DWARFDie function, int depth) const {
     if (const Language language = language_of(die); language != Language::c_or_unknown) frame.language = language;
     declaration = die;
   }
-  if (frame.qualified_name.starts_with("{async_fn#")) frame.body = DwarfFrame::Body::async_function;
-  if (frame.qualified_name.starts_with("{async_block#")) frame.body = DwarfFrame::Body::async_block;
+  if (frame.language == Language::rust) {
+    add_body(frame.qualified_name, frame);
+    for (llvm::DWARFDie scope = declaration.getParent(); scope; scope = scope.getParent())
+      add_body(text_of(scope, DW_AT_name), frame);
+  }
   const std::string_view linkage_name = frame.linkage_name;
   if (linkage_name.starts_with("_Z") || linkage_name.starts_with("_R") || linkage_name.starts_with("_D")) {
     frame.qualified_name.clear();

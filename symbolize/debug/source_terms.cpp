@@ -1,5 +1,7 @@
 #include "symbolize/debug/source_terms.h"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "symbolize/demanglers/demanglers.h"
@@ -26,12 +28,16 @@ void rename(SourceFrame& frame, Demangled names) {
   frame.language = names.language;
 }
 
-void name_async_body(std::string& name, DwarfFrame::Body body) {
-  const std::size_t legacy = name.rfind("::{{closure}}");
-  const std::size_t closure = legacy != std::string::npos ? legacy : name.rfind("::{closure#");
-  if (closure == std::string::npos) return;
-  name.resize(closure);
-  if (body == DwarfFrame::Body::async_block) name += "::{async block}";
+void name_async_bodies(std::string& name, std::span<const DwarfFrame::Body> bodies) {
+  const std::string_view closure = name.find("::{{closure}}") != std::string::npos ? "::{{closure}}" : "::{closure#";
+  std::size_t start = name.size();
+  for (const DwarfFrame::Body body : bodies) {
+    start = start == 0 ? std::string::npos : name.rfind(closure, start - 1);
+    if (start == std::string::npos) return;
+    if (body == DwarfFrame::Body::closure) continue;
+    const std::size_t length = std::min(name.find("::", start + 2), name.size()) - start;
+    name.replace(start, length, body == DwarfFrame::Body::async_block ? "::{async block}" : "");
+  }
 }
 
 }  // namespace
@@ -39,7 +45,7 @@ void name_async_body(std::string& name, DwarfFrame::Body body) {
 void put_in_source_terms(SourceFrame& frame, const DwarfFrame& dwarf) {
   normalize(frame.file);
   normalize(frame.function_file);
-  if (dwarf.body != DwarfFrame::Body::plain) name_async_body(frame.name, dwarf.body);
+  name_async_bodies(frame.name, dwarf.bodies);
   const std::string& name = dwarf.qualified_name;
   if (name.empty()) return;
   if (dwarf.language == Language::ada) {

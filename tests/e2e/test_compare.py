@@ -27,13 +27,14 @@ def test_anything_less_passes(tree, program, after):
     assert "passed" in compare(tree, program, 1000, after, "--fail-over", 10, status=0).stderr
 
 
-def test_sides_with_different_numbers_of_runs_are_compared_run_for_run(tree, program):
+@pytest.mark.parametrize("metric", ["alloc-bytes", "live-bytes", "growth-bytes", "peak-bytes"])
+def test_sides_with_different_numbers_of_runs_are_compared_run_for_run(tree, program, metric):
     for folder, runs in [("base", 2), ("new", 3)]:
         for _ in range(runs):
             tree.run("profrt", "record", "--mode", "heap", "-o", folder, "--", program, 1000, env=EXACT)
     tree.report("base", "-o", "base.profrtz")
     for base in ["base", "base.profrtz"]:
-        assert "changed by +0.0%" in tree.report("--diff", base, "new", "--fail-over", 0).stderr
+        assert "changed by +0.0%" in tree.report("--diff", base, "new", "--metric", metric, "--fail-over", 0).stderr
 
 
 def test_one_run_of_time_a_side_gets_a_warning(tree, program):
@@ -46,6 +47,7 @@ def test_one_run_of_time_a_side_gets_a_warning(tree, program):
 def test_a_command_that_fails_is_no_regression_and_wrong_usage_runs_nothing(tree, program):
     assert "exited with 1" in compare(tree, program, 1000, 0, status=1).stderr
     compare(tree, program, 1, 1, "--fail-over", "much", status=2)
+    assert "alloc-bytes" in compare(tree, program, 1, 1, "--metric", "much", status=2).stderr
     assert "--vs" in tree.run("profrt", "compare", "--", program, 1, status=2).stderr
     assert [folder.name for folder in (tree.folder / "profrt-out").iterdir()] == ["compare-1"]
     assert "--diff" in tree.report("--fail-over", 10, status=2).stderr

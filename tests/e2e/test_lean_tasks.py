@@ -68,3 +68,12 @@ def test_tasks_that_never_run_leave_no_memory_behind(tree, build):
 def test_a_tasks_allocations_are_under_its_spawner_too(tree, build):
     tree.run("profrt", "record", "--mode", "heap", "--", build / "bin/app", "lists", 1000000)
     assert tree.folded().share(lambda frames: frames[0] == "main" and "[task]" in frames) > 0.9
+
+
+def test_a_burst_from_deep_in_a_recursion_keeps_both_ends_of_its_stack(tree, build):
+    tree.profile(build / "profrt/app", "deep", 50_000_000)
+    folded = tree.folded()
+    first, second = (
+        share_of_churning_under(folded, "main", name, "descend", "[task]") for name in ["firstDescent", "secondDescent"]
+    )
+    assert first + second > 0.99 and second > first > 0

@@ -51,3 +51,8 @@ def test_wrong_usage_names_the_way_out(tree):
     assert "mixes" in tree.report("--annotate", "mixxes", status=1).stderr
     assert "--annotate" in tree.report("--asm", status=2).stderr
     assert "--format text" in tree.report("--annotate", "mixes", "--format", "json", status=2).stderr
+
+
+def test_a_recursive_call_has_the_time_below_it(tree):
+    tree.profile(tree.build(SOURCE), 1, 0, 5)
+    assert float(re.search(r"([\d.]+)% +23    recurs\(depth - 1\)", tree.report("--annotate", "recurs").stdout)[1]) > 50

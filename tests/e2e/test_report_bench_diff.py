@@ -107,6 +107,10 @@ def test_libtest(tree):
     assert "cannot compare cases::growing: only one side" in result.stderr
     assert "has no line such as" in tree.report("--bench-output", "Cargo.toml", status=1).stderr
 
+    run = [program, "--bench", "inner"]
+    compared = tree.run("profrt", "compare", "--bench", "--runs", 1, "--", *run, "--vs", *run)
+    assert re.search(r"for one iteration\n.* cases::inner::growing\n", compared.stdout)
+
 
 @pytest.mark.slow
 def test_criterion(tree):

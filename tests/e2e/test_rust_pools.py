@@ -26,19 +26,20 @@ def test_two_kinds_of_work_have_their_true_shares(module_tree, run, how):
     large, small = (module_tree.folded("--region", name).total for name in ["large", "small"])
     assert large / (large + small) == pytest.approx(true_share, abs=0.03)
     assert large + small > 0.9 * module_tree.folded().total
-    assert "thread pool" not in module_tree.report().stderr
+    assert "thread pool" not in module_tree.report("--by", "region").stderr
 
 
 def test_an_async_function_has_its_own_name_and_no_executor_above_it(module_tree, run):
     run("tokio")
     assert module_tree.folded().share(lambda frames: frames[:2] == ["app::search", "app::burn"]) > 0.9
     assert module_tree.folded("--full").share_under("^tokio::runtime") > 0.9
+    run("nested")
+    assert module_tree.folded().share(lambda frames: "app::nested::{async block}::{{closure}}" in frames) > 0.9
 
 
 def test_a_region_that_leaves_its_work_to_a_pool_is_explained(module_tree, run):
     run("inside")
     assert "shares its work with a thread pool" in module_tree.report().stderr
     run("around")
-    report = module_tree.report("--region", "large", "--format", "folded", status=None)
-    # Starting the pool's work takes the region's own thread a moment, in which it may be sampled.
-    assert "`context.run`" in report.stderr
+    for options in [("--region", "large"), ("--by", "region")]:
+        assert "`context.run`" in module_tree.report(*options, status=None).stderr

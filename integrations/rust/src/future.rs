@@ -46,7 +46,7 @@ impl<F: Future> FutureExt for F {}
 #[doc(hidden)]
 pub trait AFutureNeedsFutureExtInstead<Marker> {}
 impl<T> AFutureNeedsFutureExtInstead<()> for T {}
-impl<F: Future> AFutureNeedsFutureExtInstead<bool> for F {}
+impl<F: Future> AFutureNeedsFutureExtInstead<bool> for F {} // For a JoinHandle, see Region::enter.
 
 /// A future with a context of its own, from [`FutureExt`].
 ///

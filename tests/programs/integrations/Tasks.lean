@@ -30,11 +30,20 @@ partial def relay (left : Nat) : BaseIO (Task Nat) := do
   let task := gate.result?.map fun _ => churn n
   return (← IO.hasFinished task).toNat + (← IO.hasFinished gate.result?).toNat
 
+/-- Spawns a task at each level on the way down, and the costly one at the bottom. -/
+@[noinline] def descend (n : Nat) : Nat → List (Task Nat)
+  | 0 => [Task.spawn fun _ => churn n]
+  | depth + 1 => let task := Task.spawn fun _ => depth + n; task :: descend n depth
+
+@[noinline] def firstDescent (n : Nat) : IO Unit := IO.println ((descend n 20000).foldl (· + ·.get) 0)
+@[noinline] def secondDescent (n : Nat) : IO Unit := IO.println ((descend (3 * n) 20000).foldl (· + ·.get) 1)
+
 def main (arguments : List String) : IO Unit := do
   let n := (arguments.getD 1 "20000000").toNat!
   match arguments.headD "" with
   | "phases" => cheapPhase n; costlyPhase n
   | "kinds" => IO.println ((← mapping (4 * n)) + (← binding (4 * n)))
+  | "deep" => firstDescent n; secondDescent n
   | "lists" => IO.println (← IO.wait (Task.spawn fun _ => (List.range n).length))
   | "relay" => IO.println (← IO.wait (← relay 2000))
   | _ =>

@@ -35,6 +35,12 @@ async fn search(kind: usize, steps: u64) {
     }
 }
 
+async fn nested() -> u64 {
+    let block = async { (0..20).for_each(|_| burn(0)) };
+    block.await;
+    black_box(1)
+}
+
 async fn serve(blocking: bool) {
     let mut tasks = Vec::new();
     for (kind, (name, steps)) in KINDS.into_iter().enumerate() {
@@ -70,6 +76,8 @@ fn main() {
     if how == "tokio" || how == "blocking" {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(3).build().unwrap();
         runtime.block_on(serve(how == "blocking"));
+    } else if how == "nested" {
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(nested());
     } else {
         rayon::ThreadPoolBuilder::new().num_threads(3).build_global().unwrap();
         std::thread::scope(|scope| {

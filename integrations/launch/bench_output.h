@@ -4,16 +4,18 @@
 #include <string_view>
 
 #include "integrations/launch/descriptor.h"
+#include "integrations/launch/process.h"
 
-namespace profrt::cargo {
+namespace profrt::launch {
 
-/// The lines in which libtest names a benchmark or gives its time, out of all that `cargo bench` prints. libtest puts
+/// The lines in which libtest names a benchmark or gives its time, out of all that is printed. libtest puts
 /// them nowhere else, and profrt-report needs them to compare runs.
 class BenchOutput {
  public:
   BenchOutput();
 
-  void add(std::string_view bytes);
+  /// Runs `command`, and passes what it prints on to the descriptor `destination`.
+  [[nodiscard]] ExitStatus run(const Command& command, int destination);
 
   [[nodiscard]] bool has_times() const { return has_times_; }
 
@@ -21,9 +23,11 @@ class BenchOutput {
   [[nodiscard]] std::string path() const;
 
  private:
-  launch::Descriptor file_;
+  void add(std::string_view bytes);
+
+  Descriptor file_;
   std::string line_;
   bool has_times_ = false;
 };
 
-}  // namespace profrt::cargo
+}  // namespace profrt::launch

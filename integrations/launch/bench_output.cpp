@@ -1,12 +1,18 @@
-#include "integrations/cargo/bench_output.h"
+#include "integrations/launch/bench_output.h"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-namespace profrt::cargo {
+#include "integrations/launch/output_tee.h"
 
-BenchOutput::BenchOutput()
-    : file_(launch::checked(memfd_create("bench", MFD_CLOEXEC), "cannot make a file in memory")) {}
+namespace profrt::launch {
+
+BenchOutput::BenchOutput() : file_(checked(memfd_create("bench", MFD_CLOEXEC), "cannot make a file in memory")) {}
+
+ExitStatus BenchOutput::run(const Command& command, int destination) {
+  const OutputTee tee(destination, [this](std::string_view bytes) { add(bytes); });
+  return run_with_output(command, tee.descriptor());
+}
 
 void BenchOutput::add(std::string_view bytes) {
   constexpr std::size_t longest_line = 1 << 16;
@@ -22,4 +28,4 @@ void BenchOutput::add(std::string_view bytes) {
 
 std::string BenchOutput::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.number()); }
 
-}  // namespace profrt::cargo
+}  // namespace profrt::launch
