@@ -31,7 +31,7 @@ struct FileIdentity {
 struct ModuleFile {
   base::Path path;
   base::Path real_path;  ///< With links followed. Empty if it is not known.
-  bool is_gone = true;   ///< Neither path leads to the file that was loaded.
+  bool is_gone = false;  ///< Neither path leads to the file that was loaded.
   os::FileId id;         ///< Unless it is gone, like the next.
   std::uint64_t modified_ns = 0;
   FileIdentity identity;
