@@ -184,7 +184,7 @@ def main (arguments : List String) : IO Unit := do
             file.write(str(snapshot(project.folder / ".lake/build/lib")).encode())
         project.run("profrt", "record", "--", program)
         report = project.report().stdout
-        assert re.search(r"\[at main #[\d.]+\] +Basic.lean:1\n", report), report
+        assert re.search(r"tick \(specialized for main\) +Basic.lean:1\n", report), report
         assert re.search(r" fib +Basic.lean:3\n", report), report
 
     assert_lines()

@@ -45,7 +45,7 @@ def shapes(module_tree):
     ("function", "stack"),
     [
         ("slowlyBefore", r"main;sortAll;(List\.MergeSort[^;]+;)+slowlyBefore"),
-        ("onWorker", r"^main\._lam_0;onWorker;burn"),
+        ("onWorker", r"(^|;)main;\[task\];main\._lam_0;onWorker;burn"),
         ("descend", r"main;descend(;burn|(;(?!descend|burn)[^;]+)*$)"),
         ("constant", r"main;constant;(constant\._closed_\d;)*burn"),
         ("Odd.«name with spaces».α₁_𝔸'", r"main;Odd[^;]+;burn"),  # noqa: RUF001

@@ -241,5 +241,5 @@ def main (words : List String) : IO Unit := IO.println (growing (ROUNDS * 300000
         tree.run("profrt", "lake", "exe", "--no-report", "app", env=lean_env())
     assert_compared_by_name(tree, "growing", tree.folder)
     lines = tree.report("--diff", "profrt-out", "--lines").stdout
-    assert re.search(r"\+\d+\.\d% .* Main\.lean:10 +@\[noinline\] def growing", lines), lines
+    assert re.search(r"\+\d+\.\d% .* Main\.lean:(11-)?12 ", lines), lines
     assert "Profrt.region" in tree.report("--region", "any", status=1).stderr
