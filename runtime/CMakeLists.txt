@@ -59,9 +59,9 @@ include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-Oz PROFRT_COMPILER_HAS_OZ)
 set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS "$<IF:$<BOOL:${PROFRT_COMPILER_HAS_OZ}>,-Oz,-Os>")
 
-# Or gcc sets up each walk with wide loads of words that it has only just stored, and those must wait for the stores.
-set_source_files_properties(api/backtrace.cpp stack/stack_capture.cpp
-                            PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# Or gcc makes wide loads of words that it has only just stored, and those must wait for the stores.
+set_source_files_properties(api/backtrace.cpp stack/stack_capture.cpp engines/heap/heap_engine.cpp engines/heap/history.cpp
+                            engines/heap/live_heap.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # Or the speed of these short loops varies with whatever happens to be linked before them.
 set_source_files_properties(unwind/fast_path.cpp unwind/recursion.cpp PROPERTIES COMPILE_OPTIONS -falign-functions=64)
 

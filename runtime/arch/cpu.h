@@ -7,6 +7,7 @@
 //   vdso_clock_gettime    The name of that function in the vDSO.
 //   import_relocations    The types of relocation that can put an imported function's address in the GOT, or in data.
 //   address_load_size     How many bytes `loaded_address` reads.
+//   cycles_in_a_moment    A few microseconds of `cycle_counter`.
 //   default_floating_point_state   Rounds to nearest, and traps nothing.
 
 #include <array>

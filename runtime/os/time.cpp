@@ -42,4 +42,12 @@ std::uint64_t monotonic_ns() noexcept {
   return to_ns(time);
 }
 
+std::uint64_t RecentTime::now_ns() noexcept {
+  if (is_fine_clock_distrusted.load(std::memory_order_relaxed)) return monotonic_ns();
+  const std::uint64_t cycles = arch::cycle_counter();
+  if (cycles - cycles_ < arch::cycles_in_a_moment) return ns_;
+  cycles_ = cycles;
+  return ns_ = monotonic_ns();
+}
+
 }  // namespace profrt::os

@@ -53,4 +53,15 @@ enum class CpuClock : std::uint8_t { user_and_kernel_ticks = 0, user_ticks = 1, 
 /// From now on that asks the kernel, or else reads the coarse clock: the vDSO's way to the fine one may be fatal.
 void distrust_fine_clock() noexcept;
 
+/// `monotonic_ns`, up to a few microseconds late, for events that come far more often than that. A true reading makes
+/// the processor finish all that it has begun. One thread uses it at a time, and it may start as zeroed memory.
+class RecentTime {
+ public:
+  [[nodiscard]] std::uint64_t now_ns() noexcept;
+
+ private:
+  std::uint64_t ns_;
+  std::uint64_t cycles_;
+};
+
 }  // namespace profrt::os

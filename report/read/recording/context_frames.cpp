@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <ranges>
 #include <span>
 
 #include "format/lean_file.h"
@@ -108,7 +107,8 @@ std::uint32_t ContextFrames::grafted(std::uint32_t stack, Graft graft) {
     }
     path.push_back(node);
   }
-  for (const std::uint32_t node : path | std::views::reverse) {
+  std::ranges::reverse(path);
+  for (const std::uint32_t node : path) {
     if (image != none) image = tables_.stack(image, recording_.stacks[node].frame);
     images.emplace(node, image);
   }

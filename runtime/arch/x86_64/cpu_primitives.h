@@ -53,6 +53,8 @@ inline std::uint64_t swap_floating_point_state(std::uint64_t state) noexcept {
 
 inline void spin_pause() noexcept { __builtin_ia32_pause(); }
 
+inline constexpr std::uint64_t cycles_in_a_moment = 1 << 14;
+
 inline std::uint64_t cycle_counter() noexcept { return __builtin_ia32_rdtsc(); }
 
 [[gnu::always_inline]] inline void fill_bytes(void* destination, int value, std::size_t size) noexcept {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdlib>
 #include <utility>
 
@@ -36,9 +35,12 @@ Counters* append(Chunk& chunk, RecordKind kind, const std::array<std::uint64_t, 
 /// Each is one store, since the file may be read, or the process killed, at any moment. A peak's number comes last.
 template <typename Counters>
 void store(const Counters& counters, Counters* in_file) noexcept {
-  auto* word = reinterpret_cast<std::uint64_t*>(in_file);
-  for (const std::uint64_t value : std::bit_cast<std::array<std::uint64_t, sizeof counters / 8>>(counters))
-    __atomic_store_n(word++, format::Counter::pack(value), __ATOMIC_RELEASE);
+  auto* const words = reinterpret_cast<std::uint64_t*>(in_file);
+  // Read as they were written, word by word: a wider load would have to wait for those stores.
+  const auto* const values = reinterpret_cast<const volatile std::uint64_t*>(&counters);
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < sizeof counters / 8; ++i)
+    __atomic_store_n(&words[i], format::Counter::pack(values[i]), __ATOMIC_RELEASE);
 }
 
 }  // namespace
@@ -89,11 +91,12 @@ bool History::should_end_epoch(const Chunk& chunk, std::uint64_t now_us) noexcep
   last_old_site_ = last_site;
 }
 
-std::uint32_t History::advance(Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
+std::uint32_t History::advance_time(Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
   const std::uint64_t now_us = std::max(chunk.microseconds_at(now_ns), epoch_.last_us);
   if (epoch_in_file_ == nullptr || should_end_epoch(chunk, now_us)) begin_epoch(chunk, now_us, last_site);
   if (epoch_in_file_ == nullptr) return 0;
   ++events_;
+  last_ns_ = now_ns;
   epoch_.last_us = now_us;
   store(epoch_, epoch_in_file_);
   return epoch_starts_us_.size();
@@ -131,16 +134,17 @@ void History::move(Change& change, Estimate amount, bool is_undone) noexcept {
   store(epoch_, epoch_in_file_);
 }
 
+[[gnu::noinline, gnu::cold]] bool History::append_record(Chunk& chunk, Change& change) noexcept {
+  const std::uint32_t epoch = epoch_starts_us_.size();
+  // A block that came while there was no epoch is as old as the first.
+  const std::uint64_t age_us = epoch_starts_us_[epoch - 1] - epoch_starts_us_[std::max(change.cohort.birth, 1U) - 1];
+  change.in_file = append<format::HeapChange>(
+      chunk, RecordKind::heap_change, std::array<std::uint64_t, 4>{change.cohort.site, epoch, age_us, change.is_loss});
+  return change.in_file != nullptr;
+}
+
 bool History::publish(Chunk& chunk, Change& change) noexcept {
-  if (change.in_file == nullptr) [[unlikely]] {
-    const std::uint32_t epoch = epoch_starts_us_.size();
-    // A block that came while there was no epoch is as old as the first.
-    const std::uint64_t age_us = epoch_starts_us_[epoch - 1] - epoch_starts_us_[std::max(change.cohort.birth, 1U) - 1];
-    change.in_file =
-        append<format::HeapChange>(chunk, RecordKind::heap_change,
-                                   std::array<std::uint64_t, 4>{change.cohort.site, epoch, age_us, change.is_loss});
-    if (change.in_file == nullptr) return false;
-  }
+  if (change.in_file == nullptr && !append_record(chunk, change)) return false;
   store(change.counters, change.in_file);
   return true;
 }

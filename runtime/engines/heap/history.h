@@ -23,7 +23,11 @@ struct Cohort {
 class History {
  public:
   /// Call it before each event. Returns the number of the epoch under way, or 0 if the chunk has had no room for one.
-  [[nodiscard]] std::uint32_t advance(recording::Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept;
+  [[nodiscard]] std::uint32_t advance(recording::Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
+    if (now_ns != last_ns_ || epoch_in_file_ == nullptr) return advance_time(chunk, now_ns, last_site);
+    ++events_;
+    return epoch_starts_us_.size();
+  }
 
   // These return false if the file does not have the change yet.
 
@@ -54,18 +58,22 @@ class History {
   };
 
   [[nodiscard]] static Key key_of(Cohort cohort, bool is_loss) noexcept;
+  [[nodiscard]] std::uint32_t advance_time(recording::Chunk& chunk, std::uint64_t now_ns,
+                                           std::uint32_t last_site) noexcept;
   [[nodiscard]] bool has_calmed_down(std::uint64_t now_us) noexcept;
   [[nodiscard]] bool should_end_epoch(const recording::Chunk& chunk, std::uint64_t now_us) noexcept;
   void begin_epoch(recording::Chunk& chunk, std::uint64_t now_us, std::uint32_t last_site) noexcept;
   void forget_changes() noexcept;
   [[nodiscard]] Change* change_of(Cohort cohort, bool is_loss) noexcept;
   void move(Change& change, Estimate amount, bool is_undone) noexcept;
+  [[nodiscard]] bool append_record(recording::Chunk& chunk, Change& change) noexcept;
   [[nodiscard]] bool publish(recording::Chunk& chunk, Change& change) noexcept;
 
   Vector<std::uint64_t> epoch_starts_us_;  ///< By number less one, on the monotonic clock as the chunks have it.
   format::HeapEpoch epoch_{};
   format::HeapEpoch* epoch_in_file_ = nullptr;
   std::uint64_t first_us_ = 0;
+  std::uint64_t last_ns_ = 0;
   std::uint64_t events_ = 0;
   Window window_{};
   std::uint64_t debt_ = 0;  ///< In millionths of the budget.

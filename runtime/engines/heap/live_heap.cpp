@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "runtime/os/time.h"
-
 namespace profrt::heap {
 namespace {
 
@@ -30,7 +28,7 @@ void count_if_dropped(const Output& out, bool is_written) noexcept {
 
 std::uint32_t LiveHeap::advance(const Output& out) noexcept {
   if (out.chunk == nullptr) return 0;
-  const std::uint64_t now_ns = os::monotonic_ns();
+  const std::uint64_t now_ns = time_.now_ns();
   out.recording.checkpoint(*out.chunk, now_ns);
   return history_.advance(*out.chunk, now_ns, sites.last_id());
 }

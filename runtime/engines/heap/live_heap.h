@@ -4,6 +4,7 @@
 
 #include "runtime/engines/heap/history.h"
 #include "runtime/engines/heap/sites.h"
+#include "runtime/os/time.h"
 
 namespace profrt::heap {
 
@@ -62,6 +63,7 @@ class LiveHeap {
 
   HashTable<Block> blocks_;
   std::uint32_t chunk_serial_ = 0;
+  os::RecentTime time_;
   History history_;
 };
 

@@ -28,7 +28,8 @@ constinit std::atomic<bool> has_unseen_frees{false};
 
 // The common signatures have hooks of their own, which are quicker.
 constexpr std::size_t first_free = 16;
-constexpr std::size_t first_general = 56;
+constexpr std::size_t first_reallocate = 56;
+constexpr std::size_t first_general = 64;
 constexpr std::size_t hook_count = 256;
 constinit std::array<Target, hook_count> targets{};
 
@@ -141,10 +142,14 @@ Word hook(Word a, Word b, Word c, Word d, Word e) {
     if (!should_count()) return pass_on(target, a, b, c, d, e);
     const Word size = target.signature.is_narrow ? static_cast<std::uint32_t>(a) : a;
     return note_allocation(target, call_as_outermost(target, a, b, c, d, e), size);
-  } else if constexpr (Index < first_general) {
+  } else if constexpr (Index < first_reallocate) {
     const LiveFilter* const filter = live_filter();
     if (filter == nullptr || !filter->may_hold(reinterpret_cast<const void*>(a))) [[likely]]
       return pass_on(target, a, b, c, d, e);
+  } else if constexpr (Index < first_general) {
+    const LiveFilter* const filter = live_filter();
+    if (filter != nullptr && !is_inside_allocator() && !filter->may_hold(reinterpret_cast<const void*>(a))) [[likely]]
+      return note_allocation(target, call_as_outermost(target, a, b, c, d, e), b);
   }
   return general_hook(a, b, c, d, e, target);
 }
@@ -168,7 +173,8 @@ std::uintptr_t hook_for(const Target& target) noexcept {
   Word quick = 0;
   if (signature.kind == Kind::allocate && signature.size == 0 && signature.count == Signature::unused)
     quick = hook_among(0, first_free, target);
-  if (signature.kind == Kind::free) quick = hook_among(first_free, first_general, target);
+  if (signature.kind == Kind::free) quick = hook_among(first_free, first_reallocate, target);
+  if (signature == Signature{Kind::reallocate, 0, 1}) quick = hook_among(first_reallocate, first_general, target);
   return quick != 0 ? quick : hook_among(first_general, hook_count, target);
 }
 
