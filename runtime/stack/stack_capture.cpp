@@ -12,7 +12,7 @@ constexpr std::uintptr_t largest_entry_frame = 512;
 
 }  // namespace
 
-void StackCapture::take(StackSources sources, ThreadStacks& thread, const mcontext_t& start,
+void StackCapture::take(const StackSources& sources, ThreadStacks& thread, const mcontext_t& start,
                         bool is_other_thread) noexcept {
   const std::uintptr_t sp = unwind::Cursor::at(start).sp;
   // Another thread may wake and free its fiber's stack.
@@ -30,14 +30,14 @@ void StackCapture::take(StackSources sources, ThreadStacks& thread, const mconte
   }
 }
 
-void StackCapture::take(StackSources sources, ThreadStacks& thread, const arch::CallFrame& start,
+void StackCapture::take(const StackSources& sources, ThreadStacks& thread, const arch::CallFrame& start,
                         std::size_t most_frames) noexcept {
   const os::AddressRange stack = thread.stack_around(start.caller_sp());
   unwind::walk(native_, sources.code.environment(), stack, start, most_frames);
   (void)complete(sources, thread, false, stack);
 }
 
-bool StackCapture::complete(StackSources sources, const ThreadStacks& thread, bool is_other_thread,
+bool StackCapture::complete(const StackSources& sources, const ThreadStacks& thread, bool is_other_thread,
                             os::AddressRange stack) noexcept {
   end_ = native_.end();
   const std::span<const std::uintptr_t> sps = native_.stack_pointers();
@@ -55,7 +55,7 @@ bool StackCapture::complete(StackSources sources, const ThreadStacks& thread, bo
   return true;
 }
 
-bool StackCapture::add_lean_frames(StackSources sources, bool is_other_thread, os::AddressRange stack) noexcept {
+bool StackCapture::add_lean_frames(const StackSources& sources, bool is_other_thread, os::AddressRange stack) noexcept {
   struct Context {
     StackCapture& capture;
     const FunctionTable& functions;

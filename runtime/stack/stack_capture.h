@@ -20,9 +20,10 @@ struct StackSources {
 class StackCapture {
  public:
   /// The thread is the caller, or is asleep. Deep recursion becomes a recursion run where that can be done.
-  void take(StackSources sources, ThreadStacks& thread, const mcontext_t& start, bool is_other_thread = false) noexcept;
+  void take(const StackSources& sources, ThreadStacks& thread, const mcontext_t& start,
+            bool is_other_thread = false) noexcept;
   /// The caller's stack, with every frame listed.
-  void take(StackSources sources, ThreadStacks& thread, const arch::CallFrame& start,
+  void take(const StackSources& sources, ThreadStacks& thread, const arch::CallFrame& start,
             std::size_t most_frames = SIZE_MAX) noexcept;
 
   [[nodiscard]] const unwind::Trace& native() const noexcept { return native_; }
@@ -33,9 +34,10 @@ class StackCapture {
 
  private:
   /// Both are false if recursion runs hide what an interpreter's frames need.
-  [[nodiscard]] bool complete(StackSources sources, const ThreadStacks& thread, bool is_other_thread,
+  [[nodiscard]] bool complete(const StackSources& sources, const ThreadStacks& thread, bool is_other_thread,
                               os::AddressRange stack) noexcept;
-  [[nodiscard]] bool add_lean_frames(StackSources sources, bool is_other_thread, os::AddressRange stack) noexcept;
+  [[nodiscard]] bool add_lean_frames(const StackSources& sources, bool is_other_thread,
+                                     os::AddressRange stack) noexcept;
 
   format::WalkEnd end_ = format::WalkEnd::root;
   bool has_met_unknown_interpreter_ = false;

@@ -235,11 +235,12 @@ void HeapEngine::record(const Allocation& allocation) noexcept {
     }
     if (site == no_room) [[unlikely]]
       site = live.sites.site_of(*out.chunk, 0, 0, tags = {});
-    const auto block = site != no_room ? live.allocate(out, allocation.block, site, tags, share) : LiveHeap::Block{};
+    LiveHeap::Block unused;
+    LiveHeap::Block& block = heap != nullptr ? heap->last_sampled : unused;
+    block.first = 0;
+    if (site != no_room) live.allocate(out, allocation.block, site, tags, share, block);
     if (block.first == 0) recording->report(Diagnostic::heap_table_full);
-    if (heap == nullptr) return;
-    heap->last_sampled = block;
-    heap->last_sampled_size = allocation.size;
+    if (heap != nullptr) heap->last_sampled_size = allocation.size;
   });
 }
 

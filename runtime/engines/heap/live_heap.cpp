@@ -63,16 +63,18 @@ bool LiveHeap::remember(const Output& out, const Block& block) noexcept {
     count_if_dropped(out, history_.add(*out.chunk, cohort_of(block), {block.bytes, block.count}));
 }
 
-LiveHeap::Block LiveHeap::allocate(const Output& out, const void* address, std::uint32_t index, context::Tags tags,
-                                   Estimate estimate) noexcept {
+void LiveHeap::allocate(const Output& out, const void* address, std::uint32_t index, context::Tags tags,
+                        Estimate estimate, Block& block) noexcept {
   const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(estimate.count, UINT32_MAX));
-  const Block block{key_of(address).first, 0, index + 1, estimate.bytes, count, advance(out)};
-  if (!remember(out, block)) return {};
+  block = {key_of(address).first, 0, index + 1, estimate.bytes, count, advance(out)};
+  if (!remember(out, block)) {
+    block = {};
+    return;
+  }
   count_if_dropped(out, history_.allocate(*out.chunk, cohort_of(block), {block.bytes, block.count}));
   Site& site = sites[index];
   if (site.tags.region == nullptr && site.tags.labels == nullptr)
     site.tags = {context::retain(tags.region), context::retain(tags.labels)};
-  return block;
 }
 
 void LiveHeap::grow(const Output& out, const Block& block, std::uint64_t bytes) noexcept {

@@ -38,9 +38,9 @@ class LiveHeap {
 
   /// Lets the block's cache miss overlap the work before the lock, which it does not need.
   void expect(const void* block) const noexcept { blocks_.prefetch(reinterpret_cast<std::uintptr_t>(block)); }
-  /// Counts an allocation, which needs a chunk. Returns none if there is no memory to remember it.
-  [[nodiscard]] Block allocate(const Output& out, const void* block, std::uint32_t index, context::Tags tags,
-                               Estimate estimate) noexcept;
+  /// Counts an allocation, which needs a chunk. `block` becomes none if there is no memory to remember it.
+  void allocate(const Output& out, const void* address, std::uint32_t index, context::Tags tags, Estimate estimate,
+                Block& block) noexcept;
   /// Adds to what a block was allocated with, if that very block is still live.
   void grow(const Output& out, const Block& block, std::uint64_t bytes) noexcept;
   /// Returns the block as it was, or none if it was not sampled.
