@@ -20,6 +20,7 @@ add_library(
   model/builder.cpp
   model/describe.cpp
   model/lifetimes.cpp
+  model/rewriter.cpp
   model/sample_types.cpp
   model/slicer.cpp
   model/source_text.cpp
@@ -52,6 +53,7 @@ add_library(
   pipeline/pipeline.cpp
   read/benchmarks.cpp
   read/copies.cpp
+  read/expand_stacks.cpp
   read/harness_results.cpp
   read/heap_ends.cpp
   read/import.cpp

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 namespace profrt::symbolize {
 namespace {
@@ -109,8 +110,16 @@ IsolatedWorker::~IsolatedWorker() {
   }
 }
 
+void IsolatedWorker::announce(std::string_view request) {
+  if (child_ >= 0 && !announced_ && send_message(socket_, request)) announced_ = request;
+}
+
 std::optional<std::string> IsolatedWorker::ask(std::string_view request) {
   if (child_ < 0) return serve_(request);
+  if (const std::optional<std::string> announced = std::exchange(announced_, std::nullopt)) {
+    std::optional<std::string> answer = receive_message(socket_);
+    if (*announced == request) return answer;
+  }
   return send_message(socket_, request) ? receive_message(socket_) : std::nullopt;
 }
 

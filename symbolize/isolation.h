@@ -21,11 +21,14 @@ class IsolatedWorker {
   IsolatedWorker& operator=(const IsolatedWorker&) = delete;
   ~IsolatedWorker();
 
+  /// Has the worker begin on what will be asked next, while this process does other things.
+  void announce(std::string_view request);
   /// Nothing if the worker crashed, threw or ran out of CPU time, now or before.
   [[nodiscard]] std::optional<std::string> ask(std::string_view request);
 
  private:
   Serve serve_;
+  std::optional<std::string> announced_;
   pid_t child_ = -1;
   int socket_ = -1;
 };

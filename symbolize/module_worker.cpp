@@ -13,7 +13,19 @@ std::string_view describe_damage(Detail detail) {
   return "is damaged, so its functions are shown as addresses";
 }
 
+std::string_view request_for(std::span<const std::uint64_t> addresses) {
+  return {reinterpret_cast<const char*>(addresses.data()), addresses.size_bytes()};
+}
+
 }  // namespace
+
+IsolatedWorker& ModuleWorker::worker() {
+  return worker_ ? *worker_ : worker_.emplace([this](std::string_view request) { return serve(request); });
+}
+
+void ModuleWorker::announce(std::span<const std::uint64_t> addresses) {
+  if (detail_ != Detail::addresses) worker().announce(request_for(addresses));
+}
 
 std::string ModuleWorker::serve(std::string_view request) {
   std::vector<std::uint64_t> addresses;
@@ -25,8 +37,7 @@ std::string ModuleWorker::serve(std::string_view request) {
 Symbolication ModuleWorker::name(std::span<const std::uint64_t> addresses) {
   std::optional<std::string> answer;
   while (detail_ != Detail::addresses) {
-    if (!worker_) worker_.emplace([this](std::string_view request) { return serve(request); });
-    answer = worker_->ask({reinterpret_cast<const char*>(addresses.data()), addresses.size_bytes()});
+    answer = worker().ask(request_for(addresses));
     if (answer) break;
     worker_.reset();
     detail_ = static_cast<Detail>(static_cast<int>(detail_) + 1);

@@ -16,9 +16,11 @@ class ModuleWorker {
   ModuleWorker(ModuleIdentity module, Options options) : module_(std::move(module)), options_(std::move(options)) {}
 
   [[nodiscard]] const ModuleIdentity& identity() const { return module_; }
+  void announce(std::span<const std::uint64_t> addresses);
   [[nodiscard]] Symbolication name(std::span<const std::uint64_t> addresses);
 
  private:
+  [[nodiscard]] IsolatedWorker& worker();
   [[nodiscard]] std::string serve(std::string_view request);
 
   ModuleIdentity module_;

@@ -46,6 +46,10 @@ class Symbolizer::Impl {
     return addresses.empty() ? Symbolication() : open(module).name(addresses);
   }
 
+  void announce(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
+    if (!addresses.empty()) open(module).announce(addresses);
+  }
+
   void add_warnings(const Symbolication& result) {
     for (const std::string& warning : result.warnings) warn(warning);
   }
@@ -84,6 +88,10 @@ Symbolizer::~Symbolizer() = default;
 
 Symbolication Symbolizer::name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
   return impl_->name(module, addresses);
+}
+
+void Symbolizer::announce(const ModuleIdentity& module, std::span<const std::uint64_t> addresses) {
+  impl_->announce(module, addresses);
 }
 
 void Symbolizer::add_warnings(const Symbolication& result) { impl_->add_warnings(result); }

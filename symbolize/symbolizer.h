@@ -72,6 +72,9 @@ class Symbolizer {
   /// subtracted the load bias, and one from return addresses. Asking for all of a module's at once is fastest.
   [[nodiscard]] Symbolication name(const ModuleIdentity& module, std::span<const std::uint64_t> addresses);
 
+  /// Begins on the arguments of a coming call of `name`, so that several modules are read at once.
+  void announce(const ModuleIdentity& module, std::span<const std::uint64_t> addresses);
+
   /// Apart from `name`, because the caller may have better names from elsewhere.
   void add_warnings(const Symbolication& result);
 

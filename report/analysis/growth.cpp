@@ -60,7 +60,7 @@ Growth growth_of(const model::Profile& profile) {
 Id most_grown_function(const model::Profile& profile) {
   const auto charges = [&](std::span<const model::Sample> samples) {
     std::vector<double> weights(profile.functions.size());
-    const std::vector<UserCall> calls = user_calls(profile);
+    const UserCalls calls(profile);
     for (const model::Sample& sample : samples) {
       const Id stack = self_stack(profile, sample);
       weights[profile.function_id(calls[stack].site != none ? calls[stack].site : stack)] +=

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace profrt::analysis {
 namespace {
@@ -11,6 +12,24 @@ void add_to_parents(const std::vector<Node>& tree, std::vector<std::uint64_t>& w
   for (std::size_t id = tree.size(); id-- > 0;) {
     if (tree[id].parent != none) weights[tree[id].parent] += weights[id];
   }
+}
+
+template <typename KeyOf>
+std::vector<bool> outermost_by(std::span<const model::Stack> stacks, std::size_t key_count, KeyOf key_of) {
+  // Putting each stack right after its parent makes a list in preorder.
+  std::vector<Id> next(stacks.size());
+  Id at = none;
+  for (Id id = 0; id < stacks.size(); ++id)
+    next[id] = std::exchange(stacks[id].parent == none ? at : next[stacks[id].parent], id);
+
+  std::vector<bool> result(stacks.size());
+  std::vector<std::uint32_t> on_path(key_count);
+  std::vector<std::pair<Id, Id>> path;  // Stacks and their keys.
+  for (; at != none; at = next[at]) {
+    for (; !path.empty() && path.back().first != stacks[at].parent; path.pop_back()) --on_path[path.back().second];
+    result[at] = on_path[path.emplace_back(at, key_of(at)).second]++ == 0;
+  }
+  return result;
 }
 
 /// In a thinned profile, late samples weigh far more than the mean, and so does their error. This is the weight of one
@@ -66,33 +85,11 @@ std::vector<std::uint64_t> subtree_weights(const model::Profile& profile, std::s
 }
 
 std::vector<bool> outermost(std::span<const model::Stack> stacks, std::span<const Id> keys, std::size_t key_count) {
-  std::vector<Id> first_child(stacks.size(), none);
-  std::vector<Id> next_sibling(stacks.size(), none);
-  Id at = none;
-  for (Id id = 0; id < stacks.size(); ++id) {
-    Id& first = stacks[id].parent == none ? at : first_child[stacks[id].parent];
-    next_sibling[id] = first;
-    first = id;
-  }
-
-  std::vector<bool> result(stacks.size());
-  std::vector<std::uint32_t> on_path(key_count);
-  while (at != none) {
-    result[at] = on_path[keys[at]]++ == 0;
-    Id next = first_child[at];
-    for (; next == none && at != none; at = stacks[at].parent) {
-      --on_path[keys[at]];
-      next = next_sibling[at];
-    }
-    at = next;
-  }
-  return result;
+  return outermost_by(stacks, key_count, [&](Id id) { return keys[id]; });
 }
 
 std::vector<bool> outermost_calls(const model::Profile& profile) {
-  std::vector<Id> functions(profile.stacks.size());
-  for (Id id = 0; id < functions.size(); ++id) functions[id] = profile.function_id(id);
-  return outermost(profile.stacks, functions, profile.functions.size());
+  return outermost_by(profile.stacks, profile.functions.size(), [&](Id id) { return profile.function_id(id); });
 }
 
 bool is_wait_marker(const model::Function& function) {
@@ -113,8 +110,8 @@ std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::
     if (sample.is_blocked()) leaf.self_waiting += sample.weight;
     if (sample.is_ready()) leaf.self_ready += sample.weight;
   }
-  const std::vector<std::uint64_t> weights = subtree_weights(profile, samples);
   const std::vector<bool> counts = outermost_calls(profile);
+  const std::vector<std::uint64_t> weights = subtree_weights(profile, samples);
   for (Id id = 0; id < weights.size(); ++id) {
     if (counts[id]) totals[profile.function_id(id)].total += weights[id];
   }
@@ -127,22 +124,31 @@ Definition definition_of(const model::Function& function) {
           function.file};
 }
 
-std::vector<UserCall> user_calls(const model::Profile& profile) {
-  std::vector<UserCall> calls(profile.stacks.size());
-  for (Id id = 0; id < calls.size(); ++id) {
-    const Id parent = profile.stacks[id].parent;
-    if (parent != none) calls[id] = calls[parent];
-    if (profile.function_of(id).category == model::FrameCategory::user) {
-      calls[id] = {id, none};
-    } else if (calls[id].site != none && calls[id].callee == none) {
-      calls[id].callee = id;
+UserCall UserCalls::operator[](Id stack) const {
+  // Most stacks end near the user's code. A table is for libraries that recurse.
+  constexpr int most_steps = 64;
+  const auto is_users = [&](Id id) { return profile_.function_of(id).category == model::FrameCategory::user; };
+  if (table_.empty()) {
+    UserCall call{stack, none};
+    for (int step = 0; step < most_steps; ++step, call = {profile_.stacks[call.site].parent, call.site}) {
+      if (call.site == none) return {};
+      if (is_users(call.site)) return call;
+    }
+    table_.resize(profile_.stacks.size());
+    for (Id id = 0; id < table_.size(); ++id) {
+      if (const Id parent = profile_.stacks[id].parent; parent != none) table_[id] = table_[parent];
+      if (is_users(id)) {
+        table_[id] = {id, none};
+      } else if (table_[id].site != none && table_[id].callee == none) {
+        table_[id].callee = id;
+      }
     }
   }
-  return calls;
+  return table_[stack];
 }
 
 UserCharges user_charges(const model::Profile& profile, std::span<const model::Sample> samples) {
-  const std::vector<UserCall> calls = user_calls(profile);
+  const UserCalls calls(profile);
   UserCharges charges{std::vector<std::uint64_t>(profile.functions.size())};
   for (const model::Sample& sample : samples) {
     const auto [site, callee] = calls[self_stack(profile, sample)];

@@ -55,8 +55,17 @@ struct UserCall {
   Id callee = none;  ///< What the site calls, if the stack goes on.
 };
 
-/// One for each stack.
-[[nodiscard]] std::vector<UserCall> user_calls(const model::Profile& profile);
+/// That of each stack.
+class UserCalls {
+ public:
+  explicit UserCalls(const model::Profile& profile) : profile_(profile) {}
+
+  [[nodiscard]] UserCall operator[](Id stack) const;
+
+ private:
+  const model::Profile& profile_;
+  mutable std::vector<UserCall> table_;
+};
 
 struct UserCharges {
   /// For each of the user's functions, its own and that of the libraries it called.

@@ -49,6 +49,29 @@ std::vector<Id> mark_used(const std::vector<Node>& tree, const Profile& profile,
   return marks;
 }
 
+/// Returns the target's id for each of the source's stacks that is used. They can be most of the program's memory, so
+/// they are pruned in place, and a target that has none takes them as they are.
+std::vector<Id> adopt_stacks(Builder& target, Profile& source) {
+  std::vector<Id> files(source.files.size(), none);
+  std::vector<Id> frames(source.frames.size(), none);
+  std::vector<Id> ids = mark_used(source.stacks, source, &Sample::stack);
+  std::vector<Stack> stacks = std::move(source.stacks);
+  const bool is_first = target.profile().stacks.empty();
+  StackInterner interner;
+  Id count = 0;
+  for (Id id = 0; id < ids.size(); ++id) {
+    if (ids[id] == none) continue;
+    const auto [parent, frame] = stacks[id];
+    if (frames[frame] == none) frames[frame] = copy_frame(target, source, source.frames[frame], files);
+    const Stack copy{parent == none ? none : ids[parent], frames[frame]};
+    ids[id] = is_first ? interner.place(stacks, copy) : target.stack(copy.parent, copy.frame);
+    if (is_first && ids[id] == count) stacks[count++] = copy;
+  }
+  stacks.resize(count);
+  if (is_first) target.profile().stacks = std::move(stacks);
+  return ids;
+}
+
 }  // namespace
 
 Id Builder::file(SourceFile file) {
@@ -89,15 +112,7 @@ Id Builder::marker(std::string_view name) {
 }
 
 void adopt_tables(Builder& target, Profile& source) {
-  std::vector<Id> files(source.files.size(), none);
-  std::vector<Id> frames(source.frames.size(), none);
-  std::vector<Id> stacks = mark_used(source.stacks, source, &Sample::stack);
-  for (Id id = 0; id < stacks.size(); ++id) {
-    if (stacks[id] == none) continue;
-    const auto [parent, frame] = source.stacks[id];
-    if (frames[frame] == none) frames[frame] = copy_frame(target, source, source.frames[frame], files);
-    stacks[id] = target.stack(parent == none ? none : stacks[parent], frames[frame]);
-  }
+  const std::vector<Id> stacks = adopt_stacks(target, source);
 
   std::vector<Id> regions = mark_used(source.regions, source, &Sample::region);
   for (Id id = 0; id < regions.size(); ++id) {

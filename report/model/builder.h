@@ -78,7 +78,7 @@ class Builder {
 };
 
 /// Copies what `source`'s samples refer to into `target`'s tables, and makes those samples refer to the copies. Their
-/// threads and heap values are left as they are.
+/// threads and heap values are left as they are, and its stacks are used up.
 void adopt_tables(Builder& target, Profile& source);
 
 }  // namespace profrt::model

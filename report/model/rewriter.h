@@ -8,52 +8,59 @@
 
 namespace profrt::model {
 
-/// Replaces a profile's stacks with others, in one pass from parents to children. The profile keeps its old stacks
-/// until `finish`.
+/// Changes a profile's stacks in place, in one pass from parents to children. Until `finish`, each keeps its id and its
+/// old parent. Stacks that become alike stay apart until `compact`.
 class Rewriter {
  public:
-  explicit Rewriter(Profile& profile) : image(profile.stacks.size(), none), profile_(profile) {
-    // Growing would hold a third copy for a moment. Room that is not used costs no memory.
-    stacks_.reserve(profile.stacks.size());
+  /// At first every stack is dropped.
+  explicit Rewriter(Profile& profile)
+      : profile_(profile), links_(profile.stacks.size(), none), is_kept_(links_.size()) {}
+
+  /// Keeps a stack, as called from `parent`: an earlier one that was kept, or `none`.
+  void keep(Id id, Id parent) {
+    links_[id] = parent;
+    is_kept_[id] = true;
+  }
+  void keep(Id id) { keep(id, parent_image(id)); }
+  /// Lets an earlier stack that was kept, or `none`, stand for this one.
+  void replace(Id id, Id image) { links_[id] = image; }
+  /// A further stack, which is kept.
+  Id add(Id parent, Id frame) {
+    profile_.stacks.push_back({none, frame});
+    links_.push_back(parent);
+    is_kept_.push_back(true);
+    return links_.size() - 1;
   }
 
-  /// The new stack that is `frame` called from the new stack `parent`.
-  Id push(Id parent, Id frame) { return interner_.intern(stacks_, {parent, frame}); }
-
-  [[nodiscard]] const Stack& new_stack(Id id) const { return stacks_[id]; }
-
-  [[nodiscard]] Id parent_image(Id old) const {
-    const Id parent = profile_.stacks[old].parent;
-    return parent == none ? none : image[parent];
+  /// The stack that stands for this one.
+  [[nodiscard]] Id image(Id id) const { return is_kept_[id] ? id : links_[id]; }
+  [[nodiscard]] Id parent_image(Id id) const {
+    const Id parent = profile_.stacks[id].parent;
+    return parent == none ? none : image(parent);
   }
+  /// Of a stack that was kept.
+  [[nodiscard]] Id new_parent(Id id) const { return links_[id]; }
 
-  /// Gives each sample, the base's too, the new stack that `choose` returns for it, or drops it for `none`.
+  /// Gives each sample, the base's too, the image of the stack that `choose` returns for it, or drops it for `none`.
   template <typename Choose>
   void finish(Choose choose) {
-    const auto move = [&](std::vector<Sample>& samples) {
-      for (Sample& sample : samples) sample.stack = choose(sample);
-      std::erase_if(samples, [](const Sample& sample) { return sample.stack == none; });
-    };
-    move(profile_.samples);
-    if (profile_.base) {
-      move(profile_.base->samples);
-      move(profile_.base->shared);
+    for (std::vector<Sample>* samples : all_samples()) {
+      for (Sample& sample : *samples) sample.stack = choose(sample);
     }
-    profile_.stacks = std::move(stacks_);
+    finish();
   }
-
-  void finish() {
-    finish([&](const Sample& sample) { return image[sample.stack]; });
-  }
-
-  /// For each old stack, the new one that stands for it. The caller fills it in.
-  std::vector<Id> image;
+  void finish();
 
  private:
+  [[nodiscard]] std::vector<std::vector<Sample>*> all_samples();
+
   Profile& profile_;
-  std::vector<Stack> stacks_;
-  StackInterner interner_;
+  std::vector<Id> links_;  ///< The new parent of a stack that is kept, and the image of any other.
+  std::vector<bool> is_kept_;
 };
+
+/// A pass that would change nothing is worth skipping.
+[[nodiscard]] bool is_any_on_a_stack(const Profile& profile, const std::vector<bool>& functions);
 
 /// `classify` of each function.
 template <typename Classify>

@@ -98,7 +98,6 @@ std::vector<Sample> Slicer::take() {
 
 void compact(Profile& profile) {
   Profile used;
-  used.stacks.reserve(profile.stacks.size());
   {
     Builder builder(used);
     adopt_tables(builder, profile);

@@ -9,52 +9,38 @@ namespace profrt::model {
 
 /// An Interner for the nodes of a tree, which are told apart by their `parent` and their `Key`. Parents come first.
 ///
-/// Most nodes in a tree of stacks are only children. So the first child is found through its parent, which has just
-/// been used, and only the others through a hash table, where each look-up misses the processor's caches.
+/// Most nodes in a tree of stacks come right after their parent, and are found there. Only the others are in a hash
+/// table, where each look-up misses the processor's caches.
 template <typename Node, Id Node::* Key>
 class TreeInterner {
  public:
   /// The index of the node equal to `node`, which is appended if there is none. `tree` is the same in every call.
   Id intern(std::vector<Node>& tree, const Node& node) {
-    while (first_children_.size() < tree.size()) {
-      find_or_note(tree, tree[first_children_.size()]);
-      first_children_.push_back(none);
-    }
+    for (; indexed_ < tree.size(); ++indexed_) find_or_note(tree, tree[indexed_]);
+    const Id id = place(tree, node);
+    if (id == tree.size()) tree.push_back(node);
+    return id;
+  }
+
+  /// As `intern`, for a tree that is built over older nodes. If the result is the next index, the caller stores the
+  /// node.
+  Id place(const std::vector<Node>& tree, const Node& node) {
     const Id id = find_or_note(tree, node);
-    if (id == tree.size()) {
-      tree.push_back(node);
-      first_children_.push_back(none);
-    }
+    if (id == indexed_) ++indexed_;
     return id;
   }
 
  private:
-  struct Branch {
-    Id parent;
-    Id key;
-    Id node;
-  };
-
-  struct BranchIdentity {
-    static std::uint64_t hash(const Branch& branch) { return mix(mix(0, branch.parent), branch.key); }
-    static bool equal(const Branch& a, const Branch& b) { return a.parent == b.parent && a.key == b.key; }
-  };
-
-  /// A node that is not known yet gets the next index.
   Id find_or_note(const std::vector<Node>& tree, const Node& node) {
-    const auto next = static_cast<Id>(first_children_.size());
-    if (node.parent != none) {
-      Id& first = first_children_[node.parent];
-      if (first == none) return first = next;
-      if (tree[first].*Key == node.*Key) return first;
-    }
-    const Id branch = branch_index_.intern(branches_, {node.parent, node.*Key, next});
-    return branches_[branch].node;
+    const auto is_it = [&](Id id) { return tree[id].parent == node.parent && tree[id].*Key == node.*Key; };
+    // This wraps to 0 for a root.
+    const Id adjacent = node.parent + 1;
+    if (adjacent == indexed_ || is_it(adjacent)) return adjacent;
+    return others_.find_or_add(mix(mix(0, node.parent), node.*Key), indexed_, is_it);
   }
 
-  std::vector<Id> first_children_;
-  std::vector<Branch> branches_;  ///< The roots, and all children but the first.
-  Interner<Branch, BranchIdentity> branch_index_;
+  HashIndex others_;
+  Id indexed_ = 0;
 };
 
 }  // namespace profrt::model

@@ -11,6 +11,7 @@
 #include "report/model/sample_types.h"
 #include "report/model/slicer.h"
 #include "report/model/title.h"
+#include "report/read/expand_stacks.h"
 #include "report/read/unseen_heap.h"
 #include "report/text/printable.h"
 
@@ -24,21 +25,11 @@ using model::Metric;
 using KnownThreads = std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Id>;
 
 /// Makes samples that refer to a recording's tables refer to the builder's, and to the part's threads and heap values.
-void translate(std::vector<Sample>& samples, const Recording& recording, Symbolicator& symbolicator,
-               model::Builder& builder, KnownThreads& known_threads, model::Profile& part) {
+/// The recording's stacks are used up.
+void translate(std::vector<Sample>& samples, Recording& recording, Symbolicator& symbolicator, model::Builder& builder,
+               KnownThreads& known_threads, model::Profile& part) {
   const std::vector<Symbolicator::Chain> chains = symbolicator.name(recording);
-  if (builder.profile().stacks.empty()) builder.profile().stacks.reserve(recording.stacks.size());
-  // A stack of a mode that is not wanted is left out.
-  std::vector<Id> stacks(recording.stacks.size(), none);
-  for (const Sample& sample : samples) {
-    for (Id id = sample.stack; id != none && stacks[id] == none; id = recording.stacks[id].parent) stacks[id] = 0;
-  }
-  for (Id id = 0; id < stacks.size(); ++id) {
-    if (stacks[id] == none) continue;
-    const auto [parent, frame] = recording.stacks[id];
-    stacks[id] = parent == none ? none : stacks[parent];
-    for (const Id link : chains[frame]) stacks[id] = builder.stack(stacks[id], link);
-  }
+  expand_stacks(std::move(recording.stacks), chains, samples, builder);
 
   std::vector<Id> regions;
   regions.reserve(recording.regions.size());
@@ -56,7 +47,6 @@ void translate(std::vector<Sample>& samples, const Recording& recording, Symboli
 
   std::vector<Id> labels(recording.labels.size(), none);
   for (Sample& sample : samples) {
-    sample.stack = stacks[sample.stack];
     sample.thread = threads[sample.thread];
     if (sample.region != none) sample.region = regions[sample.region];
     if (sample.heap != none) {

@@ -105,7 +105,7 @@ class Finder {
         judge_(language_, tails_),
         is_checked_(functions_with(profile, languages::Trait::declaration)),
         by_mistake_(mistakes_.size()) {
-    const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
+    const analysis::UserCalls calls(profile);
     for (const model::Sample& sample : profile.samples) add(sample, calls[sample.stack].site);
   }
 
@@ -187,7 +187,7 @@ class Finder {
       const Id above = parent != none && tails_.of(id) == none ? tails_.of(parent) : none;
       is_called[id] = above != none && judge_(above).mistake == mistake;
     }
-    const std::vector<analysis::UserCall> calls = analysis::user_calls(profile_);
+    const analysis::UserCalls calls(profile_);
     std::map<Definition, std::uint64_t> weights;
     for (const model::Sample& sample : profile_.samples) {
       const Id site = calls[sample.stack].site;

@@ -20,16 +20,16 @@ void hide(Profile& profile, IsHidden is_hidden) {
   model::Rewriter rewriter(profile);
   std::vector<bool> shows_code(profile.stacks.size());
   for (Id id = 0; id < profile.stacks.size(); ++id) {
-    const auto [parent, frame] = profile.stacks[id];
+    const Id parent = profile.stacks[id].parent;
     const bool hidden = is_hidden(id);
-    rewriter.image[id] = hidden ? rewriter.parent_image(id) : rewriter.push(rewriter.parent_image(id), frame);
+    hidden ? rewriter.replace(id, rewriter.parent_image(id)) : rewriter.keep(id);
     shows_code[id] = (parent != none && shows_code[parent]) ||
                      (!hidden && profile.function_of(id).category != FrameCategory::marker);
   }
   rewriter.finish([&](const model::Sample& sample) {
     const Id id = sample.stack;
-    if (shows_code[id] || profile.function_of(id).category == FrameCategory::marker) return rewriter.image[id];
-    return rewriter.push(rewriter.image[id], profile.stacks[id].frame);
+    if (shows_code[id] || profile.function_of(id).category == FrameCategory::marker) return id;
+    return rewriter.add(rewriter.image(id), profile.stacks[id].frame);
   });
 }
 
@@ -79,11 +79,11 @@ void hide_ways_to_steps(Profile& profile) {
   model::Rewriter rewriter(profile);
   std::vector<Id> last_step(profile.stacks.size(), none);
   for (Id id = 0; id < last_step.size(); ++id) {
-    const auto [parent, frame] = profile.stacks[id];
+    const Id parent = profile.stacks[id].parent;
     if (parent != none) last_step[id] = last_step[parent];
     const bool starts_over = begins_step[profile.function_id(id)] && last_step[id] != none;
-    rewriter.image[id] = starts_over ? last_step[id] : rewriter.push(rewriter.parent_image(id), frame);
-    if (step[profile.function_id(id)]) last_step[id] = rewriter.image[id];
+    starts_over ? rewriter.replace(id, last_step[id]) : rewriter.keep(id);
+    if (step[profile.function_id(id)]) last_step[id] = rewriter.image(id);
   }
   rewriter.finish();
 }
@@ -93,6 +93,7 @@ void hide_glue(Profile& profile, bool keep_roots) {
     return languages::has_trait(profile, function, Trait::glue) &&
            !languages::has_trait(profile, function, Trait::holds_user_code);
   });
+  if (!is_any_on_a_stack(profile, glue)) return;
   std::vector<bool> hidden(profile.stacks.size());
   hide(profile, [&](Id id) -> bool {
     const auto [parent, frame] = profile.stacks[id];
@@ -109,15 +110,14 @@ void hide_interpreter(Profile& profile) {
   const std::vector<bool> machinery = functions_with(profile, Trait::interpreter);
 
   model::Rewriter rewriter(profile);
-  const auto function_at = [&](Id image) { return profile.frames[rewriter.new_stack(image).frame].function; };
   for (Id id = 0; id < profile.stacks.size(); ++id) {
     const Id function = profile.function_id(id);
     Id parent = rewriter.parent_image(id);
-    while (interpreted[function] && parent != none && machinery[function_at(parent)]) {
-      parent = rewriter.new_stack(parent).parent;
+    while (interpreted[function] && parent != none && machinery[profile.function_id(parent)]) {
+      parent = rewriter.new_parent(parent);
     }
-    const bool hidden = machinery[function] && parent != none && interpreted[function_at(parent)];
-    rewriter.image[id] = hidden ? parent : rewriter.push(parent, profile.stacks[id].frame);
+    const bool hidden = machinery[function] && parent != none && interpreted[profile.function_id(parent)];
+    hidden ? rewriter.replace(id, parent) : rewriter.keep(id, parent);
   }
   rewriter.finish();
 }
@@ -129,10 +129,10 @@ void hide_schedulers(Profile& profile, bool keep_roots) {
   // For each stack, the first frame of a scheduler since the last of the user's.
   std::vector<Id> entered(profile.stacks.size(), none);
   for (Id id = 0; id < entered.size(); ++id) {
-    const auto [parent, frame] = profile.stacks[id];
+    const Id parent = profile.stacks[id].parent;
     const Id first = parent != none ? entered[parent] : none;
     const bool is_users = profile.function_of(id).category == FrameCategory::user;
-    rewriter.image[id] = rewriter.push(rewriter.parent_image(is_users && first != none ? first : id), frame);
+    rewriter.keep(id, rewriter.parent_image(is_users && first != none ? first : id));
     const bool enters = scheduler[profile.function_id(id)] && !(keep_roots && parent == none);
     if (!is_users) entered[id] = first != none ? first : enters ? id : none;
   }

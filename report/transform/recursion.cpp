@@ -16,29 +16,25 @@ using model::none;
 
 void fold_recursion(model::Profile& profile) {
   // Folding keeps the set of functions on a stack, so a first call in the old tree is one in the new.
-  const std::vector<bool> first_call = analysis::outermost_calls(profile);
-  std::vector<bool> new_first_call;
+  std::vector<bool> first_call = analysis::outermost_calls(profile);
   model::FrameInterner frames;
   model::Rewriter rewriter(profile);
 
   for (Id id = 0; id < profile.stacks.size(); ++id) {
-    Id frame = profile.stacks[id].frame;
+    Id& frame = profile.stacks[id].frame;
     Id parent = rewriter.parent_image(id);
-    bool first = first_call[id];
-    for (Id at = first ? none : parent; at != none; at = rewriter.new_stack(at).parent) {
-      const model::Frame earlier = profile.frames[rewriter.new_stack(at).frame];
-      if (earlier.function == profile.frames[frame].function) {
+    for (Id at = first_call[id] ? none : parent; at != none; at = rewriter.new_parent(at)) {
+      if (profile.function_id(at) == profile.function_id(id)) {
         model::Frame latest = profile.frames[frame];
-        latest.inlined = earlier.inlined;
+        latest.inlined = profile.frames[profile.stacks[at].frame].inlined;
         frame = frames.intern(profile.frames, latest);
-        parent = rewriter.new_stack(at).parent;
-        first = new_first_call[at];
+        parent = rewriter.new_parent(at);
+        first_call[id] = first_call[at];
         break;
       }
-      if (new_first_call[at]) break;
+      if (first_call[at]) break;
     }
-    rewriter.image[id] = rewriter.push(parent, frame);
-    if (rewriter.image[id] == new_first_call.size()) new_first_call.push_back(first);
+    rewriter.keep(id, parent);
   }
   rewriter.finish();
 }

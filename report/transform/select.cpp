@@ -168,8 +168,7 @@ void focus(Profile& profile, const std::vector<Pattern>& patterns) {
   model::Rewriter rewriter(profile);
   for (Id id = 0; id < profile.stacks.size(); ++id) {
     const Id parent = rewriter.parent_image(id);
-    if (parent != none || matched[profile.function_id(id)])
-      rewriter.image[id] = rewriter.push(parent, profile.stacks[id].frame);
+    if (parent != none || matched[profile.function_id(id)]) rewriter.keep(id, parent);
   }
   rewriter.finish();
 }

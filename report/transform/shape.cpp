@@ -32,13 +32,14 @@ void mark_waits(Profile& profile) {
 }  // namespace
 
 void label_nameless(Profile& profile) {
+  if (!is_any_on_a_stack(profile, for_functions(profile, [](const auto& function) { return function.nameless; })))
+    return;
   model::Builder builder(profile);
-  model::Rewriter rewriter(profile);
   std::unordered_map<std::uint64_t, Id> labelled;  // By leader and frame.
   // For each stack, the last real, named function since it entered its module.
   std::vector<Id> leaders(profile.stacks.size(), none);
   for (Id id = 0; id < leaders.size(); ++id) {
-    auto [parent, frame] = profile.stacks[id];
+    auto& [parent, frame] = profile.stacks[id];
     const model::Function& function = profile.function_of(id);
     if (parent != none && function.module != none && profile.function_of(parent).module == function.module) {
       leaders[id] = leaders[parent];
@@ -56,9 +57,7 @@ void label_nameless(Profile& profile) {
       }
       frame = known->second;
     }
-    rewriter.image[id] = rewriter.push(rewriter.parent_image(id), frame);
   }
-  rewriter.finish();
 }
 
 void shape(Profile& profile, const ShapeOptions& options) {

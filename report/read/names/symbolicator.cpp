@@ -160,8 +160,17 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
   const Process& process = recording.process;
   std::vector<const Code*> modules;
   modules.reserve(native.size());
-  for (std::size_t i = 0; i < native.size(); ++i)
+  // More would mostly wait for the largest, and each holds its module's debug info.
+  constexpr std::size_t at_once = 4;
+  for (std::size_t i = 0, next = 0; i < native.size(); ++i) {
+    for (; next < std::min(i + at_once, native.size()); ++next) {
+      const symbolize::ModuleIdentity& module = recording.modules[next];
+      const Code& code = code_of(process, key_of(module), module);
+      std::erase_if(native[next], [&](std::uint64_t address) { return code.chains.contains(address); });
+      symbolizer_.announce(module, native[next]);
+    }
     modules.push_back(&name_native(process, recording.modules[i], std::move(native[i])));
+  }
   const Code* generated =
       generated_addresses.empty() ? nullptr : &name_generated(process, std::move(generated_addresses));
   const auto code_named = [&](std::string_view name) -> Code& {

@@ -60,7 +60,7 @@ class Regrouper {
       model::Frame frame = profile_.frames[profile_.stacks[benchmark.entry].frame];
       frame.function = builder_.function(function);
       frame.inlined = false;
-      result.root = rewriter_.push(none, builder_.frame(frame));
+      result.root = rewriter_.add(none, builder_.frame(frame));
     }
     std::vector<std::string> inner;
     for (; region != none; region = profile_.regions[region].parent) {
@@ -85,7 +85,7 @@ class Regrouper {
       path.push_back(stack);
     }
     for (auto old = path.rbegin(); old != path.rend(); ++old) {
-      grafted_[model::pack(root, *old)] = image = rewriter_.push(image, profile_.stacks[*old].frame);
+      grafted_[model::pack(root, *old)] = image = rewriter_.add(image, profile_.stacks[*old].frame);
     }
     return image;
   }

@@ -47,7 +47,7 @@ std::map<LineRange, Weights> weigh_lines(const Profile& profile, const std::vect
   }
   const std::vector<std::uint64_t> totals = totals_by(profile, keys, numbers.size());
   std::vector<std::uint64_t> charged(totals.size());
-  const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
+  const analysis::UserCalls calls(profile);
   for (const model::Sample& sample : profile.samples) {
     const Id last = analysis::self_stack(profile, sample);
     Id key = keys[profile.stacks[last].frame];

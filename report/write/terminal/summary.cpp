@@ -34,7 +34,7 @@ std::vector<std::uint64_t> with_libraries(const model::Profile& profile) {
 /// The user's lines, each with the library function that it calls.
 void write_own_lines(const model::Profile& profile, const Figures& figures, Page& page) {
   constexpr std::size_t most_rows = 10;
-  const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
+  const analysis::UserCalls calls(profile);
   std::vector<std::string> call_names(profile.functions.size());
   std::map<std::tuple<Id, Id, symbolize::LineRange, std::string_view>, std::pair<Id, std::uint64_t>> lines;
   for (const model::Sample& sample : profile.samples) {
@@ -75,7 +75,7 @@ void write_own_lines(const model::Profile& profile, const Figures& figures, Page
 /// A row for each line and each kind of thing that it was blocked on.
 void write_waits(const model::Profile& profile, const Figures& figures, Page& page) {
   // The innermost function is nearly always one of a few in libc, so the user's line and its call tell more.
-  const std::vector<analysis::UserCall> calls = analysis::user_calls(profile);
+  const analysis::UserCalls calls(profile);
   std::map<std::tuple<Id, Id, model::WaitKind>, std::uint64_t> waits;
   for (const model::Sample& sample : profile.samples) {
     if (!sample.is_blocked()) continue;
