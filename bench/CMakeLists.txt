@@ -20,6 +20,7 @@ target_compile_options(bench_walk_omit PRIVATE -fomit-frame-pointer)
 target_compile_options(bench_walk_keep PRIVATE -fno-omit-frame-pointer)
 target_compile_definitions(bench_walk_keep PRIVATE HAS_FRAME_POINTERS)
 
+profrt_bench(bench_deep deep.cpp)
 profrt_bench(bench_gaps gaps.cpp)
 profrt_bench(bench_mixed_work mixed_work.cpp)
 profrt_bench(bench_threads threads.cpp)

@@ -1,6 +1,7 @@
 """Measures profrt beside its peers. bench/run builds what this needs, and docs/performance.md has the method."""
 
 import argparse
+import itertools
 import json
 import sys
 from collections import defaultdict
@@ -110,11 +111,26 @@ def overhead(rounds: int) -> None:
         show_quality(title)
 
 
+def deep(rounds: int) -> None:
+    """CPU time added 100,000 frames down, beyond an empty handler's"""
+    for kind, motion in itertools.product(["self", "mutual"], ["steady", "moving"]):
+        command: list[Word] = [PROGRAMS / "bench_deep", kind, motion]
+        contestants = {
+            "profrt": contestant(command, lambda: profiling(LD_PRELOAD=PRELOAD)),
+            "empty": contestant(command, lambda: EMPTY_HANDLER),
+        }
+        added = percent_added(rounds, command, contestants)
+        title = f"{kind} recursion, {motion}"
+        show(title, differences(added["profrt"], added["empty"]), "points", 1)
+        show_quality(title)
+
+
 def show_quality(title: str) -> None:
     """Of the last profile, since a cheap one is worth nothing without samples and whole stacks."""
     trust = json.loads(run(REPORT, "--format", "json", "out").output)["trust"]
     sampled = trust["total"] - trust["unsampled"]
     show(f"{title}: walks in a second of CPU time", [trust["samples"] / (trust["total"] / 1e9)], "", 0)
+    show(f"{title}: time in the handler", [100 * trust["overhead_ns"] / trust["cpu_ns"]], "%", 1)
     show(f"{title}: whole stacks", [100 * (1 - trust["incomplete"] / sampled)], "%", 1)
 
 
@@ -230,7 +246,7 @@ def many_allocations(_: int) -> None:
 
 
 def main() -> None:
-    usual = [walks, sample, overhead, start, memory, report, wall, heap, many_allocations, proofs, regressions]
+    usual = [walks, sample, overhead, deep, start, memory, report, wall, heap, many_allocations, proofs, regressions]
     groups = {group.__name__: group for group in [*usual, heap_hour]}
     parser = argparse.ArgumentParser(
         prog="bench/run", description="Each figure is a median, with the middle half's range."

@@ -1,11 +1,11 @@
-# profrt_enable(TARGET [PRESET minimal|recommended|exact] [HEAP])
+# profrt_enable(TARGET [PRESET minimal|recommended|perf|exact] [HEAP])
 #
 # Compiles TARGET with a preset's flags, `recommended` by default, and lets it include profrt.h. An executable is also
 # linked with the runtime, and with HEAP with its allocator hooks. Call it for the libraries that do the work, too.
 function(profrt_enable target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HEAP" "PRESET" "")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "Usage: profrt_enable(TARGET [PRESET minimal|recommended|exact] [HEAP])")
+    message(FATAL_ERROR "Usage: profrt_enable(TARGET [PRESET minimal|recommended|perf|exact] [HEAP])")
   endif()
   if(NOT DEFINED arg_PRESET)
     set(arg_PRESET recommended)

@@ -17,8 +17,11 @@ fs::path with_preset(const LakeTarget& target, presets::Preset preset, const lau
     const auto flags = [&](Step step) {
       return presets::code_flags(presets::Family::lean, preset, step, installation);
     };
-    Rebuild how{preset == presets::Preset::exact ? "profrt-exact" : "profrt", flags(Step::compile), flags(Step::link),
-                installation.require("lib/libprofrt_impl.a"), target.environment()};
+    const char* const folder = preset == presets::Preset::exact  ? "profrt-exact"
+                               : preset == presets::Preset::perf ? "profrt-perf"
+                                                                 : "profrt";
+    Rebuild how{folder, flags(Step::compile), flags(Step::link), installation.require("lib/libprofrt_impl.a"),
+                target.environment()};
     // So that the executable can also be run by hand, with PROFRT=1.
     if (!launch::contains(recipe->link_arguments, "-lprofrt")) {
       launch::append(how.link_flags, presets::runtime_flags(installation, false));

@@ -23,11 +23,12 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, const Words& cho
 
 inline void add_preset_option(CLI::App& app, presets::Preset& preset) {
   add_choice(
-      app, "--preset", {"minimal", "recommended", "exact"},
+      app, "--preset", {"minimal", "recommended", "perf", "exact"},
       [&preset](const std::string& name) { preset = presets::by_name.at(name); },
       "The flags to build with; recommended by default.\n"
       "minimal: the runtime alone.\n"
-      "recommended: also debug info, frame pointers, unwind tables and a build id.\n"
+      "recommended: also debug info, unwind tables and a build id.\n"
+      "perf: also frame pointers, for other profilers.\n"
       "exact: also no tail calls or function merging.");
 }
 

@@ -10,15 +10,17 @@
 namespace profrt::presets {
 
 /// Each includes the one before it.
-enum class Preset : std::uint8_t { minimal, recommended, exact };
+enum class Preset : std::uint8_t { minimal, recommended, perf, exact };
 
 /// Whose command line the flags are for. C and C++ share theirs.
 enum class Family : std::uint8_t { c, rust, lean };
 
 enum class Step : std::uint8_t { compile, link };
 
-inline const std::map<std::string, Preset> by_name = {
-    {"minimal", Preset::minimal}, {"recommended", Preset::recommended}, {"exact", Preset::exact}};
+inline const std::map<std::string, Preset> by_name = {{"minimal", Preset::minimal},
+                                                      {"recommended", Preset::recommended},
+                                                      {"perf", Preset::perf},
+                                                      {"exact", Preset::exact}};
 
 /// The preset's flags for one step, without those that find or link the runtime.
 [[nodiscard]] std::vector<std::string> code_flags(Family family, Preset preset, Step step,

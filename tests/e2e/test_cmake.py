@@ -22,7 +22,7 @@ def assert_builds_and_profiles(tree):
     assert_spin_profile(tree.folded())
 
 
-@pytest.mark.parametrize("preset", ["minimal", "recommended", "exact"])
+@pytest.mark.parametrize("preset", ["minimal", "recommended", "perf", "exact"])
 def test_profrt_enable_applies_what_profrt_flags_prints(tree, preset):
     configure(
         tree, f"find_package(profrt 0.1 REQUIRED)\nadd_executable(spin spin.c)\nprofrt_enable(spin PRESET {preset})"
@@ -50,7 +50,7 @@ def test_a_library_gets_the_flags_and_the_header_from_a_moved_tree(tree):
 
 def test_an_unknown_preset_is_an_error_that_lists_the_presets(tree):
     lines = "find_package(profrt REQUIRED)\nadd_executable(spin spin.c)\nprofrt_enable(spin PRESET fast)"
-    assert "minimal, recommended, exact" in " ".join(configure(tree, lines, status=1).stderr.split())
+    assert "minimal, recommended, perf, exact" in " ".join(configure(tree, lines, status=1).stderr.split())
 
 
 @pytest.mark.slow

@@ -23,11 +23,12 @@ def findings(tree, *arguments):
 
 @pytest.mark.parametrize("language", ["c", "c++", "rust", "lean"])
 def test_each_preset_adds_to_the_one_before_and_the_steps_make_up_the_whole(tree, language):
-    minimal, recommended, exact = (
-        flags(tree, "--lang", language, "--preset", preset) for preset in ("minimal", "recommended", "exact")
+    minimal, recommended, perf, exact = (
+        flags(tree, "--lang", language, "--preset", preset) for preset in ("minimal", "recommended", "perf", "exact")
     )
     assert [flag for flag in minimal if not flag.startswith(("-I", "-L"))] == ["-lprofrt"]
-    assert set(minimal) < set(recommended) < set(exact)
+    assert set(minimal) < set(recommended) < set(perf) < set(exact)
+    assert {flag for flag in perf if "frame-pointer" in flag} == set(perf) - set(recommended)
     assert flags(tree, "--lang", language) == recommended
     assert flags(tree, "--lang", language, "--compile") + flags(tree, "--lang", language, "--link") == recommended
     assert json.loads(tree.run("profrt", "flags", "--lang", language, "--json").stdout) == recommended

@@ -94,7 +94,7 @@ def test_every_option_is_completed(tree, complete, line):
     ("line", "expected"),
     [
         ("profrt ", {"record", "flags", "check", "demangle", "lake"}),
-        ("profrt flags --preset ", {"minimal", "recommended", "exact"}),
+        ("profrt flags --preset ", {"minimal", "recommended", "perf", "exact"}),
         ("profrt record --mode ", {"cpu", "wall", "heap"}),
         ("profrt-report --color ", {"auto", "always", "never"}),
         ("profrt-report --format ", {"text", "folded", "svg"}),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 namespace profrt::cpu {
 
@@ -9,10 +10,31 @@ namespace profrt::cpu {
 /// and the thread would then do nothing else. Times are the thread's CPU time.
 class WalkBudget {
  public:
+  struct Draw {
+    bool is_skipped = false;
+    std::uint64_t extra_ns = 0;  ///< Of signals that were skipped, for this one's stack.
+  };
+
   /// If not, the signal's weight goes to the last stack again. That is fair only while the stack is about as deep, so
   /// any other is walked as soon as the thread has had a turn.
   [[nodiscard]] bool allows_walk(std::uint64_t now_ns, std::uintptr_t sp) const noexcept {
     return std::max(now_ns, last_walk_ns_) - last_walk_ns_ >= (is_as_deep(sp) ? long_pause_ns_ : short_pause_ns_);
+  }
+
+  /// For a signal that `allows_walk`, `depth` bytes down the stack. No earlier stack can stand for one that keeps
+  /// moving. So while such walks are dear, only some are made, chosen at random, and those also get the weight of the
+  /// rest.
+  [[nodiscard]] Draw draw(std::uint64_t now_ns, std::uintptr_t sp, std::uintptr_t depth,
+                          std::uint64_t weight_ns) noexcept {
+    const bool has_moved = !are_near(sp, std::exchange(last_drawn_sp_, sp));
+    is_drawn_ = has_moved && depth > shallow_bytes;
+    if (!is_drawn_) return {};
+    const std::uint64_t one_in =
+        std::clamp<std::uint64_t>(demand_ns_ * share / std::max<std::uint64_t>(weight_ns, 1) + 1, 1, rarest);
+    if ((now_ns * 0x9e3779b97f4a7c15 >> 40) % one_in == 0) return {.extra_ns = std::exchange(deferred_ns_, 0)};
+    deferred_ns_ += weight_ns;
+    note_demand(drawn_cost_ns_);
+    return {.is_skipped = true};
   }
 
   /// Whether the last walk was dear.
@@ -28,22 +50,34 @@ class WalkBudget {
     last_excess_ns_ = excess_ns;
     last_walk_ns_ = now_ns;
     last_sp_ = sp;
+    if (is_drawn_) drawn_cost_ns_ = cost_ns;
+    note_demand(std::exchange(is_drawn_, false) ? cost_ns : 0);
   }
 
  private:
-  [[nodiscard]] bool is_as_deep(std::uintptr_t sp) const noexcept {
-    return std::max(sp, last_sp_) - std::min(sp, last_sp_) <= similar_depth_bytes;
+  [[nodiscard]] static bool are_near(std::uintptr_t a, std::uintptr_t b) noexcept {
+    return std::max(a, b) - std::min(a, b) <= similar_depth_bytes;
   }
+  [[nodiscard]] bool is_as_deep(std::uintptr_t sp) const noexcept { return are_near(sp, last_sp_); }
+  void note_demand(std::uint64_t cost_ns) noexcept { demand_ns_ += cost_ns / 16 - demand_ns_ / 16; }
 
-  static constexpr std::uint64_t share = 64;
+  static constexpr std::uint64_t share = 80;
   static constexpr std::uint64_t free_ns = 15'000;
   static constexpr std::uintptr_t similar_depth_bytes = 64 << 10;
+  static constexpr std::uintptr_t shallow_bytes = 256 << 10;
+  static constexpr std::uint64_t rarest = 64;
 
   std::uint64_t last_walk_ns_ = 0;
   std::uint64_t last_excess_ns_ = 0;
   std::uint64_t long_pause_ns_ = 0;
   std::uint64_t short_pause_ns_ = 0;
   std::uintptr_t last_sp_ = 0;
+
+  std::uint64_t demand_ns_ = 0;  ///< What a signal would cost of late, on average, if no draw were lost.
+  std::uint64_t drawn_cost_ns_ = 0;
+  std::uint64_t deferred_ns_ = 0;
+  std::uintptr_t last_drawn_sp_ = 0;
+  bool is_drawn_ = false;
 };
 
 }  // namespace profrt::cpu

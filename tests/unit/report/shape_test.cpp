@@ -1,4 +1,5 @@
 #include "report/transform/shape.h"
+#include "report/model/slicer.h"
 
 #include <doctest/doctest.h>
 
@@ -109,6 +110,7 @@ TEST_CASE("folding keeps every function's self and total, and invents no call") 
   const model::Profile before = sketch(lines);
   model::Profile after = before;
   transform::fold_recursion(after);
+  compact(after);
   CHECK(after.stacks.size() < before.stacks.size() / 2);
   CHECK(totals_by_name(after) == totals_by_name(before));
   CHECK(std::ranges::includes(calls(before), calls(after)));

@@ -2,6 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
+#include <random>
+
 namespace profrt::cpu {
 namespace {
 
@@ -63,6 +66,37 @@ TEST_CASE("a thread whose depth keeps changing still gets most of its time") {
   int walks = 0;
   for (int signal = 0; signal < 1000; ++signal) walks += thread.run(1, deep - (signal << 19), 10 * ms);
   CHECK(walks * 10 < 600);
+}
+
+TEST_CASE("a deep stack that keeps moving costs little, and each place gets its true share") {
+  std::mt19937_64 random(1);
+  WalkBudget budget;
+  // A cycle of ten signals: shallow, on the way down, at the bottom, and on the way up.
+  constexpr std::array<std::uintptr_t, 10> megabytes{0, 0, 0, 2, 5, 8, 8, 8, 6, 3};
+  std::array<std::uint64_t, 9> weights{};
+  std::uint64_t now_ns = 0;
+  std::uint64_t spent_ns = 0;
+  constexpr int cycles = 20'000;
+  for (int signal = 0, last = 0; signal < 10 * cycles; ++signal) {
+    now_ns += ms + random() % 1000;
+    const std::uintptr_t depth = megabytes.at(signal % 10);
+    const std::uintptr_t sp = shallow - (depth << 20);
+    if (!budget.allows_walk(now_ns, sp)) {
+      weights.at(last) += ms;
+    } else if (const WalkBudget::Draw draw = budget.draw(now_ns, sp, depth << 20, ms); !draw.is_skipped) {
+      const std::uint64_t cost_ns = depth * 50'000;
+      budget.spend(now_ns, sp, cost_ns);
+      spent_ns += cost_ns;
+      weights.at(last = static_cast<int>(depth)) += ms + draw.extra_ns;
+    }
+  }
+  for (const std::uintptr_t depth : megabytes) {
+    CAPTURE(depth);
+    const auto truth = static_cast<double>(std::ranges::count(megabytes, depth));
+    CHECK(static_cast<double>(weights.at(depth)) / (cycles * ms) == doctest::Approx(truth).epsilon(0.05));
+  }
+  // Walking all would take 24%. Those at the bottom are still made.
+  CHECK(spent_ns < now_ns / 8);
 }
 
 }  // namespace
