@@ -51,7 +51,7 @@ def walks(_: int) -> None:
             print(f" {depth} frames, {'unrelated stacks' if case == 'unrelated' else '3 changing'}, {title}")
             for walker, values in by_walker.items():
                 show(walker, [value / depth for value in values], "ticks a frame")
-            for peer in sorted(by_walker.keys() & {"unw_backtrace", "frame_pointers"}):
+            for peer in sorted(by_walker.keys() & {"unw_backtrace", "frame_pointers", "libsframe"}):
                 show(f"{peer} / profrt", ratios(by_walker[peer], by_walker["profrt"]), "times")
 
 

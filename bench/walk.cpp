@@ -14,6 +14,7 @@
 #include <random>
 #include <vector>
 
+#include "bench/sframe_walk.h"
 #include "bench/stacks.h"
 #include "profrt.h"
 
@@ -27,6 +28,7 @@ struct NamedWalker {
   const char* name;
   Walker walk;
   int walks_per_round;
+  int missed = 0;  ///< The outermost frames, which are libc's.
 };
 
 [[gnu::noinline]] int no_walk(void**, int) {
@@ -102,9 +104,10 @@ std::uint64_t fenced_ticks() {
 #pragma GCC unroll 0
       for (int walks = 0; walks < 2; ++walks) ticks[walks] = time_walks(walks != 0 ? walker.walk : no_walk, count);
       if (round >= 0) std::printf("%s %s %.1f\n", current_case.name, walker.name, ticks[1] - ticks[0]);
-      if (round >= 0 || walker.name[0] == 'f') continue;
+      if (round >= 0) continue;
       if (expected.empty()) expected.assign(frames, frames + frame_count);
-      if (frame_count != current_case.depth || !std::equal(frames, frames + frame_count, expected.begin())) {
+      if (frame_count + walker.missed != current_case.depth ||
+          !std::equal(frames, frames + frame_count, expected.begin())) {
         std::fprintf(stderr, "%s found %d frames in %s, or other frames than the rest\n", walker.name, frame_count,
                      current_case.name);
         std::exit(1);
@@ -127,7 +130,10 @@ int main() {
              {"libgcc", backtrace, 100}};
 #ifdef HAS_FRAME_POINTERS
   outermost_frame = static_cast<void**>(__builtin_frame_address(0));
-  walkers.push_back({"frame_pointers", walk_frame_pointers, 4000});
+  walkers.push_back({"frame_pointers", walk_frame_pointers, 4000, 3});
+#endif
+#ifdef HAS_SFRAME
+  walkers.push_back({"libsframe", bench::walk_sframe, 400, 2});
 #endif
 
   // walk_here, time_walks, measure, main, and libc's three.

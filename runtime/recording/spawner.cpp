@@ -71,7 +71,10 @@ void SpawnerLabel::describe(const stack::StackCapture& stack, Outer outer, std::
   // The innermost frame is the hook's.
   const std::size_t middle = own > 2 * end_frames ? own - end_frames : 1;
   add_frames(stack, own, middle);
-  outer_end_ = {middle, middle != 1 ? std::min(size_, half - 1) : 0, outer.hash};
+  // Return addresses cannot vouch for an interpreted frame, so the end stops short of those.
+  std::size_t vouched = inherited;
+  while (vouched < size_ && kind_of(words_[vouched]) != function) ++vouched;
+  outer_end_ = {middle, middle != 1 ? std::min(vouched, half - 1) : 0, outer.hash};
   add_frames(stack, middle, 1);
   add(frame(task));
 

@@ -77,3 +77,10 @@ def test_a_burst_from_deep_in_a_recursion_keeps_both_ends_of_its_stack(tree, bui
         share_of_churning_under(folded, "main", name, "descend", "[task]") for name in ["firstDescent", "secondDescent"]
     )
     assert first + second > 0.99 and second > first > 0
+
+
+def test_an_interpreted_task_is_not_put_under_an_earlier_spawner_with_the_same_native_frames(tree):
+    tree.run("profrt", "record", "--", "lean", "--run", SOURCE, "burst", 300_000, env=lean_env())
+    folded = tree.folded()
+    assert share_of_churning_under(folded, "below", "[task]") > 0.99
+    assert folded.weight(lambda frames: "churn" in frames and any(name.startswith("burst") for name in frames)) == 0

@@ -103,14 +103,14 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
   }
 
   const std::uintptr_t sp = arch::sp_of(interrupted);
-  WalkBudget::Draw draw;
+  std::uint64_t stands_for = 1;
   if (cpu.budget.allows_walk(signal.cpu_ns, sp) || !cpu.samples.can_repeat(chunk)) {
     // Kernel time comes in lumps of any size, and a first sample stands for other threads too.
     if ((fields.flags & (SampleFlag::kernel | SampleFlag::first_of_thread)) == 0) {
-      const std::uintptr_t top = threads::this_thread.stacks.bounds.known().high;
-      draw = cpu.budget.draw(signal.now_ns, sp, std::max(top, sp) - sp, fields.weight_ns);
+      const os::AddressRange stack = threads::this_thread.stacks.stack_around(sp);
+      stands_for = cpu.budget.draw(signal.now_ns, sp, stack.contains(sp) ? stack.high - sp : 0, fields.weight_ns);
     }
-    if (draw.is_skipped) {
+    if (stands_for == 0) {
       cpu.handler_end_ns = os::monotonic_ns();
       cpu.idle_signals_ns += std::min(cpu.handler_end_ns - signal.now_ns, plausible_handler_ns);
       return;
@@ -122,8 +122,9 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
   }
   if ((fields.flags & (SampleFlag::kernel | SampleFlag::after_system_call)) != 0) show_to_boost(cpu, fields);
   cpu.samples.write(recording, chunk, thread.info, fields);
-  if (draw.extra_ns != 0 && cpu.samples.can_repeat(chunk))
-    cpu.samples.write(recording, chunk, thread.info, {SampleFlag::repeated, signal.now_ns, draw.extra_ns, *tags});
+  if (stands_for > 1 && cpu.samples.can_repeat(chunk))
+    cpu.samples.write(recording, chunk, thread.info,
+                      {SampleFlag::repeated, signal.now_ns, (stands_for - 1) * fields.weight_ns, *tags});
   if (thread.run_queue_ns.load(std::memory_order_relaxed) != 0 && cpu.samples.can_repeat(chunk)) {
     constexpr auto cause = static_cast<std::uint32_t>(format::WaitCause::run_queue) << format::wait_cause_shift;
     cpu.samples.write(

@@ -10,31 +10,32 @@ namespace profrt::cpu {
 /// and the thread would then do nothing else. Times are the thread's CPU time.
 class WalkBudget {
  public:
-  struct Draw {
-    bool is_skipped = false;
-    std::uint64_t extra_ns = 0;  ///< Of signals that were skipped, for this one's stack.
-  };
-
   /// If not, the signal's weight goes to the last stack again. That is fair only while the stack is about as deep, so
   /// any other is walked as soon as the thread has had a turn.
   [[nodiscard]] bool allows_walk(std::uint64_t now_ns, std::uintptr_t sp) const noexcept {
     return std::max(now_ns, last_walk_ns_) - last_walk_ns_ >= (is_as_deep(sp) ? long_pause_ns_ : short_pause_ns_);
   }
 
-  /// For a signal that `allows_walk`, `depth` bytes down the stack. No earlier stack can stand for one that keeps
-  /// moving. So while such walks are dear, only some are made, chosen at random, and those also get the weight of the
-  /// rest.
-  [[nodiscard]] Draw draw(std::uint64_t now_ns, std::uintptr_t sp, std::uintptr_t depth,
-                          std::uint64_t weight_ns) noexcept {
+  /// For a signal that `allows_walk`, `depth` bytes down the stack: how many signals it is to stand for, or 0 to skip
+  /// it. No earlier stack can stand for one that keeps moving. So while such walks are dear, one in n is made, and
+  /// weighs n. No weight passes from one signal to another, which would move time from a dear phase to the next.
+  [[nodiscard]] std::uint64_t draw(std::uint64_t now_ns, std::uintptr_t sp, std::uintptr_t depth,
+                                   std::uint64_t weight_ns) noexcept {
     const bool has_moved = !are_near(sp, std::exchange(last_drawn_sp_, sp));
     is_drawn_ = has_moved && depth > shallow_bytes;
-    if (!is_drawn_) return {};
-    const std::uint64_t one_in =
-        std::clamp<std::uint64_t>(demand_ns_ * share / std::max<std::uint64_t>(weight_ns, 1) + 1, 1, rarest);
-    if ((now_ns * 0x9e3779b97f4a7c15 >> 40) % one_in == 0) return {.extra_ns = std::exchange(deferred_ns_, 0)};
-    deferred_ns_ += weight_ns;
+    const std::uint64_t one_in = std::min(demand_ns_ * share / std::max<std::uint64_t>(weight_ns, 1) + 1, rarest);
+    if (!is_drawn_ || one_in == 1) return 1;
+    // The gaps vary, or they could keep step with the program, but less than by chance alone.
+    const auto random = static_cast<std::int64_t>(now_ns * 0x9e3779b97f4a7c15 >> 48);
+    if (!std::exchange(has_gap_, true)) gap_left_ = random;
+    gap_left_ -= mean_gap / static_cast<std::int64_t>(one_in);
+    if (gap_left_ < 0) {
+      gap_left_ += mean_gap / 2 + random;
+      return one_in;
+    }
+    is_drawn_ = false;
     note_demand(drawn_cost_ns_);
-    return {.is_skipped = true};
+    return 0;
   }
 
   /// Whether the last walk was dear.
@@ -65,7 +66,8 @@ class WalkBudget {
   static constexpr std::uint64_t free_ns = 15'000;
   static constexpr std::uintptr_t similar_depth_bytes = 64 << 10;
   static constexpr std::uintptr_t shallow_bytes = 256 << 10;
-  static constexpr std::uint64_t rarest = 64;
+  static constexpr std::uint64_t rarest = 16;
+  static constexpr std::int64_t mean_gap = 1 << 16;
 
   std::uint64_t last_walk_ns_ = 0;
   std::uint64_t last_excess_ns_ = 0;
@@ -75,8 +77,9 @@ class WalkBudget {
 
   std::uint64_t demand_ns_ = 0;  ///< What a signal would cost of late, on average, if no draw were lost.
   std::uint64_t drawn_cost_ns_ = 0;
-  std::uint64_t deferred_ns_ = 0;
+  std::int64_t gap_left_ = 0;
   std::uintptr_t last_drawn_sp_ = 0;
+  bool has_gap_ = false;
   bool is_drawn_ = false;
 };
 

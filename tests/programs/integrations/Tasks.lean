@@ -38,12 +38,21 @@ partial def relay (left : Nat) : BaseIO (Task Nat) := do
 @[noinline] def firstDescent (n : Nat) : IO Unit := IO.println ((descend n 20000).foldl (· + ·.get) 0)
 @[noinline] def secondDescent (n : Nat) : IO Unit := IO.println ((descend (3 * n) 20000).foldl (· + ·.get) 1)
 
+/-- The same stack but for its caller: first a burst of small tasks, and at once a costly one. -/
+@[noinline] def below (work : Nat → Nat) (tasks : Nat) : Nat → List (Task Nat)
+  | 0 => (List.range tasks).map fun k => Task.spawn fun _ => work k
+  | depth + 1 => Task.pure depth :: below work tasks depth
+
+@[noinline] def burst (n : Nat) : IO (List (Task Nat)) := IO.lazyPure fun _ => below (· + n) 5000 300
+@[noinline] def afterBurst (n : Nat) : IO (List (Task Nat)) := IO.lazyPure fun _ => below (churn <| n + ·) 1 300
+
 def main (arguments : List String) : IO Unit := do
   let n := (arguments.getD 1 "20000000").toNat!
   match arguments.headD "" with
   | "phases" => cheapPhase n; costlyPhase n
   | "kinds" => IO.println ((← mapping (4 * n)) + (← binding (4 * n)))
   | "deep" => firstDescent n; secondDescent n
+  | "burst" => IO.println (((← burst n) ++ (← afterBurst n)).foldl (· + ·.get) 0)
   | "lists" => IO.println (← IO.wait (Task.spawn fun _ => (List.range n).length))
   | "relay" => IO.println (← IO.wait (← relay 2000))
   | _ =>

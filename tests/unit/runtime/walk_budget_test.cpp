@@ -83,11 +83,11 @@ TEST_CASE("a deep stack that keeps moving costs little, and each place gets its 
     const std::uintptr_t sp = shallow - (depth << 20);
     if (!budget.allows_walk(now_ns, sp)) {
       weights.at(last) += ms;
-    } else if (const WalkBudget::Draw draw = budget.draw(now_ns, sp, depth << 20, ms); !draw.is_skipped) {
+    } else if (const std::uint64_t stands_for = budget.draw(now_ns, sp, depth << 20, ms); stands_for != 0) {
       const std::uint64_t cost_ns = depth * 50'000;
       budget.spend(now_ns, sp, cost_ns);
       spent_ns += cost_ns;
-      weights.at(last = static_cast<int>(depth)) += ms + draw.extra_ns;
+      weights.at(last = static_cast<int>(depth)) += stands_for * ms;
     }
   }
   for (const std::uintptr_t depth : megabytes) {
@@ -97,6 +97,25 @@ TEST_CASE("a deep stack that keeps moving costs little, and each place gets its 
   }
   // Walking all would take 24%. Those at the bottom are still made.
   CHECK(spent_ns < now_ns / 8);
+}
+
+TEST_CASE("short dear phases keep their time, beside cheaper ones and in threads that end") {
+  std::mt19937_64 random(1);
+  std::array<std::uint64_t, 2> signals{};
+  constexpr int threads = 400;
+  for (int thread = 0; thread < threads; ++thread) {
+    WalkBudget budget;
+    for (int signal = 0; signal < 80; ++signal) {
+      const int phase = signal / 40;
+      const std::uint64_t now_ns = (thread * 100 + signal) * ms + random() % 1000;
+      const std::uintptr_t sp = deep - (std::uintptr_t{1} << 20) * (signal % 7);
+      const std::uint64_t stands_for = budget.draw(now_ns, sp, shallow - sp, ms);
+      if (stands_for != 0) budget.spend(now_ns, sp, phase == 0 ? ms / 3 : ms / 30);
+      signals.at(phase) += stands_for;
+    }
+  }
+  for (const std::uint64_t sum : signals)
+    CHECK(static_cast<double>(sum) == doctest::Approx(40 * threads).epsilon(0.04));
 }
 
 }  // namespace
