@@ -59,7 +59,7 @@ void add_compare(CLI::App& app, Words& line, CompareOptions& options, Action& ac
       ->check(CLI::Range(1U, 500U));
   const auto pass_on = [&](const std::string& name, const char* type, const char* help) {
     const auto store = [&options, name](const Words& values) {
-      for (const std::string& value : values) options.report_options.push_back(name + '=' + value);
+      for (const std::string& value : values) options.report_options.push_back(fmt::format("{}={}", name, value));
     };
     return sub.add_option_function<Words>(name, store, help)->option_text(type)->allow_extra_args(false);
   };

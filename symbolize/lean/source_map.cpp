@@ -55,7 +55,7 @@ LeanSourceMap::GeneratedFile& LeanSourceMap::generated(const std::filesystem::pa
   const LeanDeclarations::Neighbours neighbours = declarations_.neighbours_of(address);
   std::set<std::string> called;
   for (const CFunction& function : file.functions) {
-    const auto name = function.symbol == "_lean_main" ? LeanName{{"main"}} : parse_lean_symbol(function.symbol);
+    const auto name = parse_lean_symbol(function.symbol == "_lean_main" ? "l_main" : std::string_view(function.symbol));
     const auto declaration = name ? declarations_.find(*name, neighbours) : std::nullopt;
     if (!declaration) continue;
     const std::vector<LeanNameView> chain = specialization_chain(*name);

@@ -25,7 +25,8 @@ SourceWords::SourceWords(LeanTokens body, const std::set<std::string>& inlined) 
     if (token.text != ":=" && token.text != "←" && token.text != "<-") continue;
     // The variable is one of the words before, since a type or a pattern may stand there too.
     const LineRange value = extent_of(body, i);
-    for (std::size_t name = i; name-- > 0 && body[name].line == token.line && body[name].text != ":=";) {
+    for (std::size_t name = i; name-- > 0;) {
+      if (body[name].line != token.line || body[name].text == ":=") break;
       for (std::uint32_t line = value.first; line <= value.last; ++line) bindings_.emplace(body[name].text, line);
     }
   }

@@ -68,7 +68,7 @@ class Scope {
 
 /// These keep their buffers off a stack that is about to grow deep.
 [[gnu::noinline]] void set_label(std::string_view key, auto value) noexcept {
-  profrt_label(key.data(), (NameText() << value).c_str());
+  profrt_label((NameText() << key).c_str(), (NameText() << value).c_str());
 }
 
 [[gnu::noinline]] void begin_command(Object* command, Object* context, Object* state) noexcept {
@@ -116,7 +116,7 @@ Object* on_phase(Object* category, Object* b, Object* c, Object* d, Object* e, O
   const char* const phase = phase_of(text(category));
   if (phase == nullptr) return call(time_phase, category, b, c, d, e, f);
   const Scope scope;
-  profrt_label(phase_key.data(), phase);
+  set_label(phase_key, phase);
   return scope.close(call(time_phase, category, b, c, d, e, f));
 }
 
@@ -124,7 +124,7 @@ Object* on_phase(Object* category, Object* b, Object* c, Object* d, Object* e, O
 template <const Word& function>
 Object* on_kernel_query(Object* a, Object* b, Object* c, Object* d, Object* e, Object* f) {
   const Scope scope;
-  profrt_label(phase_key.data(), "kernel");
+  set_label(phase_key, "kernel");
   return scope.close(call(function, a, b, c, d, e, f));
 }
 
