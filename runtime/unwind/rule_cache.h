@@ -28,13 +28,8 @@ class RuleCache {
     // Opaque, so that the compiler leaves the scaling to the load instead of shifting twice.
     std::uintptr_t eighths = address & (slot_count - 1) * 8;
     asm("" : "+r"(eighths));
-    const auto* const base = reinterpret_cast<const char*>(slots_.data());
-    rule = Rule::from_bits(reinterpret_cast<const Slot*>(base + eighths * 2)->rule.load(std::memory_order_relaxed));
-    // Again, or it would work out the slot's address first, for both loads to share.
-    asm("" : "+r"(eighths));
-    const std::uint64_t check =
-        reinterpret_cast<const Slot*>(base + eighths * 2)->check.load(std::memory_order_relaxed);
-    if ((check ^ rule.bits()) == address) [[likely]]
+    const auto* slot = reinterpret_cast<const Slot*>(reinterpret_cast<const char*>(slots_.data()) + eighths * 2);
+    if (slot->read(address, rule)) [[likely]]
       return true;
     return slots_[eighths / 8 ^ 1].read(address, rule);
   }
