@@ -3,10 +3,10 @@ set(profrt_lib "${CMAKE_CURRENT_BINARY_DIR}/lib")
 file(MAKE_DIRECTORY "${profrt_lib}")
 find_program(PROFRT_GNU_LD NAMES ld.bfd ld REQUIRED)
 
-# An archive of one object, joined from those of the targets that follow NAME, with every hidden symbol made local. The
+# The object NAME.o in the build folder, joined from those of the targets that follow NAME, with every hidden symbol made local. The
 # host then shares nothing with it: not memcpy, and not an inline function that it may have compiled with a sanitizer.
 # The standard library's templates ask to be visible, so they are named by their mangled prefixes.
-function(profrt_archive name)
+function(profrt_joined_object name)
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   add_custom_command(
@@ -16,7 +16,11 @@ function(profrt_archive name)
             "--localize-symbol=_ZNKS*" "${object}"
     DEPENDS ${ARGN} ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)
-  add_library(${name} STATIC "${object}")
+endfunction()
+
+function(profrt_archive name)
+  profrt_joined_object(${name} ${ARGN})
+  add_library(${name} STATIC "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY "${profrt_lib}")
   install(TARGETS ${name} DESTINATION lib)
 endfunction()
@@ -53,10 +57,12 @@ foreach(keyword nopack-relative-relocs nomark-plt)
   endif()
 endforeach()
 
+# C++ objects must come as JOINED ones, or CMake would also link the C++ library.
 function(profrt_preload name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ANCHORS;ARCHIVES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ANCHORS;JOINED;ARCHIVES")
   list(TRANSFORM arg_ANCHORS REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
-  add_library(${name} MODULE ${arg_ANCHORS})
+  profrt_joined_object(${name}_joined ${arg_JOINED})
+  add_library(${name} MODULE ${arg_ANCHORS} "${CMAKE_CURRENT_BINARY_DIR}/${name}_joined.o")
   target_link_libraries(${name} PRIVATE ${arg_ARCHIVES})
   target_link_options(${name} PRIVATE -fno-sanitize=all "LINKER:-z,now" "LINKER:-z,nodelete" "LINKER:-Bsymbolic"
                       ${profrt_old_glibc_options})
@@ -72,7 +78,7 @@ profrt_loose_object(profrt_anchor_static link/anchor.S profrt_impl)
 profrt_script(libprofrt.a profrt_anchor_static.o libprofrt_impl.a)
 target_compile_definitions(profrt_anchor_static PRIVATE PROFRT_STATIC_ANCHOR)
 profrt_runtime_objects(profrt_preloaded_lean link/preloaded_lean.cpp ${profrt_loader_sources} base/memory_functions.cpp)
-profrt_preload(profrt-preload ANCHORS profrt_anchor profrt_notifications profrt_preloaded_lean ARCHIVES profrt_impl)
+profrt_preload(profrt-preload ANCHORS profrt_anchor profrt_notifications JOINED profrt_preloaded_lean ARCHIVES profrt_impl)
 
 profrt_archive(profrt_heap_impl profrt_heap_hooks)
 profrt_runtime_objects(profrt_calls_start link/calls_start.c)
@@ -81,9 +87,9 @@ profrt_loose_object(profrt_heap_anchor link/heap_anchor.S profrt_heap_impl)
 foreach(script libprofrt-heap.so libprofrt-heap.a)
   profrt_script(${script} profrt_heap_anchor.o libprofrt_heap_impl.a)
 endforeach()
-profrt_preload(profrt-heap-preload ANCHORS profrt_anchor profrt_notifications profrt_preloaded_lean profrt_heap_anchor
+profrt_preload(profrt-heap-preload ANCHORS profrt_anchor profrt_notifications profrt_heap_anchor JOINED profrt_preloaded_lean
                ARCHIVES profrt_impl profrt_heap_impl)
-profrt_preload(profrt-lean-checker ANCHORS profrt_checker_hooks)
+profrt_preload(profrt-lean-checker JOINED profrt_checker_hooks)
 
 install(FILES include/profrt.h DESTINATION include)
 

@@ -30,7 +30,7 @@ def assert_needs_only_glibc_2_17(tree, lib):
         # The host would share these with the runtime, though it may have compiled them otherwise.
         assert [name for name in found if re.match(r"_Z(?!n[wa]|d[la])", name)] == [], archive
 
-    for library in ("libprofrt-preload.so", "libprofrt-heap-preload.so"):
+    for library in ("libprofrt-preload.so", "libprofrt-heap-preload.so", "libprofrt-lean-checker.so"):
         headers = tree.run("readelf", "--dynamic", "--version-info", lib / library).stdout
         assert re.findall(r"\(NEEDED\).*\[(.*)\]", headers) == ["libc.so.6"], library
         needed = set(re.findall(r"Name: (\S+)", headers))
