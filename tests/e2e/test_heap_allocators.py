@@ -217,9 +217,10 @@ def warnings_of(tree):
     return tree.report(status=None).stderr
 
 
-@pytest.mark.parametrize("sampling", [{}, EVERY_ALLOCATION], ids=["sampled", "exact"])
-def test_a_rust_allocator_that_no_hook_sees_is_named_as_the_cause(tree, sampling):
-    tree.run(need("rustc"), "-O", "-o", "pages", ROOT / PROGRAMS / "own_pages.rs")
+@pytest.mark.parametrize(("sampling", "is_linked"), [({}, False), (EVERY_ALLOCATION, True)], ids=["sampled", "exact"])
+def test_a_rust_allocator_that_no_hook_sees_is_named_as_the_cause(tree, sampling, is_linked):
+    flags = [*tree.link_flags, "-lprofrt-heap"] if is_linked else []
+    tree.run(need("rustc"), "-O", "-o", "pages", ROOT / PROGRAMS / "own_pages.rs", *flags)
     tree.run(*RECORD, "./pages", env=sampling)
     said = warnings_of(tree)
     assert re.search(r"held 6\d\.\d MiB.*#\[global_allocator\].*profrt::Allocator", said, re.DOTALL), said
