@@ -38,9 +38,9 @@ std::uint64_t hot_part_address(const SymbolTable& symbols, std::string_view symb
 }  // namespace
 
 bool is_lean_code(const SymbolTable& symbols) {
-  // None that profrt's own runtime refers to, since that is linked into programs of any language.
-  constexpr std::string_view runtime[] = {"lean_mark_persistent", "lean_io_result_mk_ok", "lean_inc_heartbeat",
-                                          "lean_internal_panic_out_of_memory"};
+  // profrt's own runtime refers to this one too, and is linked into programs of any language.
+  if (symbols.mentions("lean_dec_ref_cold") && !symbols.mentions("profrt_find_lean_in_program")) return true;
+  constexpr std::string_view runtime[] = {"lean_mark_persistent", "lean_io_result_mk_ok", "lean_inc_heartbeat"};
   return std::ranges::any_of(runtime, [&](std::string_view name) { return symbols.mentions(name); });
 }
 

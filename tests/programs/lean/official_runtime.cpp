@@ -24,7 +24,7 @@ volatile int sink;
 }  // namespace
 
 extern "C" {
-void lean_dec_ref_cold() {}
+void lean_inc_heartbeat() {}
 [[gnu::noinline]] void l_entry() { sink = work(); }
 [[gnu::noinline]] void l_pooled() { sink = work() + 1; }
 [[gnu::noinline]] void l_dedicated() { sink = work() + 2; }
