@@ -113,7 +113,8 @@ std::string_view SpawnerLabel::make(Recording& recording, Chunk& chunk, stack::T
         whole_.native().still_holds(outer_end_.frames, end_frames, rest)) {
       size_ = outer_end_.words;
       add(frame(omitted));
-      add_frames(inner_, end_frames, 1);
+      // An interpreter's functions are found only by a walk that reaches its entry. Its own frames would say nothing.
+      if (whole_.interpreted().frames().empty()) add_frames(inner_, end_frames, 1);
       add(frame(task));
       return finish();
     }

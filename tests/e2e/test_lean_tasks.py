@@ -82,5 +82,9 @@ def test_a_burst_from_deep_in_a_recursion_keeps_both_ends_of_its_stack(tree, bui
 def test_an_interpreted_task_is_not_put_under_an_earlier_spawner_with_the_same_native_frames(tree):
     tree.run("profrt", "record", "--", "lean", "--run", SOURCE, "burst", 300_000, env=lean_env())
     folded = tree.folded()
-    assert share_of_churning_under(folded, "below", "[task]") > 0.99
-    assert folded.weight(lambda frames: "churn" in frames and any(name.startswith("burst") for name in frames)) == 0
+    spawners = {tuple(frames[: frames.index("[task]")]) for frames, _ in folded.stacks if "churn" in frames}
+    assert spawners
+    # Whether the burst has left time for a whole walk depends on the machine.
+    for spawner in spawners:
+        assert "afterBurst" in spawner or spawner[-1] == "[frames omitted]"
+        assert not any(name.startswith("burst") for name in spawner)
