@@ -25,6 +25,8 @@ constexpr int processed_version = 58;
 constexpr int gecko_version = 31;
 constexpr int library_resource = 1;
 constexpr int interval_phase = 1;
+/// As many as the profiler shows when it chooses.
+constexpr std::size_t most_visible_threads = 15;
 
 /// The first four are in the order of model::FrameCategory. The first grey one is the default.
 constexpr std::array<std::pair<const char*, const char*>, 6> categories{{{"Your code", "orange"},
@@ -52,14 +54,28 @@ int category_index(const model::Function& function) {
   return waiting ? idle_category : static_cast<int>(function.category);
 }
 
+/// Left to itself, the profiler prefers threads with CPU time or many samples, whatever they weigh, and even a base.
+json first_view(const std::vector<Track>& tracks) {
+  json visible = json::array();
+  for (std::size_t index = 0; index < tracks.size(); ++index) {
+    if (index < most_visible_threads || tracks[index].thread == nullptr) visible.push_back(index);
+  }
+  return {{"initialVisibleThreads", visible}, {"initialSelectedThreads", json::array({0})}};
+}
+
 class FirefoxWriter {
  public:
   explicit FirefoxWriter(const model::Profile& profile) : profile_(profile) {}
 
   json document() {
     json threads = json::array();
-    for (const Track& track : tracks_of(profile_)) threads.push_back(thread(track));
+    const std::vector<Track> tracks = tracks_of(profile_);
+    for (const Track& track : tracks) threads.push_back(thread(track));
     json result = {{"meta", meta()}, {"counters", counters(threads)}};
+    if (!tracks.empty()) {
+      result["meta"].update(first_view(tracks));
+      result["meta"].update(time_range(threads));
+    }
     result["threads"] = std::move(threads);
     result["libs"] = libraries_.column(profile_.modules, [](const model::Module& module) {
       return json{{"arch", ""},       {"name", module.name},      {"path", module.path}, {"debugName", module.name},
@@ -105,6 +121,18 @@ class FirefoxWriter {
             {"categories", category_list},
             {"markerSchema", json::array()},
             {"extra", json::array({{{"label", "profrt"}, {"entries", notes}}})}};
+  }
+
+  /// Left to itself, the profiler spans only the samples, and cuts off what the heap did after the last allocation.
+  [[nodiscard]] json time_range(const json& threads) const {
+    std::vector<double> times;
+    for (const json& thread : threads) {
+      times.push_back(thread["samples"]["time"].front());
+      times.push_back(thread["samples"]["time"].back());
+    }
+    for (const model::HeapPoint& point : profile_.heap_over_time) times.push_back(milliseconds(point.time_ns));
+    const auto [first, last] = std::ranges::minmax(times);
+    return {{"profilingStartTime", first}, {"profilingEndTime", last + milliseconds(profile_.slice_ns)}};
   }
 
   json thread(const Track& track) {
@@ -153,18 +181,18 @@ class FirefoxWriter {
     const auto own_line = [&](auto& frame) {
       return line_or_null(frame.file == profile_.functions[frame.function].file ? frame.line : 0);
     };
+    const auto inlined_into = [&](auto& frame) {
+      return index_or_null(frame.inlined ? subset.modules.at(profile_.functions[frame.function].module) : none);
+    };
     const auto frames = [&](auto pick) { return subset.frames.column(profile_.frames, pick); };
     result["frameTable"] =
         table(subset.frames.size(),
               {{"func", frames([&](auto& frame) { return subset.functions.at(frame.function); })},
                {"category", frames([&](auto& frame) { return category_index(profile_.functions[frame.function]); })},
-               {"line", frames(own_line)}},
-              {{"address", -1},
-               {"inlineDepth", 0},
-               {"subcategory", 0},
-               {"nativeSymbol", nullptr},
-               {"innerWindowID", 0},
-               {"column", nullptr}});
+               {"line", frames(own_line)},
+               {"inlineDepth", frames([](auto& frame) { return frame.inlined ? 1 : 0; })},
+               {"nativeSymbol", frames(inlined_into)}},
+              {{"address", -1}, {"subcategory", 0}, {"innerWindowID", 0}, {"column", nullptr}});
 
     const auto resource = [&](auto& function) { return static_cast<std::int32_t>(subset.modules.at(function.module)); };
     const auto functions = [&](auto pick) { return subset.functions.column(profile_.functions, pick); };
@@ -181,8 +209,10 @@ class FirefoxWriter {
     const json names = subset.modules.column(profile_.modules, [&](auto& module) { return string_id(module.name); });
     result["resourceTable"] = table(subset.modules.size(), {{"lib", libraries}, {"name", names}},
                                     {{"host", nullptr}, {"type", library_resource}});
-    result["nativeSymbols"] =
-        table(0, json::object(), {{"libIndex", 0}, {"address", 0}, {"name", 0}, {"functionSize", 0}});
+    // The profiler marks a frame as inlined only if it has a symbol, and says "inlined into" that symbol's name. The
+    // real one may be hidden or filtered out, so each module has one that stands for all.
+    result["nativeSymbols"] = table(subset.modules.size(), {{"libIndex", libraries}},
+                                    {{"address", 0}, {"name", string_id("the caller")}, {"functionSize", nullptr}});
   }
 
   /// The profiler divides by the time between samples, so those of one slice are spread over it. A base has no times,
@@ -241,10 +271,11 @@ class FirefoxWriter {
                  {{"data", nullptr}, {"phase", interval_phase}, {"category", region_category}});
   }
 
-  /// A counter holds changes, and belongs to a thread.
+  /// A counter holds changes, and belongs to a thread. The profiler discards the first change, so that one is 0.
   [[nodiscard]] json counters(const json& threads) const {
     if (profile_.heap_over_time.empty() || threads.empty()) return json::array();
-    json columns;
+    json columns = {{"time", json::array({milliseconds(profile_.heap_over_time.front().time_ns)})},
+                    {"count", json::array({0})}};
     std::uint64_t before = 0;
     for (const model::HeapPoint& point : profile_.heap_over_time) {
       columns["time"].push_back(milliseconds(point.time_ns));
@@ -256,7 +287,7 @@ class FirefoxWriter {
                          {"description", "Live heap"},
                          {"pid", threads[0]["pid"]},
                          {"mainThreadIndex", 0},
-                         {"samples", table(profile_.heap_over_time.size(), std::move(columns))}}});
+                         {"samples", table(profile_.heap_over_time.size() + 1, std::move(columns))}}});
   }
 
   const model::Profile& profile_;

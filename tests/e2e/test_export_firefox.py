@@ -1,13 +1,16 @@
-"""--format firefox, against version 58 of the Firefox Profiler's processed format, which has no packaged reader.
+"""--format firefox, against version 58 of the Firefox Profiler's processed format, and in the profiler's own code.
 
-The tables below restate the required fields of that project's src/types/profile.ts.
+The tables below restate the required fields of that project's src/types/profile.ts, which its loader does not check.
 """
 
 import json
 from collections import Counter
 from itertools import accumulate, pairwise
 
-from handmade import HOSTILE_NAMES, MS, compiler_run, deep_run, heap_run, hostile_run, wall_run
+import pytest
+from firefox_profiler import firefox_profiler
+from handmade import HOSTILE_NAMES, MS, Handmade, compiler_run, deep_run, heap_run, hostile_run, wall_run
+from support import OWN_NAMES
 
 NUMBER = (int, float)
 NULL = type(None)
@@ -139,7 +142,7 @@ def test_a_heap_profile_is_in_bytes_with_a_memory_track(tree):
     profile = load(heap_run().export(tree, "firefox"))
     assert profile["threads"][0]["samples"]["weightType"] == "bytes"
     assert stacks(profile) == {("main", "grow"): 3 << 20, ("main", "churn"): 1 << 20}
-    assert list(accumulate(profile["counters"][0]["samples"]["count"])) == [1 << 20, 4 << 20, 2 << 20]
+    assert list(accumulate(profile["counters"][0]["samples"]["count"])) == [0, 1 << 20, 4 << 20, 2 << 20]
 
 
 def test_waiting_is_idle_and_uses_no_cpu(tree):
@@ -157,6 +160,15 @@ def test_the_base_of_a_comparison_is_one_more_thread(tree):
     assert stacks(profile, -1)["main", "parse", "scan"] == 100
 
 
+def test_the_heaviest_threads_and_the_base_are_visible(tree):
+    crowd = Handmade()
+    for number in range(20):
+        crowd.run(["main"], 1 + number, thread=f"worker {number}")
+    profile = load(crowd.export(tree, "firefox", "--diff", crowd.save(tree.folder / "base.profrtz")))
+    visible = [profile["threads"][index]["name"] for index in profile["meta"]["initialVisibleThreads"]]
+    assert visible == [*(f"worker {number}" for number in range(19, 4, -1)), "base"]
+
+
 def test_hostile_names_stay_text(tree):
     profile = load(hostile_run().export(tree, "firefox"))
     found = {thread["name"]: list(stacks(profile, index)) for index, thread in enumerate(profile["threads"])}
@@ -166,3 +178,108 @@ def test_hostile_names_stay_text(tree):
 def test_a_stack_100000_deep_is_whole(tree):
     [stack] = stacks(load(deep_run(100_000).export(tree, "firefox", "--full")))
     assert len(stack) == 100_000
+
+
+def weights(nodes):
+    """The total and self weight of each node of the profiler's call tree."""
+    return {path: (node["totalSamples"], node["selfSamples"]) for path, node in nodes.items()}
+
+
+def inlined(nodes):
+    return {path[-1] for path, node in nodes.items() if node.get("inlineStatus") == "inlined"}
+
+
+def test_the_profiler_shows_threads_inlined_frames_and_regions_and_opens_on_the_newer_run(tree):
+    base = compiler_run(tree.folder, parse=600).save(tree.folder / "base.profrtz")
+    with firefox_profiler(compiler_run(tree.folder).export(tree, "firefox", "--diff", base)) as profiler:
+        threads = [(thread["name"], thread["selected"]) for thread in profiler.threads()]
+        assert threads == [("app", True), ("packer", False), ("base", False)]
+        nodes = profiler.call_tree()
+        assert weights(nodes) == {
+            ("main",): (750, 0),
+            ("main", "parse"): (400, 0),
+            ("main", "parse", "scan"): (300, 300),
+            ("main", "parse", "malloc"): (100, 100),
+            ("main", "emit"): (350, 200),
+            ("main", "emit", "malloc"): (150, 150),
+        }
+        assert inlined(nodes) == {"scan"}
+        assert nodes["main", "emit", "malloc"]["nameWithLibrary"] == "libc.so.6!malloc"
+        assert profiler.markers() == {("front", 0, 400), ("lexing", 0, 300)}
+        assert weights(profiler.call_tree("t-2"))["main", "parse", "scan"] == (600, 600)
+
+
+def test_the_profiler_can_leave_out_waiting(tree):
+    with firefox_profiler(wall_run().export(tree, "firefox")) as profiler:
+        assert weights(profiler.call_tree())["main", "fetch"] == (800, 200)
+        assert weights(profiler.call_tree(idle=False))["main", "fetch"] == (200, 200)
+
+
+def test_the_profiler_draws_the_whole_heap_from_its_first_point_to_its_last(tree):
+    with firefox_profiler(heap_run().export(tree, "firefox")) as profiler:
+        assert weights(profiler.call_tree())["main", "grow"] == (3 << 20, 3 << 20)
+        levels = [point["value"] for point in profiler.ask("counter", "info", "c-0")["overTime"]]
+        assert list(dict.fromkeys(levels)) == [1 << 20, 4 << 20, 2 << 20]
+
+
+def test_the_profiler_opens_on_the_thread_that_allocates_most_however_seldom(tree):
+    profile = Handmade("alloc-bytes")
+    profile.add(["main", "grow"], 1 << 30, thread="seldom")
+    for _ in range(100):
+        profile.add(["main", "churn"], 16, thread="often")
+        profile.now += MS
+    with firefox_profiler(profile.export(tree, "firefox")) as profiler:
+        assert [thread["name"] for thread in profiler.threads() if thread["selected"]] == ["seldom"]
+
+
+def test_the_profiler_reads_hostile_names_as_text(tree):
+    with firefox_profiler(hostile_run().export(tree, "firefox")) as profiler:
+        threads = profiler.threads()
+        assert {thread["name"] for thread in threads} == set(HOSTILE_NAMES.values())
+        every_thread = ",".join(thread["threadHandle"] for thread in threads)
+        assert {path[-1] for path in profiler.call_tree(every_thread)} == {"main", *HOSTILE_NAMES.values()}
+
+
+def reported_weights(report):
+    """The total and the self weights of --format json, in the profiler's units, by tid and path."""
+    scale = MS if report["unit"] == "nanoseconds" else 1
+    paths = []
+    for stack in report["stacks"]:
+        name = report["functions"][report["frames"][stack["frame"]]["function"]]["name"]
+        paths.append((name,) if stack["parent"] is None else (*paths[stack["parent"]], name))
+    total, own = Counter(), Counter()
+    for sample in report["samples"]:
+        path = (report["threads"][sample["thread"]]["tid"], *paths[sample["stack"]])
+        own[path] += sample["weight"] / scale
+        total.update({path[:end]: sample["weight"] / scale for end in range(2, len(path) + 1)})
+    return +total, +own
+
+
+@pytest.fixture(scope="module")
+def recorded(module_tree):
+    program = module_tree.build("tests/programs/viewer/two_workers.c", "-lprofrt-heap")
+    module_tree.profile(program, env={"PROFRT": "cpu,wall,heap", "PROFRT_HEAP_BYTES": 1})
+    return module_tree
+
+
+@pytest.mark.parametrize("metric", ["cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes"])
+def test_the_profiler_and_the_report_agree_on_a_recorded_program(recorded, metric):
+    file = recorded.folder / f"{metric}.firefox.json"
+    recorded.report("--metric", metric, *OWN_NAMES, "-o", file)
+    report = json.loads(recorded.report("--metric", metric, *OWN_NAMES, "--format", "json").stdout)
+    load(file)
+    with firefox_profiler(file) as profiler:
+        threads = profiler.threads()
+        trees = [profiler.call_tree(thread["threadHandle"]) for thread in threads]
+        [helper] = [index for index, thread in enumerate(threads) if thread["name"] == "helper"]
+        assert {name for name, _, _ in profiler.markers(f"t-{helper}")} == {"job"}
+    assert "step" in inlined(trees[helper])
+    total, own = Counter(), Counter()
+    for thread, nodes in zip(threads, trees, strict=True):
+        # A thread that was sampled under two names has a second track, `TID.1`.
+        tid = int(float(thread["tid"]))
+        total.update({(tid, *path): node["totalSamples"] for path, node in nodes.items()})
+        own.update({(tid, *path): node["selfSamples"] for path, node in nodes.items()})
+    reported_total, reported_own = reported_weights(report)
+    assert total == pytest.approx(reported_total)
+    assert +own == pytest.approx(reported_own)
