@@ -31,6 +31,7 @@ from harness import (
 )
 from proofs import proofs
 from regressions import regressions
+from ring import ring_cost, ring_hour, ring_kills, ring_pause, ring_report, standby_nginx
 from servers import HEAP_PRELOAD, PRELOAD, heap_hour, wall
 
 REPORT = PREFIX / "bin/profrt-report"
@@ -247,13 +248,14 @@ def many_allocations(_: int) -> None:
 
 def main() -> None:
     usual = [walks, sample, overhead, deep, start, memory, report, wall, heap, many_allocations, proofs, regressions]
-    groups = {group.__name__: group for group in [*usual, heap_hour]}
+    usual += [ring_cost, ring_pause, ring_report, ring_kills, standby_nginx]
+    groups = {group.__name__: group for group in [*usual, heap_hour, ring_hour]}
     parser = argparse.ArgumentParser(
         prog="bench/run", description="Each figure is a median, with the middle half's range."
     )
     parser.add_argument("--rounds", type=int, default=11, help="how often to run each program (default: 11)")
     parser.add_argument(
-        "groups", nargs="*", metavar="GROUP", help=f"what to measure: {', '.join(groups)} (default: all but the last)"
+        "groups", nargs="*", metavar="GROUP", help=f"what to measure: {', '.join(groups)} (default: all but the hours)"
     )
     options = parser.parse_args()
     if unknown := set(options.groups) - groups.keys():

@@ -34,6 +34,7 @@ enum class Diagnostic : std::uint8_t {
   frees_inferred,
   saved_pointers_unhooked,
   tasks_unfollowed,
+  ring_stuck,
   count,
 };
 
@@ -119,6 +120,9 @@ enum class Diagnostic : std::uint8_t {
     case Diagnostic::tasks_unfollowed:
       return "Lean's runtime could not be hooked, so tasks show apart from their spawners. Link with -lprofrt, and "
              "allow mprotect.";
+    case Diagnostic::ring_stuck:
+      return "PROFRT_KEEP could not begin a new file, so the last one goes on with fewer samples. Keep the folder "
+             "within the program's reach, with free space, and raise PROFRT_MAX_MB if many processes share it.";
     default:
       return {};
   }

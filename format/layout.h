@@ -45,7 +45,12 @@ enum class Total : std::uint8_t {
   peak_held_bytes,  ///< In heap mode, the most that the process's anonymous memory in RAM has grown by.
 };
 
-enum StateFlag : std::uint8_t { exited = 1, used_perf_clock = 2, used_posix_clock = 4 };
+enum StateFlag : std::uint8_t {
+  exited = 1,
+  used_perf_clock = 2,
+  used_posix_clock = 4,
+  has_live_heap = 8,  ///< All the blocks that were live at its start have been written.
+};
 
 struct FileHeader {
   std::array<char, 8> magic;

@@ -3,7 +3,9 @@
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.71)
 
 include(presets/ProfrtPresets.cmake)
 set(preset_rows "")
@@ -51,10 +53,31 @@ target_link_libraries(
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json profrt_reader Threads::Threads util)
 
 # The parts of `profrt` that need LLVM. cargo-profrt starts for each crate, so it must not load that.
-add_library(profrt_subcommands STATIC command/check.cpp command/command_line.cpp command/compare.cpp command/demangle.cpp command/lake.cpp
-                                      command/lean.cpp command/preload_obstacle.cpp command/record.cpp)
+add_library(
+  profrt_subcommands STATIC
+  attach/mailbox.cpp
+  attach/obstacle.cpp
+  attach/remote_recording.cpp
+  attach/staging_folder.cpp
+  command/check.cpp
+  command/command_line.cpp
+  command/compare.cpp
+  command/demangle.cpp
+  command/lake.cpp
+  command/lean.cpp
+  command/preload_obstacle.cpp
+  command/record.cpp
+  command/record_running.cpp
+  command/serve.cpp
+  serve/endpoints.cpp
+  serve/http_server.cpp
+  serve/live_folder.cpp
+  serve/profile_sum.cpp)
 profrt_target_defaults(profrt_subcommands)
-target_link_libraries(profrt_subcommands PUBLIC profrt_integrations PRIVATE CLI11::CLI11 profrt_symbolize)
+target_link_libraries(
+  profrt_subcommands
+  PUBLIC profrt_integrations
+  PRIVATE CLI11::CLI11 profrt_pipeline profrt_symbolize PkgConfig::MICROHTTPD PkgConfig::RE2)
 
 # Reading a command line is not worth the optimizer's time on CLI11.
 set_source_files_properties(command/command_line.cpp cargo/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0

@@ -20,6 +20,7 @@ add_library(
   model/builder.cpp
   model/describe.cpp
   model/lifetimes.cpp
+  model/period.cpp
   model/rewriter.cpp
   model/sample_types.cpp
   model/slicer.cpp
@@ -29,11 +30,12 @@ add_library(
   text/call_names.cpp
   text/numbers.cpp
   text/printable.cpp
-  text/source_files.cpp)
+  text/source_files.cpp
+  text/times.cpp)
 profrt_target_defaults(profrt_model)
 # Designated initializers leave members at their defaults on purpose.
 target_compile_options(profrt_model PUBLIC -Wno-missing-field-initializers)
-target_link_libraries(profrt_model PUBLIC fmt::fmt PRIVATE PkgConfig::UTF8PROC ZLIB::ZLIB)
+target_link_libraries(profrt_model PUBLIC fmt::fmt PRIVATE PkgConfig::RE2 PkgConfig::UTF8PROC ZLIB::ZLIB)
 
 add_subdirectory(viewer)
 add_subdirectory(write)
@@ -65,9 +67,11 @@ add_library(
   read/names/name_keeper.cpp
   read/names/store.cpp
   read/names/symbolicator.cpp
+  read/ring.cpp
   read/saved/saved.cpp
   read/saved/version_1.cpp
   read/saved/version_2.cpp
+  read/timeline.cpp
   read/unseen_heap.cpp
   transform/arguments.cpp
   transform/benchmarks/attribution.cpp
@@ -99,6 +103,7 @@ add_library(
   profrt_cli STATIC
   cli/browser.cpp
   cli/deliver.cpp
+  cli/page_command.cpp
   cli/parse.cpp
   cli/progress.cpp
   cli/run.cpp

@@ -3,6 +3,7 @@
 set(profrt_runtime_options
     -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -fno-lto -fno-sanitize=all
     -fcf-protection=none -fomit-frame-pointer -foptimize-sibling-calls -fno-strict-aliasing -DNDEBUG
+    -ffunction-sections -falign-functions=1 "$<$<CXX_COMPILER_ID:GNU>:-fno-align-jumps;-fno-reorder-blocks-and-partition>"
     "$<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/link/plain_headers.h>"
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
 
@@ -48,16 +49,20 @@ profrt_runtime_objects(profrt_checker_hooks ${checker} lean/hooks.cpp ${profrt_l
 # Every host carries all of this, so only what runs for each frame, allocation or region is built for speed. The rest runs
 # once for a process, a thread or a module, or finds its code out of the caches anyway.
 profrt_sources_in(cold engines/cpu engines/heap/hooks engines/wall interpose libc modules os process recording sandbox signals threads)
-list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp os/time.cpp recording/sample_stream.cpp sandbox/bpf.cpp signals/fault_window.cpp)
+list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp os/time.cpp)
 # These find the rule for an address, which is then cached.
 profrt_sources_in(rule_finders unwind/${profrt_cpu})
 list(APPEND cold ${rule_finders} ${detours} interpose/dynamic_only.c
      unwind/dwarf/cfi.cpp unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
+     unwind/rule_lookup.cpp context/pool.cpp context/suspended.cpp stack/pushed_frames.cpp
      engines/heap/held_memory.cpp engines/heap/hook_installation.cpp
      stack/generated_code.cpp lean/hooks.cpp lean/interpreter.cpp lean/landmarks.cpp lean/names.cpp)
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-Oz PROFRT_COMPILER_HAS_OZ)
-set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS "$<IF:$<BOOL:${PROFRT_COMPILER_HAS_OZ}>,-Oz,-Os>")
+# Left to itself, gcc forgets that each function that it does not inline also takes an unwind table.
+set(for_size "$<IF:$<BOOL:${PROFRT_COMPILER_HAS_OZ}>,-Oz,-Os>"
+             "$<$<CXX_COMPILER_ID:GNU>:--param=uninlined-function-insns=20>")
+set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS "${for_size}")
 
 # Or gcc makes wide loads of words that it has only just stored, and those must wait for the stores.
 set_source_files_properties(api/backtrace.cpp stack/stack_capture.cpp engines/heap/heap_engine.cpp engines/heap/history.cpp

@@ -37,6 +37,7 @@ struct ModuleIdentity {
   // The rest helps to name the module. It can differ between two runs of one binary.
 
   std::string real_path;                  ///< With links followed, if that is not `path`.
+  std::vector<std::string> copies;        ///< Where the recording may have kept the file.
   bool was_gone = false;                  ///< The file was not at `path` when the module was first sampled.
   std::vector<LoadedFunction> functions;  ///< Kept if the file was gone, or about to be unloaded, during the run.
 

@@ -6,6 +6,7 @@
 #include "format/metric_names.h"
 #include "integrations/command/commands.h"
 #include "integrations/launch/options.h"
+#include "report/text/times.h"
 
 namespace profrt::command {
 namespace {
@@ -33,8 +34,23 @@ Words take_foreign_words(Words& line, std::size_t subcommand_words, const CLI::A
 }
 
 void add_record(CLI::App& app, Words& line, RecordOptions& options, Action& action) {
-  CLI::App& sub = *app.add_subcommand("record", "Run a command and its children profiled, with no relinking");
+  CLI::App& sub =
+      *app.add_subcommand("record", "Profile a command and its children with no relinking, or a running process");
   launch::add_run_options(sub, options.run);
+  CLI::Option* pid =
+      sub.add_option("-p,--pid", options.pid, "Record this process and its descendants, which run with PROFRT=standby")
+          ->option_text("PID")
+          ->check(CLI::Range(1, 1 << 22));
+  const auto store_duration = [&options](const std::string& text) {
+    options.duration_ns = text::parse_duration(text).value_or(0);
+    if (options.duration_ns == 0) throw CLI::ValidationError("--duration", "write a time such as 30s or 5m");
+  };
+  sub.add_option_function<std::string>("-d,--duration", store_duration,
+                                       "With -p, for how long; by default until Ctrl-C")
+      ->option_text("TIME")
+      ->needs(pid);
+  sub.add_flag("--standby", options.stands_by, "Run the command unprofiled, but ready for -p")
+      ->excludes(pid, "--mode", "--out");
   sub.add_option("CMD", "The command and its arguments, after --")->type_name("...");
   sub.footer(R"(It exits as the command does. Nothing can be preloaded into a static or set-uid program: link those
 with -lprofrt.
@@ -43,12 +59,39 @@ Examples:
   profrt record -- ./server --port 8080
   profrt record --mode cpu,heap -- ./app
   profrt record --mode wall -o /tmp/build-profile -- make -j4
-  profrt record -- lean --run Main.lean)");
+  profrt record -- lean --run Main.lean
+  profrt record --standby -- ./server
+  profrt record -p 1234 -d 30s --mode wall)");
   if (line.size() > 1 && line[0] == "record") options.command = take_foreign_words(line, 1, sub);
   sub.callback([&] {
-    if (options.command.empty()) throw CLI::RequiredError("A command to run, as in `profrt record -- ./app`,");
-    action = [&] { return record(options); };
+    if (options.command.empty() && options.pid == 0)
+      throw CLI::RequiredError("A command to run, as in `profrt record -- ./app`,");
+    if (!options.command.empty() && options.pid != 0) throw CLI::ExcludesError("--pid", "a command to run");
+    action = [&] { return options.pid != 0 ? record_running(options) : record(options); };
   });
+}
+
+void add_debug_dirs(CLI::App& sub, std::vector<std::string>& folders) {
+  sub.add_option("--debug-dir", folders, "Where separate debug files are, in place of the system's folder; repeatable")
+      ->type_name("DIR")
+      ->allow_extra_args(false)
+      ->check(CLI::ExistingDirectory.description(""));
+}
+
+void add_serve(CLI::App& app, ServeOptions& options, Action& action) {
+  CLI::App& sub = *app.add_subcommand("serve", "Answer pprof's scrapers from a folder that is being written");
+  sub.add_option("DIR", options.folder, "The program's PROFRT_OUT")->type_name("DIR")->required();
+  sub.add_option("--listen", options.address, fmt::format("Where to listen; {} by default", options.address))
+      ->option_text("HOST:PORT");
+  add_debug_dirs(sub, options.debug_dirs);
+  sub.footer(
+      R"(It answers /debug/pprof/profile, heap, allocs and wall as a Go program does, and shows the page for the last
+minutes at /. It runs until it gets SIGINT or SIGTERM.
+
+Examples:
+  profrt serve /var/lib/app/profiles
+  go tool pprof 'http://127.0.0.1:6060/debug/pprof/profile?seconds=10')");
+  sub.callback([&] { action = [&] { return serve(options); }; });
 }
 
 void add_compare(CLI::App& app, Words& line, CompareOptions& options, Action& action) {
@@ -117,11 +160,7 @@ void add_check(CLI::App& app, CheckOptions& options, Action& action) {
   sub.add_option("BINARY", options.binary, "A program or shared library; it is read, not run")
       ->type_name("FILE")
       ->required();
-  sub.add_option("--debug-dir", options.debug_dirs,
-                 "Where separate debug files are, in place of the system's folder; repeatable")
-      ->type_name("DIR")
-      ->allow_extra_args(false)
-      ->check(CLI::ExistingDirectory.description(""));
+  add_debug_dirs(sub, options.debug_dirs);
   sub.footer(R"(It exits with 0 whatever it finds, and with 1 if the file cannot be examined.
 
 Examples:
@@ -186,6 +225,7 @@ Examples:
 struct Parsed {
   Action action;
   RecordOptions record;
+  ServeOptions serve;
   CompareOptions compare;
   FlagsOptions flags;
   CheckOptions check;
@@ -199,6 +239,7 @@ void declare(CLI::App& app, Words& line, Parsed& parsed) {
   app.set_version_flag("--version", "profrt " PROFRT_VERSION, "Print the version and exit");
   app.require_subcommand(0, 1);
   add_record(app, line, parsed.record, parsed.action);
+  add_serve(app, parsed.serve, parsed.action);
   add_compare(app, line, parsed.compare, parsed.action);
   add_flags(app, parsed.flags, parsed.action);
   add_check(app, parsed.check, parsed.action);

@@ -15,8 +15,19 @@ namespace profrt::command {
 struct RecordOptions {
   launch::RunOptions run;
   launch::Words command;
+  bool stands_by = false;
+  std::uint32_t pid = 0;          ///< In place of a command.
+  std::uint64_t duration_ns = 0;  ///< With `pid`; 0 for no limit.
 };
 int record(const RecordOptions& options);
+int record_running(const RecordOptions& options);
+
+struct ServeOptions {
+  std::string address = "127.0.0.1:6060";
+  std::string folder;
+  std::vector<std::string> debug_dirs;
+};
+int serve(const ServeOptions& options);
 
 struct CompareOptions {
   launch::RunOptions run;

@@ -7,6 +7,12 @@ namespace profrt::command {
 
 int record(const RecordOptions& options) {
   const auto installation = launch::Installation::of_this_command();
+  if (options.stands_by) {
+    // It may be asked for a heap profile.
+    launch::Command command{options.command, launch::preload_variables(installation, {launch::Modes("heap"), ""})};
+    command.variables["PROFRT"] = "standby";
+    launch::exec(command);
+  }
   launch::Command command{options.command, launch::preload_variables(installation, options.run)};
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
@@ -18,7 +24,7 @@ int record(const RecordOptions& options) {
     launch::note("there is no profile: " + why_no_profile(options.command.front()));
   } else {
     launch::ProfiledRun::keep_names(installation, profiles);
-    profiled.announce(profiles);
+    if (!profiled.announce_if_it_goes_on()) profiled.announce(profiles);
   }
   return status.propagate();
 }

@@ -1,13 +1,16 @@
 #include "integrations/launch/profiled_run.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <limits>
+#include <optional>
 #include <random>
 
 #include "integrations/launch/failure.h"
+#include "report/read/recording/live_processes.h"
 #include "report/read/recording/reader.h"
 
 namespace profrt::launch {
@@ -56,13 +59,18 @@ std::set<fs::path> profiles_in(const fs::path& folder) {
   return files;
 }
 
+std::optional<reading::Process> header_of(const fs::path& file) {
+  try {
+    return reading::read_process(file);
+  } catch (const reading::ReadError&) {
+    return std::nullopt;
+  }
+}
+
 /// Other runs may write to the same folder meanwhile.
 bool is_of_run(const fs::path& file, std::uint64_t id) {
-  try {
-    return reading::read_process(file).run_id == id;
-  } catch (const reading::ReadError&) {
-    return false;
-  }
+  const std::optional<reading::Process> process = header_of(file);
+  return process && process->run_id == id;
 }
 
 std::uint64_t random_id() {
@@ -124,6 +132,26 @@ void ProfiledRun::announce(const std::vector<fs::path>& profiles, const Words& r
                                 ? fmt::format("the profile is {}; to read it", profiles.front().string())
                                 : fmt::format("{} profiles are in {}; to read them", profiles.size(), folder_.string());
   note(fmt::format("{}, run: {}{}", where, assignment, shell_line(command)));
+}
+
+bool ProfiledRun::announce_if_it_goes_on() const {
+  std::vector<std::uint32_t> pids;
+  // A child shows by its parent's file until it has its own, which it may make while we look.
+  for (std::vector<fs::path> seen, files; pids.empty() && (files = profiles()) != seen; seen = files) {
+    std::vector<reading::Process> recordings;
+    for (const fs::path& file : files) {
+      if (std::optional<reading::Process> process = header_of(file)) recordings.push_back(std::move(*process));
+    }
+    pids = reading::still_recording(recordings);
+  }
+  if (pids.empty()) return false;
+  const std::string assignment =
+      folder_ == default_folder() ? "" : fmt::format("PROFRT_OUT={} ", shell_line({folder_.string()}));
+  note(
+      fmt::format("the run goes on in the background, in pid {}, and keeps recording to {}; to read it at any time, "
+                  "run: {}profrt-report",
+                  fmt::join(pids, ", "), folder_.string(), assignment));
+  return true;
 }
 
 void ProfiledRun::suggest_comparing(const std::vector<fs::path>& profiles, const Words& report_options) const {

@@ -30,7 +30,12 @@ class ProfiledRun {
   /// What turns on the runtime in a process that has it.
   [[nodiscard]] Variables variables() const;
 
+  [[nodiscard]] std::uint64_t id() const { return id_; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::vector<std::filesystem::path> profiles() const;
+
+  /// If processes of the run still record, as a daemon does, says so and how to read them, and returns true.
+  [[nodiscard]] bool announce_if_it_goes_on() const;
 
   /// Says in one line where the profiles are and how to read them. There must be some.
   void announce(const std::vector<std::filesystem::path>& profiles, const Words& report_options = {}) const;

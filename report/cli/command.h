@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "report/pipeline/request.h"
@@ -20,6 +21,8 @@ struct Command : pipeline::Request {
   std::vector<std::filesystem::path> paths;
   std::optional<std::filesystem::path> base;
   std::optional<std::filesystem::path> output;
+  std::string from_text;  ///< As typed, or empty.
+  std::string to_text;
   bool open = false;
   bool keep_names = false;  ///< And write no report.
 };

@@ -30,6 +30,7 @@ constexpr const char* examples = R"(Examples:
   profrt-report --annotate parse         The source of parse, with time beside each line
   profrt-report --callers malloc         Who calls malloc
   profrt-report --diff profrt-out        What grew and shrank since the run before
+  profrt-report --from -10m              The last ten minutes
   profrt-report -o run.profrtz           Save a profile that opens on any machine
 
 Exit status: 0 with a report, 1 when there can be none, 2 for wrong usage, 3 for a regression under --fail-over.)";
@@ -80,7 +81,8 @@ void declare_output(CLI::App& app, Command& command, Words& words) {
   add_value(app, "-o,--output", "FILE", words.output, "Write there; the extension picks the format if none is given");
   app.add_flag("--open", command.open, "Write the html page and show it in a browser");
   add_value(app, "--diff", "BASE", words.base,
-            "Compare against the profile or folder BASE; its own folder means the run before");
+            "Compare against the profile or folder BASE, or another time range FROM..TO; its own folder means the "
+            "run before");
   add_value(app, "--fail-over", "P", words.fail_over,
             "With --diff, exit with 3 if it grew by over P percent, beyond noise")
       ->needs("--diff");
@@ -95,6 +97,7 @@ void declare_output(CLI::App& app, Command& command, Words& words) {
   app.add_flag("--full", command.full, "Every frame as recorded: nothing hidden, folded or shortened");
   app.add_flag("--just-my-code", command.just_my_code,
                "Charge library and runtime time to your function that caused it");
+  app.add_flag("--no-inlined", command.no_inlined, "Charge inlined code to the function that it is inlined into");
   add_repeatable(app, "--hide", "REGEX", words.hide,
                  "Leave out matching frames, and charge their time to their callers");
 }
@@ -103,14 +106,24 @@ void declare_filters(CLI::App& app, Command& command, Words& words) {
   app.option_defaults()->group("Filters");
   add_repeatable(app, "--focus", "REGEX", words.focus,
                  "Only stacks through a matching frame, cut so that it is the root");
+  add_repeatable(app, "--root", "NAME", command.roots,
+                 "As --focus, for exactly the function that the report shows as NAME");
   add_repeatable(app, "--ignore", "REGEX", words.ignore, "Drop stacks through a matching frame");
   add_repeatable(app, "--region", "NAME", command.selection.regions, "Only samples taken inside that region");
+  add_repeatable(app, "--within", "NAME", command.selection.enclosing_regions,
+                 "Only samples that are also inside that region");
+  app.add_flag("--no-region", command.selection.outside_regions, "Only samples taken outside all regions");
   add_repeatable(app, "--label", "KEY=VALUE", command.selection.labels, "Only samples with that label");
+  add_repeatable(app, "--no-label", "KEY", command.selection.absent_labels, "Only samples with no label of that key");
+  add_repeatable(app, "--state", "STATE", command.selection.states,
+                 "For wall-clock profiles: only time spent running, ready or waiting")
+      ->check(CLI::IsMember({"running", "ready", "waiting"}));
   app.add_flag("--bench", command.selection.bench, "Only a benchmark harness's measured iterations");
   add_repeatable(app, "--thread", "REGEX", words.threads, "Only threads with a matching name, or that id");
   add_repeatable(app, "--process", "REGEX", words.processes, "Only processes with a matching command, or that pid");
-  add_value(app, "--from", "TIME", words.from, "Only samples from this long after the start, such as 1.5s or 200ms");
-  add_value(app, "--to", "TIME", words.to, "Only samples before this long after the start");
+  add_value(app, "--from", "TIME", words.from,
+            "Only samples from then on: 1.5s or 2h after the start, -10m before the end, 03:12, or an ISO date");
+  add_value(app, "--to", "TIME", words.to, "Only samples before then");
   app.add_flag("--idle-threads", command.idle_threads, "For wall-clock profiles: keep every thread of an idle pool");
 }
 
@@ -159,9 +172,13 @@ void read_filters(const CLI::App& app, const Words& words, Command& command) {
     if (label.find('=') == std::string::npos)
       throw UsageError(fmt::format("--label takes KEY=VALUE, not '{}'. --by label:KEY lists a key's values.", label));
   }
-  if (app.count("--from") > 0) command.range.from_ns = parse_time("--from", words.from);
-  if (app.count("--to") > 0) command.range.to_ns = parse_time("--to", words.to);
-  if (command.range.from_ns >= command.range.to_ns) throw UsageError("--to must be later than --from.");
+  if (app.count("--from") > 0) command.period.from = parse_moment("--from", words.from);
+  if (app.count("--to") > 0) command.period.to = parse_moment("--to", words.to);
+  command.from_text = words.from;
+  command.to_text = words.to;
+  if (const model::TimeRange range = resolve(command.period, {});
+      !command.period.needs_calendar() && range.from_ns >= range.to_ns)
+    throw UsageError("--to must be later than --from.");
   using enum model::Metric;
   for (const model::Metric metric :
        {cpu_time, wall_time, alloc_bytes, alloc_count, live_bytes, peak_bytes, growth_bytes}) {
@@ -202,7 +219,7 @@ void read_output(const CLI::App& app, const Words& words, Command& command) {
     throw UsageError(
         fmt::format("--open shows html or svg, not {}. Drop it, or write to a file that ends in .html.", format.name));
   }
-  for (const char* option : {"--diff", "--metric", "--just-my-code", "--hide"}) {
+  for (const char* option : {"--diff", "--metric", "--just-my-code", "--hide", "--no-inlined", "--root"}) {
     if (app.count(option) > 0 && format.name == "saved") {
       throw UsageError(fmt::format("{} is not kept in a saved profile. Give it when you read the file.", option));
     }
@@ -255,6 +272,8 @@ std::optional<Command> parse(int argc, const char* const* argv) {
 
   command.paths.assign(words.paths.begin(), words.paths.end());
   if (app.count("--diff") > 0) command.base = words.base;
+  if (std::error_code error; command.base && !exists(*command.base, error))
+    command.base_period = parse_period("--diff", words.base);
   if (app.count("--fail-over") > 0) command.fail_over_percent = parse_percent("--fail-over", words.fail_over);
   if (app.count("--bench-output") > 0) command.bench_output = words.bench_output;
   if (!words.debug_dirs.empty()) command.symbols.debug_dirs.emplace(words.debug_dirs.begin(), words.debug_dirs.end());

@@ -9,6 +9,7 @@
 #include "report/cli/browser.h"
 #include "report/cli/command.h"
 #include "report/cli/deliver.h"
+#include "report/cli/page_command.h"
 #include "report/cli/progress.h"
 #include "report/model/failure.h"
 #include "report/pipeline/pipeline.h"
@@ -36,24 +37,30 @@ auto with_progress(pipeline::Request request, Work work) {
 }
 
 /// Returns the exit status.
-int report(const Command& command) {
-  const reading::Inputs inputs = reading::find_inputs(command.paths);
+int report(Command command) {
+  const reading::Inputs inputs = reading::find_inputs(command.paths, {command.period});
   if (command.keep_names) {
     const auto warnings = with_progress(command, [&](const auto& request) { return keep_names(request, inputs); });
     for (const std::string& warning : to_text(warnings)) say(fmt::format("warning: {}", warning));
     return 0;
   }
   std::optional<reading::Inputs> base;
-  if (command.base) base = reading::find_base(*command.base, inputs, !command.paths.empty());
+  if (command.base_period) {
+    base = reading::find_inputs(command.paths, {*command.base_period});
+  } else if (command.base) {
+    base = reading::find_base(*command.base, inputs, !command.paths.empty(), {command.period});
+  }
   if (command.output) {
     check_output(*command.output, inputs);
     if (base) check_output(*command.output, *base);
   }
 
-  const model::Profile profile =
+  const std::vector<model::Profile> profiles =
       with_progress(command, [&](const auto& request) { return prepare(request, inputs, base); });
+  const model::Profile& profile = profiles.front();
+  if (command.format->name == "html") command.page.command = command_for_page(command, inputs, profile);
   for (const std::string& warning : to_text(profile.warnings)) say(fmt::format("warning: {}", warning));
-  const auto write = [&](std::ostream& out) { command.format->write(profile, command, out); };
+  const auto write = [&](std::ostream& out) { command.format->write(profiles, command, out); };
   if (command.open) {
     const std::filesystem::path page =
         command.output ? *command.output : place_for_page(inputs, command.format->extensions.front());

@@ -7,9 +7,9 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <map>
 
 #include "report/cli/command.h"
+#include "report/text/times.h"
 
 namespace profrt::cli {
 namespace {
@@ -21,19 +21,27 @@ std::string_view variable(const char* name) {
 
 }  // namespace
 
-std::uint64_t parse_time(std::string_view option, const std::string& text) {
-  static const std::map<std::string_view, double> units{{"", 1e9},   {"m", 60e9}, {"s", 1e9},
-                                                        {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
-  constexpr double longest_ns = 1e18;
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, number);
-  const auto unit = units.find({rest, end});
-  if (error == std::errc() && unit != units.end() && number >= 0 && number * unit->second <= longest_ns) {
-    return std::llround(number * unit->second);
-  }
-  throw UsageError(
-      fmt::format("{}: '{}' is not a time since the start. Write one such as 1.5s or 200ms.", option, text));
+model::Moment parse_moment(std::string_view option, std::string_view text) {
+  using enum model::Moment::Kind;
+  if (text == "now") return {before_end, 0};
+  if (const auto ns = text::parse_date(text)) return {date, *ns};
+  if (const auto ns = text::parse_time_of_day(text)) return {time_of_day, *ns};
+  const bool is_negative = text.starts_with('-');
+  if (const auto ns = text::parse_duration(text.substr(is_negative ? 1 : 0)))
+    return {is_negative ? before_end : since_start, *ns};
+  throw UsageError(fmt::format(
+      "{}: '{}' is not a time. Write one since the start (1.5s, 200ms, 2h), one before the end (-10m), a time of day "
+      "(03:12) or a date (2027-01-31T03:12).",
+      option, text));
+}
+
+std::optional<model::Period> parse_period(std::string_view option, std::string_view text) {
+  const std::size_t dots = text.find("..");
+  if (dots == std::string_view::npos || text.find('/') != std::string_view::npos || text == "..") return std::nullopt;
+  model::Period period;
+  if (dots != 0) period.from = parse_moment(option, text.substr(0, dots));
+  if (dots + 2 != text.size()) period.to = parse_moment(option, text.substr(dots + 2));
+  return period;
 }
 
 double parse_percent(std::string_view option, const std::string& text) {

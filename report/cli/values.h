@@ -3,17 +3,21 @@
 // Options' values, and the defaults that come from the terminal. All throw UsageError for a bad value.
 
 #include <cstddef>
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "report/model/period.h"
 #include "report/transform/pattern.h"
 
 namespace profrt::cli {
 
-/// Nanoseconds for "1.5", "1.5s", "200ms", "30us", "5ns" or "2m".
-[[nodiscard]] std::uint64_t parse_time(std::string_view option, const std::string& text);
+/// For "1.5s", "2h", "-10m", "03:12" or an ISO date.
+[[nodiscard]] model::Moment parse_moment(std::string_view option, std::string_view text);
+
+/// For "FROM..TO", where either may be left out. Nothing if the text has no two dots.
+[[nodiscard]] std::optional<model::Period> parse_period(std::string_view option, std::string_view text);
 
 /// For "10" or "10%".
 [[nodiscard]] double parse_percent(std::string_view option, const std::string& text);

@@ -10,4 +10,10 @@ class Failure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Nothing is wrong but that no sample was taken in the time that was asked for.
+class NoSample : public Failure {
+ public:
+  using Failure::Failure;
+};
+
 }  // namespace profrt::model

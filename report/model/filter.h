@@ -10,9 +10,10 @@ namespace profrt::model {
 struct Filter {
   /// Each is followed by its argument. Saved profiles hold these numbers, so add kinds at the end.
   enum class Kind : std::uint8_t {
-    other,    ///< The whole note, such as "--focus parse".
-    bench,    ///< None.
-    process,  ///< The pattern.
+    other,         ///< The whole note, such as "--focus parse".
+    bench,         ///< None.
+    process,       ///< The pattern.
+    idle_threads,  ///< The whole note.
   };
 
   Kind kind = Kind::other;

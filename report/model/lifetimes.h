@@ -9,15 +9,6 @@
 
 namespace profrt::model {
 
-/// On a profile's timeline. The end is not part of it.
-struct TimeRange {
-  std::uint64_t from_ns = 0;
-  std::uint64_t to_ns = never_ns;
-
-  [[nodiscard]] bool contains(std::uint64_t time_ns) const { return time_ns >= from_ns && time_ns < to_ns; }
-  friend bool operator==(const TimeRange&, const TimeRange&) = default;
-};
-
 /// Whether they are from a profile of version 1, which does not say when its blocks were live.
 [[nodiscard]] inline bool are_only_totals(const HeapValues& values) { return values.lifetime == Lifetime(); }
 

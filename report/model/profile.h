@@ -6,6 +6,7 @@
 // Every string is valid UTF-8 and free of control characters (see text::printable), but may hold anything else, such as
 // quotes or markup. Tables may have entries that no sample refers to.
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -187,6 +188,10 @@ struct Profile {
 
   std::uint64_t started_unix_ns = 0;
   std::uint64_t duration_ns = 0;
+  /// What --from and --to kept. It is not saved.
+  TimeRange range;
+  /// No idle time is left out of the timeline, so `started_unix_ns` makes each time one of the calendar.
+  bool follows_calendar = false;
   std::uint64_t slice_ns = 1;  ///< A millisecond, or more where that would take too much memory.
 
   std::vector<HeapPoint> heap_over_time;  ///< Summed over the processes, in time order.
@@ -203,6 +208,11 @@ struct Profile {
   [[nodiscard]] Metric metric() const { return sample_types.front().metric; }
   [[nodiscard]] const ProfileStats& stats() const { return sample_types.front().stats; }
   [[nodiscard]] ProfileStats& stats() { return sample_types.front().stats; }
+
+  /// The part of `range` that the profile covers.
+  [[nodiscard]] TimeRange shown_range() const {
+    return {std::min(range.from_ns, duration_ns), std::min(range.to_ns, duration_ns)};
+  }
 
   [[nodiscard]] Id function_id(Id stack) const { return frames[stacks[stack].frame].function; }
   [[nodiscard]] const Function& function_of(Id stack) const { return functions[function_id(stack)]; }

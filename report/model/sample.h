@@ -65,6 +65,15 @@ struct Label {
 
 inline constexpr std::uint64_t never_ns = UINT64_MAX;
 
+/// On a profile's timeline. The end is not part of it.
+struct TimeRange {
+  std::uint64_t from_ns = 0;
+  std::uint64_t to_ns = never_ns;
+
+  [[nodiscard]] bool contains(std::uint64_t time_ns) const { return time_ns >= from_ns && time_ns < to_ns; }
+  friend bool operator==(const TimeRange&, const TimeRange&) = default;
+};
+
 /// When a heap sample's blocks were allocated, and when they were live. The runtime dates events by epochs, so blocks
 /// count as allocated at the start of theirs, and as live from its peak or its end.
 struct Lifetime {
@@ -149,6 +158,7 @@ struct Sample {
   Id heap = none;                     ///< Its own entry of `heap_values`; `none` for a sample of time.
   bool waiting = false;               ///< The thread was off the processor: blocked, or ready to run.
   WaitKind wait = WaitKind::unknown;  ///< Why, if it was.
+  std::uint8_t finding = 0;           ///< For the page, the number from 1 of the finding whose evidence it is.
   std::uint64_t time_ns = 0;          ///< The start of the slice: a multiple of Profile::slice_ns.
   std::uint64_t weight = 0;  ///< Its time; or its heap value in the profile's metric, failing that allocated bytes.
   std::uint64_t count = 0;   ///< May be 0, as for `[unsampled]`.

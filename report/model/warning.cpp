@@ -112,6 +112,9 @@ std::string sentence_of(const Warning& warning) {
     case iterations_not_counted:
       return fmt::format("--diff cannot compare {}: the cost of one iteration is not known on both sides. {}", first,
                          second);
+    case ranges_differ:
+      return fmt::format("the base lasts {} and the other range {}, and weights are not scaled. Make them as long.",
+                         first, second);
     case in_step_with_tick:
       return "a thread worked in step with the kernel's tick, which cannot sample such work fairly. Its kernel time "
              "was shared out by where system calls returned, and any that those could not place is [unplaced kernel "

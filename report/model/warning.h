@@ -42,6 +42,7 @@ struct Warning {
     work_left_region,          ///< The region, the share of a pool outside all regions, and advice.
     too_few_runs,              ///< How many are needed.
     pool_has_no_region,        ///< The share of the pool, and advice.
+    ranges_differ,             ///< The lengths of the base's and of the other.
   };
 
   Kind kind = Kind::quoted;

@@ -46,28 +46,35 @@ void write_json(const Profile& profile, const Request& request, std::ostream& ou
   writing::write_json(profile, out, request.label_keys);
 }
 
+void write_pprof(const Profile& profile, std::ostream& out) { writing::write_pprof(profile, out); }
+
+void write_html(std::span<const Profile> profiles, const Request& request, std::ostream& out) {
+  writing::write_html(profiles, request.page, out);
+}
+
+template <void (*write)(const Profile&, const Request&, std::ostream&)>
+void with_options(std::span<const Profile> profiles, const Request& request, std::ostream& out) {
+  write(profiles.front(), request, out);
+}
+
 template <auto write>
-void without_options(const Profile& profile, const Request& /*request*/, std::ostream& out) {
-  write(profile, out);
+void without_options(std::span<const Profile> profiles, const Request& /*request*/, std::ostream& out) {
+  write(profiles.front(), out);
 }
 
 }  // namespace
 
 std::span<const Format> formats() {
   static const std::vector<Format> all{
-      {.name = "text", .extensions = {".txt"}, .write = write_text},
-      {.name = "tree", .extensions = {".tree"}, .write = write_tree},
+      {.name = "text", .extensions = {".txt"}, .write = with_options<write_text>},
+      {.name = "tree", .extensions = {".tree"}, .write = with_options<write_tree>},
       {.name = "folded", .extensions = {".folded", ".collapsed"}, .write = without_options<writing::write_folded>},
-      {.name = "json", .extensions = {".json"}, .write = write_json, .timeline = true},
+      {.name = "json", .extensions = {".json"}, .write = with_options<write_json>, .timeline = true},
       {.name = "svg", .extensions = {".svg"}, .write = without_options<writing::write_svg>},
-      {.name = "html",
-       .extensions = {".html", ".htm"},
-       .write = without_options<writing::write_html>,
-       .timeline = true,
-       .heap_values = true},
+      {.name = "html", .extensions = {".html", ".htm"}, .write = write_html, .timeline = true, .heap_values = true},
       {.name = "pprof",
        .extensions = {".pb.gz", ".pprof", ".pprof.gz", ".pb"},
-       .write = without_options<writing::write_pprof>,
+       .write = without_options<write_pprof>,
        .addresses = true,
        .heap_values = true,
        .binary = true},

@@ -14,7 +14,8 @@ struct Request;
 struct Format {
   std::string_view name;
   std::vector<std::string_view> extensions;  ///< The first is the usual one.
-  void (*write)(const model::Profile&, const Request&, std::ostream&) = nullptr;
+  /// Only the page takes more than the first profile.
+  void (*write)(std::span<const model::Profile>, const Request&, std::ostream&) = nullptr;
   bool timeline = false;     ///< It keeps when samples were taken.
   bool addresses = false;    ///< It keeps the addresses of frames.
   bool heap_values = false;  ///< It shows more of a heap sample than its weight.

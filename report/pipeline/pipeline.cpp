@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "report/analysis/growth.h"
 #include "report/analysis/totals.h"
 #include "report/model/builder.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
+#include "report/model/sample_types.h"
 #include "report/model/slicer.h"
 #include "report/model/source_text.h"
 #include "report/text/numbers.h"
@@ -34,11 +36,11 @@ using model::Warning;
 reading::Options load_options(const Request& request) {
   // criterion's results are matched with samples by their time.
   return {.symbols = request.symbols,
-          .range = request.range,
+          .period = request.period,
           .timeline = request.format->timeline || request.selection.bench,
           .addresses = request.format->addresses || request.instructions,
           .metric = request.metric,
-          .all_metrics = request.format->name == "saved",
+          .all_metrics = request.format->name == "saved" || request.format->name == "html",
           .libtest_output = request.bench_output,
           .on_progress = request.on_progress};
 }
@@ -49,13 +51,6 @@ void select(Profile& profile, const Request& request, bool is_compared) {
   transform::disown_derived_code(profile);
   transform::warn_of_escaped_work(profile, !request.selection.regions.empty() ||
                                                std::ranges::count(request.breakdowns, writing::Breakdown::region) > 0);
-  const reading::TimeRange& range = request.range;
-  if (range.from_ns > 0) profile.filters.push_back({.argument = "--from " + text::duration(range.from_ns)});
-  if (range.to_ns != UINT64_MAX) profile.filters.push_back({.argument = "--to " + text::duration(range.to_ns)});
-  if (profile.samples.empty()) {
-    throw Failure(fmt::format("the time range matches no sample.\n  The profile runs from 0 to {}.",
-                              text::duration(profile.duration_ns)));
-  }
   const bool is_saved = request.format->name == "saved";
   if (is_saved || (is_compared && request.selection.bench)) transform::count_iterations(profile);
   if (!request.selection.bench && (!is_saved || !request.selection.regions.empty()))
@@ -65,18 +60,25 @@ void select(Profile& profile, const Request& request, bool is_compared) {
 
 /// Keeps what the writers show of a profile, or of a base.
 void narrow(Profile& profile, const Request& request, bool is_compared) {
-  // For a metric that just adds up, the page needs no more than the weights.
-  const bool needs_values = request.format->name != "html" || !only_accumulates(profile.metric());
-  transform::sum_heap_values(profile, request.format->heap_values && needs_values && !is_compared);
+  transform::sum_heap_values(profile, request.format->heap_values && !is_compared);
   const transform::Selection& selection = request.selection;
   const bool asked_for =
       !selection.threads.empty() || !selection.focus.empty() || !selection.regions.empty() || !selection.labels.empty();
   if (!request.idle_threads && !request.full && !asked_for) transform::thin_idle_threads(profile);
-  if (request.format->name == "text" || request.format->name == "json") transform::find_mistakes(profile);
+  const std::string_view format = request.format->name;
+  if (format == "text" || format == "json" || format == "html") transform::find_mistakes(profile, format == "html");
 }
 
 bool has_filter(const Profile& profile, Filter::Kind kind) {
   return std::ranges::count(profile.filters, kind, &Filter::kind) > 0;
+}
+
+void warn_of_unequal_ranges(Profile& profile, const Profile& base) {
+  const auto length = [](model::TimeRange range) { return range.to_ns - range.from_ns; };
+  const std::uint64_t before = length(base.shown_range());
+  const std::uint64_t after = length(profile.shown_range());
+  if (only_accumulates(profile.metric()) && std::min(before, after) < std::max(before, after) / 20 * 19)
+    warn(profile.warnings, {Warning::Kind::ranges_differ, {text::duration(before), text::duration(after)}});
 }
 
 void attach_base(Profile& profile, Profile base, const Request& request) {
@@ -87,13 +89,14 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
                     mode_name(profile.metric()), mode_name(base.metric())));
   }
   try {
-    select(base, request, true);
+    if (!base.samples.empty()) select(base, request, true);
   } catch (const Failure& empty) {
     base.samples.clear();
     const bool may_quote_arguments = !request.selection.processes.empty() || has_filter(base, Filter::Kind::process);
     warn(base.warnings, {may_quote_arguments ? Warning::Kind::processes_have_no_sample : Warning::Kind::nothing_matches,
                          {empty.what()}});
   }
+  if (request.base_period) warn_of_unequal_ranges(profile, base);
   std::optional<std::pair<transform::RunWeights, transform::RunWeights>> weights;
   if (request.fail_over_percent) weights.emplace(base, profile);
   std::vector<model::ComparedBenchmark> benchmarks;
@@ -122,6 +125,7 @@ void attach_base(Profile& profile, Profile base, const Request& request) {
     sample.thread = 0;
     sample.region = model::none;
     sample.time_ns = 0;
+    sample.finding = 0;
   }
   transform::match_functions(profile, base);
   model::Builder builder(profile);
@@ -169,22 +173,13 @@ void warn_of_unknown_key(Profile& profile, const std::string& key) {
     warn(profile.warnings, {Warning::Kind::nothing_matches, {transform::no_match("--by", key, "label's key", keys)}});
 }
 
-}  // namespace
-
-std::vector<Warning> keep_names(const Request& request, const reading::Inputs& inputs) {
-  return reading::keep_names(inputs, load_options(request));
-}
-
-Profile prepare(const Request& request, const reading::Inputs& inputs, const std::optional<reading::Inputs>& base) {
-  reading::Options options = load_options(request);
-  Profile profile = reading::load(inputs, options);
+/// All that follows loading.
+Profile refine(Profile profile, std::optional<Profile> base, const Request& request) {
   request.on_progress("selecting samples");
   select(profile, request, base.has_value());
   const bool is_saved = request.format->name == "saved";
   if (base) {
-    options.timeline = request.selection.bench;
-    options.libtest_output.reset();
-    attach_base(profile, reading::load(*base, options), request);
+    attach_base(profile, std::move(*base), request);
   } else if (!is_saved) {
     narrow(profile, request, false);
   }
@@ -206,6 +201,8 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
   transform::shape(profile, {.full = request.full,
                              .keep_roots = !request.selection.focus.empty(),
                              .just_my_code = request.just_my_code,
+                             .no_inlined = request.no_inlined,
+                             .roots = request.roots,
                              .by_name = request.format->name == "folded",
                              .keep_recursion = request.annotate.has_value()});
   drop_moot_warnings(profile);
@@ -215,6 +212,59 @@ Profile prepare(const Request& request, const reading::Inputs& inputs, const std
       throw Failure(no_function_matches(option, *pattern, profile));
   }
   return profile;
+}
+
+/// A page has a profile for each mode, since one of the heap serves all its metrics. A comparison needs one for each
+/// metric.
+std::vector<model::Metric> page_metrics(const Profile& profile, model::Metric first, bool is_compared) {
+  std::vector<model::Metric> metrics{first};
+  for (const model::SampleType& type : profile.sample_types) {
+    const bool is_served = !is_compared && is_heap(type.metric) && std::ranges::any_of(metrics, model::is_heap);
+    if (type.metric != first && !is_served) metrics.push_back(type.metric);
+  }
+  return metrics;
+}
+
+Profile load_base(const reading::Inputs& inputs, const Request& request) {
+  reading::Options options = load_options(request);
+  options.period = request.base_period.value_or(request.period);
+  options.timeline = request.selection.bench;
+  options.libtest_output.reset();
+  options.may_be_empty = !request.base_period;
+  return reading::load(inputs, options);
+}
+
+}  // namespace
+
+std::vector<Warning> keep_names(const Request& request, const reading::Inputs& inputs) {
+  return reading::keep_names(inputs, load_options(request));
+}
+
+std::vector<Profile> prepare(const Request& request, const reading::Inputs& inputs,
+                             const std::optional<reading::Inputs>& base_inputs) {
+  Profile profile = reading::load(inputs, load_options(request));
+  std::optional<Profile> base = base_inputs ? std::optional(load_base(*base_inputs, request)) : std::nullopt;
+  std::vector<Profile> all;
+  if (request.format->name != "html") {
+    all.push_back(refine(std::move(profile), std::move(base), request));
+    return all;
+  }
+
+  const std::vector<model::Metric> metrics =
+      page_metrics(profile, request.metric.value_or(profile.metric()), base.has_value());
+  for (const model::Metric& metric : metrics) {
+    const bool is_last = &metric == &metrics.back();
+    try {
+      Profile one = reading::in_metric(is_last ? std::exchange(profile, {}) : profile, metric, inputs);
+      std::optional<Profile> other = is_last ? std::exchange(base, {}) : base;
+      if (other && (!all.empty() || find_type(other->sample_types, metric) != nullptr)) weigh_by(*other, metric);
+      all.push_back(refine(std::move(one), std::move(other), request));
+    } catch (const Failure&) {
+      // Only the metric that was asked for must have samples.
+      if (all.empty()) throw;
+    }
+  }
+  return all;
 }
 
 }  // namespace profrt::pipeline

@@ -8,6 +8,7 @@
 #include "report/read/load.h"
 #include "report/transform/select.h"
 #include "report/write/terminal/views.h"
+#include "report/write/writers.h"
 
 namespace profrt::pipeline {
 
@@ -18,16 +19,20 @@ struct Request {
   reading::OnProgress on_progress = [](const std::string&) {};
 
   transform::Selection selection;
-  reading::TimeRange range;
+  model::Period period;
+  std::optional<model::Period> base_period;  ///< If it is not the same.
   std::optional<model::Metric> metric;
   bool idle_threads = false;
   bool full = false;
   bool just_my_code = false;
+  bool no_inlined = false;
+  std::vector<std::string> roots;
   std::vector<transform::Pattern> hide;
 
   const Format* format = &format_named("text");
   bool with_arguments = false;
   std::optional<double> fail_over_percent;
+  writing::PageOptions page;
 
   writing::Layout layout;
   std::optional<transform::Pattern> callers;

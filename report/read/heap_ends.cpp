@@ -17,12 +17,13 @@ void HeapEnds::add(const Recording& chunk, std::uint64_t start_ns, std::size_t f
   if (!chunk.has_heap_epochs && !chunks_.empty() && chunks_.back().process.recording_id == chunk.process.recording_id) {
     chunks_.back().end_ns = end_ns;
     chunks_.back().process.exited = chunk.process.exited;
+    chunks_.back().process.runs_until_unix_ns = chunk.process.runs_until_unix_ns;
   } else {
     chunks_.push_back({chunk.process, start_ns, end_ns, first_value, value_count});
   }
 }
 
-std::vector<model::HeapPoint> HeapEnds::finish(model::Profile& profile) const {
+std::vector<model::HeapPoint> HeapEnds::finish(model::Profile& profile, bool is_ring) const {
   std::vector<Process> processes(chunks_.size());
   std::ranges::transform(chunks_, processes.begin(), &Chunk::process);
   const std::vector<std::uint64_t> runs = run_starts(processes);
@@ -37,7 +38,8 @@ std::vector<model::HeapPoint> HeapEnds::finish(model::Profile& profile) const {
   for (std::size_t i = 0; i < chunks_.size(); ++i) {
     const Chunk& chunk = chunks_[i];
     const std::uint32_t pid = chunk.process.key.pid;
-    std::uint64_t until_ns = (chunk.process.exited ? chunk.end_ns : run_ends[runs[i]]) + 1;
+    std::uint64_t until_ns = (chunk.process.exited || is_ring ? chunk.end_ns : run_ends[runs[i]]) + 1;
+    if (chunk.process.runs_until_unix_ns != 0) until_ns = profile.duration_ns + 1;
     if (const auto death = killed_.lower_bound({pid, chunk.start_ns}); death != killed_.end() && death->first == pid)
       until_ns = std::min(until_ns, std::max(death->second, chunk.end_ns + 1));
     const auto next = starts.upper_bound({pid, runs[i], chunk.start_ns});
@@ -52,7 +54,7 @@ std::vector<model::HeapPoint> HeapEnds::finish(model::Profile& profile) const {
       if (times.until_ns != model::never_ns) continue;
       times.until_ns = goes_on ? until_ns : std::max(until_ns, times.from_ns + 1);
       // A recording that is stopped counts as exited, so this is an exec.
-      if (goes_on || (is_replaced && !chunk.process.exited)) continue;
+      if (goes_on || (is_replaced && !chunk.process.exited) || (is_ring && until_ns <= profile.duration_ns)) continue;
       values.live_bytes = times.bytes;
       values.live_count = times.count;
       if (times.born_ns != model::Lifetime::born_earlier) values.growth_bytes = times.bytes;

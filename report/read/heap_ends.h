@@ -19,8 +19,9 @@ class HeapEnds {
   [[nodiscard]] std::size_t size() const { return chunks_.size(); }
   void keep_first(std::size_t count) { chunks_.resize(count); }
 
-  /// Returns the sum of their live heaps over time.
-  [[nodiscard]] std::vector<model::HeapPoint> finish(model::Profile& profile) const;
+  /// Returns the sum of their live heaps over time. In a ring, only the processes that last until its end count as
+  /// holding their blocks: it would otherwise add up every restart.
+  [[nodiscard]] std::vector<model::HeapPoint> finish(model::Profile& profile, bool is_ring) const;
 
  private:
   struct Chunk {

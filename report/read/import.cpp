@@ -12,6 +12,7 @@
 #include "report/model/slicer.h"
 #include "report/model/title.h"
 #include "report/read/expand_stacks.h"
+#include "report/read/timeline.h"
 #include "report/read/unseen_heap.h"
 #include "report/text/printable.h"
 
@@ -103,6 +104,21 @@ void describe_process(const Process& first, const Recording& recording, std::uin
   part.warnings.insert(part.warnings.end(), recording.warnings.begin(), recording.warnings.end());
 }
 
+/// Nothing if its ring has removed it since it was listed.
+std::optional<Recording> read_chunk(const Chunk& chunk, std::int64_t owed_cpu_ns,
+                                    const std::function<void(const Sample&)>& on_sample) {
+  ReadOptions options = chunk.options;
+  options.owed_cpu_ns = owed_cpu_ns;
+  try {
+    Recording recording = read_recording(chunk.process->file, options, on_sample);
+    recording.process.runs_until_unix_ns = chunk.process->runs_until_unix_ns;
+    return recording;
+  } catch (const ReadError&) {
+    if (std::error_code error; chunk.process->keep_ns == 0 || exists(chunk.process->file, error)) throw;
+    return std::nullopt;
+  }
+}
+
 void add_iterations(const Recording& recording, model::Profile& part) {
   using Kind = model::HarnessResult::Kind;
   for (Id id = 0; id < recording.regions.size(); ++id) {
@@ -116,8 +132,8 @@ void add_iterations(const Recording& recording, model::Profile& part) {
 
 }  // namespace
 
-model::Profile import_recording(std::span<const Chunk> chunks, const Options& options, Symbolicator& symbolicator,
-                                model::Builder& builder, HeapEnds& heap_ends) {
+model::Profile import_recording(std::span<const Chunk> chunks, const Options& options, TimeRange range,
+                                Symbolicator& symbolicator, model::Builder& builder, HeapEnds& heap_ends) {
   model::Profile part;
   part.sample_types.clear();
   for (const Metric metric : chunks.front().process->metrics()) part.sample_types.push_back({metric});
@@ -126,23 +142,28 @@ model::Profile import_recording(std::span<const Chunk> chunks, const Options& op
   std::ranges::transform(part.sample_types, metrics.begin(), &model::SampleType::metric);
 
   KnownThreads known_threads;
+  std::int64_t owed_cpu_ns = 0;
   for (const Chunk& chunk : chunks) {
     options.on_progress(fmt::format("reading {}", chunk.process->file.filename().string()));
     model::Slicer slicer(options.timeline ? model::finest_slice_ns : model::endless_slice_ns);
-    Recording recording = read_recording(chunk.process->file, chunk.options, [&](Sample sample) {
+    const auto add = [&](Sample sample) {
       sample.time_ns += chunk.options.start_ns;
       part.duration_ns = std::max(part.duration_ns, sample.time_ns);
       const auto is_in = [&](Metric metric) { return has_value(sample, metric); };
       // A block that was allocated before the range may be live in it.
-      if ((sample.heap != none || options.range.contains(sample.time_ns)) && std::ranges::any_of(metrics, is_in))
+      if (std::ranges::any_of(metrics, is_in) && (sample.heap != none || cut_to(range, sample, model::finest_slice_ns)))
         slicer.add(sample);
-    });
+    };
+    std::optional<Recording> read = read_chunk(chunk, owed_cpu_ns, add);
+    if (!read) continue;
+    Recording& recording = *read;
+    owed_cpu_ns = recording.owed_cpu_ns;
     for (model::SampleType& sum : part.sample_types) {
       if (const auto* type = find_type(recording.sample_types, sum.metric)) add_stats(sum.stats, type->stats);
     }
     describe_process(*chunks.front().process, recording, chunk.options.start_ns, part);
     // The counts are those of the whole run.
-    if (options.range == TimeRange()) add_iterations(recording, part);
+    if (range == TimeRange()) add_iterations(recording, part);
     if (auto warning = std::ranges::any_of(metrics, model::is_heap) ? find_unseen_heap(recording) : std::nullopt)
       part.warnings.push_back(std::move(*warning));
 

@@ -16,8 +16,9 @@ struct Chunk {
 };
 
 /// Reads the chunks of one recording, in their order, as a part for Merger::add. Its stacks and regions go into
-/// `builder`. Throws ReadError, and model::Failure if it lacks the metric.
-[[nodiscard]] model::Profile import_recording(std::span<const Chunk> chunks, const Options& options,
+/// `builder`. It has no process if a ring has removed them all meanwhile. Throws ReadError, and model::Failure if it
+/// lacks the metric.
+[[nodiscard]] model::Profile import_recording(std::span<const Chunk> chunks, const Options& options, TimeRange range,
                                               Symbolicator& symbolicator, model::Builder& builder, HeapEnds& heap_ends);
 
 }  // namespace profrt::reading

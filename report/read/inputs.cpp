@@ -8,9 +8,11 @@
 #include <cstdlib>
 #include <set>
 
+#include "format/ring.h"
 #include "report/model/failure.h"
 #include "report/read/names/store.h"
 #include "report/read/recording/reader.h"
+#include "report/read/ring.h"
 #include "report/read/saved/saved.h"
 #include "report/text/printable.h"
 
@@ -27,14 +29,16 @@ constexpr std::string_view how_to_record =
 std::vector<fs::path> files_in(const fs::path& folder, const RE2& pattern, std::error_code& error) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (RE2::FullMatch(entry.path().filename().string(), pattern)) files.push_back(entry.path());
+    if (RE2::FullMatch(entry.path().filename().native(), pattern)) files.push_back(entry.path());
   }
-  std::ranges::sort(files);
+  std::ranges::sort(files, {}, &fs::path::native);
   return files;
 }
 
 class Collector {
  public:
+  explicit Collector(const Search& search) : search_(search) {}
+
   void add_folder(const fs::path& folder) {
     // logrotate numbers or dates its copies.
     static const RE2 recording_name(R"((?s).+\.profrt([.-]\d+)?)", RE2::Latin1);
@@ -58,7 +62,22 @@ class Collector {
     if (files.empty() && !notes_.empty() && notes_.back().kind == Kind::folder_unreadable)
       throw Failure(to_text(notes_.back()));
     if (files.empty()) throw Failure(fmt::format("{} holds no profile.{}", folder.string(), how_to_record));
-    for (const fs::path& file : files) add_file(file);
+    if (!seen_.insert(fs::canonical(folder, error)).second) return;
+    for (const fs::path& file : files) {
+      if (search_.left_out != nullptr && search_.left_out->contains(file)) continue;
+      std::optional<RingFile> chunk = as_ring_file(file);
+      chunk ? ring_.push_back(std::move(*chunk)) : add_file(file);
+    }
+  }
+
+  /// Leaves the ring if that was written last, and else the newest run.
+  void keep_newest() {
+    const auto newest_chunk = std::ranges::max_element(ring_, {}, &RingFile::start_unix_ns);
+    const auto is_later = [&](const Process& other) { return other.started_unix_ns > newest_chunk->start_unix_ns; };
+    if (!ring_.empty() && std::ranges::none_of(inputs_.recorded, is_later)) return inputs_.recorded.clear();
+    ring_.clear();
+    drop_copies(inputs_.recorded);
+    inputs_.recorded = newest_run(inputs_.recorded);
   }
 
   void add_file(const fs::path& file) {
@@ -81,7 +100,12 @@ class Collector {
   }
 
   Inputs take() {
-    if (inputs_.recorded.empty() && inputs_.saved.empty()) {
+    const bool has_ring = !ring_.empty() || std::ranges::any_of(inputs_.recorded, &Process::keep_ns);
+    if (has_ring || search_.is_live) {
+      inputs_.extent = open_ring(std::move(ring_), search_.period, search_.is_live,
+                                 std::bind_front(&Collector::open_chunk, this), inputs_.recorded);
+    }
+    if (inputs_.recorded.empty() && inputs_.saved.empty() && (!inputs_.extent || !errors_.empty())) {
       const std::vector<std::string>& causes = errors_.empty() ? emptied_ : errors_;
       throw Failure(causes.empty() ? fmt::format("no profile was named.{}", how_to_record) : causes.front());
     }
@@ -92,34 +116,39 @@ class Collector {
   }
 
  private:
+  /// A ring's files come and go while it is read, and its processes may be killed as they begin one.
+  std::optional<Process> open_chunk(const fs::path& file) {
+    try {
+      Process chunk = read_process(file);
+      if (chunk.started_unix_ns != 0) return chunk;
+      if (chunk.duration_ns != 0) notes_.push_back({Kind::file_damaged, {file.string()}});
+    } catch (const EmptiedFile&) {
+      return std::nullopt;
+    } catch (const ReadError& problem) {
+      if (std::error_code error; exists(file, error)) errors_.emplace_back(problem.what());
+    }
+    return std::nullopt;
+  }
+
+  const Search& search_;
   Inputs inputs_;
+  std::vector<RingFile> ring_;
   std::vector<model::Warning> notes_;
   std::vector<std::string> errors_;
   std::vector<std::string> emptied_;
   std::set<fs::path> seen_;
 };
 
-/// Without surrounding spaces, as the runtime reads it.
-fs::path default_folder() {
-  constexpr std::string_view spaces = " \t\r\n";
-  const char* variable = std::getenv("PROFRT_OUT");
-  const std::string_view value = variable == nullptr ? "" : variable;
-  const std::size_t start = value.find_first_not_of(spaces);
-  if (start == std::string_view::npos) return "profrt-out";
-  return value.substr(start, value.find_last_not_of(spaces) + 1 - start);
-}
-
-Inputs find_newest_run() {
+Inputs find_newest_run(const Search& search) {
   const fs::path folder = default_folder();
   std::error_code error;
   if (!fs::is_directory(folder, error)) {
     throw Failure(fmt::format("no profile was named, and there is no folder {}.{}", folder.string(), how_to_record));
   }
-  Collector collector;
+  Collector collector(search);
   collector.add_folder(folder);
-  Inputs inputs = collector.take();
-  if (!inputs.recorded.empty()) inputs.recorded = newest_run(inputs.recorded);
-  return inputs;
+  collector.keep_newest();
+  return collector.take();
 }
 
 std::string_view program_of(const Process& process) {
@@ -141,8 +170,18 @@ bool has_same_arguments(const Process& a, const Process& b) {
 
 }  // namespace
 
-Inputs find_base(const fs::path& path, const Inputs& current, bool is_named) {
-  Inputs base = find_inputs({&path, 1});
+/// Without surrounding spaces, as the runtime reads it.
+fs::path default_folder() {
+  constexpr std::string_view spaces = " \t\r\n";
+  const char* variable = std::getenv("PROFRT_OUT");
+  const std::string_view value = variable == nullptr ? "" : variable;
+  const std::size_t start = value.find_first_not_of(spaces);
+  if (start == std::string_view::npos) return "profrt-out";
+  return value.substr(start, value.find_last_not_of(spaces) + 1 - start);
+}
+
+Inputs find_base(const fs::path& path, const Inputs& current, bool is_named, const Search& search) {
+  Inputs base = find_inputs({&path, 1}, search);
   std::set<std::pair<std::uint64_t, std::uint32_t>> shown;
   for (const Process& process : current.recorded) shown.insert({process.started_unix_ns, process.key.pid});
   const auto is_shown = [&](const Process& process) {
@@ -180,15 +219,18 @@ Inputs find_base(const fs::path& path, const Inputs& current, bool is_named) {
       path.string(), program_of(first)));
 }
 
-Inputs find_inputs(std::span<const fs::path> paths) {
-  if (paths.empty()) return find_newest_run();
-  Collector collector;
+Inputs find_inputs(std::span<const fs::path> paths, const Search& search) {
+  if (paths.empty()) return find_newest_run(search);
+  Collector collector(search);
   for (const fs::path& path : paths) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) throw Failure(fmt::format("cannot open {}: {}.{}", path.string(), error.message(), how_to_record));
     // As when a script lists all that a folder of profiles holds.
-    if (path.filename() == folder_name && paths.size() > 1) continue;
+    const fs::path name = path.filename();
+    if (paths.size() > 1 &&
+        (name == folder_name || name == format::ring::binaries_folder || name == format::ring::index_name))
+      continue;
     if (fs::is_directory(status)) {
       collector.add_folder(path);
     } else {

@@ -3,30 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "report/model/describe.h"
 #include "report/model/failure.h"
 #include "report/model/sample_types.h"
 
 namespace profrt::reading {
-
-std::vector<std::uint64_t> lay_out(std::span<const Span> spans) {
-  std::vector<std::size_t> order(spans.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t i) { return spans[i].start_unix_ns; });
-
-  std::vector<std::uint64_t> starts(spans.size());
-  std::uint64_t skipped = 0;
-  std::uint64_t end = 0;
-  for (const std::size_t i : order) {
-    const auto [start, duration] = spans[i];
-    if (start > end) skipped += start - end;
-    starts[i] = start - skipped;
-    end = std::max(end, start + duration);
-  }
-  return starts;
-}
 
 void Merger::add_sample_types(const model::Profile& part) {
   model::Profile& profile = builder_.profile();

@@ -10,15 +10,6 @@
 
 namespace profrt::reading {
 
-/// When something ran, by the calendar.
-struct Span {
-  std::uint64_t start_unix_ns = 0;
-  std::uint64_t duration_ns = 0;
-};
-
-/// Where each span starts on a timeline that begins with the earliest and skips the time in which none ran.
-[[nodiscard]] std::vector<std::uint64_t> lay_out(std::span<const Span> spans);
-
 /// Gathers profiles into one, which has the sample types that all of them have.
 class Merger {
  public:

@@ -101,12 +101,25 @@ class Finder {
       : profile_(profile),
         language_(languages::language_of(profile.language)),
         mistakes_(language_.mistakes()),
+        calls_(profile),
         tails_(profile),
         judge_(language_, tails_),
         is_checked_(functions_with(profile, languages::Trait::declaration)),
         by_mistake_(mistakes_.size()) {
-    const analysis::UserCalls calls(profile);
-    for (const model::Sample& sample : profile.samples) add(sample, calls[sample.stack].site);
+    for (const model::Sample& sample : profile.samples) add(sample);
+  }
+
+  /// The number from 1 of the one among `findings` whose evidence the sample is; 0 if there is none.
+  std::uint8_t finding_of(const model::Sample& sample, std::span<const model::Finding> findings) {
+    const auto [site, tail, verdict] = examine(sample);
+    const auto named = verdict.mistake != none ? named_.find(key_of(verdict, site)) : named_.end();
+    if (named == named_.end() || is_idle(sample, verdict)) return 0;
+    const auto found = std::ranges::find_if(findings, [&](const model::Finding& each) {
+      return each.kind == named->second.first && each.function == named->second.second;
+    });
+    return found - findings.begin() < std::min<std::ptrdiff_t>(std::ssize(findings), UINT8_MAX)
+               ? found - findings.begin() + 1
+               : 0;
   }
 
   std::vector<model::Finding> findings() {
@@ -129,13 +142,28 @@ class Finder {
   /// A mistake, and the definition that it blames if each has its own finding.
   using Key = std::pair<Id, Definition>;
 
-  void add(const model::Sample& sample, Id site) {
+  /// The user's last frame, what follows it, and what that shows.
+  std::tuple<Id, Id, Verdict> examine(const model::Sample& sample) {
+    Id site = calls_[sample.stack].site;
     // What `lean` does to check a declaration is not that declaration's code.
     if (site != none && is_checked_[profile_.function_id(site)]) site = none;
     const Id tail = site != none ? tails_.of(sample.stack) : none;
-    const Verdict verdict = tail != none ? judge_(tail) : Verdict();
-    // Time off the processor is no work of the code's, unless it is spent waiting for a lock.
-    if (sample.waiting && (sample.wait != model::WaitKind::lock || verdict.mistake == none)) return;
+    return {site, tail, tail != none ? judge_(tail) : Verdict()};
+  }
+
+  /// Time off the processor is no work of the code's, unless it is spent waiting for a lock.
+  static bool is_idle(const model::Sample& sample, const Verdict& verdict) {
+    return sample.waiting && (sample.wait != model::WaitKind::lock || verdict.mistake == none);
+  }
+
+  [[nodiscard]] Key key_of(const Verdict& verdict, Id site) const {
+    const bool is_apart = mistakes_[verdict.mistake].blame == Blame::caller;
+    return {verdict.mistake, is_apart ? definition_of(profile_.function_of(site)) : Definition()};
+  }
+
+  void add(const model::Sample& sample) {
+    const auto [site, tail, verdict] = examine(sample);
+    if (is_idle(sample, verdict)) return;
     total_ += sample.weight;
     if (site == none) return;
     under_user_ += sample.weight;
@@ -143,8 +171,7 @@ class Finder {
     if (verdict.frees) freeing_[definition] += sample.weight;
     if (verdict.mistake == none) return;
 
-    const bool is_apart = mistakes_[verdict.mistake].blame == Blame::caller;
-    Evidence& evidence = evidence_[{verdict.mistake, is_apart ? definition : Definition()}];
+    Evidence& evidence = evidence_[key_of(verdict, site)];
     const model::Frame& frame = profile_.frames[profile_.stacks[site].frame];
     evidence.weight += sample.weight;
     evidence.samples += sample.count;
@@ -187,10 +214,9 @@ class Finder {
       const Id above = parent != none && tails_.of(id) == none ? tails_.of(parent) : none;
       is_called[id] = above != none && judge_(above).mistake == mistake;
     }
-    const analysis::UserCalls calls(profile_);
     std::map<Definition, std::uint64_t> weights;
     for (const model::Sample& sample : profile_.samples) {
-      const Id site = calls[sample.stack].site;
+      const Id site = calls_[sample.stack].site;
       if (site != none && is_called[site]) weights[definition_of(profile_.function_of(site))] += sample.weight;
     }
     return weights;
@@ -224,6 +250,7 @@ class Finder {
     std::string words = fmt::format("{} ({}) in stacks such as {}.", text::duration(evidence.weight),
                                     text::counted(evidence.samples, "sample"), outline(heaviest(evidence.by_tail)));
     if (freeing != 0) words += fmt::format(" It spends {} more on freeing.", text::duration(freeing));
+    named_[key] = {mistake.kind, name};
     return {.kind = std::string(mistake.kind),
             .function = std::string(name),
             .file = shown_file != none ? profile_.files[shown_file].path : "",
@@ -248,6 +275,7 @@ class Finder {
   const Profile& profile_;
   const languages::Language& language_;
   std::span<const Mistake> mistakes_;
+  analysis::UserCalls calls_;
   Tails tails_;
   Judge judge_;
   std::vector<bool> is_checked_;
@@ -256,6 +284,7 @@ class Finder {
   std::vector<std::uint64_t> by_mistake_;
   std::map<Definition, std::uint64_t> freeing_;
   std::map<Key, Evidence> evidence_;
+  std::map<Key, std::pair<std::string_view, std::string_view>> named_;  ///< The kind and function of each finding.
 };
 
 }  // namespace
@@ -272,8 +301,12 @@ void disown_derived_code(Profile& profile) {
   }
 }
 
-void find_mistakes(Profile& profile) {
-  if (!is_heap(profile.metric())) profile.findings = Finder(profile).findings();
+void find_mistakes(Profile& profile, bool marks_evidence) {
+  if (is_heap(profile.metric())) return;
+  Finder finder(profile);
+  profile.findings = finder.findings();
+  if (!marks_evidence || profile.findings.empty()) return;
+  for (model::Sample& sample : profile.samples) sample.finding = finder.finding_of(sample, profile.findings);
 }
 
 }  // namespace profrt::transform

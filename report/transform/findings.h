@@ -9,7 +9,8 @@ namespace profrt::transform {
 /// Counts what a derive macro wrote as a library's code, so that its time goes to the line that calls it.
 void disown_derived_code(model::Profile& profile);
 
-/// Sets the findings of a profile of time. Its stacks must still have all their frames.
-void find_mistakes(model::Profile& profile);
+/// Sets the findings of a profile of time. Its stacks must still have all their frames. With `marks_evidence`, it also
+/// sets each sample's `finding`.
+void find_mistakes(model::Profile& profile, bool marks_evidence = false);
 
 }  // namespace profrt::transform

@@ -139,6 +139,16 @@ void hide_schedulers(Profile& profile, bool keep_roots) {
   rewriter.finish();
 }
 
+void hide_inlined(Profile& profile) {
+  model::Rewriter rewriter(profile);
+  for (Id id = 0; id < profile.stacks.size(); ++id) {
+    const Id parent = rewriter.parent_image(id);
+    parent != none&& profile.frames[profile.stacks[id].frame].inlined ? rewriter.replace(id, parent)
+                                                                      : rewriter.keep(id);
+  }
+  rewriter.finish();
+}
+
 void charge_to_user(Profile& profile, bool keep_roots) {
   hide(profile, [&](Id id) {
     const FrameCategory category = profile.function_of(id).category;

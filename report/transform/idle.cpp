@@ -46,8 +46,8 @@ void thin_idle_threads(model::Profile& profile) {
   }
   if (count == 0) return;
   std::erase_if(profile.samples, [&](const model::Sample& sample) { return dropped[sample.thread]; });
-  profile.filters.push_back(
-      {.argument = fmt::format("without {} (--idle-threads shows them)", text::counted(count, "idle pool thread"))});
+  profile.filters.push_back({model::Filter::Kind::idle_threads, fmt::format("without {} (--idle-threads shows them)",
+                                                                            text::counted(count, "idle pool thread"))});
 }
 
 }  // namespace profrt::transform

@@ -19,12 +19,16 @@ void fold_recursion(model::Profile& profile) {
   std::vector<bool> first_call = analysis::outermost_calls(profile);
   model::FrameInterner frames;
   model::Rewriter rewriter(profile);
+  // For each stack, the user's function that a library's time there is charged to.
+  std::vector<Id> charged(profile.stacks.size(), none);
 
   for (Id id = 0; id < profile.stacks.size(); ++id) {
     Id& frame = profile.stacks[id].frame;
     Id parent = rewriter.parent_image(id);
+    const bool is_users = profile.function_of(id).category == model::FrameCategory::user;
+    charged[id] = is_users ? profile.function_id(id) : parent != none ? charged[parent] : none;
     for (Id at = first_call[id] ? none : parent; at != none; at = rewriter.new_parent(at)) {
-      if (profile.function_id(at) == profile.function_id(id)) {
+      if (profile.function_id(at) == profile.function_id(id) && charged[at] == charged[id]) {
         model::Frame latest = profile.frames[frame];
         latest.inlined = profile.frames[profile.stacks[at].frame].inlined;
         frame = frames.intern(profile.frames, latest);

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "report/languages/languages.h"
 #include "report/model/describe.h"
 #include "report/model/failure.h"
+#include "report/model/labels.h"
 #include "report/model/lifetimes.h"
 #include "report/model/rewriter.h"
 #include "report/text/printable.h"
@@ -63,8 +65,8 @@ std::vector<bool> match_any(Profile& profile, const Option& option, const std::v
 template <typename Entry, typename Wanted, typename Matches, typename Label>
 std::vector<bool> match_entries(Profile& profile, const Option& option, const std::vector<Entry>& table,
                                 const std::vector<Wanted>& wanted, Matches matches, Label label,
-                                const std::string& advice = "") {
-  const std::string noun = option.name.substr(2);
+                                const std::string& advice = "", std::string noun = "") {
+  if (noun.empty()) noun = option.name.substr(2);
   return match_any(
       profile, option, wanted, true,
       [&](const Wanted& one) {
@@ -112,10 +114,13 @@ void keep_processes(Profile& profile, const std::vector<Pattern>& patterns) {
 }
 
 void keep_threads(Profile& profile, const std::vector<Pattern>& patterns) {
+  std::set<std::string> ids;
+  for (const model::Thread& thread : profile.threads) ids.insert(std::to_string(thread.tid));
   const std::vector<bool> kept = match_entries(
       profile, {"--thread"}, profile.threads, patterns,
-      [](const Pattern& pattern, const model::Thread& thread) {
-        return thread.tid != 0 && (pattern.matches(thread.name) || pattern.text() == std::to_string(thread.tid));
+      [&](const Pattern& pattern, const model::Thread& thread) {
+        if (ids.contains(pattern.text())) return pattern.text() == std::to_string(thread.tid);
+        return thread.tid != 0 && pattern.matches(thread.name);
       },
       [](const model::Thread& thread) { return thread.tid == 0 ? std::string() : thread.name; });
   std::erase_if(profile.samples, [&](const Sample& sample) { return !kept[sample.thread]; });
@@ -163,8 +168,19 @@ void ignore(Profile& profile, const std::vector<Pattern>& patterns) {
   std::erase_if(profile.samples, [&](const Sample& sample) { return dropped[sample.stack]; });
 }
 
-void focus(Profile& profile, const std::vector<Pattern>& patterns) {
-  const std::vector<bool> matched = match_functions(profile, "--focus", patterns, true);
+template <typename Keeps>
+void keep_samples(Profile& profile, std::string note, Keeps keeps) {
+  profile.filters.push_back({.argument = std::move(note)});
+  std::erase_if(profile.samples, [&](const Sample& sample) { return !keeps(sample); });
+}
+
+void keep_states(Profile& profile, const std::vector<std::string>& states) {
+  keep_samples(profile, fmt::format("--state {}", fmt::join(states, ", ")), [&](const Sample& sample) {
+    return std::ranges::count(states, sample.is_ready() ? "ready" : sample.waiting ? "waiting" : "running") > 0;
+  });
+}
+
+void cut_above(Profile& profile, const std::vector<bool>& matched) {
   model::Rewriter rewriter(profile);
   for (Id id = 0; id < profile.stacks.size(); ++id) {
     const Id parent = rewriter.parent_image(id);
@@ -173,7 +189,22 @@ void focus(Profile& profile, const std::vector<Pattern>& patterns) {
   rewriter.finish();
 }
 
+void require_samples(const Profile& profile) {
+  if (!profile.samples.empty()) return;
+  throw Failure(fmt::format("no sample is left after {}.\n  Loosen {}.", fmt::join(to_text(profile.filters), " and "),
+                            profile.filters.size() == 1 ? "the filter" : "or drop one of the filters"));
+}
+
 }  // namespace
+
+void keep_under_root(Profile& profile, const std::string& name) {
+  const std::vector<bool> matched = match_entries(
+      profile, {"--root"}, profile.functions, std::vector{text::printable(name)},
+      [](const std::string& wanted, const model::Function& function) { return function.name == wanted; },
+      [](const model::Function& function) { return function.name; }, "", "function");
+  cut_above(profile, matched);
+  require_samples(profile);
+}
 
 void select(Profile& profile, const Selection& selection) {
   if (!selection.processes.empty()) keep_processes(profile, selection.processes);
@@ -181,11 +212,18 @@ void select(Profile& profile, const Selection& selection) {
   if (!selection.ignore.empty()) ignore(profile, selection.ignore);
   if (selection.bench && !profile.samples.empty()) keep_benchmarks(profile);
   if (!selection.regions.empty()) keep_regions(profile, selection.regions);
+  for (const std::string& name : selection.enclosing_regions) keep_regions(profile, {name});
+  if (selection.outside_regions)
+    keep_samples(profile, "--no-region", [](const Sample& sample) { return sample.region == none; });
   if (!selection.labels.empty()) keep_labels(profile, selection.labels);
-  if (!selection.focus.empty()) focus(profile, selection.focus);
-  if (!profile.samples.empty()) return;
-  throw Failure(fmt::format("no sample is left after {}.\n  Loosen {}.", fmt::join(to_text(profile.filters), " and "),
-                            profile.filters.size() == 1 ? "the filter" : "or drop one of the filters"));
+  for (const std::string& given : selection.absent_labels) {
+    const std::string key = text::printable(given);
+    keep_samples(profile, "--no-label " + key,
+                 [&](const Sample& sample) { return !label_value(profile, sample.labels, key); });
+  }
+  if (!selection.states.empty()) keep_states(profile, selection.states);
+  if (!selection.focus.empty()) cut_above(profile, match_functions(profile, "--focus", selection.focus, true));
+  require_samples(profile);
 }
 
 void sum_heap_values(Profile& profile, bool keeps_values) {

@@ -15,12 +15,20 @@ struct Selection {
   std::vector<Pattern> ignore;
   bool bench = false;
   std::vector<std::string> regions;
-  std::vector<std::string> labels;  ///< KEY=VALUE. Each key is a kind of filter.
+  std::vector<std::string> enclosing_regions;  ///< Each is a kind of filter.
+  bool outside_regions = false;
+  std::vector<std::string> labels;         ///< KEY=VALUE. Each key is a kind of filter.
+  std::vector<std::string> absent_labels;  ///< Keys.
+  std::vector<std::string> states;         ///< `running`, `ready` or `waiting`.
   std::vector<Pattern> focus;
 };
 
 /// Keeps the selected samples and notes the filters in the profile. Throws model::Failure if none is left.
 void select(model::Profile& profile, const Selection& selection);
+
+/// Keeps the stacks through a function of exactly that name, cut so that it is the root. Unlike a focus, it is for
+/// stacks that have been shaped. Throws model::Failure if there is none.
+void keep_under_root(model::Profile& profile, const std::string& name);
 
 /// Sums a heap profile's values into Profile::heap, and then keeps only the weights unless `keeps_values`.
 void sum_heap_values(model::Profile& profile, bool keeps_values = false);

@@ -8,6 +8,7 @@
 #include "report/model/rewriter.h"
 #include "report/model/slicer.h"
 #include "report/transform/namesakes.h"
+#include "report/transform/select.h"
 
 namespace profrt::transform {
 namespace {
@@ -72,9 +73,13 @@ void shape(Profile& profile, const ShapeOptions& options) {
     hide_schedulers(profile, options.keep_roots);
     label_nameless(profile);
   }
-  if (options.just_my_code) charge_to_user(profile, options.keep_roots);
+  if (options.just_my_code && options.roots.empty()) charge_to_user(profile, options.keep_roots);
   merge_instances(profile);
   if (!options.full && !options.keep_recursion) fold_recursion(profile);
+  // In the order in which the page, which has only shaped stacks, must do these.
+  for (const std::string& root : options.roots) keep_under_root(profile, root);
+  if (options.just_my_code && !options.roots.empty()) charge_to_user(profile, true);
+  if (options.no_inlined) hide_inlined(profile);
   // Only now, since a call from one namesake to another is no recursion.
   if (options.by_name) merge_by_name(profile);
   if (profile.metric() == model::Metric::wall_time) mark_waits(profile);

@@ -2,6 +2,7 @@
 
 // Making stacks easier to read. No step changes a sample's weight.
 
+#include <string>
 #include <vector>
 
 #include "report/model/profile.h"
@@ -9,11 +10,13 @@
 namespace profrt::transform {
 
 struct ShapeOptions {
-  bool full = false;            ///< Every frame as recorded, under its whole name.
-  bool keep_roots = false;      ///< A filter chose them, so they are not hidden.
-  bool just_my_code = false;    ///< See charge_to_user.
-  bool by_name = false;         ///< For a format that has only names: see merge_by_name.
-  bool keep_recursion = false;  ///< So that the line of a recursive call has its total.
+  bool full = false;                    ///< Every frame as recorded, under its whole name.
+  bool keep_roots = false;              ///< A filter chose them, so they are not hidden.
+  bool just_my_code = false;            ///< See charge_to_user.
+  bool no_inlined = false;              ///< See hide_inlined.
+  std::vector<std::string> roots = {};  ///< For keep_under_root, in turn.
+  bool by_name = false;                 ///< For a format that has only names: see merge_by_name.
+  bool keep_recursion = false;          ///< So that the line of a recursive call has its total.
 };
 
 /// Applies the steps below and marks waits.
@@ -41,10 +44,14 @@ void hide_schedulers(model::Profile& profile, bool keep_roots);
 /// function keeps its last frame.
 void charge_to_user(model::Profile& profile, bool keep_roots);
 
+/// Hides inlined frames, but for a stack's first.
+void hide_inlined(model::Profile& profile);
+
 /// Hides the `chosen` functions and what was inlined into them. Their time goes to their callers.
 void hide_functions(model::Profile& profile, const std::vector<bool>& chosen);
 
-/// Cuts cycles out of stacks. Each function's self and total weight stay as they were, and no call is invented.
+/// Cuts cycles out of stacks. Each function's self and total weight stay as they were, also with `charge_to_user`, and
+/// no call is invented.
 void fold_recursion(model::Profile& profile);
 
 }  // namespace profrt::transform

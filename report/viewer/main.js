@@ -1,48 +1,82 @@
+import { readAddress, writeAddress } from "./data/address.js";
+import { Run } from "./data/load.js";
 import { Store } from "./data/store.js";
-import { FlameGraph } from "./flame/flame_graph.js";
-import { connectFlameKeys, connectFlameMouse } from "./flame/input.js";
-import { connectDetails } from "./panels/details.js";
-import { FunctionTable } from "./panels/function_table.js";
-import { connectLegend, showHeader } from "./panels/header.js";
-import { connectRegionTable } from "./panels/region_table.js";
-import { connectFilters, connectSearch, connectSwitches } from "./panels/toolbar.js";
-import { connectDivider, connectShortcuts, connectTheme } from "./panels/window.js";
-import { connectTimelineHover } from "./timeline/hover.js";
-import { connectRange } from "./timeline/range.js";
-import { Timeline } from "./timeline/timeline.js";
+import { History, currentAddress } from "./panels/history.js";
 import { byId } from "./util/dom.js";
+import { connectViews } from "./views.js";
 
-function main() {
-  const store = new Store(JSON.parse(byId("profile").textContent ?? ""));
-  const { profile } = store;
-  // A base has no times, threads or regions, so filtering by them would set a part against a whole.
-  const comparing = profile.base !== null;
-  byId("timeline").hidden = comparing;
-  byId("sides").hidden = !comparing;
-  byId("activities").hidden = comparing || !store.hasWaiting;
-  byId("regions-tab").hidden = comparing || profile.regions.name.length === 0;
-  byId("lower").classList.toggle("more-columns", comparing || store.hasWaiting);
+/** Shows one metric of the run at a time. Each gets a fresh copy of the page's controls. */
+class Page {
+  #run = new Run((id) => byId(id).textContent ?? "");
+  #history = new History((address) => this.#history.arrive(this.#show(address)));
+  /** @type {{store: Store, listeners: AbortController} | null} */
+  #shown = null;
 
-  showHeader(profile);
-  connectTheme(store);
-  connectSwitches(store);
-  connectFilters(store);
-  connectLegend(store);
-  if (!byId("regions-tab").hidden) connectRegionTable(store);
-  if (!comparing) {
-    connectTimelineHover(new Timeline(store));
-    connectRange(store);
+  open() {
+    this.#history.arrive(this.#show(currentAddress()));
+    byId("flame").focus();
   }
 
-  const graph = new FlameGraph(store);
-  connectFlameMouse(graph);
-  connectFlameKeys(graph);
-  const table = new FunctionTable(store, (func) => graph.reveal(func));
-  connectDetails(store, (func) => graph.reveal(func));
-  connectSearch(store, (step) => table.step(step));
-  connectDivider();
-  connectShortcuts(store, graph);
-  byId("flame").focus();
+  /**
+   * @param {URLSearchParams} address
+   * @returns {URLSearchParams} The view that came of it.
+   */
+  #show(address) {
+    const metric = this.#run.metricOrFirst(address.get("metric"));
+    let store = this.#shown?.store;
+    if (store?.profile.metric === metric) {
+      store.afterUpdate = () => {};
+      readAddress(store, address);
+      store.update({});
+    } else {
+      store = this.#mount(metric, address);
+    }
+    store.afterUpdate = (gesture) => this.#history.record(this.#addressOf(store), gesture);
+    return this.#addressOf(store);
+  }
+
+  /**
+   * @param {string} metric
+   * @param {URLSearchParams} address
+   * @returns {Store}
+   */
+  #mount(metric, address) {
+    const dark = this.#shown?.store.state.dark ?? matchMedia("(prefers-color-scheme: dark)").matches;
+    const focused = document.activeElement?.id;
+    const lowerHeight = document.getElementById("lower")?.style.height ?? "";
+    this.#shown?.store.close();
+    this.#shown?.listeners.abort();
+    byId("view").replaceChildren(/** @type {HTMLTemplateElement} */ (byId("controls")).content.cloneNode(true));
+    byId("lower").style.height = lowerHeight;
+
+    const store = new Store(this.#run.profile(metric), dark);
+    this.#shown = { store, listeners: new AbortController() };
+    readAddress(store, address);
+    connectViews(store, {
+      metrics: this.#run.contents.metrics,
+      signal: this.#shown.listeners.signal,
+      switchTo: (other) => {
+        const next = this.#addressOf(store);
+        next.set("metric", other);
+        next.delete("finding");
+        this.#history.record(this.#show(next));
+      },
+    });
+    if (focused) document.getElementById(focused)?.focus();
+    return store;
+  }
+
+  /**
+   * @param {Store} store
+   * @returns {URLSearchParams}
+   */
+  #addressOf(store) {
+    const { metric } = store.profile;
+    return new URLSearchParams([
+      ...(metric === this.#run.contents.first ? [] : [["metric", metric]]),
+      ...writeAddress(store),
+    ]);
+  }
 }
 
-main();
+new Page().open();

@@ -41,11 +41,11 @@ std::string time_line(const Profile& profile) {
 
 std::string heap_line(const Profile& profile) {
   const ProfileStats& stats = profile.stats();
-  return fmt::format(
-      "Heap profile of {} elapsed; {}, {}", text::duration(profile.duration_ns), text::counted(stats.samples, "sample"),
-      stats.heap_sample_bytes == 1
-          ? "every allocation recorded"
-          : fmt::format("one for each {}, so figures are estimates", text::bytes(stats.heap_sample_bytes)));
+  return fmt::format("Heap profile of {} elapsed; {}, {}", text::duration(profile.duration_ns),
+                     stats.total == 0 ? "no new sample" : text::counted(stats.samples, "sample"),
+                     stats.heap_sample_bytes == 1 ? "every allocation recorded"
+                                                  : fmt::format("one for each {}, so figures are estimates",
+                                                                text::bytes(stats.heap_sample_bytes)));
 }
 
 std::string overhead(const ProfileStats& stats, std::uint64_t elapsed_ns) {
@@ -68,17 +68,23 @@ std::string quality_line(const ProfileStats& stats, std::uint64_t elapsed_ns) {
 }  // namespace
 
 std::vector<std::string> summary_lines(const Profile& profile) {
+  return summary_lines(profile, profile.metric(), total_weight(profile.samples));
+}
+
+std::vector<std::string> summary_lines(const Profile& profile, Metric metric, std::uint64_t shown) {
   const bool heap = is_heap(profile.metric());
   const ProfileStats& stats = profile.stats();
-  std::vector<std::string> lines{heap ? heap_line(profile) : time_line(profile),
-                                 quality_line(stats, profile.duration_ns)};
-  if (stats.samples < few_samples && stats.heap_sample_bytes != 1 && profile.metric() != Metric::wall_time) {
+  std::vector<std::string> lines{heap ? heap_line(profile) : time_line(profile)};
+  // A ring's files also hold the blocks that were live before them, which are no samples of theirs.
+  const bool has_only_older_blocks = heap && stats.total == 0;
+  if (!has_only_older_blocks) lines.push_back(quality_line(stats, profile.duration_ns));
+  if (stats.samples < few_samples && !has_only_older_blocks && stats.heap_sample_bytes != 1 &&
+      profile.metric() != Metric::wall_time) {
     lines.push_back(fmt::format("So few samples give rough shares: run for longer, or {}",
                                 heap ? "lower PROFRT_HEAP_BYTES" : "raise PROFRT_HZ"));
   }
-  const std::uint64_t shown = total_weight(profile.samples);
   if (!profile.filters.empty()) {
-    lines.push_back(fmt::format("Showing {}{}: {}", format_weight(shown, unit_of(profile.metric())),
+    lines.push_back(fmt::format("Showing {}{}: {}", format_weight(shown, unit_of(metric)),
                                 heap ? "" : fmt::format(" ({})", text::percent(shown, stats.total)),
                                 fmt::join(to_text(profile.filters), ", ")));
   }

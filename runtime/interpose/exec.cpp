@@ -18,6 +18,7 @@
 #include "runtime/process/environment.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/signal_handlers.h"
+#include "runtime/process/standby.h"
 #include "runtime/process/threads.h"
 #include "runtime/sandbox/probe.h"
 
@@ -125,8 +126,9 @@ class SafeEnviron {
     static constinit char off[] = "PROFRT=0";
     const os::TryLock lock(is_locked, os::ns_per_second);
     users += step;
+    const std::string_view name = variable("PROFRT").empty() ? "PROFRT_KEEP=" : "PROFRT=";
     for (char** entry = libc::environment(); entry != nullptr && *entry != nullptr; ++entry) {
-      if (!std::string_view(*entry).starts_with("PROFRT=")) continue;
+      if (!std::string_view(*entry).starts_with(name)) continue;
       if (step > 0 && asks_for_profile(entry)) {
         if (is_recording_here()) state.recorder.report(format::Diagnostic::sandboxed);
         hosts = std::exchange(*entry, off);
@@ -150,9 +152,12 @@ auto with_shell(Start start) {
 int replace_image(const Exec& exec, char* const environment[]) noexcept {
   return with_safe_environment(environment, [&](char* const safe[]) {
     if (!state.router.has_started()) return exec(safe);
+    const bool may_be_asked = is_standing_by() && state.router.is_own_process();
+    if (may_be_asked) hold_off_starts();
     silence_this_thread();
     flush();
     const int result = with_hosts_signals([&] { return exec(safe); });
+    if (may_be_asked) allow_starts();
     after_failed_exec();
     update_this_thread();
     return result;

@@ -25,7 +25,7 @@ int change_limit(pid_t process, int resource, const void* wanted, void* before) 
 
 // Each makes the call with `next`.
 using PassOn = long(const os::SystemCall& call) noexcept;
-/// prctl, seccomp and capset.
+/// prctl, seccomp, capset, unshare and setns.
 long change_rights(const os::SystemCall& call, PassOn* next) noexcept;
 /// setuid, setreuid, setresuid, chroot and pivot_root.
 long change_credentials(const os::SystemCall& call, PassOn* next) noexcept;

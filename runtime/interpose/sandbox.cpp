@@ -9,6 +9,7 @@
 #include "runtime/os/time.h"
 #include "runtime/process/confinement.h"
 #include "runtime/process/engines.h"
+#include "runtime/process/standby.h"
 #include "runtime/process/state.h"
 #include "runtime/process/threads.h"
 
@@ -85,10 +86,17 @@ long call_next_prctl(const os::SystemCall& call) noexcept {
 }  // namespace
 
 long change_rights(const os::SystemCall& call, PassOn* next) noexcept {
-  if (const std::optional<FilterRequest> request = filter_request_in(call)) return install_filter(*request, call, next);
+  if (const std::optional<FilterRequest> request = filter_request_in(call))
+    return without_standby([&] { return install_filter(*request, call, next); });
   const int option = call.number == SYS_prctl ? static_cast<int>(call.arguments[0]) : 0;
-  if (call.number == SYS_capset || option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS)
-    before_capabilities_change();
+  const bool changes_capabilities =
+      call.number == SYS_capset || option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS;
+  if (changes_capabilities || call.number == SYS_unshare || call.number == SYS_setns) {
+    return without_standby([&] {
+      if (changes_capabilities) before_capabilities_change();
+      return next(call);
+    });
+  }
   if (option == PR_SET_DUMPABLE && is_recording_here()) open_task_files();
   if (option == PR_SET_TSC && call.arguments[1] != PR_TSC_ENABLE) os::distrust_fine_clock();
   return next(call);
@@ -104,6 +112,12 @@ extern "C" {
 
 [[gnu::weak]] int capset(void* header, const void* data) {
   return static_cast<int>(change_rights({SYS_capset, {arch::to_word(header), arch::to_word(data)}}, pass_on));
+}
+
+[[gnu::weak]] int unshare(int flags) { return static_cast<int>(change_rights({SYS_unshare, {flags}}, pass_on)); }
+
+[[gnu::weak]] int setns(int descriptor, int kind) {
+  return static_cast<int>(change_rights({SYS_setns, {descriptor, kind}}, pass_on));
 }
 
 /// Declared with `...` in libc, which Linux's calling conventions pass in the same way.

@@ -148,6 +148,8 @@ PassOn* hook_for(long number, long first, long second) noexcept {
     case SYS_exit_group:
       return on_exit_group;
     case SYS_capset:
+    case SYS_unshare:
+    case SYS_setns:
       return on_rights;
     case SYS_setuid:
     case SYS_setreuid:

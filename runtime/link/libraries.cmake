@@ -11,7 +11,7 @@ function(profrt_joined_object name)
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   add_custom_command(
     OUTPUT "${object}"
-    COMMAND "${PROFRT_GNU_LD}" -r --force-group-allocation -o "${object}" ${objects}
+    COMMAND "${PROFRT_GNU_LD}" -r --force-group-allocation --gc-sections --gc-keep-exported -o "${object}" ${objects}
     COMMAND "${CMAKE_OBJCOPY}" --localize-hidden --wildcard "--localize-symbol=_ZS*" "--localize-symbol=_ZNS*"
             "--localize-symbol=_ZNKS*" "${object}"
     DEPENDS ${ARGN} ${objects}

@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include "runtime/base/function_ref.h"
 #include "runtime/base/text.h"
 #include "runtime/os/syscall.h"
 
@@ -70,6 +71,10 @@ class File {
     return os::syscall(SYS_pread64, descriptor_, buffer, size, offset) == static_cast<long>(size);
   }
 
+  [[nodiscard]] bool write_at(std::uint64_t offset, const void* bytes, std::size_t size) const noexcept {
+    return os::syscall(SYS_pwrite64, descriptor_, bytes, size, offset) == static_cast<long>(size);
+  }
+
   /// The next part of the file; empty at its end, or on an error.
   [[nodiscard]] std::string_view read(std::span<char> buffer) const noexcept {
     const long size = os::syscall(SYS_read, descriptor_, buffer.data(), buffer.size());
@@ -77,8 +82,8 @@ class File {
   }
 
   /// Calls `visit` with each part that ends in `separator`, until it returns false. Parts over 6 KB are cut.
-  template <typename Visit>
-  void for_each_field(char separator, Visit visit) const noexcept {
+  [[gnu::noinline]] void for_each_field(char separator,
+                                        base::FunctionRef<bool(std::string_view)> visit) const noexcept {
     char buffer[4096];
     base::Text<6144> line;
     for (std::string_view rest = read(buffer); !rest.empty(); rest = read(buffer)) {

@@ -26,7 +26,7 @@ struct ProcessStatus {
   std::uint64_t start_ticks = 0;
 };
 
-[[nodiscard]] inline std::optional<ProcessStatus> process_status(std::uint32_t pid) noexcept {
+[[nodiscard, gnu::noinline]] inline std::optional<ProcessStatus> process_status(std::uint32_t pid) noexcept {
   base::Text<64> path;
   path << "/proc/" << pid << "/stat";
   char buffer[1024];
@@ -55,8 +55,8 @@ struct Mapping {
 constexpr std::string_view deleted_suffix = " (deleted)";
 
 /// Calls `visit(mapping)` for each mapped file in a /proc/PID/maps, until it returns false.
-template <typename Visit>
-void for_each_mapping(const char* maps_path, Visit visit) noexcept {
+[[gnu::noinline]] inline void for_each_mapping(const char* maps_path,
+                                               base::FunctionRef<bool(const Mapping&)> visit) noexcept {
   File(maps_path).for_each_field('\n', [&](std::string_view line) {
     const auto number = [&](char end, unsigned base) {
       return base::parse_number(base::take_field(line, end), base).value_or(0);
@@ -94,8 +94,8 @@ void for_each_mapped_file(const char* maps_path, Visit visit) noexcept {
 }
 
 /// Calls `visit(number, descriptor)` for each entry of a folder that is a number. `descriptor` is the folder's own.
-template <typename Visit>
-void for_each_number_in(const char* path, Visit visit) noexcept {
+[[gnu::noinline]] inline void for_each_number_in(const char* path,
+                                                 base::FunctionRef<void(std::uint32_t, int)> visit) noexcept {
   const File folder(path, O_RDONLY | O_DIRECTORY);
   constexpr std::size_t length_offset = 16;
   constexpr std::size_t name_offset = 19;

@@ -39,16 +39,33 @@ class Reader {
     return means_on(value);
   }
 
+  /// 0 unless it is set and valid.
   std::uint64_t number(std::string_view name, std::uint64_t largest, std::uint64_t usual) noexcept {
     const std::string_view value = trim(variable(name));
     const std::uint64_t number = base::parse_number(value).value_or(0);
     if (number >= 1 && number <= largest) return number;
-    if (value.empty()) return usual;
+    if (value.empty()) return 0;
     base::Text<64> accepted;
     base::Text<64> consequence;
     complain(console_, name, value, (accepted << "a whole number from 1 to " << largest).view(),
              (consequence << "Using " << usual).view());
-    return usual;
+    return 0;
+  }
+
+  std::uint64_t keep_ns() noexcept {
+    const std::string_view value = trim(variable("PROFRT_KEEP"));
+    if (means_off(value)) return 0;
+    const std::string_view digits = base::first(value, value.find_first_not_of("0123456789"));
+    const std::string_view unit = base::skip(value, digits.size());
+    const std::uint64_t seconds = is_one_of(unit, {"s", "sec"})   ? 1
+                                  : is_one_of(unit, {"m", "min"}) ? 60
+                                  : is_one_of(unit, {"h"})        ? 3600
+                                  : is_one_of(unit, {"d"})        ? 86'400
+                                                                  : 0;
+    const std::uint64_t count = base::parse_number(digits).value_or(0);
+    if (seconds != 0 && count != 0 && count <= 1'000'000'000 / seconds) return count * seconds * os::ns_per_second;
+    complain(console_, "PROFRT_KEEP", value, "a whole number with a unit, such as 30s, 10m, 6h or 2d", "Using 1h");
+    return 3600 * os::ns_per_second;
   }
 
   recording::ClockChoice clock() noexcept {
@@ -90,7 +107,7 @@ bool shares_our_variables(std::uint32_t pid) noexcept {
   bool has_same_folder = trim(variable("PROFRT_OUT")).empty();
   os::File((path << "/proc/" << pid << "/environ").c_str()).for_each_field('\0', [&](std::string_view value) {
     const std::string_view name = base::take_field(value, '=');
-    if (name == "PROFRT") is_on = !means_off(value);
+    if (name == "PROFRT" || name == "PROFRT_KEEP") is_on |= !means_off(value);
     if (name == "PROFRT_OUT") has_same_folder = trim(value) == trim(variable("PROFRT_OUT"));
     return true;
   });
@@ -168,7 +185,28 @@ void complain(recording::Console& console, std::string_view name, std::string_vi
   console.say(message.view());
 }
 
-bool asks_for_profile(char* const environment[]) noexcept { return !means_off(value_in(environment, "PROFRT")); }
+std::string_view wanted_modes(char* const environment[]) noexcept {
+  const std::string_view modes = value_in(environment, "PROFRT");
+  return trim(modes).empty() && !means_off(value_in(environment, "PROFRT_KEEP")) ? "cpu" : modes;
+}
+
+std::string_view wanted_modes() noexcept {
+  const std::string_view modes = wanted_modes(libc::environment());
+  return modes.empty() || libc::auxiliary_value(AT_SECURE) == 0 ? modes : std::string_view();
+}
+
+bool means_standby(std::string_view value) noexcept { return is_one_of(value, {"standby"}); }
+
+bool asks_for_profile(char* const environment[]) noexcept { return !means_off(wanted_modes(environment)); }
+
+void fill_in_defaults(recording::Settings& settings) noexcept {
+  const bool is_ring = settings.keep_ns != 0;
+  // Watching waits has its own cost, which fewer signals make up for.
+  const bool is_only_for_waits = settings.modes.has(format::Mode::wall) && !settings.modes.has(format::Mode::cpu);
+  if (settings.hz == 0) settings.hz = is_ring ? 100 : is_only_for_waits ? 300 : 1000;
+  if (settings.heap_sample_bytes == 0) settings.heap_sample_bytes = is_ring ? 2 << 20 : 512 << 10;
+  if (settings.max_file_bytes == 0) settings.max_file_bytes = 512 << 20;
+}
 
 bool would_lose_folder(char* const environment[], std::string_view folder, bool parent_stays) noexcept {
   std::string_view named = trim(value_in(environment, "PROFRT_OUT"));
@@ -180,13 +218,19 @@ bool would_lose_folder(char* const environment[], std::string_view folder, bool 
 
 void read_settings(recording::Settings& settings, std::string_view folder, recording::Console& console) noexcept {
   Reader read(console);
+  settings.keep_ns = read.keep_ns();
+  recording::Settings usual;
+  usual.modes = settings.modes;
+  usual.keep_ns = settings.keep_ns;
+  fill_in_defaults(usual);
   settings.clock = read.clock();
-  // Watching waits has its own cost, which fewer signals make up for.
-  const bool is_only_for_waits = settings.modes.has(format::Mode::wall) && !settings.modes.has(format::Mode::cpu);
-  settings.hz = static_cast<std::uint32_t>(read.number("PROFRT_HZ", 20'000, is_only_for_waits ? 300 : 1000));
+  settings.hz = static_cast<std::uint32_t>(read.number("PROFRT_HZ", recording::highest_hz, usual.hz));
+  // The perf clock costs something at every context switch, and a ring's own rate does not need it.
+  if (settings.keep_ns != 0 && settings.hz <= usual.hz && settings.clock == recording::ClockChoice::automatic)
+    settings.clock = recording::ClockChoice::posix;
   settings.signal = read.signal();
-  settings.heap_sample_bytes = read.number("PROFRT_HEAP_BYTES", std::uint64_t{1} << 40, 512 << 10);
-  settings.max_file_bytes = read.number("PROFRT_MAX_MB", 1 << 20, 512) << 20;
+  settings.heap_sample_bytes = read.number("PROFRT_HEAP_BYTES", std::uint64_t{1} << 40, usual.heap_sample_bytes);
+  settings.max_file_bytes = read.number("PROFRT_MAX_MB", 1 << 20, usual.max_file_bytes >> 20) << 20;
   settings.run_id = read.run_id();
   settings.starts_paused = read.flag("PROFRT_PAUSED");
   settings.quiet = read.flag("PROFRT_QUIET");

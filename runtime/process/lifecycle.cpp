@@ -16,6 +16,7 @@
 #include "runtime/process/environment.h"
 #include "runtime/process/lean_tasks.h"
 #include "runtime/process/signal_handlers.h"
+#include "runtime/process/standby.h"
 #include "runtime/process/threads.h"
 #include "runtime/recording/folder.h"
 #include "runtime/sandbox/probe.h"
@@ -63,7 +64,7 @@ void append_quoted(recording::Message& message, std::string_view word) noexcept 
 void announce(Recording& recording, bool is_where_the_report_looks) noexcept {
   const recording::Chunk* const chunk = recording.existing_chunk();
   if (chunk == nullptr) return;
-  const std::string_view path = chunk->file.path().view();
+  const std::string_view path = (chunk->file.is_in_ring() ? recording.settings().folder : chunk->file.path()).view();
   recording::Message message;
   message << "recording to " << path;
   if (recording.settings().clock == recording::ClockChoice::automatic &&
@@ -93,23 +94,21 @@ bool finish_recording() noexcept {
   return is_free;
 }
 
-bool start(recording::Modes modes, std::string_view folder, Occasion occasion) noexcept {
+bool start(Settings settings, Occasion occasion, bool is_where_the_report_looks) noexcept {
   recording::Shared& shared = state.recorder.shared;
   // A fork would take the lock for a sign that the recording is half made.
   if (state.recorder.is_on()) return false;
   std::optional<os::TryLock> lock;
   for (os::Backoff backoff;; backoff.sleep()) {
     if (!lock.emplace(state.is_starting_or_stopping, timeout_ns)) return false;
-    if (state.forks_under_way == 0 || backoff.slept_ns() >= os::ns_per_second) break;
+    if (state.starts_held_off == 0 || backoff.slept_ns() >= os::ns_per_second) break;
     lock.reset();
   }
   if (state.recorder.is_on() || (state.router.has_started() && !state.router.is_own_process())) return false;
   if (state.recorder.has_recording() && !finish_recording()) return false;
 
-  Settings settings;
-  settings.modes = modes;
+  fill_in_defaults(settings);
   settings.is_late = occasion == Occasion::later || !libc::is_permanent(libc::own_image());
-  read_settings(settings, folder, shared.console);
   if (shared.code.initial_sp == 0) shared.code.initial_sp = libc::initial_stack_pointer();
   const auto launcher_ns = occasion == Occasion::program_start ? std::optional(libc::launcher_cpu_ns()) : std::nullopt;
   if (!sandbox::can(sandbox::Need::new_recording | needs_of(settings))) {
@@ -132,10 +131,33 @@ bool start(recording::Modes modes, std::string_view folder, Occasion occasion) n
   attach_all_threads(*recording, blocked.mask);
   const Recorder::Guard guard(state.recorder);
   for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording, true); });
-  if (!settings.quiet) announce(*recording, folder.empty() && variable("PROFRT_OUT").empty());
+  recording->keep_binaries();
+  if (!settings.quiet) announce(*recording, is_where_the_report_looks);
   if (recording::Chunk* const chunk = settings.starts_paused && launcher_ns ? recording->existing_chunk() : nullptr)
     chunk->file.add(format::Total::paused_ns, os::process_cpu_ns() - *launcher_ns);
   return true;
+}
+
+bool start_as_variables_say(recording::Modes modes, std::string_view folder, Occasion occasion) noexcept {
+  if (state.recorder.is_on()) return false;
+  Settings settings;
+  settings.modes = modes;
+  read_settings(settings, folder, state.recorder.shared.console);
+  return start(settings, occasion, folder.empty() && variable("PROFRT_OUT").empty());
+}
+
+/// Does now all that a later recording cannot do safely beside the host's threads.
+void begin_standby() noexcept {
+  recording::Console& console = state.recorder.shared.console;
+  Settings defaults;
+  read_settings(defaults, {}, console);
+  watch_threads();
+  start_routing_signals();
+  prepare();
+  heap_engine.hook_allocators(!libc::is_permanent(libc::own_image()));
+  const auto start_as_asked = [](const Settings& settings) noexcept { return start(settings, Occasion::later, false); };
+  if (!stand_by(defaults, {start_as_asked, stop}))
+    console.say("PROFRT=standby could not start its thread. Leave room for one more, and allow it in seccomp filters.");
 }
 
 void restart_after_fork(bool was_changing, bool may_call_libc) noexcept {
@@ -156,21 +178,14 @@ void restart_after_fork(bool was_changing, bool may_call_libc) noexcept {
   for_each_engine(*recording, [&](Engine& engine) { engine.start(*recording, may_call_libc); });
 }
 
-/// A start takes the loader's locks, which would stay taken in a child. So a fork and a start wait for each other.
-void before_fork() noexcept {
-  ++state.forks_under_way;
-  for (os::Backoff backoff; state.is_starting_or_stopping && backoff.slept_ns() < os::ns_per_second;) backoff.sleep();
-}
-
-void after_fork_in_parent() noexcept { --state.forks_under_way; }
-
 void become_child(std::uint32_t tid, bool may_call_libc) noexcept {
-  state.forks_under_way = 0;
+  state.starts_held_off = 0;
   const bool was_changing = state.is_starting_or_stopping.exchange(false);
   state.recorder.shared.readers.after_fork();
   state.recorder.shared.code.generated.after_fork();
   forget_other_threads(tid);
   if (state.router.has_started()) restart_after_fork(was_changing, may_call_libc);
+  standby_after_fork(may_call_libc);
 }
 
 void after_fork_in_child() noexcept { become_child(libc::own_thread_id(), true); }
@@ -209,16 +224,23 @@ void after_constructors() noexcept {
 
 }  // namespace
 
+void hold_off_starts() noexcept {
+  ++state.starts_held_off;
+  for (os::Backoff backoff; state.is_starting_or_stopping && backoff.slept_ns() < os::ns_per_second;) backoff.sleep();
+}
+
+void allow_starts() noexcept { --state.starts_held_off; }
+
 void start_from_environment_once() noexcept {
   if (state.has_read_environment.load(std::memory_order_relaxed) || state.has_read_environment.exchange(true)) return;
   const ErrnoKept kept;
   sandbox::inherit_filters(sandbox::filters_of_this_thread());
   if (!follow_lasting_copy()) {
     if (libc::is_permanent(libc::own_image())) watch_threads();
-    libc::at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+    libc::at_fork(hold_off_starts, allow_starts, after_fork_in_child);
   }
 
-  const std::string_view value = variable("PROFRT");
+  const std::string_view value = wanted_modes();
   if (means_off(value)) return;
   if (const Api& leader = elect_leader(); &leader != &own_api) return leader.start_from_environment();
 
@@ -226,9 +248,11 @@ void start_from_environment_once() noexcept {
   recording::Console& console = state.recorder.shared.console;
   console.open();
   if (const std::optional<recording::Modes> modes = parse_modes(value)) {
-    start(*modes, {}, Occasion::program_start);
+    start_as_variables_say(*modes, {}, Occasion::program_start);
+  } else if (means_standby(value)) {
+    begin_standby();
   } else {
-    complain(console, "PROFRT", value, "1, cpu, wall, heap or 0, or a list such as cpu,heap",
+    complain(console, "PROFRT", value, "1, cpu, wall, heap, standby or 0, or a list such as cpu,heap",
              "The program runs unprofiled");
   }
 }
@@ -247,7 +271,7 @@ int start_from_code(const char* mode, const char* folder) noexcept {
     complain(console, "profrt_start's mode", mode, "cpu, wall or heap, or a list such as cpu,heap",
              "Nothing is recorded");
   }
-  return modes && start(*modes, folder != nullptr ? folder : "", Occasion::later) ? 0 : -1;
+  return modes && start_as_variables_say(*modes, folder != nullptr ? folder : "", Occasion::later) ? 0 : -1;
 }
 
 void stop() noexcept {
@@ -297,6 +321,7 @@ void before_losing_rights(std::optional<std::uint32_t> user) noexcept {
   if (user)
     os::on_scratch_stack([&] { return recording::make_user_folder(recording->settings().folder.view(), *user), true; });
   if (user || !chunk->file.is_pinned()) chunk->file.pin(user);
+  if (user) recording->turn_ring_soon();
 }
 
 void after_losing_rights() noexcept {

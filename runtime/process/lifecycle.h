@@ -17,6 +17,11 @@ void stop() noexcept;
 /// Ends the recording because a sandbox leaves no way to go on, and says so.
 void stop_sampling() noexcept;
 
+/// Waits for a start or a stop that is under way, and makes the next start wait for `allow_starts`. A start takes the
+/// loader's locks, which would stay taken in a forked child, and arms clocks, which must not meet an exec. Signal-safe.
+void hold_off_starts() noexcept;
+void allow_starts() noexcept;
+
 /// In a child with a copy of our memory, for which libc has run no atfork handler. Signal-safe.
 void after_bare_fork() noexcept;
 

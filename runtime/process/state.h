@@ -18,7 +18,7 @@ using threads::this_thread;
 struct State {
   std::atomic<bool> has_read_environment{false};
   std::atomic<bool> is_starting_or_stopping{false};
-  std::atomic<std::uint32_t> forks_under_way{0};
+  std::atomic<std::uint32_t> starts_held_off{0};
   bool is_prepared = false;
   bool is_before_constructors = false;  ///< The recording started before those of the libraries.
   long first_session = 0;

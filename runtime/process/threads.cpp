@@ -6,6 +6,7 @@
 #include "runtime/libc/process.h"
 #include "runtime/os/proc.h"
 #include "runtime/process/engines.h"
+#include "runtime/process/standby.h"
 #include "runtime/sandbox/needs.h"
 
 namespace profrt::process {
@@ -74,10 +75,11 @@ void detach(Entry& entry, Engine::Occasion occasion) noexcept {
 
 /// libc ends the process when its last thread ends, and counts ours.
 void end_own_threads_if_last() noexcept {
-  if (!state.recorder.is_on()) return;
+  if (!state.recorder.is_on() && !is_standing_by()) return;
   std::size_t strangers = 0;
   if (may_have_strangers) state.threads.for_each([&](const Entry& entry) { strangers += is_stranger(entry) ? 1 : 0; });
   if (state.threads.count() > strangers) return;
+  end_standby();
   for (Engine* const engine : all_engines) engine->end_own_threads();
 }
 
@@ -165,7 +167,8 @@ void attach_strangers(Recording& recording) noexcept {
   bool has_any = false;
   os::for_each_thread([&](std::uint32_t tid) {
     const bool is_known = (known[tid % most_tids / 8] >> tid % 8 & 1) != 0;
-    Entry* const entry = !is_known && libc::has_started_thread(tid) ? state.threads.add(true) : nullptr;
+    Entry* const entry =
+        !is_known && !is_standby_thread(tid) && libc::has_started_thread(tid) ? state.threads.add(true) : nullptr;
     if (entry == nullptr) return;
     has_any = true;
     const os::TryLock lock(entry->is_locked, timeout_ns);
@@ -300,7 +303,7 @@ void detach_this_thread() noexcept {
 void attach_all_threads(Recording& recording, os::SignalSet& mask) noexcept {
   // After a raw fork the caller has another tid, and its entry's neighbours are gone.
   if (this_thread.entry != nullptr) this_thread.entry->tid = os::thread_id();
-  (void)claim_entry(false);
+  if (!this_thread.has_ended) (void)claim_entry(false);
   {
     const os::TryLock lock(strangers_lock, timeout_ns);
     may_have_strangers = true;

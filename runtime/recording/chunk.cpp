@@ -80,7 +80,14 @@ void Chunk::log_killed_child(std::uint32_t pid, std::uint64_t now_ns) noexcept {
   log_time(now_ns);
 }
 
+void Chunk::end_at(const ChunkStart& next) noexcept {
+  has_ended_ = true;
+  file.set(Total::duration_ns, next.monotonic_ns - start_.monotonic_ns);
+  file.set(Total::cpu_ns, next.cpu_ns_left_out - std::min(next.cpu_ns_left_out, start_.cpu_ns_left_out));
+}
+
 void Chunk::log_time(std::uint64_t now_ns) noexcept {
+  if (has_ended_) return;
   if (now_ns > start_.monotonic_ns) file.raise(Total::duration_ns, now_ns - start_.monotonic_ns);
   const std::uint64_t cpu_ns = os::process_cpu_ns();
   if (cpu_ns > start_.cpu_ns_left_out) file.raise(Total::cpu_ns, cpu_ns - start_.cpu_ns_left_out);

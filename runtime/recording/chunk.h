@@ -59,6 +59,8 @@ class Chunk {
   void log_killed_child(std::uint32_t pid, std::uint64_t now_ns) noexcept;
   /// Brings the header's elapsed and CPU time up to date.
   void log_time(std::uint64_t now_ns) noexcept;
+  /// Makes those end just where the next chunk's begin.
+  void end_at(const ChunkStart& next) noexcept;
 
   /// Null if there is no memory. Few programs count iterations, so the table is made when it is first asked for.
   [[nodiscard]] IterationCounts* iterations() noexcept;
@@ -68,10 +70,12 @@ class Chunk {
   ChunkStart start_;
   std::atomic<std::uint32_t> stream_count_;
   std::atomic<IterationCounts*> iterations_;
+  std::atomic<bool> has_ended_;
 
  public:
   bool is_shared;
   std::atomic<std::uint64_t> heap_bytes;
+  std::atomic<std::uint64_t> carried_bytes;  ///< What it took to repeat the live heap.
   Thinner thinner;
   /// By thread class. While samples are thinned, remainders wait here for the next first sample, and not in the file.
   std::array<std::atomic<std::uint64_t>, 64> remainder_ns;

@@ -67,6 +67,8 @@ std::string_view describe_error(int error) noexcept {
     case ENOMEM:
     case EAGAIN:
       return "there is no memory to map it";
+    case EBUSY:
+      return "another process keeps its file .ring locked";
     case ENODEV:
       return "its file system cannot map files";
     default:

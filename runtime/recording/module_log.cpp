@@ -8,6 +8,7 @@
 #include "runtime/os/scratch_stack.h"
 #include "runtime/os/time.h"
 #include "runtime/os/try_lock.h"
+#include "runtime/recording/binary_copy.h"
 #include "runtime/sandbox/needs.h"
 #include "runtime/sandbox/probe.h"
 
@@ -25,6 +26,7 @@ constexpr std::uint64_t most_function_bytes = 16 << 20;
 constexpr std::int64_t most_function_bytes_of_one_module = 4 << 20;
 constexpr std::size_t functions_in_a_record = 32;
 constexpr std::size_t few_functions = 1024;
+constexpr const char* own_executable = "/proc/self/exe";
 
 /// The vDSO is mapped whole, section table and all.
 os::Bytes whole_image(const Module& vdso) noexcept {
@@ -83,12 +85,20 @@ void ModuleLog::begin(ProfileFile& file, modules::ModuleTable& table, ModuleFile
   function_bytes_left_ = static_cast<std::int64_t>(std::min(most_function_bytes, file.limit() / 8));
 }
 
+bool ModuleLog::repeat(const Entry& entry) noexcept {
+  return !file_->append(RecordKind::module, [&](Encoder& out) { out.fields(entry.record); }).empty();
+}
+
 bool ModuleLog::log_slowly(const Module& module) noexcept {
   const os::SignalsBlocked blocked;
   const os::TryLock lock(files_->is_busy_);
   Entry* const entry = lock ? files_->entry_of(module) : nullptr;
   const bool wants_record = !is(module, entry != nullptr ? tracked : written);
-  if (wants_record && !os::on_scratch_stack([&] { return describe(module, entry); })) return false;
+  // A ring has a copy of the file, and no time to look for it again in every chunk.
+  const bool repeats = file_->is_in_ring() && entry != nullptr && !entry->record.empty() && !entry->was_gone;
+  if (wants_record && !(repeats ? repeat(*entry) : os::on_scratch_stack([&] { return describe(module, entry); })))
+    return false;
+  has_new_modules_ = true;
   // Without the lock its entry is not up to date, and a later sample sees to that.
   flags_[module.code.id].fetch_or(lock ? written | tracked : written, std::memory_order_release);
   return true;
@@ -99,9 +109,8 @@ bool ModuleLog::log_remembered(const Module& module) noexcept {
   const os::SignalsBlocked blocked;
   const os::TryLock lock(files_->is_busy_, timeout_ns);
   const Entry* const entry = lock ? files_->entry_of(module) : nullptr;
-  if (entry == nullptr || entry->record.empty() ||
-      file_->append(RecordKind::module, [&](Encoder& out) { out.fields(entry->record); }).empty())
-    return false;
+  if (entry == nullptr || entry->record.empty() || !repeat(*entry)) return false;
+  has_new_modules_ = true;
   flags_[module.code.id].fetch_or(written, std::memory_order_release);
   return true;
 }
@@ -142,6 +151,8 @@ bool ModuleLog::log_remembered(const Module& module) noexcept {
   const base::Path& path = file.real_path.view().empty() ? file.path : file.real_path;
   files_->make_room(entry->path, file.is_gone || is_vdso ? 0 : path.view().size() + 1);
   std::copy_n(path.c_str(), entry->path.size(), entry->path.begin());
+  files_->make_room(entry->build_id, build_id.size());
+  std::copy_n(build_id.begin(), entry->build_id.size(), entry->build_id.begin());
   Encoder measure;
   encode(measure);
   files_->make_room(entry->record, measure.size());
@@ -174,6 +185,26 @@ void ModuleLog::for_each_tracked(Visit visit) noexcept {
     const Entry& entry = files_->entries_->by_id[id];
     if (entry.module != nullptr && is(*entry.module, tracked)) visit(entry, *entry.module);
   }
+}
+
+bool ModuleLog::keep_binary(std::uint64_t budget) noexcept {
+  if (!has_new_modules_) return false;
+  const os::TryLock lock(files_->is_busy_);
+  if (!lock) return false;
+  has_new_modules_ = false;
+  for (std::uint16_t id = 1; id <= files_->highest_id_; ++id) {
+    const Entry& entry = files_->entries_->by_id[id];
+    if (entry.path.empty() || !is(*entry.module, written) || is(*entry.module, is_kept)) continue;
+    // The program's own file stays within reach after a deployment has replaced it.
+    const bool is_main = entry.module->kind == Module::Kind::main_program;
+    const std::optional<struct stat> own = is_main ? os::status_of(own_executable) : std::nullopt;
+    const char* const path = reinterpret_cast<const char*>(entry.path.data());
+    const Binary binary{own && os::id_of(*own) == entry.file ? own_executable : path, entry.file, entry.modified_ns,
+                        entry.build_id, entry.identity.fingerprint};
+    if (keep_copy(binary, file_->path().view(), file_->ring(), budget)) flags_[id] |= is_kept;
+    return has_new_modules_ = true;
+  }
+  return false;
 }
 
 void ModuleLog::review() noexcept {

@@ -42,6 +42,7 @@ class ModuleFiles {
     std::uint64_t modified_ns;
     std::span<std::uint8_t> path;    ///< Where to look for `file`, with its terminator.
     std::span<std::uint8_t> record;  ///< Its fields, for a chunk that begins after it was unloaded.
+    std::span<std::uint8_t> build_id;
     bool was_gone;
   };
   struct Entries {
@@ -76,6 +77,10 @@ class ModuleLog {
   /// The same for one that may have been unloaded, from what an earlier chunk said of it.
   [[nodiscard]] bool log_remembered(const modules::Module& module) noexcept;
 
+  [[nodiscard]] bool has_new_modules() const noexcept { return has_new_modules_; }
+  /// For a ring: works on a copy of the next module's file that the folder lacks. False if there is none.
+  bool keep_binary(std::uint64_t budget) noexcept;
+
   /// Looks at the file of each module in the log, for the last time before an exit.
   void review() noexcept;
   /// The same for the library at `closed`, whose functions are kept if they are few: temporary libraries are often
@@ -89,11 +94,13 @@ class ModuleLog {
     written = 1,
     tracked = 2,  ///< Written, and its entry is up to date.
     has_functions = 4,
+    is_kept = 8,
   };
 
   [[nodiscard]] bool is(const modules::Module& module, Flag flag) const noexcept {
     return (flags_[module.code.id].load(std::memory_order_acquire) & flag) != 0;
   }
+  [[nodiscard]] bool repeat(const Entry& entry) noexcept;
   [[nodiscard]] bool log_slowly(const modules::Module& module) noexcept;
   [[nodiscard]] bool describe(const modules::Module& module, Entry* entry) noexcept;
   template <typename Visit>
@@ -106,6 +113,7 @@ class ModuleLog {
   ModuleFiles* files_;
   std::uint64_t started_unix_ns_;
   std::atomic<std::int64_t> function_bytes_left_;
+  std::atomic<bool> has_new_modules_;  ///< Some may lack `is_kept`.
   std::array<std::atomic<std::uint8_t>, modules::ModuleTable::capacity + 1> flags_;
 };
 

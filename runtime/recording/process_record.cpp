@@ -21,7 +21,9 @@ bool log_process(Chunk& chunk, const Settings& settings, const RecordingIdentity
   // This process and its ancestors: a new image has nothing else by which to tell its run.
   std::array<Key, 17> family{};
   std::size_t family_size = 0;
-  for (std::uint32_t pid = os::process_id(); pid != 0 && family_size < (recording.is_forked ? 2 : family.size());) {
+  const bool is_turn_of_ring = settings.keep_ns != 0 && recording.chunk_number != 0;
+  const std::size_t generations = recording.is_forked || is_turn_of_ring ? 2 : family.size();
+  for (std::uint32_t pid = os::process_id(); pid != 0 && family_size < generations;) {
     const os::ProcessStatus status = os::process_status(pid).value_or(os::ProcessStatus{});
     family[family_size++] = {pid, status.start_ticks};
     pid = status.parent;
@@ -48,6 +50,7 @@ bool log_process(Chunk& chunk, const Settings& settings, const RecordingIdentity
     out.number(settings.modes.all);
     out.number(recording.id);
     out.number(recording.chunk_number);
+    out.number(settings.keep_ns);
   };
   return !chunk.file.append(format::RecordKind::process, encode).empty();
 }

@@ -1,12 +1,13 @@
 #include "runtime/recording/profile_file.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "format/ring.h"
+#include "runtime/os/limits.h"
 #include "runtime/os/memory.h"
 #include "runtime/os/proc.h"
+#include "runtime/os/scratch_stack.h"
 #include "runtime/os/signal_set.h"
 #include "runtime/os/try_lock.h"
 
@@ -19,26 +20,21 @@ using format::RecordHeader;
 constexpr std::uint64_t smallest_backing_step = 16 << 10;
 constexpr std::uint64_t largest_backing_step = 128 << 10;
 constexpr std::uint64_t usual_lead = 256 << 10;
+/// A ring counts a file's whole size, and that of a process that is killed stays as it is.
+constexpr std::uint64_t ring_lead = 32 << 10;
+constexpr std::uint64_t index_timeout_ns = 300'000;
 /// A writer may be a signal handler, which holds up the host.
 constexpr std::uint64_t writers_timeout_ns = 20'000'000;
 /// A holder that was preempted may have to wait for every other thread to have its turn.
 constexpr std::uint64_t others_timeout_ns = 2'000'000'000;
 constexpr std::uint64_t retry_interval_ns = 100'000'000;
 
-/// RLIMIT_AS or RLIMIT_FSIZE. Under a seccomp filter that hides it, it is as it was last seen.
-std::uint64_t limit_of(int resource) noexcept {
-  static constinit std::atomic<std::uint64_t> last_seen[2] = {RLIM_INFINITY, RLIM_INFINITY};
-  std::atomic<std::uint64_t>& known = last_seen[resource == RLIMIT_AS ? 1 : 0];
-  if (rlimit limit{}; os::syscall(SYS_prlimit64, 0, resource, nullptr, &limit) == 0) known = limit.rlim_cur;
-  return known;
-}
-
 std::uint64_t* word_of(std::uint8_t* file, format::Total total) noexcept {
   return &reinterpret_cast<format::FileHeader*>(file)->totals[static_cast<std::size_t>(total)];
 }
 
 /// The mapping counts against a limit on address space, most of which must be left to the host.
-std::uint64_t largest_mapping() noexcept { return limit_of(RLIMIT_AS) / 64; }
+std::uint64_t largest_mapping() noexcept { return os::limit_of(RLIMIT_AS) / 64; }
 
 }  // namespace
 
@@ -54,23 +50,39 @@ class ProfileFile::Resizing {
 
 int ProfileFile::create(std::string_view folder, std::string_view program, std::uint64_t max_bytes,
                         std::uint64_t lead) noexcept {
-  capacity_ = os::round_down(std::min(max_bytes, largest_mapping()), os::page_size());
-
-  for (std::uint64_t attempt = 1; attempt < 100'000; ++attempt) {
+  int error = EEXIST;
+  for (std::uint64_t attempt = 1; attempt < 100'000 && error == EEXIST; ++attempt) {
     path_.clear();
     path_ << folder << "/" << program << "." << os::process_id();
     if (attempt > 1) path_ << "-" << attempt;
     path_ << ".profrt";
-    if (path_.overflowed()) return ENAMETOOLONG;
-    const os::File file(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, 0644);
-    if (file.error() == EEXIST) continue;
-    if (!file.is_open()) return file.error();
-
-    const int error = map(file.descriptor(), lead);
-    if (error != 0) remove();
-    return error;
+    error = open(max_bytes, lead);
   }
-  return EEXIST;
+  return error;
+}
+
+int ProfileFile::create_in_ring(std::string_view folder, std::string_view program, std::uint32_t recording,
+                                std::uint64_t unix_ns, RingLimits ring, std::uint64_t timeout_ns) noexcept {
+  path_.clear();
+  path_ << folder << "/" << program << "." << os::process_id() << "-";
+  path_.append_hex(recording) << format::ring::time_prefix << unix_ns / 1000 << ".profrt";
+  ring_ = ring;
+  RingIndex index(path_.view(), ring, timeout_ns);
+  slot_ = index.add(ring_lead);
+  if (slot_ == 0) return index.error() != 0 ? index.error() : ENOSPC;
+  const int error = open(ring.max_bytes / 4, ring_lead);
+  if (error != 0) index.disown(slot_);
+  return error;
+}
+
+int ProfileFile::open(std::uint64_t max_bytes, std::uint64_t lead) noexcept {
+  if (path_.overflowed()) return ENAMETOOLONG;
+  capacity_ = os::round_down(std::min(max_bytes, largest_mapping()), os::page_size());
+  const os::File file(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, 0644);
+  if (!file.is_open()) return file.error();
+  const int error = map(file.descriptor(), lead);
+  if (error != 0) remove();
+  return error;
 }
 
 void ProfileFile::remove() noexcept {
@@ -106,6 +118,12 @@ void ProfileFile::close() noexcept {
   guard_.forget();
   os::release(base_, capacity_);
   base_ = nullptr;
+}
+
+void* ProfileFile::close_all_but_header() noexcept {
+  guard_.forget();
+  os::release(base_ + os::page_size(), capacity_ - os::page_size());
+  return std::exchange(base_, nullptr);
 }
 
 std::span<std::uint8_t> ProfileFile::claim(std::size_t field_bytes, format::RecordKind kind) noexcept {
@@ -158,20 +176,35 @@ void ProfileFile::grow_ahead() noexcept {
 
 /// Passing the limit on a file's size would raise SIGXFSZ.
 std::uint64_t ProfileFile::largest_size() noexcept {
-  const std::uint64_t size = os::round_down(std::min(capacity_, limit_of(RLIMIT_FSIZE)), RecordHeader::alignment);
+  const std::uint64_t size = os::round_down(std::min(capacity_, os::limit_of(RLIMIT_FSIZE)), RecordHeader::alignment);
   limit_ = std::max(size, file_size_);
   cause_of_limit_ = size == capacity_ ? Diagnostic::size_cap_reached : Diagnostic::file_size_limit;
   return size;
+}
+
+std::uint64_t ProfileFile::size_ahead_of(std::uint64_t used) const noexcept {
+  return os::round_up(is_in_ring() ? std::max(3 * used, ring_lead) : std::max(4 * used, usual_lead), os::page_size());
+}
+
+/// An index that is busy or out of reach learns of the size later, or never.
+bool ProfileFile::tell_ring(std::uint64_t size, bool is_closed, bool has_new_owner) noexcept {
+  return !is_in_ring() || os::on_scratch_stack([&] {
+    RingIndex index(path_.view(), ring_, is_closed ? 4 * index_timeout_ns : index_timeout_ns,
+                    is_closed ? RingIndex::Kind::closed_chunk : RingIndex::Kind::open_chunk);
+    if (has_new_owner) index.share_with_another_user();
+    return index.update(slot_, size);
+  });
 }
 
 std::optional<Diagnostic> ProfileFile::extend(std::uint64_t needed) noexcept {
   if (!trimmed_) check_path();
   // Stay well ahead: the host may later lose the right to open the file, or run out of descriptors.
   if (needed > (trimmed_ ? file_size_ : file_size_ / 2) && file_size_ < capacity_) {
-    const std::uint64_t wanted = trimmed_ ? needed : os::round_up(std::max(4 * needed, usual_lead), os::page_size());
-    if (const std::uint64_t size = std::min(wanted, largest_size()); size > file_size_ && !resize(size)) {
+    const std::uint64_t size = std::min(trimmed_ ? needed : size_ahead_of(needed), largest_size());
+    const bool has_room = size <= file_size_ || tell_ring(size, trimmed_);
+    if (size > file_size_ && !(has_room && resize(size))) {
       limit_ = file_size_;
-      cause_of_limit_ = Diagnostic::file_out_of_reach;
+      cause_of_limit_ = has_room ? Diagnostic::file_out_of_reach : Diagnostic::size_cap_reached;
     }
   }
   if (needed > file_size_ || is_cut()) return cause_of_limit_;
@@ -244,16 +277,20 @@ void ProfileFile::trim() noexcept {
   const bool is_resized = resize(tail);
   trimmed_ |= is_resized;
   backed_.store(is_resized ? tail : backed);
+  tell_ring(file_size_, true);
 }
 
 void ProfileFile::untrim() noexcept {
   const Resizing lock(*this, others_timeout_ns);
   if (!lock || !std::exchange(trimmed_, false)) return;
-  resize(std::max(file_size_, std::min(is_pinned_ ? UINT64_MAX : 4 * file_size_ + usual_lead, largest_size())));
+  const std::uint64_t size = std::max(file_size_, std::min(size_ahead_of(file_size_), largest_size()));
+  if (tell_ring(size, false)) resize(is_pinned_ ? std::max(size, largest_size()) : size);
 }
 
 void ProfileFile::pin(std::optional<std::uint32_t> owner) noexcept {
   const Resizing lock(*this, others_timeout_ns);
+  // The new user has an index of its own, and goes on in a new chunk.
+  if (lock && owner && !is_pinned_) tell_ring(size_ahead_of(backed_.load()), true, true);
   if (!lock || !resize(std::max(file_size_, largest_size()), owner)) return;
   is_pinned_ = true;
   trimmed_ = false;
@@ -261,7 +298,7 @@ void ProfileFile::pin(std::optional<std::uint32_t> owner) noexcept {
 
 void ProfileFile::unpin() noexcept {
   const Resizing lock(*this, others_timeout_ns);
-  if (lock && is_pinned_ && resize(std::min(file_size_, 4 * backed_.load() + usual_lead))) is_pinned_ = false;
+  if (lock && is_pinned_ && resize(std::min(file_size_, size_ahead_of(backed_.load())))) is_pinned_ = false;
 }
 
 std::optional<Diagnostic> ProfileFile::trouble() const noexcept {

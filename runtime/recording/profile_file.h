@@ -14,6 +14,7 @@
 #include "runtime/os/file.h"
 #include "runtime/recording/encoder.h"
 #include "runtime/recording/mapping_guard.h"
+#include "runtime/recording/ring_index.h"
 
 namespace profrt::recording {
 
@@ -35,11 +36,16 @@ class ProfileFile {
   /// ahead at first. Returns 0 or an error number.
   [[nodiscard]] int create(std::string_view folder, std::string_view program, std::uint64_t max_bytes,
                            std::uint64_t lead) noexcept;
-  /// Takes back `create`.
+  /// Makes a chunk of the ring in `folder`, whose index from then on has its size. It needs a scratch stack.
+  [[nodiscard]] int create_in_ring(std::string_view folder, std::string_view program, std::uint32_t recording,
+                                   std::uint64_t unix_ns, RingLimits ring, std::uint64_t timeout_ns) noexcept;
+  /// Takes back either.
   void remove() noexcept;
 
   /// Lets go of the mapping. No other thread may be using the file.
   void close() noexcept;
+  /// The same but for its first page, which it returns.
+  [[nodiscard]] void* close_all_but_header() noexcept;
 
   /// Calls `encode(Encoder&)` twice, to measure and to write; it may return false to call the record off. Returns the
   /// record's content, or nothing if there is no room: `trouble` says why.
@@ -89,6 +95,8 @@ class ProfileFile {
   /// How large it can get, as far as is known, and what says so.
   [[nodiscard]] std::uint64_t limit() const noexcept { return limit_.load(std::memory_order_relaxed); }
   [[nodiscard]] format::Diagnostic cause_of_limit() const noexcept { return cause_of_limit_; }
+  [[nodiscard]] RingLimits ring() const noexcept { return ring_; }
+  [[nodiscard]] bool is_in_ring() const noexcept { return ring_.keep_ns != 0; }
   [[nodiscard]] const base::Path& path() const noexcept { return path_; }
   [[nodiscard]] std::optional<format::Diagnostic> trouble() const noexcept;
 
@@ -96,6 +104,7 @@ class ProfileFile {
   static constexpr std::uint64_t one_trim = std::uint64_t{1} << 48;
   class Resizing;
 
+  [[nodiscard]] int open(std::uint64_t max_bytes, std::uint64_t lead) noexcept;
   [[nodiscard]] int map(int descriptor, std::uint64_t lead) noexcept;
   [[nodiscard]] std::span<std::uint8_t> claim(std::size_t field_bytes, format::RecordKind kind) noexcept;
   std::span<std::uint8_t> commit(std::span<std::uint8_t> content, format::RecordKind kind) noexcept;
@@ -105,6 +114,9 @@ class ProfileFile {
   [[nodiscard]] std::optional<format::Diagnostic> extend(std::uint64_t needed) noexcept;
   [[nodiscard]] bool back(std::uint64_t end) noexcept;
   bool resize(std::uint64_t size, std::optional<std::uint32_t> owner = std::nullopt) noexcept;
+  /// False if the ring has no room for that size.
+  bool tell_ring(std::uint64_t size, bool is_closed, bool has_new_owner = false) noexcept;
+  [[nodiscard]] std::uint64_t size_ahead_of(std::uint64_t used) const noexcept;
   void check_path() noexcept;
   std::uint64_t largest_size() noexcept;
   template <typename Change>
@@ -112,6 +124,8 @@ class ProfileFile {
 
   std::uint8_t* base_ = nullptr;
   MappingGuard guard_;
+  RingLimits ring_;
+  RingIndex::Slot slot_ = 0;
   std::atomic<std::uint64_t> tail_{0};
   std::atomic<std::uint64_t> backed_{0};
   std::atomic<std::uint64_t> grow_at_{0};  ///< The writer that passes it moves `backed_` on.

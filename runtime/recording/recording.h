@@ -13,6 +13,8 @@
 
 namespace profrt::recording {
 
+class Recording;
+
 /// What all of a process's recordings share. Zeroed memory is a valid one.
 struct Shared {
   base::Rcu readers;
@@ -22,10 +24,14 @@ struct Shared {
   Console console;
   ModuleFiles module_files;
   stack::CodeMap code;
+  /// The error number of the last file that could not be made.
+  std::atomic<int> file_error{0};
+  /// Has the heap engine repeat its live blocks in the current chunk, if it can do so at once. Returns whether it did.
+  bool (*carry_heap_over)(Recording& recording) noexcept = nullptr;
 };
 
 /// One process's time from a start to a stop. It owns the chunk that is being written, and replaces it if its file is
-/// lost.
+/// lost, or in a ring when its time is up.
 ///
 /// Protocol: whoever uses a recording or its chunk holds an Rcu::ReadLock, by way of Recorder::Guard. One thread at a
 /// time makes a chunk and publishes it. The one before is destroyed at a later checkpoint, after a grace period. All
@@ -78,6 +84,10 @@ class Recording {
   void checkpoint(Chunk& chunk, std::uint64_t now_ns) noexcept {
     if (now_ns >= next_checkpoint_ns_.load(std::memory_order_relaxed)) keep_house(chunk, now_ns);
   }
+  /// In a ring, has the next checkpoint begin a new chunk.
+  void turn_ring_soon() noexcept { turns_soon_ = true; }
+  /// In a ring, finishes the copies of the modules' files. It may take long, so it is not for a handler.
+  void keep_binaries() noexcept;
   /// Leaves the file as it should be if the process ends now. Recording can go on.
   void flush(bool has_exited) noexcept;
 
@@ -86,12 +96,14 @@ class Recording {
 
   void begin(std::uint64_t cpu_ns_left_out, std::uint64_t loading_cpu_ns) noexcept;
   [[nodiscard]] Chunk* replace_chunk() noexcept;
-  /// Both need `is_changing_chunks_`.
+  /// These four need `is_changing_chunks_`.
   [[nodiscard]] int open_chunk(bool may_make_folder) noexcept;
-  void destroy_retired() noexcept;
+  bool destroy_retired() noexcept;
+  [[nodiscard]] bool is_turn_due(const Chunk& chunk, std::uint64_t now_ns) const noexcept;
+  void tend_ring(Chunk& chunk, std::uint64_t now_ns) noexcept;
   void complain(int error) noexcept;
   void note_thinning(Chunk& chunk, std::uint64_t factor) noexcept;
-  void keep_house(Chunk& chunk, std::uint64_t now_ns) noexcept;
+  void keep_house(Chunk& chunk, std::uint64_t now_ns, bool may_tend = true) noexcept;
   [[nodiscard]] std::uint64_t hash_title() const noexcept;
 
   Shared& shared_;
@@ -101,12 +113,16 @@ class Recording {
   std::atomic<std::uint64_t> title_hash_{0};
   std::atomic<std::uint64_t> next_title_ns_{0};
   std::atomic<std::uint64_t> next_attempt_ns_{0};
+  std::atomic<bool> turns_soon_{false};
   ChunkStart start_{};
   os::FileId root_;
 
-  std::atomic<bool> is_changing_chunks_{false};  ///< Guards the next four.
+  std::atomic<bool> is_changing_chunks_{false};  ///< Guards the next six.
   RecordingIdentity identity_;
   unsigned attempts_ = 0;
+  bool is_ring_tidy_ = true;
+  /// Until a forked child has a file of its own, this page of its parent's shows others which run it belongs to.
+  void* parents_header_ = nullptr;
   Chunk* retired_ = nullptr;
   base::Rcu::GracePeriod grace_period_;
 

@@ -17,6 +17,8 @@ struct Modes {
   [[nodiscard]] bool has(format::Mode mode) const noexcept { return (all & format::set_of(mode)) != 0; }
 };
 
+inline constexpr std::uint32_t highest_hz = 20'000;
+
 /// What one recording is to be.
 struct Settings {
   Modes modes;
@@ -24,8 +26,9 @@ struct Settings {
   std::uint32_t hz = 0;
   int signal = 0;  ///< 0 leaves the choice to the runtime.
   std::uint64_t heap_sample_bytes = 0;
-  std::uint64_t max_file_bytes = 0;
-  std::uint64_t run_id = 0;  ///< 0 if this process starts a run.
+  std::uint64_t max_file_bytes = 0;  ///< For a ring, of the whole folder.
+  std::uint64_t keep_ns = 0;         ///< 0 keeps the whole run, in one file.
+  std::uint64_t run_id = 0;          ///< 0 if this process starts a run.
   bool starts_paused = false;
   bool is_late = false;  ///< The program's own code has begun.
   bool quiet = false;

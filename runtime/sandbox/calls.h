@@ -37,6 +37,9 @@ struct RuntimeCall {
 inline constexpr long clone3_call = 435;
 inline constexpr long close_range_call = 436;
 
+/// F_ADD_SEALS, which they lack too.
+inline constexpr int add_seals = 1033;
+
 /// What libc passes to clone for a new thread.
 inline constexpr int thread_flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SYSVSEM | CLONE_SIGHAND | CLONE_THREAD |
                                     CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
@@ -84,6 +87,7 @@ constexpr auto runtime_calls = [] {
       with_second(SYS_fcntl, F_SETOWN_EX),
       with_second(SYS_fcntl, F_SETFL),
       with_second(SYS_fcntl, F_GETSIG),
+      with_second(SYS_fcntl, add_seals),
       with_second(SYS_fcntl, F_GETOWN_EX),
       // Memory.
       map(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE),
@@ -111,6 +115,10 @@ constexpr auto runtime_calls = [] {
       {SYS_read, {bad}},
       {SYS_pread64, {bad}},
       {SYS_write, {bad}},
+      {SYS_pwrite64, {bad}},
+      {SYS_flock, {bad}},
+      {SYS_utimensat, {AT_FDCWD, bad}},
+      {SYS_memfd_create, {bad}},
       {SYS_ppoll, {bad, 1, bad}},
       {SYS_fstat, {bad}},
       {SYS_fstatfs, {bad}},

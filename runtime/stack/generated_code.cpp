@@ -23,7 +23,7 @@ struct GeneratedCode::Range {
   [[nodiscard]] char* text() noexcept { return reinterpret_cast<char*>(links() + height); }
 };
 
-bool GeneratedCode::add(context::Pool& pool, const base::Rcu& readers, os::AddressRange code,
+bool GeneratedCode::add(context::Pool& pool, base::Rcu& readers, os::AddressRange code,
                         std::string_view text) noexcept {
   if (code.empty()) return true;
   const os::TryLock lock(is_locked_, os::ns_per_second);
@@ -65,7 +65,7 @@ bool GeneratedCode::add(context::Pool& pool, const base::Rcu& readers, os::Addre
   return range != nullptr;
 }
 
-void GeneratedCode::free_retired(context::Pool& pool, const base::Rcu& readers) noexcept {
+void GeneratedCode::free_retired(context::Pool& pool, base::Rcu& readers) noexcept {
   if (!grace_period_.is_over(readers)) return;
   for (Range* range = std::exchange(in_grace_period_, std::exchange(unlinked_, nullptr)); range != nullptr;) {
     Range* const next = range->next_retired.load(std::memory_order_relaxed);

@@ -27,7 +27,7 @@ class GeneratedCode {
   };
 
   /// Replaces every range that `code` overlaps. False if there is no memory.
-  [[nodiscard]] bool add(context::Pool& pool, const base::Rcu& readers, os::AddressRange code,
+  [[nodiscard]] bool add(context::Pool& pool, base::Rcu& readers, os::AddressRange code,
                          std::string_view text) noexcept;
 
   /// The text lasts as long as the caller's Rcu::ReadLock. Signal-safe.
@@ -44,7 +44,7 @@ class GeneratedCode {
   struct Range;
   using Link = std::atomic<Range*>;
 
-  void free_retired(context::Pool& pool, const base::Rcu& readers) noexcept;
+  void free_retired(context::Pool& pool, base::Rcu& readers) noexcept;
 
   std::array<Link, levels> first_{};
   std::atomic<std::uint64_t> version_{0};

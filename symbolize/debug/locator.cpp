@@ -102,9 +102,9 @@ std::optional<ElfFile> Locator::find_binary(const ModuleIdentity& module) {
   auto file = module.image.empty() ? ElfFile::open(module.path, &cause)
                                    : ElfFile::parse(file_in_memory(module.path, module.image));
   if (file && (!module.image.empty() || (file->is_whole() && compare(module, *file) == Match::same))) return file;
-  if (auto target = module.real_path.empty() ? std::nullopt : ElfFile::open(module.real_path)) {
-    if (target->is_whole() && compare(module, *target) == Match::same) return target;
-  }
+  const auto is_same = [&](const ElfFile& other) { return compare(module, other) == Match::same ? 1 : 0; };
+  if (auto target = best_of({module.real_path}, 1, is_same)) return target;
+  if (auto kept = best_of({module.copies.begin(), module.copies.end()}, 1, is_same)) return kept;
   if (auto copy = find_copy(module)) return copy;
 
   if (file) cause = file->is_whole() ? describe_difference(module, *file) : "is cut short or damaged";

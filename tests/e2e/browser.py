@@ -24,8 +24,12 @@ class Browser:
         assert "error" not in answer, answer["error"]
         return answer["result"]
 
-    def open(self, path, **options):
-        self.call("page", "open", path.as_uri(), options)
+    def open(self, path, address="", **options):
+        """In a new tab."""
+        self.call("page", "open", path.as_uri() + address, options)
+
+    def address(self):
+        return self.evaluate("location.hash")
 
     def incidents(self):
         """Requests for anything but the page itself, errors and dialogs."""

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
+from browser import launch
+from report_page import Page
 from support import Tree
 
 
@@ -23,6 +25,19 @@ def tree(prefix, tmp_path):
 def module_tree(prefix, tmp_path_factory):
     """For a build or a recording that several tests of one file share."""
     return Tree(prefix, tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with launch() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, tree):
+    """No test may see an error, a dialog or a request."""
+    yield Page(browser, tree)
+    assert browser.incidents() == []
 
 
 @pytest.hookimpl(hookwrapper=True)

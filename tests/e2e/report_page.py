@@ -50,6 +50,16 @@ class Page:
         self.call("mouse", "move", *self.point("#track", end, 10), {"steps": 3})
         self.call("mouse", "up")
 
+    def type_range(self, end, text):
+        self.call(f"#range-{end}", "fill", text)
+        self.press("Enter")
+
+    def command(self):
+        self.click("#copy")
+        line = self.call("#command-line", "textContent")
+        self.press("Escape")
+        return line
+
     def search(self, query):
         self.call("#search", "fill", query)
         return self.text("#matched")

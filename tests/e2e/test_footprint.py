@@ -13,7 +13,7 @@ HOOKS = set(
     sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset sigignore siginterrupt sigaltstack
     pthread_sigmask sigprocmask sighold sigrelse sigblock sigsetmask
     execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
-    setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose prctl capset
+    setrlimit setrlimit64 prlimit prlimit64 _exit _Exit dlclose prctl capset unshare setns
     setuid seteuid setreuid setresuid chroot
     syscall popen __posix_spawn clone mlockall
     """.split()

@@ -91,6 +91,19 @@ def test_a_host_is_unharmed_by_recording_every_allocation(tree, host, name):
     assert profiles(tree) != [] if name in ENDS_UNPROFILED else tree.folded(*OWN_NAMES).total > 0
 
 
+@pytest.mark.parametrize("name", HOSTS)
+def test_a_host_is_unharmed_by_standby(tree, host, name):
+    run_unharmed(tree, name, host(name, *HEAP, variant="heap"), PROFRT="standby", EXTRA_THREADS=1, WORK_SECONDS=0.02)
+    assert not (tree.folder / "profrt-out").exists()
+
+
+@pytest.mark.parametrize("name", HOSTS)
+def test_a_host_is_unharmed_by_a_ring_that_begins_a_file_each_second(tree, host, name):
+    command = host(name, *HEAP, variant="heap")
+    run_unharmed(tree, name, command, PROFRT="cpu,heap", PROFRT_KEEP="5s", WORK_SECONDS=1.2)
+    assert_hot(tree, name)
+
+
 @pytest.mark.parametrize("name", cases(*ACROSS_LINKING))
 def test_a_static_host_is_unharmed_and_profiled(tree, host, name):
     run_unharmed(tree, name, host(name, "-static", variant="static"), PROFRT=1, **BRIEF)

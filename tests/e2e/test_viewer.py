@@ -2,10 +2,10 @@
 
 import os
 import random
+import re
 import time
 
 import pytest
-from browser import launch
 from handmade import (
     HOSTILE_NAMES,
     MS,
@@ -19,20 +19,8 @@ from handmade import (
     hostile_run,
     wall_run,
 )
-from report_page import ROW_HEIGHT, Page
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with launch() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, tree):
-    """No test may see an error, a dialog or a request."""
-    yield Page(browser, tree)
-    assert browser.incidents() == []
+from hosts import report_json
+from report_page import ROW_HEIGHT
 
 
 @pytest.fixture
@@ -72,13 +60,14 @@ def test_the_wheel_with_control_zooms_about_the_pointer(compiler):
 def test_bottom_up_merges_a_function_and_splits_it_by_caller(compiler):
     compiler.click("[value=bottom-up]")
     assert compiler.names(1, 0.29, 0.31, 0.56, 0.9) == ["scan", "malloc", "deflate", "emit"]
-    assert "Total 150 ms" in compiler.hover(0.31, 2)
+    assert compiler.hover(0.31, 2).endswith("Callee's self 150 ms 15.0%")
+    assert compiler.hover(0.9, 1).endswith("Self 200 ms 20.0% Total 350 ms 35.0%")
     assert compiler.names(2, 0.44, 0.46) == ["emit", "parse"]
 
 
 def test_search_counts_each_stack_once_and_fades_the_rest(compiler):
     assert compiler.search("MALLOC") == "No match"
-    assert compiler.search("(") == "No match"
+    assert compiler.search("(") == "No match as text, and not a valid pattern: unterminated group"
     assert compiler.search("malloc|emit") == "45.0% (450 ms) in 2 functions"
     assert list(compiler.functions()) == ["malloc", "emit"]
     assert compiler.pixel("flame-canvas", 0.2, 39)[3] < 100 < compiler.pixel("flame-canvas", 0.6, 39)[3]
@@ -113,19 +102,19 @@ def test_a_range_of_time_limits_every_view_and_keeps_the_zoom(compiler):
 
 def test_the_timeline_says_what_a_thread_was_doing(compiler):
     compiler.call("mouse", "move", *compiler.point("#track", 0.35, 10))
-    assert compiler.text("#tooltip").endswith("ms malloc under parse under main Region: front")
+    assert compiler.text("#tooltip").endswith("ms 100.0% malloc, under parse 100.0% in region front")
     compiler.call("mouse", "move", *compiler.point("#track", 0.9, 10))
     assert compiler.text("#tooltip").endswith("No sample")
 
 
-def test_time_of_no_known_thread_is_in_the_total_but_at_no_moment(page):
+def test_time_of_no_known_thread_is_in_the_total_but_has_no_lane(page):
     profile = Handmade()
     profile.add([Frame("[unsampled]", "marker")], 100 * MS, thread=NO_THREAD)
     profile.run(["main"], 100)
     page.show(profile)
     assert page.status().startswith("all Total 200 ms")
     assert len(page.rows("#lane-labels button")) == 1
-    page.drag_range(0.5, -0.1)
+    page.drag_range(0.5, 1.1)
     assert page.functions() == {"main": ["50.0 ms 100.0%"] * 2}
 
 
@@ -164,9 +153,12 @@ def test_threads_and_regions_filter(compiler):
     assert compiler.rows("#region-rows .row") == [
         ["100 ms 10.0%", "400 ms 40.0%", "front"],
         ["300 ms 30.0%", "300 ms 30.0%", "lexing"],
+        ["600 ms 60.0%", "600 ms 60.0%", "Outside any region"],
     ]
     compiler.click("#region-rows >> text=front")
     assert compiler.status().startswith("all Total 400 ms")
+    compiler.click("#region-rows >> text=Outside")
+    assert compiler.status().startswith("all Total 600 ms") and compiler.text("#filters") == "Outside any region"
 
 
 def test_library_and_inlined_frames_can_be_charged_to_their_callers(compiler):
@@ -179,6 +171,35 @@ def test_library_and_inlined_frames_can_be_charged_to_their_callers(compiler):
     }
     compiler.click("[value=physical]")
     assert compiler.functions()["parse"][0] == "300 ms 30.0%"
+
+
+def test_a_search_says_when_its_matches_are_hidden(compiler):
+    compiler.click("#function-rows >> text=malloc")
+    compiler.click("[value=user]")
+    assert compiler.text("#source") == "This function is hidden by “Your code”."
+    assert compiler.search("malloc") == "1 function, hidden by “Your code”"
+    assert compiler.search("malloc|pack") == "25.0% (250 ms) in 1 function; 1 more hidden by “Your code”"
+    compiler.click("#lane-labels >> text=packer")
+    assert compiler.search("malloc") == "No match within the filters"
+
+
+def test_a_range_is_labelled_exactly_and_can_be_typed(page):
+    profile = Handmade()
+    profile.run(["early"], 2000)
+    profile.run(["late"], 2000)
+    page.show(profile)
+    for typed in ("1.033", "1,033e", "1033ms", " 1.033 S ", "1,0330", "-2.967s"):
+        page.type_range("start", typed)
+        assert page.visible("#range-problem") == typed.endswith("e")
+        page.type_range("end", "3.104")
+        assert page.text("#filters") == "Range: 1.033 s to 3.104 s"
+    assert page.functions() == {"late": ["1.10 s 53.3%"] * 2, "early": ["967 ms 46.7%"] * 2}
+    page.type_range("end", "0.5")
+    assert page.text("#range-problem") == "The range must end after it starts, and lie between 0 ms and 4 s."
+    page.type_range("start", "3.5")
+    assert page.text("#filters") == "Range: 3.5 s to 4 s"
+    page.type_range("start", "")
+    assert page.text("#filters") == ""
 
 
 def test_source_lines_show_their_text_and_cost(compiler):
@@ -208,6 +229,9 @@ def test_callers_are_listed_and_focus_merges_their_calls(compiler):
     assert compiler.rows("#callers .row") == [["150 ms 15.0%", "emit"], ["100 ms 10.0%", "parse"]]
     compiler.click("#focus")
     assert compiler.functions() == {"malloc": ["250 ms 100.0%", "250 ms 100.0%"]}
+    for frames in ("all", "user"):
+        compiler.click(f"[name=frames][value={frames}]")
+        assert compiler.rows("#callers .row") == [["150 ms 60.0%", "emit"], ["100 ms 40.0%", "parse"]]
 
 
 def test_everything_works_from_the_keyboard(compiler):
@@ -223,8 +247,14 @@ def test_everything_works_from_the_keyboard(compiler):
     assert compiler.text("#matched").startswith("30.0%")
     compiler.press("Escape", "b", "l", "Home", "ArrowDown")
     assert compiler.call("[value=bottom-up]", "isChecked")
-    assert compiler.status().startswith("malloc Total 250 ms")
-    compiler.press("?")
+    assert compiler.status().startswith("malloc Self 250 ms")
+    compiler.press("g", "+")
+    assert compiler.text("#zoom") == "Zoom"
+    compiler.press("-", "r", "Enter")
+    assert not compiler.visible("#zoom") and compiler.text("#filters") == "Region: front"
+    compiler.press("y")
+    assert "--region front" in compiler.text("#command-line")
+    compiler.press("Escape", "?")
     assert compiler.visible("#help")
     compiler.press("Escape")
     assert not compiler.visible("#help")
@@ -253,11 +283,20 @@ def test_a_comparison_colours_real_changes_and_marks_noise(page, tree):
     assert list(changes.items())[:4] == [
         ("pack", "−250 ms"),
         ("scan", "+200 ms"),
-        ("verify", "−190 ms"),
+        ("verify gone", "−190 ms"),
         ("emit", "~ −10.0 ms"),
     ]
+    assert page.functions()["scan"] == ["+200 ms", "100 ms", "300 ms", "+200 ms"]
+    page.click("#function-rows >> text=verify")
+    assert page.text("#source").startswith("This function is gone: its total was 190 ms before.")
+    page.press("c")
+    assert page.rows("#callers .row") == [["190 ms 15.2%", "main"]]
     page.click("[value=base]")
     assert page.names(2, 0.55) == ["verify"]
+    assert page.hover(0.55, 2).endswith("Before 190 ms 15.2% Change −190 ms gone")
+    base.export(tree, "html", "--diff", compiler_run(tree.folder).save(tree.folder / "base.profrtz"))
+    page.open(tree.folder / "out.html")
+    assert "verify new" in page.functions()
 
 
 def test_a_heap_profile_has_bytes_counts_and_the_heap_over_time(page):
@@ -272,7 +311,8 @@ def test_a_heap_profile_has_bytes_counts_and_the_heap_over_time(page):
 
 def test_a_wall_clock_profile_tells_running_from_waiting(page):
     page.show(wall_run())
-    assert page.hover(0.5, 2).endswith("Running 200 ms 20.0% Waiting 600 ms 60.0%")
+    assert page.hover(0.5, 2).endswith("Total running 200 ms 20.0% Total waiting 600 ms 60.0%")
+    assert [page.functions()[name][2] for name in ("fetch", "main")] == ["600 ms 60.0%", ""]
     assert page.pixel("flame-canvas", 0.1, 39) == page.pixel("flame-canvas", 0.19, 39)
     assert page.pixel("flame-canvas", 0.1, 39) != page.pixel("flame-canvas", 0.21, 39)
     page.click("[value=running]")
@@ -280,6 +320,27 @@ def test_a_wall_clock_profile_tells_running_from_waiting(page):
     page.click("[value=waiting]")
     page.drag_range(0.3, 0.7)
     assert page.functions()["fetch"][0] == "300 ms 100.0%"
+    page.press("Escape", "Escape")
+    assert page.call("[name=activity][value=all]", "isChecked") and page.status().startswith("all Total 1.00 s")
+
+
+def test_a_region_covers_its_share_of_a_lane_and_the_tooltip_gives_shares(page):
+    profile = Handmade("wall")
+    for _ in range(2000):
+        profile.run(["main", "handle"], 3, region=["request"])
+        profile.now += 4 * MS
+        profile.add(["main", "poll"], 5 * MS, waiting=True)
+        profile.now += MS
+    page.show(profile)
+    opacity = page.evaluate(
+        "lanes.getContext('2d').getImageData(0, 21, lanes.width, 15).data.reduce((sum, byte, at) =>"
+        " at % 4 == 3 ? sum + byte / 255 : sum, 0) / lanes.width / 15"
+    )
+    assert opacity == pytest.approx(3 / 8, abs=0.02)
+    page.call("mouse", "move", *page.point("#track", 0.5, 10))
+    shares = {words: float(share) for share, words in re.findall(r"([\d.]+)% (\D*[a-z])", page.text("#tooltip"))}
+    expected = {"waiting in poll, under main": 62.5, "handle, under main": 37.5, "in region request": 37.5}
+    assert shares == pytest.approx(expected, abs=3)
 
 
 def test_hostile_names_stay_text(page):
@@ -287,6 +348,7 @@ def test_hostile_names_stay_text(page):
     names = sorted(HOSTILE_NAMES.values())
     assert sorted(page.functions().keys() - {"main"}) == names
     assert sorted(page.call("#warning-list li", "allTextContents")) == names
+    page.click("[value=regions]")
     assert sorted(row[2] for row in page.rows("#region-rows .row")) == names
     assert sorted(row[0].rsplit(" ", 1)[0] for row in page.rows("#lane-labels button")) == names
     assert page.evaluate("document.title") == " ".join(HOSTILE_NAMES.values()) + " · profrt"
@@ -298,7 +360,7 @@ def test_hostile_names_stay_text(page):
         page.call("mouse", "click", *page.box((index + 0.5) / len(names), 2))
         assert page.text("#source .heading").endswith(f"not found: /missing/{shown[-1]}")
     assert sorted(shown) == names
-    assert page.evaluate("[document.scripts.length, document.images.length]") == [2, 0]
+    assert page.evaluate("[document.scripts.length, document.images.length]") == [3, 0]
 
 
 def test_a_narrow_box_keeps_the_telling_end_of_its_name(page):
@@ -382,21 +444,45 @@ def test_a_recorded_program_shows_its_lines_and_its_odd_names(page, tree):
     assert "sink += i" in page.text("#source .hottest")
     assert ODD_NAME in page.functions()
     assert ODD_NAME in page.text("#lane-labels")
+    page.click("[value=regions]")
     assert page.rows("#region-rows .row")[0][2] == ODD_NAME
 
 
-def test_a_run_with_labels_and_two_modes_shows_the_chosen_metric_summed_over_its_labels(page, tree):
+def test_one_page_has_every_metric_of_a_run_and_groups_by_label(page, tree):
     program = tree.build("tests/programs/viewer/tenants.c", "-lprofrt-heap")
-    tree.profile(program, env={"PROFRT": "cpu,heap", "PROFRT_HEAP_BYTES": "1"})
-
-    def show(*options):
-        tree.report("-o", "page.html", *options)
-        page.open(tree.folder / "page.html")
-
-    show()
-    assert "CPU time" in page.text("#summary")
+    tree.profile(program, env={"PROFRT": "cpu,wall,heap", "PROFRT_HEAP_BYTES": "1"})
+    tree.report("-o", "page.html")
+    page.open(tree.folder / "page.html")
+    metrics = page.evaluate("[...metric.options].map((option) => option.value)")
+    assert metrics == ["cpu", "wall", "alloc-bytes", "alloc-count", "live-bytes", "peak-bytes", "growth-bytes"]
+    assert page.text("#metric :checked") == "CPU time"
     assert [row[-2] for row in page.rows("#function-rows .row")].count("serve") == 1
-    show("--metric", "alloc-bytes")
+    page.press("m", "m")
     assert page.functions()["allocate"][0] == "6.00 MiB 100.0%" and "serve" not in page.functions()
-    show("--metric", "alloc-bytes", "--label", "tenant=second")
-    assert page.functions()["allocate"][0] == "3.00 MiB 100.0%"
+    page.press("k")
+    assert page.rows("#label-rows .row") == [["3.00 MiB 50.0%", f"tenant={name}"] for name in ("first", "second")]
+    page.press("Tab", "Enter", "l")
+    assert page.text("#filters") == "tenant=second" and page.functions()["allocate"][0] == "3.00 MiB 100.0%"
+    page.call("#metric", "selectOption", "alloc-count")
+    assert page.functions()["allocate"][0] == "1 100.0%"
+    tree.report("-o", "page.html", "--metric", "live-bytes")
+    page.open(tree.folder / "page.html")
+    assert page.call("#metric", "inputValue") == "live-bytes"
+
+
+def test_a_finding_comes_first_and_leads_to_its_stacks_and_its_line(page, tree):
+    tree.profile(tree.build("tests/programs/viewer/copier.cpp"))
+    [finding] = report_json(tree)["findings"]
+    tree.report("-o", "page.html")
+    page.open(tree.folder / "page.html")
+    assert page.text("#findings").endswith(f"{finding['text']} copier.cpp:{finding['line']}")
+    assert page.point("#findings", 0, 0)[1] < page.point("#timeline", 0, 0)[1]
+    page.press("w", "Enter")
+    assert finding["remedy"] in page.text("#findings")
+    assert page.status().startswith(finding["function"]) and "Evidence" in page.status()
+    assert "copy = words" in page.text("#source .blamed")
+    page.click("#function-rows >> text=count_slowly")
+    page.press("g", "Enter")
+    assert page.pixel("flame-canvas", 0.5, 21)[3] > 100 > page.pixel("flame-canvas", 0.5, 39)[3]
+    page.press("Escape", "Escape")
+    assert finding["remedy"] not in page.text("#findings")

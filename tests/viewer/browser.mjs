@@ -12,7 +12,7 @@ async function open(url, options) {
   page = await browser.newPage({ viewport: { width: 1280, height: 800 }, offline: true, ...options });
   page.setDefaultTimeout(30_000);
   incidents = [];
-  page.on("request", (request) => request.url() === url || incidents.push(`request: ${request.url()}`));
+  page.on("request", (request) => request.url() === url.split("#")[0] || incidents.push(`request: ${request.url()}`));
   page.on("pageerror", (error) => incidents.push(`error: ${error.stack}`));
   page.on("console", (message) => message.type() === "error" && incidents.push(`console: ${message.text()}`));
   page.on("dialog", (dialog) => {

@@ -78,15 +78,23 @@ void trim(const fs::path& folder, std::size_t most_files, std::uintmax_t most_by
   }
 }
 
+std::uint64_t names_id(const Process& process) {
+  if (process.keep_ns == 0) return process.run_id;
+  const std::string folder = absolute(process.file).parent_path();
+  return format::hash_bytes(folder.data(), folder.size(), process.started_unix_ns / 86'400'000'000'000) | 1;
+}
+
 Store::Entry& Store::of(const Process& process) {
-  const auto [place, is_new] = entries_.try_emplace(process.run_id);
+  const std::uint64_t id = names_id(process);
+  const auto [place, is_new] = entries_.try_emplace(id);
   Entry& entry = place->second;
-  if (!is_new || process.run_id == 0) return entry;
+  if (!is_new || id == 0) return entry;
   // A profile that was given another name has left its folder, and may lie among the user's other files.
-  if (process.file.stem().extension().string().starts_with(fmt::format(".{}", process.key.pid)))
+  // A ring's folder has a cap, and copies of the binaries.
+  if (process.keep_ns == 0 && process.file.stem().extension().string().starts_with(fmt::format(".{}", process.key.pid)))
     entry.folder = process.file.parent_path() / folder_name;
   for (const fs::path& folder : {process.file.parent_path() / folder_name, cache_folder()}) {
-    std::optional<Run> run = folder.empty() ? std::nullopt : read(folder / file_name(process.run_id));
+    std::optional<Run> run = folder.empty() ? std::nullopt : read(folder / file_name(id));
     if (!run) continue;
     entry.run = std::move(*run);
     break;

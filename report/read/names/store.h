@@ -17,6 +17,9 @@ namespace profrt::reading {
 
 inline constexpr std::string_view folder_name = ".names";
 
+/// What names are kept under: the run, or for a ring, which may hold thousands of runs, its folder and the day.
+[[nodiscard]] std::uint64_t names_id(const Process& process);
+
 class Store {
  public:
   struct Entry {
@@ -32,7 +35,7 @@ class Store {
   [[nodiscard]] bool save();
 
  private:
-  std::map<std::uint64_t, Entry> entries_;  ///< By run id.
+  std::map<std::uint64_t, Entry> entries_;  ///< By names_id.
 };
 
 /// Removes the files that were written longest ago until the rest are within both limits.

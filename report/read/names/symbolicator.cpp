@@ -21,10 +21,10 @@ using symbolize::Language;
 
 Symbolicator::Code& Symbolicator::code_of(const Process& process, const std::string& key,
                                           const symbolize::ModuleIdentity& module) {
-  const auto known = codes_.find({process.run_id, key});
+  const auto known = codes_.find({names_id(process), key});
   if (known != codes_.end()) return known->second;
   Code code{module, NameKeeper(store_.of(process), key, settings_), process.started_unix_ns};
-  return codes_.emplace(std::pair(process.run_id, key), std::move(code)).first->second;
+  return codes_.emplace(std::pair(names_id(process), key), std::move(code)).first->second;
 }
 
 Id Symbolicator::intern_file(Code& code, const std::string& path, Language language) {

@@ -7,6 +7,7 @@ add_library(
   aliasing/steady.cpp
   context_frames.cpp
   heap.cpp
+  live_processes.cpp
   reader.cpp
   record_file.cpp
   runs.cpp

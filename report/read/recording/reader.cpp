@@ -1,9 +1,12 @@
 #include "report/read/recording/reader.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "format/diagnostic.h"
+#include "format/ring.h"
 #include "report/read/recording/aliasing/kernel_time.h"
 #include "report/read/recording/context_frames.h"
 #include "report/read/recording/heap.h"
@@ -45,6 +48,7 @@ void read_process_record(Fields fields, Process& process) {
   process.modes = set_of(process.mode) | static_cast<format::ModeSet>(fields.number_or_zero(UINT32_MAX));
   process.recording_id = fields.number_or_zero();
   process.chunk = fields.number_or_zero();
+  process.keep_ns = fields.number_or_zero();
 }
 
 aliasing::Context common_context(Tables& tables, const std::set<aliasing::Context>& contexts) {
@@ -64,6 +68,16 @@ void add_warnings(const RecordFile& file, bool has_lost_records, Recording& reco
   for (unsigned number = 0; number < static_cast<unsigned>(format::Diagnostic::count); ++number) {
     if ((file.total(Total::diagnostics) >> number & 1) != 0)
       recording.warnings.push_back(Warning::of_runtime(static_cast<format::Diagnostic>(number)));
+  }
+}
+
+/// A ring keeps copies of its modules' files.
+void point_at_copies(Recording& recording) {
+  const std::filesystem::path folder = recording.process.file.parent_path() / format::ring::binaries_folder;
+  for (symbolize::ModuleIdentity& module : recording.modules) {
+    std::string name = module.build_id.empty() ? fmt::format("{:x}", module.fingerprint) : "";
+    for (const unsigned char byte : module.build_id) name += fmt::format("{:02x}", byte);
+    module.copies = {folder / name, folder / (name + std::string(format::ring::symbols_suffix))};
   }
 }
 
@@ -91,6 +105,7 @@ Process read_process(const std::filesystem::path& path) {
   process.thinning = std::max<std::uint64_t>(file.total(Total::thinning), 1);
   const std::uint64_t flags = file.total(Total::flags);
   process.exited = (flags & format::exited) != 0;
+  process.has_live_heap = (flags & format::has_live_heap) != 0;
   process.clock = (flags & format::used_perf_clock) != 0    ? Clock::perf
                   : (flags & format::used_posix_clock) != 0 ? Clock::posix
                                                             : Clock::unused;
@@ -118,7 +133,9 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
   Recording recording;
   recording.process = read_process(path);
   const bool has_time = recording.process.has_time();
-  const bool has_heap = recording.process.has(Mode::heap);
+  // Its process was killed, or is being read, in the middle of repeating its blocks. The chunk before has them all.
+  const bool lacks_blocks = recording.process.keep_ns != 0 && !recording.process.has_live_heap;
+  const bool has_heap = recording.process.has(Mode::heap) && !lacks_blocks;
   RecordFile file(path);
   Tables tables(recording);
   SampleDecoder samples(tables);
@@ -177,7 +194,7 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
       case RecordKind::heap_site:
         return heap.read_site(fields);
       case RecordKind::heap_epoch:
-        recording.has_heap_epochs = true;
+        recording.has_heap_epochs = !lacks_blocks;
         recording.process.duration_ns = std::max(recording.process.duration_ns, heap.read_epoch(record));
         return;
       case RecordKind::heap_change:
@@ -211,7 +228,8 @@ Recording read_recording(const std::filesystem::path& path, const ReadOptions& o
   heap.finish();
   kernel_time.flush();
   if (kernel_time.moved_ns() != 0) recording.warnings.push_back({model::Warning::Kind::in_step_with_tick});
-  if (has_time) weights.finish(recording.process, options.cpu_ns_shown_elsewhere);
+  if (has_time) recording.owed_cpu_ns = weights.finish(recording, options.cpu_ns_shown_elsewhere, options.owed_cpu_ns);
+  if (recording.process.keep_ns != 0) point_at_copies(recording);
   recording.sample_types = tally.sample_types();
   add_warnings(file, has_lost_records || samples.has_gaps() || tables.has_stand_ins(), recording);
   return recording;

@@ -29,6 +29,8 @@ struct ReadOptions {
   /// chunk.
   std::uint64_t start_ns = 0;
   std::uint64_t recording_start_ns = 0;
+  /// In a ring, CPU time of the chunk before that was still to go to a sample.
+  std::int64_t owed_cpu_ns = 0;
 };
 
 /// Reads the header alone. Throws ReadError for a missing, empty, foreign or newer file.

@@ -14,6 +14,7 @@ namespace {
 using format::RecordHeader;
 
 constexpr std::size_t window_size = 256 << 10;
+constexpr std::size_t first_window_size = 4 << 10;
 /// While looking for the next record after damage, only small ones count, which keeps the search linear.
 constexpr std::size_t largest_landmark = 1024;
 /// A writer that is stopped in the instant after claiming a record leaves it all zeros. A longer run is far likelier to
@@ -80,7 +81,9 @@ bool RecordFile::has_damaged_totals() const {
 std::string_view RecordFile::bytes_at(std::uint64_t offset, std::size_t size) {
   if (offset + size > end_) return {};
   if (offset < window_start_ || offset + size > window_start_ + window_.size()) {
-    window_.resize(std::min<std::uint64_t>(std::max(size, window_size), end_ - offset));
+    // Many files are opened only for their first record.
+    const std::size_t wanted = offset == sizeof header_ ? first_window_size : window_size;
+    window_.resize(std::min<std::uint64_t>(std::max(size, wanted), end_ - offset));
     window_start_ = offset;
     stream_.clear();
     stream_.seekg(static_cast<std::streamoff>(offset));

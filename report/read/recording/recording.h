@@ -36,6 +36,7 @@ struct Process {
   std::uint64_t used_bytes = 0;
   std::uint64_t recording_id = 0;  ///< The same in all its chunks; 0 in version 1.
   std::uint64_t chunk = 0;         ///< From 0.
+  std::uint64_t keep_ns = 0;       ///< PROFRT_KEEP; 0 unless it is a chunk of a ring.
   Mode mode = Mode::cpu;           ///< The first that was asked for.
   format::ModeSet modes = 0;
   Clock clock = Clock::unused;
@@ -51,8 +52,11 @@ struct Process {
   std::uint64_t duration_ns = 0;  ///< Elapsed time, as far as the file knows.
   std::vector<std::string> command;
 
-  bool forked = false;  ///< A child that has not called exec.
-  bool exited = false;  ///< False if it is still running, was killed, or called exec.
+  bool forked = false;         ///< A child that has not called exec.
+  bool exited = false;         ///< False if it is still running, was killed, or called exec.
+  bool has_live_heap = false;  ///< It has repeated all the blocks that were live at its start.
+  /// For the last chunk of a process that is taken to be running, how far its heap lasts. No file says this.
+  std::uint64_t runs_until_unix_ns = 0;
 
   std::uint64_t cpu_ns_left_out = 0;      ///< A launcher's, or before profrt_start. It is in no other figure here.
   std::uint64_t cpu_ns_before_start = 0;  ///< Loading, and what was not left out of earlier images of the process.
@@ -121,6 +125,7 @@ struct Recording {
   std::vector<model::HeapValues> heap_values;
   std::vector<model::HeapPoint> heap_over_time;  ///< In version 1, whose blocks have no lifetimes.
   bool has_heap_epochs = false;
+  std::int64_t owed_cpu_ns = 0;  ///< For the next chunk: see ReadOptions.
   std::vector<KilledChild> killed_children;
   std::vector<model::Warning> warnings;  ///< Damage in the file, and what the runtime could not do.
 };

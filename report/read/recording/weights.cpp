@@ -47,7 +47,9 @@ void Weights::top_up_pools(const Process& process) {
   }
 }
 
-void Weights::finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere) {
+std::int64_t Weights::finish(Recording& recording, std::uint64_t cpu_ns_shown_elsewhere, std::int64_t owed_ns) {
+  Process& process = recording.process;
+  process.cpu_ns = std::max<std::int64_t>(static_cast<std::int64_t>(process.cpu_ns) + owed_ns, 0);
   top_up_pools(process);
   // A forked child's first sample comes at a random point and has a nominal weight, which makes up for its siblings
   // that ended before theirs, and left no file. Its own last moments are thereby accounted for.
@@ -68,11 +70,21 @@ void Weights::finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere) {
   process.duration_ns = std::max(process.duration_ns, last_time_ns_);
 
   const std::uint64_t accounted_ns = cpu_ns_ + process.paused_ns + cpu_ns_shown_elsewhere;
-  const std::uint64_t rest_ns = excess(process.cpu_ns, accounted_ns + allowance_ns);
+  const bool goes_on = process.keep_ns != 0 && !process.exited;
+  std::uint64_t rest_ns = excess(process.cpu_ns, accounted_ns + (goes_on ? 0 : allowance_ns));
   const std::uint64_t at_start_ns = std::min(rest_ns, excess(process.cpu_ns_before_start, cpu_ns_shown_elsewhere));
+  const std::uint64_t interval_ns =
+      std::max<std::uint64_t>(process.tick_ns, 1'000'000'000 / std::max(process.requested_hz, 1U));
+  const std::uint64_t most_owed_ns =
+      goes_on ? 2 * std::min<std::uint64_t>(interval_ns, 1'000'000'000) * (recording.threads.size() + 1) : 0;
+  const std::uint64_t held_ns = std::min(rest_ns - at_start_ns, most_owed_ns);
+  const std::uint64_t advanced_ns = std::min(excess(accounted_ns, process.cpu_ns), most_owed_ns);
+  rest_ns -= held_ns;
+  process.cpu_ns -= held_ns;
   emit_marker(process.version >= 2 ? FrameKind::loading : FrameKind::unsampled, 0, at_start_ns);
   emit_marker(FrameKind::unsampled, process.duration_ns, rest_ns - at_start_ns);
   process.cpu_ns = std::max(excess(process.cpu_ns, cpu_ns_shown_elsewhere), cpu_ns_ + process.paused_ns);
+  return static_cast<std::int64_t>(held_ns - advanced_ns);
 }
 
 }  // namespace profrt::reading

@@ -24,7 +24,10 @@ class Weights {
   void read_remainder(Fields fields);
 
   /// Passes on the samples that were held back, and makes the process's totals those of what its samples show.
-  void finish(Process& process, std::uint64_t cpu_ns_shown_elsewhere);
+  ///
+  /// A thread's time since its last sample goes to its next, which may be in a ring's next chunk. So there a little
+  /// time is left owing: the result, which is that chunk's `owed_ns`.
+  std::int64_t finish(Recording& recording, std::uint64_t cpu_ns_shown_elsewhere, std::int64_t owed_ns);
 
  private:
   struct Pool {

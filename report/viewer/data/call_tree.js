@@ -1,7 +1,7 @@
 // Stacks differ by source line. The call tree merges them by function, and leaves out the frames that are hidden.
 
 import { Preorder } from "./forest.js";
-import { Origin } from "./profile.js";
+import { Origin, wasGiven } from "./profile.js";
 /** @import { Profile } from "./profile.js" */
 
 /** @typedef {"all" | "physical" | "user"} FrameChoice */
@@ -10,42 +10,51 @@ import { Origin } from "./profile.js";
  * @typedef {object} CallTree Node 0 is the root of all stacks.
  * @property {Int32Array} parent
  * @property {Int32Array} func
- * @property {Int32Array} depth
  * @property {Uint8Array} called 0 if the function was inlined in every stack that the node stands for.
  * @property {Preorder} order
  * @property {Int32Array} nodeOfStack -1 for a stack outside the focus.
  * @property {Int32Array} shownStack Each stack without its hidden innermost frames; -1 likewise.
+ * @property {Uint8Array} lone 1 for a stack whose last frame shows only in its own samples, which have no other.
  */
 
 /**
+ * Frames are hidden as by --just-my-code and --no-inlined in report/transform/hide.cpp.
  * @param {Profile} profile
  * @param {FrameChoice} choice
- * @param {number} focus The function to make the root, or -1.
+ * @param {string | null} focus The name of a function that always shows.
+ * @param {boolean} isCut Makes that function the root, and leaves out the stacks that lack it.
  * @returns {CallTree}
  */
-export function buildCallTree(profile, choice, focus) {
+export function buildCallTree(profile, choice, focus, isCut) {
   const { stacks, frames, functions } = profile;
   const stackCount = stacks.parent.length;
   const nodes = new NodeTable(stackCount + 1);
   const called = new Uint8Array(stackCount + 1);
   const nodeOfStack = new Int32Array(stackCount).fill(-1);
   const shownStack = new Int32Array(stackCount).fill(-1);
-  const belowUser = new Uint8Array(stackCount);
+  const lone = new Uint8Array(stackCount);
+  const showsCode = new Uint8Array(stackCount);
+  const isFocus = Uint8Array.from(functions.name, (name) => (name === focus ? 1 : 0));
+  const keepsRoots = isCut || wasGiven(profile, "--focus") || wasGiven(profile, "--root");
+  const hidesInlined = choice === "physical";
+  const hidesForeign = choice === "user";
 
   for (let stack = 0; stack < stackCount; stack++) {
     const outer = stacks.parent[stack];
     const frame = stacks.frame[stack];
     const func = frames.func[frame];
     const origin = functions.origin[func];
-    let caller = outer < 0 ? -1 : nodeOfStack[outer];
-    const isRoot = caller < 0;
-    if (isRoot && focus >= 0 && func !== focus) continue;
-    if (isRoot) caller = 0;
+    const isRoot = outer < 0 || nodeOfStack[outer] < 0;
+    if (isRoot && isCut && !isFocus[func]) continue;
+    const caller = isRoot ? 0 : lone[outer] ? nodes.parent[nodeOfStack[outer]] : nodeOfStack[outer];
 
-    belowUser[stack] = origin === Origin.user || (!isRoot && belowUser[outer]) ? 1 : 0;
-    const foreign = origin === Origin.library || origin === Origin.runtime;
-    const hidden = choice === "physical" ? frames.inlined[frame] : choice === "user" && foreign && belowUser[stack];
-    if (hidden && !isRoot) {
+    const isForeign = origin === Origin.library || origin === Origin.runtime;
+    const hidden =
+      (hidesInlined ? frames.inlined[frame] && !isRoot : hidesForeign && isForeign && !(isRoot && keepsRoots)) &&
+      (isCut || !isFocus[func]);
+    showsCode[stack] = (!isRoot && showsCode[outer]) || (!hidden && origin !== Origin.marker) ? 1 : 0;
+    lone[stack] = hidden && hidesForeign && !showsCode[stack] ? 1 : 0;
+    if (hidden && !lone[stack]) {
       nodeOfStack[stack] = caller;
       shownStack[stack] = shownStack[outer];
     } else {
@@ -56,9 +65,18 @@ export function buildCallTree(profile, choice, focus) {
   }
 
   const parent = nodes.parent.subarray(0, nodes.count);
-  const depth = new Int32Array(nodes.count);
-  for (let node = 1; node < nodes.count; node++) depth[node] = depth[parent[node]] + 1;
-  return { parent, func: nodes.func, depth, called, order: new Preorder(parent), nodeOfStack, shownStack };
+  return { parent, func: nodes.func, called, order: new Preorder(parent), nodeOfStack, shownStack, lone };
+}
+
+/**
+ * @param {CallTree} tree
+ * @param {number} node
+ * @returns {number[]} The functions from the root to the node.
+ */
+export function pathTo(tree, node) {
+  const path = [];
+  for (; node > 0; node = tree.parent[node]) path.push(tree.func[node]);
+  return path.reverse();
 }
 
 /** A hash table from (parent, function) to node. A Map takes seconds for the millions of nodes of a large profile. */

@@ -31,7 +31,10 @@ export function markSubtrees(parent, test) {
 export class Preorder {
   /** @param {ArrayLike<number>} parent */
   constructor(parent) {
-    this.size = subtreeSums(parent, new Float64Array(parent.length).fill(1));
+    this.size = new Int32Array(parent.length).fill(1);
+    for (let node = parent.length - 1; node >= 0; node--) {
+      if (parent[node] >= 0) this.size[parent[node]] += this.size[node];
+    }
     this.nodes = new Int32Array(parent.length);
     const nextFree = new Int32Array(parent.length);
     let nextRoot = 0;

@@ -1,7 +1,6 @@
-// What a range of time means for a metric of live blocks: the same as --from and --to.
+// What a range of time means for the heap's metrics: the same as --from and --to in report/model/lifetimes.cpp.
 
-/** @import { Lifetimes, Profile } from "./profile.js" */
-/** @import { Span } from "./selection.js" */
+/** @import { Lifetimes, Profile, Span } from "./profile.js" */
 
 /**
  * @param {Profile["heap"]} heap
@@ -21,15 +20,18 @@ function peakTime({ time, bytes }, range) {
  * @param {Profile} profile
  * @param {Lifetimes} lifetimes
  * @param {Span} range
- * @returns {(sample: number) => number} A sample's bytes in that range.
+ * @returns {(sample: number) => number} A sample's weight in that range.
  */
-export function liveWeight(profile, { metric, born, from, until, bytes, stays }, range) {
-  const moment = metric === "peak-bytes" ? peakTime(profile.heap, range) : range.end;
-  const isAtEnd = metric !== "peak-bytes" && range.end >= profile.duration - profile.slice;
+export function heapWeight({ metric, samples, heap, span }, { born, from, until, bytes, stays }, range) {
+  /** @type {(sample: number) => boolean} */
+  const isNew = (sample) => born[sample] >= range.start && born[sample] < range.end;
+  if (metric.startsWith("alloc-")) return (sample) => (isNew(sample) ? samples.weight[sample] : 0);
+  const moment = metric === "peak-bytes" ? peakTime(heap, range) : range.end - 1;
+  const isAtEnd = metric !== "peak-bytes" && range.end >= span.end;
   return (sample) => {
     const isLive = isAtEnd
       ? stays[sample] && until[sample] > range.start
       : from[sample] <= moment && moment < until[sample];
-    return isLive && (metric !== "growth-bytes" || born[sample] >= range.start) ? bytes[sample] : 0;
+    return isLive && (metric !== "growth-bytes" || isNew(sample)) ? bytes[sample] : 0;
   };
 }

@@ -1,4 +1,9 @@
-// The profile as report/export/page_data.cpp writes it. Tables are stored by column, and -1 stands for "none".
+// One metric of a run, as load.js reads it from what report/write/html/page_data.cpp writes. Tables are stored by
+// column, -1 stands for "none", and times are nanoseconds since the run began.
+
+/** @import { Command } from "./load.js" */
+
+/** @typedef {{start: number, end: number}} Span The end is not part of it. */
 
 /**
  * @typedef {object} Functions
@@ -11,23 +16,36 @@
  */
 
 /**
- * @typedef {object} Samples
- * @property {number[]} stack
- * @property {number[]} thread
- * @property {number[]} region
- * @property {number[]} time The start of the sample's slice, in microseconds since the run began.
- * @property {number[]} weight
- * @property {number[]} waiting 1 if the thread was blocked, 2 if it was ready to run.
+ * @typedef {object} Samples In order of time.
+ * @property {Int32Array} stack
+ * @property {Int32Array} thread
+ * @property {Int32Array} region
+ * @property {Int32Array} labels
+ * @property {Float64Array} slice The number of its slice of time.
+ * @property {Float64Array} weight
+ * @property {Int32Array} state One of `ThreadState`.
+ * @property {Int32Array} finding The number, from 1, of the finding whose evidence it is.
  */
 
 /**
- * @typedef {object} Lifetimes When each sample's blocks were live, in microseconds.
- * @property {"live-bytes" | "peak-bytes" | "growth-bytes"} metric
- * @property {number[]} born -1 if they are older than the profile.
- * @property {number[]} from
- * @property {number[]} until
- * @property {number[]} bytes
- * @property {number[]} stays 1 if their process never freed them.
+ * @typedef {object} Lifetimes When each sample's blocks were live.
+ * @property {Float64Array} born -1 if they are older than the profile.
+ * @property {Float64Array} from
+ * @property {Float64Array} until
+ * @property {Float64Array} bytes
+ * @property {Float64Array} stays 1 if their process never freed them.
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} kind
+ * @property {string} function
+ * @property {string} file
+ * @property {[first: number, last: number] | null} lines
+ * @property {number} weight
+ * @property {string} cause
+ * @property {string} evidence
+ * @property {string} remedy
  */
 
 /**
@@ -39,8 +57,8 @@
 
 /**
  * @typedef {object} Base What a comparison is against.
- * @property {number[]} stack
- * @property {number[]} weight
+ * @property {Int32Array} stack
+ * @property {Float64Array} weight
  * @property {number} quantumBefore A weight in the base times this is its variance.
  * @property {number} quantumAfter The same for the profile itself.
  */
@@ -48,25 +66,33 @@
 /**
  * @typedef {object} Profile
  * @property {string} title
+ * @property {string} metric As --metric names it.
  * @property {string} measure What the weights are, such as "CPU time".
  * @property {"nanoseconds" | "bytes" | "count"} unit
- * @property {number} duration Microseconds.
- * @property {number} slice Microseconds.
+ * @property {Span} span The time that the page covers.
+ * @property {boolean} isCut The span ends at --to, and not with the run.
+ * @property {bigint | null} origin When the run began, since 1970. Null unless its times are times of day.
+ * @property {number} slice Samples are summed over slices of time this long.
+ * @property {boolean} lacksIdleThreads
+ * @property {Command | null} command
  * @property {string[]} summary
  * @property {string[]} warnings
+ * @property {Finding[]} findings
  * @property {string[]} modules
  * @property {SourceFile[]} files
  * @property {Functions} functions
- * @property {{func: number[], file: number[], line: number[], inlined: number[]}} frames
- * @property {{parent: number[], frame: number[]}} stacks A parent comes before its children.
+ * @property {{func: Int32Array, file: Int32Array, line: Int32Array, inlined: Int32Array}} frames
+ * @property {{parent: Int32Array, frame: Int32Array}} stacks A parent comes before its children.
  * @property {{parent: number[], name: string[]}} regions A parent comes before its children.
- * @property {{name: string, detail: string, timed: boolean}[]} threads Time of no known thread has no known moment.
+ * @property {{parent: number[], key: string[], value: string[]}} labels An entry has the labels of its parents too.
+ * @property {{name: string, detail: string, tid: number}[]} threads Time of no known thread has the id 0.
  * @property {Samples} samples
- * @property {{time: number[], bytes: number[]}} heap Live bytes, in order of time.
- * @property {Lifetimes | null} lifetimes For a metric of live blocks.
+ * @property {{time: Float64Array, bytes: Float64Array}} heap Live bytes, in order of time.
+ * @property {Lifetimes | null} lifetimes For a metric of the heap.
  * @property {Base | null} base
  */
 
+export const ThreadState = { running: 0, waiting: 1, ready: 2 };
 export const Origin = { user: 0, library: 1, runtime: 2, marker: 3 };
 export const originLabels = ["Your code", "Library", "Runtime", "Not attributed"];
 
@@ -102,10 +128,11 @@ export function declaredAt(profile, func) {
 
 /**
  * @param {Profile} profile
- * @returns {{start: number, end: number}}
+ * @param {string} name
+ * @returns {boolean} Whether the command that made the page had that option.
  */
-export function wholeRun(profile) {
-  return { start: 0, end: profile.duration };
+export function wasGiven({ command }, name) {
+  return command?.options.some((option) => option[0] === name) ?? false;
 }
 
 /**

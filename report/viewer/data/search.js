@@ -10,7 +10,9 @@
 export function matchFunctions({ functions }, query) {
   if (query === "") return null;
   const anyCase = query === query.toLowerCase();
-  const pattern = compilePattern(query, anyCase);
+  const compiled = compilePattern(query, anyCase);
+  // One such as `alloc|` matches everything, and is on its way to being another.
+  const pattern = compiled instanceof RegExp && !compiled.test("") ? compiled : null;
   return Uint8Array.from(functions.name, (name) =>
     (anyCase ? name.toLowerCase() : name).includes(query) || pattern?.test(name) ? 1 : 0,
   );
@@ -19,13 +21,12 @@ export function matchFunctions({ functions }, query) {
 /**
  * @param {string} query
  * @param {boolean} anyCase
- * @returns {RegExp | null} Null if it is no expression, or one such as `alloc|` that matches everything.
+ * @returns {RegExp | string} The expression, or why the query is none.
  */
-function compilePattern(query, anyCase) {
+export function compilePattern(query, anyCase) {
   try {
-    const pattern = new RegExp(query, anyCase ? "i" : "");
-    return pattern.test("") ? null : pattern;
-  } catch {
-    return null;
+    return new RegExp(query, anyCase ? "i" : "");
+  } catch (error) {
+    return String(error).replace(/.*: /s, "").toLowerCase();
   }
 }

@@ -1,8 +1,8 @@
-// The figures of the tables: by function, by caller or callee, by source line and by region.
+// The figures of the tables: by function, by caller or callee, by source line, by region and by label.
 
-import { Amounts } from "./amounts.js";
 import { markSubtrees, subtreeSums } from "./forest.js";
-import { selectedWeight } from "./selection.js";
+import { labelValues, selectedWeight } from "./selection.js";
+/** @import { Amounts } from "./amounts.js" */
 /** @import { CallTree } from "./call_tree.js" */
 /** @import { Profile } from "./profile.js" */
 /** @import { Selection } from "./selection.js" */
@@ -29,9 +29,9 @@ export function weighTree(tree, byStack) {
  * @returns {Amounts} One row for each function.
  */
 function totalsByFunction({ tree, total }, functionCount, functionOf) {
-  const totals = new Amounts(functionCount, total.weightOnly);
-  tree.order.forEachOutermost(functionCount, functionOf, (node, func) => totals.add(func, total, node));
-  return totals;
+  const outermost = new Int32Array(tree.parent.length).fill(-1);
+  tree.order.forEachOutermost(functionCount, functionOf, (node, func) => (outermost[node] = func));
+  return total.grouped(functionCount, outermost);
 }
 
 /**
@@ -94,7 +94,7 @@ export function lineCosts(store, subject) {
   });
   if (costs.length === 0) return costs;
 
-  const { shownStack } = store.tree();
+  const { shownStack, lone } = store.tree();
   const { self, total } = store.stackCosts();
   /** @type {(stack: number) => number} */
   const rowOf = (stack) => {
@@ -102,29 +102,73 @@ export function lineCosts(store, subject) {
     return row >= 0 && shownStack[stack] === stack ? row : -1;
   };
   for (let stack = 0; stack < shownStack.length; stack++) {
-    if (rowOf(stack) >= 0) costs[rowOf(stack)].self += self.weight[stack];
+    const cost = costs[rowOf(stack)];
+    if (cost) cost.self += self.weight[stack];
+    if (cost && lone[stack]) cost.total += self.weight[stack];
   }
-  store.stackOrder().forEachOutermost(costs.length, rowOf, (stack, row) => (costs[row].total += total.weight[stack]));
+  store.stackOrder().forEachOutermost(
+    costs.length,
+    (stack) => (lone[stack] ? -1 : rowOf(stack)),
+    (stack, row) => (costs[row].total += total.weight[stack]),
+  );
   return costs.filter((cost) => cost.total > 0);
 }
 
 /**
- * @param {Profile} profile
- * @param {Selection} selection Its region is ignored, so that the others stay in the table.
- * @param {CallTree} tree
- * @returns {{self: Float64Array, total: Float64Array, all: number}}
+ * @param {Store} store
+ * @param {Partial<Selection>} lifted Filters to do without, so that the other choices stay in the table.
+ * @param {Int32Array} entries A column of the samples, in which -1 is none.
+ * @param {number} count
+ * @returns {{own: Float64Array, none: number, all: number}}
  */
-export function regionCosts(profile, selection, tree) {
-  const { samples, regions } = profile;
-  const weightOf = selectedWeight(profile, { ...selection, region: -1 });
-  const self = new Float64Array(regions.name.length);
-  let all = 0;
-  samples.region.forEach((region, sample) => {
-    const weight = tree.nodeOfStack[samples.stack[sample]] < 0 ? 0 : weightOf(sample);
-    all += weight;
-    if (region >= 0) self[region] += weight;
-  });
-  return { self, total: subtreeSums(regions.parent, self), all };
+function weighEntries({ profile, state, tree }, lifted, entries, count) {
+  const { nodeOfStack } = tree();
+  const weightOf = selectedWeight(profile, { ...state, ...lifted });
+  const sums = new Float64Array(count + 1);
+  for (let sample = 0; sample < entries.length; sample++) {
+    if (nodeOfStack[profile.samples.stack[sample]] >= 0) sums[entries[sample] + 1] += weightOf(sample);
+  }
+  return { own: sums.subarray(1), none: sums[0], all: sums.reduce((all, sum) => all + sum) };
+}
+
+/**
+ * @param {Store} store
+ * @returns {{self: Float64Array, total: Float64Array, outside: number, all: number}}
+ */
+export function regionCosts(store) {
+  const { samples, regions } = store.profile;
+  const { own, none, all } = weighEntries(store, { region: null, outside: false }, samples.region, regions.name.length);
+  return { self: own, total: subtreeSums(regions.parent, own), outside: none, all };
+}
+
+/**
+ * @param {Store} store
+ * @param {string} key
+ * @returns {{values: Map<string | null, number>, all: number}} Null is for the samples that lack the key.
+ */
+export function labelCosts(store, key) {
+  const { samples, labels } = store.profile;
+  const lifted = { labels: store.state.labels.filter((choice) => choice[0] !== key) };
+  const { own, none, all } = weighEntries(store, lifted, samples.labels, labels.key.length);
+  /** @type {Map<string | null, number>} */
+  const values = new Map([[null, none]]);
+  labelValues(labels, key).forEach((value, set) => values.set(value, (values.get(value) ?? 0) + own[set]));
+  return { values, all };
+}
+
+/**
+ * @param {Store} store
+ * @returns {Uint8Array} 1 for each function that is on a selected stack, whether its frames show or not.
+ */
+export function functionsOnStacks(store) {
+  const { stacks, frames } = store.profile;
+  const { nodeOfStack } = store.tree();
+  const { weight, base } = store.byStack().inclusive(stacks.parent);
+  const present = new Uint8Array(store.functionCount);
+  for (let stack = 0; stack < nodeOfStack.length; stack++) {
+    if (nodeOfStack[stack] >= 0 && weight[stack] + base[stack] > 0) present[frames.func[stacks.frame[stack]]] = 1;
+  }
+  return present;
 }
 
 /**

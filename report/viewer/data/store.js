@@ -2,26 +2,31 @@
 
 import { buildCallTree } from "./call_tree.js";
 import { Preorder } from "./forest.js";
-import { wholeRun } from "./profile.js";
+import { ThreadState } from "./profile.js";
 import { matchFunctions } from "./search.js";
 import { weighStacks } from "./selection.js";
-import { functionCosts, nodesThrough, stackCosts, weighTree } from "./statistics.js";
+import { functionCosts, functionsOnStacks, nodesThrough, stackCosts, weighTree } from "./statistics.js";
 /** @import { FrameChoice } from "./call_tree.js" */
-/** @import { Profile } from "./profile.js" */
-/** @import { Selection, Span } from "./selection.js" */
+/** @import { Profile, Span } from "./profile.js" */
+/** @import { Selection } from "./selection.js" */
 
 /**
  * @typedef {object} ViewState
  * @property {"top-down" | "bottom-up"} direction
  * @property {FrameChoice} frames
  * @property {"weight" | "base"} side Which profile of a comparison sets the widths.
- * @property {number} focus A function, or -1.
+ * @property {string | null} focus The name of a function.
+ * @property {number} finding Its number from 1, or 0.
+ * @property {number[]} zoom The functions that lead to the box that fills the graph's width.
+ * @property {Span | null} pan The part of the graph that shows after a free zoom, as fractions of its width.
+ * @property {number[] | null} cursor The functions that lead to the box under the keyboard.
  * @property {number} selected A function, or -1.
  * @property {Span} window The time that the timeline spans.
- * @property {"functions" | "regions"} table
+ * @property {"functions" | "regions" | "labels"} table
+ * @property {string} sort The title of a column, after "-" if reversed; empty for the usual order.
  * @property {"source" | "calls"} detail
  * @property {string} query
- * @property {boolean} dark
+ * @property {boolean} dark The reader's choice, and no part of the view.
  */
 
 /** @typedef {Selection & ViewState} State */
@@ -44,46 +49,72 @@ export function memo(inputs, compute) {
   };
 }
 
-export class Store {
-  /** @type {(() => void)[]} */
-  #watchers = [];
-
-  /** @type {State} */
-  state = {
+/**
+ * @param {Profile} profile
+ * @returns {Omit<State, "dark">}
+ */
+export function initialView({ span }) {
+  return {
     range: null,
     threads: null,
-    region: -1,
+    region: null,
+    outside: false,
+    labels: [],
     activity: "all",
     direction: "top-down",
     frames: "all",
     side: "weight",
-    focus: -1,
+    focus: null,
+    finding: 0,
+    zoom: [],
+    pan: null,
+    cursor: null,
     selected: -1,
-    window: { start: 0, end: 0 },
+    window: span,
     table: "functions",
+    sort: "",
     detail: "source",
     query: "",
-    dark: false,
   };
+}
 
-  /** @param {Profile} profile */
-  constructor(profile) {
-    const { state } = this;
-    state.window = wholeRun(profile);
+export class Store {
+  /** @type {(() => void)[]} */
+  #watchers = [];
+  /** @type {(gesture: unknown) => void} Called when all watchers have seen an update. */
+  afterUpdate = () => {};
+
+  /**
+   * @param {Profile} profile
+   * @param {boolean} dark
+   */
+  constructor(profile, dark) {
+    /** @type {State} */
+    const state = { ...initialView(profile), dark };
+    this.state = state;
     this.profile = profile;
     this.functionCount = profile.functions.name.length;
-    this.hasWaiting = profile.samples.waiting.includes(1);
+    this.hasWaiting = profile.samples.state.includes(ThreadState.waiting);
+    this.hasReady = profile.samples.state.includes(ThreadState.ready);
     this.stackOrder = memo(
       () => [],
       () => new Preorder(profile.stacks.parent),
     );
     this.tree = memo(
       () => [state.frames, state.focus],
-      () => buildCallTree(profile, state.frames, state.focus),
+      () => buildCallTree(profile, state.frames, state.focus, state.focus !== null),
+    );
+    this.withCallersOfFocus = memo(
+      () => [this.weighed()],
+      () => weighTree(buildCallTree(profile, state.frames, state.focus, false), this.byStack()),
+    );
+    this.functionsOnStacks = memo(
+      () => [this.weighed()],
+      () => functionsOnStacks(this),
     );
     this.byStack = memo(
-      () => [state.range, state.threads, state.region, state.activity],
-      () => weighStacks(profile, state),
+      () => [state.range, state.threads, state.region, state.outside, state.labels, state.activity, state.finding],
+      () => weighStacks(profile, state, state.finding),
     );
     this.weighed = memo(
       () => [this.tree(), this.byStack()],
@@ -112,10 +143,21 @@ export class Store {
     return this.weighed().total.weight[0];
   }
 
-  /** @param {Partial<State>} changes */
-  update(changes) {
-    Object.assign(this.state, changes);
+  /**
+   * @param {Partial<State>} changes
+   * @param {unknown} [gesture] Updates in a row that have the same one are one step for Back.
+   */
+  update(changes, gesture) {
+    const turns = changes.direction !== undefined && changes.direction !== this.state.direction;
+    Object.assign(this.state, turns ? { zoom: [], pan: null, cursor: null } : {}, changes);
     for (const watcher of this.#watchers) watcher();
+    this.afterUpdate(gesture);
+  }
+
+  /** Another metric's views have taken the place of this one's. */
+  close() {
+    this.#watchers = [];
+    this.afterUpdate = () => {};
   }
 
   /**

@@ -1,6 +1,6 @@
 // The boxes of a flame graph. They are made on demand: a bottom-up tree in full can be quadratic in the profile's size.
 
-import { Amounts } from "../data/amounts.js";
+import { pathTo } from "../data/call_tree.js";
 /** @import { Amount } from "../data/amounts.js" */
 /** @import { WeighedTree } from "../data/statistics.js" */
 
@@ -122,13 +122,11 @@ export function bottomUpBoxes({ tree, self, total }, side) {
       else groups.set(func, [leaf]);
     }
 
-    const sums = new Amounts(groups.size, self.weightOnly);
-    const contents = [...groups].map(([func, group], row) => {
+    const contents = [...groups].map(([func, group]) => {
       const start = first;
       const stop = (first += group.length);
       leaves.set(group, start);
-      for (const leaf of group) sums.add(row, self, leaf);
-      const amount = sums.at(row);
+      const amount = self.sum(group);
       const inlined = group.every((leaf) => !tree.called[reached[leaf]]);
       return { func, amount, self: isRoot ? amount.weight : 0, inlined, expand: () => split(start, stop, false) };
     });
@@ -141,7 +139,7 @@ export function bottomUpBoxes({ tree, self, total }, side) {
 
 /**
  * @param {WeighedTree} weighed
- * @param {"weight" | "base"} side
+ * @param {"weight" | "base" | "evidence"} side
  * @param {number} func
  * @returns {number[]} The top-down path to the function's widest box; empty if it has none.
  */
@@ -151,7 +149,5 @@ export function widestPath({ tree, total }, side, func) {
   for (let node = 1; node < tree.parent.length; node++) {
     if (tree.func[node] === func && total[side][node] > size) [widest, size] = [node, total[side][node]];
   }
-  const path = [];
-  for (let node = widest; node > 0; node = tree.parent[node]) path.push(tree.func[node]);
-  return path.reverse();
+  return pathTo(tree, widest);
 }

@@ -1,4 +1,4 @@
-import { isNoise } from "../data/amounts.js";
+import { isNoise, presence } from "../data/amounts.js";
 import { declaredAt, functionName, moduleName, originLabels } from "../data/profile.js";
 import { element } from "../util/dom.js";
 import { formatChange, formatShare, formatWeight } from "../util/format.js";
@@ -15,17 +15,28 @@ function boxFigures(store, box) {
   const { amount, self } = box.content;
   /** @type {(label: string, part: number, whole: number) => [string, string, string]} */
   const figure = (label, part, whole) => [label, formatWeight(part, unit), formatShare(part, whole)];
-  const figures = [figure("Total", amount.weight, store.whole())];
-  if (box.parent && store.state.direction === "top-down") figures.push(figure("Self", self, store.whole()));
-  if (store.hasWaiting) {
-    figures.push(figure("Running", amount.weight - amount.waiting, store.whole()));
-    figures.push(figure("Waiting", amount.waiting, store.whole()));
-  }
+  // Bottom-up, a box is the self weight of the function in the first row, or the part of it with these callers.
+  const kind = box.parent && store.state.direction === "bottom-up" ? "Self" : "Total";
+  const whole = store.whole();
+  const figures = [figure(kind === "Self" && box.depth > 1 ? "Callee's self" : kind, amount.weight, whole)];
+  if (kind === "Total" && box.parent) figures.push(figure("Self", self, whole));
+  if (kind === "Self" && box.depth === 1)
+    figures.push(figure("Total", store.byFunction().total.weight[box.func], whole));
+  const of = kind === "Self" && box.depth > 1 ? "Of it" : kind;
+  if (store.hasWaiting || store.hasReady)
+    figures.push(figure(`${of} running`, amount.weight - amount.waiting - amount.ready, whole));
+  if (store.hasReady) figures.push(figure(`${of} ready`, amount.ready, whole));
+  if (store.hasWaiting) figures.push(figure(`${of} waiting`, amount.waiting, whole));
+  if (store.state.finding > 0) figures.push(figure("Evidence", amount.evidence, whole));
   if (base) {
     const change = amount.weight - amount.base;
-    const relative = amount.base > 0 ? (change < 0 ? "−" : "+") + formatShare(Math.abs(change), amount.base) : "new";
-    figures.push(figure("Base", amount.base, store.weighed().total.base[0]));
-    figures.push(["Change", formatChange(amount, unit), isNoise(amount) ? "within noise" : relative]);
+    const relative = (change < 0 ? "−" : "+") + formatShare(Math.abs(change), amount.base);
+    figures.push(figure("Before", amount.base, store.weighed().total.base[0]));
+    figures.push([
+      "Change",
+      formatChange(amount, unit),
+      presence(amount) || (isNoise(amount) ? "within noise" : relative),
+    ]);
   }
   return figures;
 }

@@ -8,7 +8,7 @@ import { bottomUpBoxes, topDownBoxes, widestPath } from "./boxes.js";
 import { boxStatus } from "./describe.js";
 import { Layout, ROW_HEIGHT } from "./layout.js";
 import { Painter } from "./paint.js";
-/** @import { Span } from "../data/selection.js" */
+/** @import { Span } from "../data/profile.js" */
 /** @import { Store } from "../data/store.js" */
 /** @import { Box } from "./boxes.js" */
 
@@ -30,6 +30,8 @@ export class FlameGraph {
   #animation = null;
   #drawPending = false;
   #scrollToZoomed = false;
+  /** @type {{root: Box, direction: string, zoom: number[], pan: Span | null, cursor: number[] | null} | null} */
+  #followed = null;
 
   /** @param {Store} store */
   constructor(store) {
@@ -53,13 +55,9 @@ export class FlameGraph {
       () => new Painter(store, new Palette(state.dark)),
     );
 
-    let { direction } = state;
     store.watch(
-      () => [this.root()],
-      () => {
-        this.#adoptRoot(direction === state.direction);
-        direction = state.direction;
-      },
+      () => [this.root(), state.zoom, state.pan, state.cursor],
+      () => this.#followState(),
     );
     store.watch(
       () => [store.matches(), state.selected, state.dark],
@@ -69,19 +67,12 @@ export class FlameGraph {
     new ResizeObserver(() => this.redraw()).observe(this.scroller);
   }
 
-  /** @param {Box} box */
-  zoomTo(box) {
-    this.#widen(box);
-    this.#scrollToZoomed = true;
-  }
-
-  /** @param {Box} box */
-  #widen(box) {
-    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const deep = this.scroller.scrollTop > DEEPEST_ANIMATED_ROW * ROW_HEIGHT;
-    const from = this.view;
-    this.#setView(box, box);
-    if (!still && !deep) this.#animation = { from, started: performance.now() };
+  /**
+   * @param {Box} box
+   * @param {unknown} [gesture]
+   */
+  zoomTo(box, gesture) {
+    this.store.update({ zoom: box.path(), pan: null }, gesture);
   }
 
   /**
@@ -90,43 +81,38 @@ export class FlameGraph {
    * @param {number} size
    */
   panTo(start, size) {
-    const root = this.root();
-    size = clamp(size, Math.min(1, root.size), root.size);
-    start = clamp(start, 0, root.size - size);
-    this.#setView(root, { start, end: start + size });
+    const whole = this.root().size;
+    size = clamp(size, Math.min(1, whole), whole);
+    start = clamp(start, 0, whole - size);
+    const pan = size < whole ? { start: start / whole, end: Math.min(1, (start + size) / whole) } : null;
+    this.store.update({ zoom: [], pan }, "pan");
   }
 
   /**
    * Puts the cursor on a box, brings it into view and selects its function.
    * @param {Box} box
+   * @param {unknown} [gesture]
    */
-  moveTo(box) {
-    this.cursor = box;
-    this.#scrollToZoomed &&= box === this.zoomed;
+  moveTo(box, gesture) {
     const size = this.target.end - this.target.start;
     const outside = box.end <= this.target.start || box.start >= this.target.end;
-    if (outside || (box.size / size) * this.scroller.clientWidth < 2) this.#widen(this.#roomyAncestor(box));
-    this.#setRowCount(Math.max(this.layout().rows.length, box.depth + 1));
-    const top = box.depth * ROW_HEIGHT;
-    const { scroller } = this;
-    scroller.scrollTop = clamp(scroller.scrollTop, top + 3 * ROW_HEIGHT - scroller.clientHeight, top);
-    this.#showStatus();
-    this.redraw();
-    if (box.func >= 0) this.store.update({ selected: box.func });
+    const needsRoom = outside || (box.size / size) * this.scroller.clientWidth < 2;
+    const zoom = needsRoom ? { zoom: this.#roomyAncestor(box).path(), pan: null } : {};
+    this.store.update({ ...zoom, cursor: box.path(), ...(box.func >= 0 ? { selected: box.func } : {}) }, gesture);
   }
 
   /**
-   * Selects a function, and moves the cursor to its widest box if it has one.
+   * Selects a function, and moves the cursor to its widest box if it has one: by evidence, if a finding is chosen.
    * @param {number} func
+   * @param {unknown} [gesture]
    */
-  reveal(func) {
+  reveal(func, gesture) {
     const { store } = this;
     const { direction, side } = store.state;
-    const box = this.root().follow(direction === "top-down" ? widestPath(store.weighed(), side, func) : [func]);
-    if (box.func === func) return this.moveTo(box);
-    this.cursor = null;
-    this.#showStatus();
-    store.update({ selected: func });
+    const column = side === "weight" && store.byFunction().total.evidence[func] > 0 ? "evidence" : side;
+    const box = this.root().follow(direction === "top-down" ? widestPath(store.weighed(), column, func) : [func]);
+    if (box.func === func) this.moveTo(box, gesture);
+    else store.update({ selected: func, cursor: null }, gesture);
   }
 
   redraw() {
@@ -146,32 +132,63 @@ export class FlameGraph {
     return ancestor;
   }
 
-  /** @param {boolean} keepPlace */
-  #adoptRoot(keepPlace) {
-    const limit = !keepPlace ? 0 : this.store.state.direction === "top-down" ? Infinity : DEEPEST_KEPT_CALLER;
-    const zoomed = this.root().follow(this.zoomed.path().slice(0, limit));
-    const cursor = this.cursor && this.root().follow(this.cursor.path().slice(0, limit));
-    this.cursor = cursor?.func === this.cursor?.func ? cursor : null;
-    this.hovered = null;
-    if (!keepPlace) this.scroller.scrollTop = 0;
-    byId("flame-empty").hidden = this.root().size > 0;
-    this.#setView(zoomed, zoomed);
+  /** Finds the boxes that the state names. A path that leads nowhere in this graph is cut short in the state. */
+  #followState() {
+    const { state } = this.store;
+    const root = this.root();
+    const before = this.#followed;
+    const isNewGraph = before?.root !== root;
+    /** @type {(path: number[], old: number[] | null | undefined) => Box} */
+    const follow = (path, old) =>
+      root.follow(
+        isNewGraph && path === old && state.direction === "bottom-up" ? path.slice(0, DEEPEST_KEPT_CALLER) : path,
+      );
+    if (isNewGraph) {
+      this.hovered = null;
+      byId("flame-empty").hidden = root.size > 0;
+    }
+    if (before?.direction !== state.direction) this.scroller.scrollTop = 0;
+
+    if (isNewGraph || before.zoom !== state.zoom || before.pan !== state.pan) {
+      const zoomed = state.pan ? root : follow(state.zoom, before?.zoom);
+      if (zoomed.depth < state.zoom.length) state.zoom = zoomed.path();
+      this.#setView(zoomed, !isNewGraph && !state.pan);
+      this.#scrollToZoomed = !state.pan && before?.zoom !== state.zoom;
+    }
+    if (isNewGraph || before.cursor !== state.cursor) {
+      const cursor = state.cursor && follow(state.cursor, before?.cursor);
+      this.cursor = cursor && cursor.depth === state.cursor?.length ? cursor : null;
+      if (!this.cursor) state.cursor = null;
+      else if (before?.cursor !== state.cursor) this.#scrollTo(this.cursor);
+    }
+    this.#followed = { root, direction: state.direction, zoom: state.zoom, pan: state.pan, cursor: state.cursor };
+    this.#showStatus();
+    this.redraw();
   }
 
   /**
    * @param {Box} zoomed
-   * @param {Span} view
+   * @param {boolean} mayAnimate
    */
-  #setView(zoomed, view) {
+  #setView(zoomed, mayAnimate) {
+    const { pan } = this.store.state;
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const deep = this.scroller.scrollTop > DEEPEST_ANIMATED_ROW * ROW_HEIGHT;
+    this.#animation = mayAnimate && !still && !deep ? { from: this.view, started: performance.now() } : null;
     this.zoomed = zoomed;
-    this.target = this.view = view;
-    this.#animation = null;
-    this.#scrollToZoomed = false;
+    this.target = this.view = pan ? { start: pan.start * zoomed.size, end: pan.end * zoomed.size } : zoomed;
     const reset = byId("zoom");
-    reset.hidden = view.end - view.start >= this.root().size && !zoomed.parent;
+    reset.hidden = !pan && !zoomed.parent;
     reset.children[0].textContent = zoomed.parent ? `Zoom: ${functionName(this.store.profile, zoomed.func)}` : "Zoom";
-    this.#showStatus();
-    this.redraw();
+  }
+
+  /** @param {Box} box */
+  #scrollTo(box) {
+    const { scroller } = this;
+    this.#scrollToZoomed &&= box === this.zoomed;
+    this.#setRowCount(Math.max(this.layout().rows.length, box.depth + 1));
+    const top = box.depth * ROW_HEIGHT;
+    scroller.scrollTop = clamp(scroller.scrollTop, top + 3 * ROW_HEIGHT - scroller.clientHeight, top);
   }
 
   #showStatus() {
@@ -194,8 +211,9 @@ export class FlameGraph {
 
   #draw() {
     this.#drawPending = false;
-    this.#advanceAnimation();
     const { scroller } = this;
+    if (!scroller.isConnected) return;
+    this.#advanceAnimation();
     const layout = this.layout();
     const bottom = scroller.scrollTop + scroller.clientHeight;
     const laidOut = layout.extend(bottom, performance.now() + LAYOUT_MILLISECONDS_A_FRAME);

@@ -1,6 +1,6 @@
 // The flame graph's mouse and keyboard.
 
-import { byId, onKeys } from "../util/dom.js";
+import { byId, clamp, onKeys } from "../util/dom.js";
 import { hideTooltip, showTooltip } from "../util/tooltip.js";
 import { boxTooltip } from "./describe.js";
 import { ROW_HEIGHT } from "./layout.js";
@@ -73,6 +73,12 @@ export function connectFlameKeys(graph) {
     const [sibling, cousin] = rows.map((row) => (row.includes(box) ? row[row.indexOf(box) + step] : undefined));
     graph.moveTo(sibling ?? cousin ?? box);
   };
+  /** @type {(factor: number) => void} */
+  const scale = (factor) => {
+    const { start, end } = graph.target;
+    const middle = clamp((current().start + current().end) / 2, start, end);
+    graph.panTo(middle - (middle - start) * factor, (end - start) * factor);
+  };
   const page = () => Math.floor(graph.scroller.clientHeight / ROW_HEIGHT);
 
   onKeys(graph.scroller, {
@@ -85,6 +91,8 @@ export function connectFlameKeys(graph) {
     Home: () => graph.moveTo(graph.root()),
     End: () => moveDown(graph.layout().rows.length),
     Enter: () => graph.zoomTo(current()),
+    "+": () => scale(0.5),
+    "-": () => scale(2),
     Backspace: () => {
       let box = graph.zoomed;
       while (box.parent && box.size === graph.zoomed.size) box = box.parent;

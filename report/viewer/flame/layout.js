@@ -1,4 +1,4 @@
-/** @import { Span } from "../data/selection.js" */
+/** @import { Span } from "../data/profile.js" */
 /** @import { Box } from "./boxes.js" */
 
 export const ROW_HEIGHT = 18;

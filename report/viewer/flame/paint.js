@@ -62,8 +62,8 @@ export class Painter {
     const width = fullWidth - (fullWidth > 3 ? 1 : 0.5);
     const height = ROW_HEIGHT - 1;
     const matches = store.matches();
-    const faded = matches !== null && !matches[box.func];
-    const { waiting, weight } = box.content.amount;
+    const { waiting, ready, evidence, weight } = box.content.amount;
+    const faded = (matches !== null && !matches[box.func]) || (evidence === 0 && store.weighed().total.evidence[0] > 0);
 
     context.globalAlpha = faded ? 0.22 : box.depth < marks.zoomed.depth ? 0.5 : 1;
     context.fillStyle = this.#colourOf(box);
@@ -73,6 +73,11 @@ export class Painter {
       context.fill();
     } else {
       context.fillRect(x, y, width, height);
+    }
+    if (ready > 0) {
+      context.globalAlpha = 0.55;
+      context.fillStyle = palette.surface;
+      context.fillRect(x + width * (1 - (waiting + ready) / weight), y, (width * ready) / weight, height);
     }
     context.globalAlpha = 1;
     if (waiting > 0) {

@@ -1,5 +1,6 @@
 // Everything about the selected function.
 
+import { presence } from "../data/amounts.js";
 import { declaredAt, moduleName, originLabels } from "../data/profile.js";
 import { neighbourCosts } from "../data/statistics.js";
 import { button, byId, element, refill } from "../util/dom.js";
@@ -26,19 +27,26 @@ export function connectDetails(store, choose) {
     if (func < 0) return;
     const { name, fullName, origin } = profile.functions;
     const notes = [originLabels[origin[func]], moduleName(profile, func), declaredAt(profile, func)].filter(Boolean);
+    const change = profile.base ? presence(store.byFunction().total.at(func)) : "";
+    if (change) notes.unshift(change);
     byId("subject").replaceChildren(nameCell(profile, func), element("span", { class: "muted" }, notes.join(" · ")));
     byId("full-name").textContent = fullName[func] || name[func];
-    byId("focus").ariaPressed = String(state.focus === func);
+    byId("focus").ariaPressed = String(state.focus === name[func]);
     if (state.detail === "source") return showSource(byId("source"), store, func);
     const { callers, callees } = neighbourCosts(store.weighed(), store.functionCount, func);
-    refill(byId("callers"), neighbourRows(store, callers, choose));
-    refill(byId("callees"), neighbourRows(store, callees, choose));
+    // The focus cuts off the callers of its function, and only those.
+    const uncut = state.focus === name[func] && neighbourCosts(store.withCallersOfFocus(), store.functionCount, func);
+    const side = change === "gone" ? "base" : change === "new" ? "weight" : state.side;
+    byId("calls").classList.toggle("before", side === "base");
+    refill(byId("callers"), neighbourRows(store, uncut ? uncut.callers : callers, side, choose));
+    refill(byId("callees"), neighbourRows(store, callees, side, choose));
   };
-  store.watch(() => [state.selected, state.detail, store.weighed()], show);
+  store.watch(() => [state.selected, state.detail, state.side, store.weighed()], show);
 
   byId("focus").addEventListener("click", () => {
     const func = subject();
-    store.update({ focus: state.focus === func ? -1 : func, selected: func });
+    const name = profile.functions.name[func];
+    if (func >= 0) store.update({ focus: state.focus === name ? null : name, selected: func });
   });
 }
 
@@ -60,13 +68,16 @@ function hottestFunction(store) {
 /**
  * @param {Store} store
  * @param {Amounts} amounts
+ * @param {"weight" | "base"} side
  * @param {(func: number) => void} choose
  * @returns {HTMLElement[]}
  */
-function neighbourRows(store, { weight }, choose) {
+function neighbourRows(store, amounts, side, choose) {
+  const weight = amounts[side];
+  const whole = store.weighed().total[side][0];
   const neighbours = [...weight.keys()].filter((func) => weight[func] > 0).sort((a, b) => weight[b] - weight[a]);
   const rows = neighbours.slice(0, MOST_NEIGHBOURS).map((func, index) => {
-    const cells = [weightCell(weight[func], store.whole(), store.profile.unit), nameCell(store.profile, func)];
+    const cells = [weightCell(weight[func], whole, store.profile.unit), nameCell(store.profile, func)];
     return button({ class: "row", "data-key": String(index) }, () => choose(func), ...cells);
   });
   const omitted = neighbours.length - rows.length;

@@ -1,8 +1,10 @@
 // The sortable table of functions. Only the rows in view exist.
 
+import { presence } from "../data/amounts.js";
 import { moduleName } from "../data/profile.js";
 import { memo } from "../data/store.js";
 import { button, byId, clamp, element, onKeys, refill } from "../util/dom.js";
+import { formatWeight } from "../util/format.js";
 import { changeCell, nameCell, weightCell } from "./cells.js";
 /** @import { Store } from "../data/store.js" */
 
@@ -22,30 +24,49 @@ const TABLE_ROW_HEIGHT = 24;
  */
 function tableColumns(store) {
   const { profile } = store;
-  /** @type {(title: string, key: (func: number) => number) => Column} */
-  const weight = (title, key) => ({
+  /** @type {(title: string, kind: "self" | "total", part?: "weight" | "waiting") => Column} */
+  const weight = (title, kind, part = "weight") => ({
     title,
     width: "118px",
-    key,
-    cell: (func) => weightCell(key(func), store.whole(), profile.unit),
+    key: (func) => store.byFunction()[kind][part][func],
+    cell: (func) => weightCell(store.byFunction()[kind][part][func], store.whole(), profile.unit),
+  });
+  /** @type {(title: string, side: "weight" | "base") => Column} */
+  const amount = (title, side) => ({
+    title,
+    width: "84px",
+    key: (func) => store.byFunction().self[side][func],
+    cell: (func) =>
+      element("span", { class: "numeric" }, formatWeight(store.byFunction().self[side][func], profile.unit)),
   });
   /** @type {(title: string, kind: "self" | "total") => Column} */
   const change = (title, kind) => ({
     title,
-    width: "104px",
+    width: "100px",
     key: (func) => Math.abs(store.byFunction()[kind].weight[func] - store.byFunction()[kind].base[func]),
     cell: (func) => changeCell(store.byFunction()[kind].at(func), profile.unit),
   });
+  const figures = profile.base
+    ? [
+        change("Self change", "self"),
+        amount("Self before", "base"),
+        amount("Self after", "weight"),
+        change("Total change", "total"),
+      ]
+    : [weight("Self", "self"), weight("Total", "total")];
+  if (!profile.base && store.hasWaiting) figures.push(weight("Self waiting", "self", "waiting"));
   return [
-    ...(profile.base ? [change("Self change", "self"), change("Total change", "total")] : []),
-    weight("Self", (func) => store.byFunction().self.weight[func]),
-    weight("Total", (func) => store.byFunction().total.weight[func]),
-    ...(store.hasWaiting ? [weight("Waiting", (func) => store.byFunction().total.waiting[func])] : []),
+    ...figures,
     {
       title: "Function",
       width: "minmax(120px, 1fr)",
       key: (func) => profile.functions.name[func],
-      cell: (func) => nameCell(profile, func),
+      cell: (func) => {
+        const cell = nameCell(profile, func);
+        const note = profile.base ? presence(store.byFunction().total.at(func)) : "";
+        if (note) cell.append(" ", element("small", { class: "badge" }, note));
+        return cell;
+      },
     },
     {
       title: "Module",
@@ -59,7 +80,6 @@ function tableColumns(store) {
 export class FunctionTable {
   #grid = byId("functions");
   #body = byId("function-rows");
-  #order = { column: 0, reversed: false };
 
   /**
    * @param {Store} store
@@ -70,12 +90,12 @@ export class FunctionTable {
     this.choose = choose;
     this.columns = tableColumns(store);
     this.rows = memo(
-      () => [store.byFunction(), store.matches(), this.#order],
+      () => [store.byFunction(), store.matches(), store.state.sort],
       () => this.#sortedRows(),
     );
     this.#grid.style.setProperty("--columns", this.columns.map((column) => column.width).join(" "));
     store.watch(
-      () => [this.#order],
+      () => [store.state.sort],
       () => this.#showHeader(),
     );
     store.watch(
@@ -116,6 +136,13 @@ export class FunctionTable {
     this.choose(all[index]);
   }
 
+  /** @returns {{column: number, reversed: boolean}} */
+  get #order() {
+    const { sort } = this.store.state;
+    const column = this.columns.findIndex(({ title }) => title === sort.replace(/^-/, ""));
+    return { column: Math.max(0, column), reversed: column >= 0 && sort.startsWith("-") };
+  }
+
   /** @returns {number[]} */
   #sortedRows() {
     const { total } = this.store.byFunction();
@@ -134,10 +161,7 @@ export class FunctionTable {
   #showHeader() {
     const { column: sorted, reversed } = this.#order;
     const headers = this.columns.map(({ title, key }, column) => {
-      const sort = () => {
-        this.#order = { column, reversed: column === sorted && !reversed };
-        this.store.update({});
-      };
+      const sort = () => this.store.update({ sort: (column === sorted && !reversed ? "-" : "") + title });
       const numeric = typeof key(0) === "number";
       const header = element("span", { role: "columnheader", class: numeric ? "numeric" : "" });
       header.append(button({ "data-key": String(column) }, sort, title));

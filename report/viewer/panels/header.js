@@ -3,6 +3,7 @@
 import { originLabels } from "../data/profile.js";
 import { byId, element } from "../util/dom.js";
 import { countOf, formatShare } from "../util/format.js";
+/** @import { Contents } from "../data/load.js" */
 /** @import { Profile } from "../data/profile.js" */
 /** @import { Store } from "../data/store.js" */
 
@@ -14,6 +15,19 @@ export function showHeader({ title, summary, warnings }) {
   byId("warning-count").textContent = countOf(warnings.length, "warning");
   byId("first-warning").textContent = warnings[0] ?? "";
   for (const warning of warnings) byId("warning-list").append(element("li", {}, warning));
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Contents["metrics"]} metrics
+ * @param {(metric: string) => void} switchTo
+ */
+export function connectMetrics(profile, metrics, switchTo) {
+  const list = /** @type {HTMLSelectElement} */ (byId("metric"));
+  list.append(...metrics.map(({ name, measure }) => new Option(measure[0].toUpperCase() + measure.slice(1), name)));
+  list.value = profile.metric;
+  list.disabled = metrics.length === 1;
+  list.addEventListener("change", () => switchTo(list.value));
 }
 
 /** @param {Store} store */
@@ -28,10 +42,11 @@ export function connectLegend(store) {
     const { self } = store.byFunction();
     const running = originLabels.map(() => 0);
     store.profile.functions.origin.forEach(
-      (origin, func) => (running[origin] += self.weight[func] - self.waiting[func]),
+      (origin, func) => (running[origin] += self.weight[func] - self.waiting[func] - self.ready[func]),
     );
     const parts = [
       ...running.map((weight, origin) => ({ kind: `origin-${origin}`, label: originLabels[origin], weight })),
+      { kind: "key-ready", label: "Ready", weight: store.weighed().total.ready[0] },
       { kind: "key-waiting", label: "Waiting", weight: store.weighed().total.waiting[0] },
     ];
     const entries = parts

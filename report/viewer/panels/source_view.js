@@ -1,7 +1,8 @@
 import { Origin, baseName } from "../data/profile.js";
 import { lineCosts } from "../data/statistics.js";
 import { element } from "../util/dom.js";
-import { formatShare } from "../util/format.js";
+import { formatShare, formatWeight } from "../util/format.js";
+import { frameChoiceLabel } from "./toolbar.js";
 /** @import { LineCost } from "../data/statistics.js" */
 /** @import { Store } from "../data/store.js" */
 
@@ -10,7 +11,7 @@ const LINES_BEFORE = 8;
 const LINES_AFTER = 12;
 
 /**
- * Shows a function's source with the cost of each line, scrolled to the hottest.
+ * Shows a function's source with the cost of each line, scrolled to the chosen finding's or the hottest.
  * @param {HTMLElement} panel
  * @param {Store} store
  * @param {number} func
@@ -24,7 +25,7 @@ export function showSource(panel, store, func) {
     const inFile = costs.filter((cost) => cost.file === file);
     panel.append(fileListing(store, func, inFile));
   }
-  const hottest = panel.querySelector(".hottest");
+  const hottest = panel.querySelector(".blamed") ?? panel.querySelector(".hottest");
   if (hottest instanceof HTMLElement) panel.scrollTop = hottest.offsetTop - panel.clientHeight / 2;
 }
 
@@ -50,6 +51,8 @@ function fileListing(store, func, costs) {
   const place = element("span", { title: path }, problem ? element("b", {}, `${problem}: `) : "");
   place.append(problem ? path : baseName(path));
   const listing = element("div", { class: "listing" }, element("div", { class: "line heading" }, ...heading, place));
+  const finding = store.profile.findings[store.state.finding - 1];
+  const blamed = finding?.file === path ? finding.lines : null;
   let previous = 0;
   for (const line of [...numbers].sort((a, b) => a - b)) {
     const cost = costOfLine.get(line);
@@ -60,6 +63,7 @@ function fileListing(store, func, costs) {
     row.append(element("span", { class: "muted" }, String(line)), element("code", {}, lines[line] ?? ""));
     row.classList.toggle("after-gap", previous > 0 && line > previous + 1);
     row.classList.toggle("hottest", cost === costs[0]);
+    row.classList.toggle("blamed", blamed !== null && line >= blamed[0] && line <= blamed[1]);
     if (cost) row.style.setProperty("--heat", String(0.07 + (0.3 * cost.total) / costs[0].total));
     listing.append(row);
     previous = line;
@@ -86,7 +90,14 @@ function whyNoLines(store, func) {
   if (store.profile.functions.origin[func] === Origin.marker) {
     return "This is not a function. It stands for time or frames that could not be recorded.";
   }
-  if (store.byFunction().total.weight[func] === 0) return "This function has no samples here.";
+  const { weight, base } = store.byFunction().total.at(func);
+  if (weight === 0 && base > 0) {
+    const before = formatWeight(base, store.profile.unit);
+    return `This function is gone: its total was ${before} before. “Calls” and the “Before” graph show where it was.`;
+  }
+  if (weight === 0 && store.functionsOnStacks()[func])
+    return `This function is hidden by “${frameChoiceLabel(store)}”.`;
+  if (weight === 0) return "This function has no samples within the filters.";
   if (store.profile.functions.origin[func] !== Origin.user)
     return "No line numbers are known for this library function.";
   return "No line numbers are known for this function. They come from debug information, or in Lean from .ilean files.";

@@ -1,8 +1,8 @@
-// The switches, the search box and the list of filters in force.
+// The switches, and the list of filters in force.
 
-import { wholeRun } from "../data/profile.js";
-import { button, byId, element, onKeys } from "../util/dom.js";
-import { countOf, formatMoment, formatShare, formatWeight } from "../util/format.js";
+import { formatMoment } from "../data/times.js";
+import { button, byId, element } from "../util/dom.js";
+import { countOf } from "../util/format.js";
 /** @import { State, Store } from "../data/store.js" */
 
 /**
@@ -31,43 +31,10 @@ export function connectSwitches(store) {
 
 /**
  * @param {Store} store
- * @param {(step: number) => void} visitMatch
+ * @returns {string} The words on the switch that hides frames.
  */
-export function connectSearch(store, visitMatch) {
-  const input = /** @type {HTMLInputElement} */ (byId("search"));
-  input.addEventListener("input", () => store.update({ query: input.value }));
-  onKeys(input, {
-    Enter: (event) => visitMatch(event.shiftKey ? -1 : 1),
-    Escape: () => {
-      store.update({ query: "" });
-      byId("flame").focus();
-    },
-  });
-  store.watch(
-    () => [store.state.query, store.weighed()],
-    () => {
-      if (input.value !== store.state.query) input.value = store.state.query;
-      byId("matched").textContent = describeMatches(store);
-    },
-  );
-}
-
-/**
- * @param {Store} store
- * @returns {string} A stack counts once, however many of its frames match.
- */
-function describeMatches(store) {
-  const matches = store.matches();
-  const matched = store.matchedNodes();
-  if (!matches || !matched) return "";
-  const { self } = store.weighed();
-  const { total } = store.byFunction();
-  let weight = 0;
-  for (let node = 0; node < matched.length; node++) weight += self.weight[node] * matched[node];
-  const count = matches.filter((match, func) => match && total.weight[func] + total.base[func] > 0).length;
-  if (count === 0) return "No match";
-  const share = formatShare(weight, store.whole());
-  return `${share} (${formatWeight(weight, store.profile.unit)}) in ${countOf(count, "function")}`;
+export function frameChoiceLabel({ state }) {
+  return state.frames === "user" ? "Your code" : "No inlined";
 }
 
 /**
@@ -75,25 +42,34 @@ function describeMatches(store) {
  * @returns {{label: string, undo: Partial<State>}[]}
  */
 export function activeFilters({ profile, state }) {
-  const { range, threads, region, focus } = state;
+  const { range, threads, region, labels, activity, focus } = state;
+  /** @type {{label: string, undo: Partial<State>}[]} */
   const filters = [];
   if (range) {
-    const [start, end] = [range.start, range.end].map((time) => formatMoment(time, (range.end - range.start) / 20));
-    filters.push({ label: `Range: ${start} to ${end}`, undo: { range: null, window: wholeRun(profile) } });
+    const [start, end] = [range.start, range.end].map((time) => formatMoment(profile, time));
+    filters.push({ label: `Range: ${start} to ${end}`, undo: { range: null, window: profile.span } });
   }
   if (threads) {
     const [first] = threads;
-    const label = threads.size === 1 ? `Thread: ${profile.threads[first].name}` : countOf(threads.size, "thread");
-    filters.push({ label, undo: { threads: null } });
+    const name = profile.threads.find(({ tid }) => tid === first)?.name ?? first;
+    filters.push({
+      label: threads.size === 1 ? `Thread: ${name}` : countOf(threads.size, "thread"),
+      undo: { threads: null },
+    });
   }
-  if (region >= 0) filters.push({ label: `Region: ${profile.regions.name[region]}`, undo: { region: -1 } });
-  if (focus >= 0) filters.push({ label: `Focus: ${profile.functions.name[focus]}`, undo: { focus: -1 } });
+  if (region !== null) filters.push({ label: `Region: ${region}`, undo: { region: null } });
+  if (state.outside) filters.push({ label: "Outside any region", undo: { outside: false } });
+  for (const choice of labels) {
+    const label = choice[1] === null ? `No ${choice[0]}` : choice.join("=");
+    filters.push({ label, undo: { labels: labels.filter((other) => other !== choice) } });
+  }
+  if (activity !== "all") filters.push({ label: `Only ${activity}`, undo: { activity: "all" } });
+  if (focus !== null) filters.push({ label: `Focus: ${focus}`, undo: { focus: null } });
   return filters;
 }
 
 /** @param {Store} store */
 export function connectFilters(store) {
-  const { state } = store;
   const show = () => {
     const chips = activeFilters(store).map(({ label, undo }) => {
       const remove = () => {
@@ -104,5 +80,5 @@ export function connectFilters(store) {
     });
     byId("filters").replaceChildren(...chips);
   };
-  store.watch(() => [state.range, state.threads, state.region, state.focus], show);
+  store.watch(() => [store.weighed()], show);
 }

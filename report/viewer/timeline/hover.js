@@ -1,17 +1,18 @@
-// What a thread was doing at the moment under the pointer.
+// What a thread was doing during the column of the timeline that is under the pointer.
 
-import { Origin } from "../data/profile.js";
+import { Origin, ThreadState } from "../data/profile.js";
 import { sampleSpan } from "../data/selection.js";
+import { formatMoment } from "../data/times.js";
 import { byId, element } from "../util/dom.js";
-import { formatMoment, formatWeight } from "../util/format.js";
+import { formatShare, formatWeight } from "../util/format.js";
 import { hideTooltip, showTooltip } from "../util/tooltip.js";
 import { timeAt } from "./range.js";
-/** @import { Profile } from "../data/profile.js" */
+import { COLUMN_WIDTH } from "./timeline.js";
+/** @import { Profile, Span } from "../data/profile.js" */
 /** @import { Lane } from "./lanes.js" */
 /** @import { Timeline } from "./timeline.js" */
 
-const REACH_PIXELS = 4;
-const MOST_USER_FRAMES = 4;
+const MOST_LINES = 4;
 
 /** @param {Timeline} timeline */
 export function connectTimelineHover(timeline) {
@@ -20,11 +21,13 @@ export function connectTimelineHover(timeline) {
   track.addEventListener("mouseleave", hideTooltip);
   track.addEventListener("mousemove", (event) => {
     const time = timeAt(event, state.window);
-    const pixel = (state.window.end - state.window.start) / track.clientWidth;
+    const length = (state.window.end - state.window.start) / Math.ceil(track.clientWidth / COLUMN_WIDTH);
+    const start = time - ((time - state.window.start) % length);
     const lane = timeline.laneAt(event.clientY - track.getBoundingClientRect().top);
-    const lines = lane ? describeMoment(profile, lane, time, REACH_PIXELS * pixel) : liveHeapAt(profile, time);
+    const lines = lane ? describeColumn(profile, lane, { start, end: start + length }) : liveHeapAt(profile, time);
+    const moments = (lane ? [start, start + length] : [time]).map((each) => formatMoment(profile, each, length));
     showTooltip(event, [
-      element("div", { class: "muted" }, formatMoment(time, pixel)),
+      element("div", { class: "muted" }, moments.join(" to ")),
       ...lines.map((line) => element("div", { class: "clip" }, line)),
     ]);
   });
@@ -43,27 +46,51 @@ function liveHeapAt({ heap }, time) {
 
 /**
  * @param {Profile} profile
- * @param {Lane} lane
- * @param {number} time
- * @param {number} reach How far from `time` a sample may be.
- * @returns {string[]} The innermost function, and the nearest of the user's own that led to it.
+ * @param {number} sample
+ * @returns {string} The innermost function, and the nearest of the user's own that led to it.
  */
-function describeMoment(profile, lane, time, reach) {
-  const { samples, stacks, frames, functions, regions } = profile;
-  const threads = new Set(lane.threads);
-  const sample = samples.time.findIndex(
-    (start, index) => start + profile.slice > time && threads.has(samples.thread[index]),
-  );
-  if (sample < 0 || sampleSpan(profile, sample).start > time + reach) return ["No sample"];
+function describeSample({ samples, stacks, frames, functions }, sample) {
+  /** @type {(stack: number) => number} */
+  const functionOf = (stack) => frames.func[stacks.frame[stack]];
+  let caller = stacks.parent[samples.stack[sample]];
+  while (caller >= 0 && functions.origin[functionOf(caller)] !== Origin.user) caller = stacks.parent[caller];
+  const state = { [ThreadState.waiting]: "waiting in ", [ThreadState.ready]: "ready in " }[samples.state[sample]] ?? "";
+  const under = caller < 0 ? "" : `, under ${functions.name[functionOf(caller)]}`;
+  return state + functions.name[functionOf(samples.stack[sample])] + under;
+}
 
-  /** @type {string[]} */
-  const lines = [];
-  for (let stack = samples.stack[sample]; stack >= 0 && lines.length <= MOST_USER_FRAMES;) {
-    const func = frames.func[stacks.frame[stack]];
-    if (lines.length === 0) lines.push((samples.waiting[sample] === 1 ? "Waiting in " : "") + functions.name[func]);
-    else if (functions.origin[func] === Origin.user) lines.push(`under ${functions.name[func]}`);
-    stack = stacks.parent[stack];
+/**
+ * @param {Profile} profile
+ * @param {Lane} lane
+ * @param {Span} column
+ * @returns {string[]} Its largest parts and regions, each with its share.
+ */
+function describeColumn(profile, lane, column) {
+  const { samples, regions, slice } = profile;
+  const threads = new Set(lane.threads);
+  /** @type {Map<string, number>[]} */
+  const [parts, inRegions] = [new Map(), new Map()];
+  /** @type {(sums: Map<string, number>, key: string, weight: number) => void} */
+  const add = (sums, key, weight) => void sums.set(key, (sums.get(key) ?? 0) + weight);
+  let all = 0;
+  for (
+    let sample = samples.slice.length - 1;
+    sample >= 0 && (samples.slice[sample] + 1) * slice > column.start;
+    sample--
+  ) {
+    const { start, end } = sampleSpan(profile, sample);
+    if (start >= column.end || samples.weight[sample] === 0 || !threads.has(samples.thread[sample])) continue;
+    const weight =
+      (samples.weight[sample] * (Math.min(end, column.end) - Math.max(start, column.start))) / (end - start);
+    all += weight;
+    add(parts, describeSample(profile, sample), weight);
+    if (samples.region[sample] >= 0) add(inRegions, `in region ${regions.name[samples.region[sample]]}`, weight);
   }
-  if (samples.region[sample] >= 0) lines.push(`Region: ${regions.name[samples.region[sample]]}`);
-  return lines;
+  if (all === 0) return ["No sample"];
+  return [parts, inRegions].flatMap((sums) =>
+    [...sums]
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, MOST_LINES)
+      .map(([words, weight]) => `${formatShare(weight, all)} ${words}`),
+  );
 }

@@ -1,19 +1,28 @@
 // Threads become lanes, and their samples become columns.
 
-import { Origin } from "../data/profile.js";
+import { Origin, ThreadState } from "../data/profile.js";
 import { sampleSpan, selectedWeight } from "../data/selection.js";
 import { countOf } from "../util/format.js";
-/** @import { Profile } from "../data/profile.js" */
-/** @import { Span } from "../data/selection.js" */
+/** @import { Profile, Span } from "../data/profile.js" */
 /** @import { Store } from "../data/store.js" */
 
 const MOST_LANES = 48;
 
 /** What a column is stacked from: the origins, and then these. */
-export const Layer = { waiting: Origin.marker + 1, faded: Origin.marker + 2, count: Origin.marker + 3 };
+export const Layer = {
+  ready: Origin.marker + 1,
+  waiting: Origin.marker + 2,
+  faded: Origin.marker + 3,
+  count: Origin.marker + 4,
+};
 
 /** @typedef {{name: string, detail: string, threads: number[], weight: number, hasRegions: boolean}} Lane */
-/** @typedef {{layers: Float64Array, regions: Int32Array}} Columns `layers` has `Layer.count` entries a column. */
+
+/**
+ * @typedef {object} Columns
+ * @property {Float64Array} layers `Layer.count` weights for each column.
+ * @property {Map<number, number>[]} regions For each column that has any, the weight of each innermost region.
+ */
 
 /**
  * @param {Profile} profile
@@ -25,17 +34,17 @@ export function makeLanes({ threads, samples }) {
   samples.thread.forEach((thread, sample) => {
     lanes[thread].weight += samples.weight[sample];
     lanes[thread].hasRegions ||= samples.region[sample] >= 0;
-    if (!samples.waiting[sample]) running[thread] += samples.weight[sample];
+    if (samples.state[sample] === ThreadState.running) running[thread] += samples.weight[sample];
   });
   const busy = lanes
-    .filter((lane) => lane.timed && lane.weight > 0)
+    .filter((lane) => lane.tid !== 0 && lane.weight > 0)
     .sort((a, b) => running[b.threads[0]] - running[a.threads[0]]);
   if (busy.length <= MOST_LANES) return busy;
   const rest = busy.splice(MOST_LANES - 1);
   busy.push({
     name: countOf(rest.length, "other thread"),
     detail: "",
-    timed: true,
+    tid: -1,
     threads: rest.flatMap((lane) => lane.threads),
     weight: rest.reduce((sum, lane) => sum + lane.weight, 0),
     hasRegions: rest.some((lane) => lane.hasRegions),
@@ -53,9 +62,10 @@ export function makeLanes({ threads, samples }) {
 export function fillColumns(store, lanes, view, count) {
   const { profile } = store;
   const { samples } = profile;
+  /** @type {Columns[]} */
   const columns = lanes.map(() => ({
     layers: new Float64Array(count * Layer.count),
-    regions: new Int32Array(count).fill(-1),
+    regions: [],
   }));
   /** @type {Columns[]} */
   const ofThread = [];
@@ -69,12 +79,14 @@ export function fillColumns(store, lanes, view, count) {
     if (!lane || span.end <= view.start || span.start >= view.end) continue;
     const { layers, regions } = lane;
     const layer = layerOf(sample);
+    const region = samples.region[sample];
     const left = (span.start - view.start) * scale;
     const right = (span.end - view.start) * scale;
     const density = samples.weight[sample] / (right - left);
     for (let column = Math.max(0, Math.floor(left)); column < Math.min(count, right); column++) {
-      layers[column * Layer.count + layer] += density * (Math.min(right, column + 1) - Math.max(left, column));
-      if (samples.region[sample] >= 0) regions[column] = samples.region[sample];
+      const part = density * (Math.min(right, column + 1) - Math.max(left, column));
+      layers[column * Layer.count + layer] += part;
+      if (region >= 0) (regions[column] ??= new Map()).set(region, (regions[column].get(region) ?? 0) + part);
     }
   }
   return columns;
@@ -82,16 +94,19 @@ export function fillColumns(store, lanes, view, count) {
 
 /**
  * @param {Store} store
- * @returns {(sample: number) => number} Faded for what the search, the focus or a filter leaves out.
+ * @returns {(sample: number) => number} Faded for what the search, a finding, the focus or a filter leaves out.
  */
 function sampleLayers(store) {
   const { samples, functions } = store.profile;
   const tree = store.tree();
   const matched = store.matchedNodes();
+  const finding = samples.finding.includes(store.state.finding) ? store.state.finding : 0;
   const weightOf = selectedWeight(store.profile, { ...store.state, range: null });
   return (sample) => {
     const node = tree.nodeOfStack[samples.stack[sample]];
     if (node < 0 || (matched && !matched[node]) || weightOf(sample) === 0) return Layer.faded;
-    return samples.waiting[sample] === 1 ? Layer.waiting : functions.origin[tree.func[node]];
+    if (finding > 0 && samples.finding[sample] !== finding) return Layer.faded;
+    if (samples.state[sample] === ThreadState.running) return functions.origin[tree.func[node]];
+    return samples.state[sample] === ThreadState.waiting ? Layer.waiting : Layer.ready;
   };
 }

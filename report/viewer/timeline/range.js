@@ -1,8 +1,8 @@
 // Choosing a range of time, by dragging or from the keyboard.
 
-import { wholeRun } from "../data/profile.js";
+import { snapRange } from "../data/times.js";
 import { byId, clamp, onDrag, onKeys } from "../util/dom.js";
-/** @import { Span } from "../data/selection.js" */
+/** @import { Span } from "../data/profile.js" */
 /** @import { Store } from "../data/store.js" */
 
 const SHORTEST_DRAG_PIXELS = 4;
@@ -22,40 +22,45 @@ export function timeAt(pointer, view) {
 
 /** @param {Store} store */
 export function connectRange(store) {
-  const { state } = store;
+  const { profile, state } = store;
   const track = byId("track");
 
   let slow = false;
   onDrag(track, (first, now, done) => {
     const [start, end] = [timeAt(first, state.window), timeAt(now, state.window)].sort((a, b) => a - b);
-    const range = Math.abs(now.clientX - first.clientX) >= SHORTEST_DRAG_PIXELS && end > start ? { start, end } : null;
+    const range =
+      Math.abs(now.clientX - first.clientX) >= SHORTEST_DRAG_PIXELS ? snapRange(profile, { start, end }) : null;
     if (slow && !done) return showRange(range, state.window);
     const started = performance.now();
-    store.update({ range });
+    store.update({ range }, first);
     if (range) slow = performance.now() - started > LIVE_UPDATE_MILLISECONDS;
     showRange(range, state.window);
   });
 
   /** @type {(direction: number, resize: boolean) => void} */
-  const step = (direction, resize) => store.update({ range: stepRange(state.range, state.window, direction, resize) });
-  const magnify = () => store.update({ window: state.range ?? wholeRun(store.profile) });
+  const step = (direction, resize) => {
+    const length =
+      Math.max(1, Math.round((state.window.end - state.window.start) / KEY_STEPS / profile.slice)) * profile.slice;
+    store.update({ range: snapRange(profile, stepRange(state.range, state.window, direction * length, resize)) });
+  };
+  const magnify = () => store.update({ window: state.range ?? profile.span });
   onKeys(track, {
     ArrowLeft: (event) => step(-1, event.shiftKey),
     ArrowRight: (event) => step(1, event.shiftKey),
     Enter: magnify,
-    Backspace: () => store.update({ window: wholeRun(store.profile) }),
+    Backspace: () => store.update({ window: profile.span }),
   });
   byId("magnify").addEventListener("click", () =>
-    canMagnify(store) ? magnify() : store.update({ window: wholeRun(store.profile) }),
+    canMagnify(store) ? magnify() : store.update({ window: profile.span }),
   );
 
   store.watch(
     () => [state.range, state.window],
     () => {
       showRange(state.range, state.window);
-      const magnified = state.window.end - state.window.start < store.profile.duration;
+      const magnified = !isSame(state.window, profile.span);
       byId("magnify").hidden = !canMagnify(store) && !magnified;
-      byId("magnify").textContent = canMagnify(store) ? "Magnify the range" : "Show the whole run";
+      byId("magnify").textContent = canMagnify(store) ? "Magnify" : "Whole run";
     },
   );
 }
@@ -65,22 +70,31 @@ export function connectRange(store) {
  * @returns {boolean}
  */
 function canMagnify({ state }) {
-  return state.range !== null && state.range !== state.window;
+  return state.range !== null && !isSame(state.range, state.window);
+}
+
+/**
+ * @param {Span} a
+ * @param {Span} b
+ * @returns {boolean}
+ */
+function isSame(a, b) {
+  return a.start === b.start && a.end === b.end;
 }
 
 /**
  * @param {Span | null} range
  * @param {Span} view
- * @param {number} direction
+ * @param {number} shift
  * @param {boolean} resize Moves the end alone.
  * @returns {Span}
  */
-function stepRange(range, view, direction, resize) {
-  const step = (view.end - view.start) / KEY_STEPS;
-  if (!range) return direction > 0 ? { ...view, end: view.start + step } : { ...view, start: view.end - step };
-  if (resize) return { ...range, end: Math.min(view.end, Math.max(range.end + direction * step, range.start + step)) };
-  const shift = clamp(direction * step, view.start - range.start, view.end - range.end);
-  return { start: range.start + shift, end: range.end + shift };
+function stepRange(range, view, shift, resize) {
+  const step = Math.abs(shift);
+  if (!range) return shift > 0 ? { ...view, end: view.start + step } : { ...view, start: view.end - step };
+  if (resize) return { ...range, end: Math.min(view.end, Math.max(range.end + shift, range.start + step)) };
+  const allowed = clamp(shift, view.start - range.start, view.end - range.end);
+  return { start: range.start + allowed, end: range.end + allowed };
 }
 
 /**

@@ -13,7 +13,7 @@ const HEAP_HEIGHT = 44;
 const ACTIVITY_HEIGHT = 20;
 const REGIONS_HEIGHT = 16;
 const LANE_GAP = 2;
-const COLUMN_WIDTH = 4;
+export const COLUMN_WIDTH = 4;
 
 export class Timeline {
   /** @param {Store} store */
@@ -33,6 +33,9 @@ export class Timeline {
         state.window,
         state.dark,
         state.region,
+        state.outside,
+        state.labels,
+        state.finding,
         state.activity,
         state.threads,
         store.tree(),
@@ -89,7 +92,7 @@ export class Timeline {
    * @returns {boolean}
    */
   #isChosen(lane) {
-    return this.store.state.threads?.has(lane.threads[0]) ?? false;
+    return this.store.state.threads?.has(this.store.profile.threads[lane.threads[0]].tid) ?? false;
   }
 
   /**
@@ -100,7 +103,8 @@ export class Timeline {
     const others = this.lanes.filter((other) => other !== lane && this.#isChosen(other));
     const remove = this.#isChosen(lane) && (keepOthers || others.length === 0);
     const chosen = [...(keepOthers ? others : []), ...(remove ? [] : [lane])];
-    this.store.update({ threads: chosen.length > 0 ? new Set(chosen.flatMap((each) => each.threads)) : null });
+    const ids = chosen.flatMap((each) => each.threads.map((thread) => this.store.profile.threads[thread].tid));
+    this.store.update({ threads: ids.length > 0 ? new Set(ids) : null });
   }
 
   /** @param {number} width */
@@ -110,7 +114,11 @@ export class Timeline {
     const palette = new Palette(state.dark);
     /** @type {(id: string, height: number) => CanvasRenderingContext2D} */
     const contextOf = (id, height) => freshContext(/** @type {HTMLCanvasElement} */ (byId(id)), width, height);
-    paintRuler({ context: contextOf("ruler", RULER_HEIGHT), palette, view, width }, { top: 0, height: RULER_HEIGHT });
+    paintRuler(
+      { context: contextOf("ruler", RULER_HEIGHT), palette, view, width },
+      { top: 0, height: RULER_HEIGHT },
+      profile,
+    );
 
     let top = this.lanesTop;
     const height = this.lanes.reduce((sum, lane) => sum + laneHeight(lane), top);
@@ -119,7 +127,7 @@ export class Timeline {
 
     const count = Math.ceil(width / COLUMN_WIDTH);
     const columns = fillColumns(this.store, this.lanes, view, count);
-    const oneCore = (1000 * (view.end - view.start)) / count;
+    const oneCore = (view.end - view.start) / count;
     const full = profile.unit === "nanoseconds" ? oneCore : fullestColumn(columns);
     this.lanes.forEach((lane, index) => {
       sheet.context.fillStyle = palette.faint;

@@ -1,30 +1,38 @@
 // Drawing for the timeline: the ruler, the heap over time, a thread's activity and its regions.
 
-import { formatMoment } from "../util/format.js";
+import { clockOffset, formatMoment } from "../data/times.js";
 import { Labels } from "../util/labels.js";
 import { Layer } from "./lanes.js";
-/** @import { Profile } from "../data/profile.js" */
-/** @import { Span } from "../data/selection.js" */
+/** @import { Profile, Span } from "../data/profile.js" */
 /** @import { Palette } from "../util/palette.js" */
 /** @import { Columns } from "./lanes.js" */
 
 /** @typedef {{context: CanvasRenderingContext2D, palette: Palette, view: Span, width: number}} Sheet */
 /** @typedef {{top: number, height: number}} Band */
 
+const LEAST_TICK_PIXELS = 90;
+const CLOCK_STEPS = [15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 43_200, 86_400].map(
+  (seconds) => seconds * 1e9,
+);
+
 /**
  * @param {Sheet} sheet
  * @param {Band} band
+ * @param {Profile} profile
  */
-export function paintRuler({ context, palette, view, width }, { top, height }) {
+export function paintRuler({ context, palette, view, width }, { top, height }, profile) {
   const scale = width / (view.end - view.start);
-  const magnitude = 10 ** Math.floor(Math.log10(90 / scale));
-  const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude * scale >= 90) ?? 10);
-  for (let tick = Math.ceil(view.start / step); tick * step < view.end; tick++) {
-    const x = Math.round((tick * step - view.start) * scale);
+  const least = LEAST_TICK_PIXELS / scale;
+  const decimal = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(least)));
+  const steps = profile.origin !== null && least > 10e9 ? [...CLOCK_STEPS, ...decimal] : decimal;
+  const step = steps.find((each) => each >= least) ?? least;
+  const offset = clockOffset(profile);
+  for (let time = Math.ceil((view.start + offset) / step) * step - offset; time < view.end; time += step) {
+    const x = Math.round((time - view.start) * scale);
     context.fillStyle = palette.line;
     context.fillRect(x, top + 3, 1, height - 3);
     context.fillStyle = palette.muted;
-    if (x + 45 < width) context.fillText(formatMoment(tick * step, step), x + 5, top + height / 2 + 1);
+    if (x + 60 < width) context.fillText(formatMoment(profile, time, step), x + 5, top + height / 2 + 1);
   }
 }
 
@@ -59,7 +67,7 @@ export function paintHeap({ context, palette, view, width }, { top, height }, he
  */
 export function paintActivity({ context, palette, width }, { top, height }, { layers }, full) {
   const count = layers.length / Layer.count;
-  const fills = [...palette.origins, palette.stripes(context, palette.muted, [0.4, 0.05]), palette.line];
+  const fills = [...palette.origins, palette.ready, palette.stripes(context, palette.muted, [0.4, 0.05]), palette.line];
   for (let column = 0; column < count; column++) {
     const parts = layers.subarray(column * Layer.count, (column + 1) * Layer.count);
     const scale = height / Math.max(full, sumOf(parts));
@@ -75,22 +83,35 @@ export function paintActivity({ context, palette, width }, { top, height }, { la
 }
 
 /**
+ * Each region covers as much of a column as it has of the thread's weight there.
  * @param {Sheet} sheet
  * @param {Band} band
  * @param {Columns} columns
  * @param {string[]} names
  */
-export function paintRegions({ context, palette, width }, { top, height }, { regions }, names) {
+export function paintRegions({ context, palette, width }, { top, height }, { layers, regions }, names) {
+  const count = layers.length / Layer.count;
+  /** @type {(column: number) => number} */
+  const edge = (column) => Math.round((column * width) / count);
+  const largest = new Int32Array(count).fill(-1);
+  regions.forEach((weights, column) => {
+    const all = sumOf(layers.subarray(column * Layer.count, (column + 1) * Layer.count));
+    let bottom = top + height;
+    for (const [region, weight] of [...weights].sort((a, b) => a[0] - b[0])) {
+      if (weight > all / 2) largest[column] = region;
+      const part = all > 0 ? (height * weight) / all : 0;
+      context.fillStyle = palette.ofRegion(names[region]);
+      context.fillRect(edge(column), (bottom -= part), edge(column + 1) - edge(column), part);
+    }
+  });
+
   const labels = new Labels();
-  for (let first = 0, end = 0; first < regions.length; first = end) {
-    while (regions[end] === regions[first]) end++;
-    if (regions[first] < 0) continue;
-    const name = names[regions[first]];
-    const [left, right] = [first, end].map((edge) => Math.round((edge * width) / regions.length));
-    context.fillStyle = palette.ofRegion(name);
-    context.fillRect(left, top, right - left - 1, height);
-    context.fillStyle = palette.text;
-    context.fillText(labels.fit(context, name, right - left - 8), left + 4, top + height / 2 + 0.5);
+  context.fillStyle = palette.text;
+  for (let first = 0, end = 0; first < count; first = end) {
+    while (largest[end] === largest[first]) end++;
+    if (largest[first] < 0) continue;
+    const label = labels.fit(context, names[largest[first]], edge(end) - edge(first) - 8);
+    context.fillText(label, edge(first) + 4, top + height / 2 + 0.5);
   }
 }
 

@@ -52,15 +52,18 @@ export function refill(parent, children) {
 /**
  * @param {HTMLElement} target
  * @param {Record<string, (event: KeyboardEvent) => void>} actions By the name of the key.
+ * @param {AbortSignal} [signal] Ends the listening.
  */
-export function onKeys(target, actions) {
-  target.addEventListener("keydown", (event) => {
+export function onKeys(target, actions, signal) {
+  /** @type {(event: KeyboardEvent) => void} */
+  const listener = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
-    const typing = event.target instanceof HTMLInputElement && event.target.type === "search";
+    const typing = event.target instanceof HTMLInputElement && event.target.type !== "radio";
     if (!Object.hasOwn(actions, event.key) || (typing && event.target !== target)) return;
     event.preventDefault();
     actions[event.key](event);
-  });
+  };
+  target.addEventListener("keydown", listener, { signal });
 }
 
 /**

@@ -52,16 +52,6 @@ export function changeKind(amount) {
 }
 
 /**
- * @param {number} time Microseconds.
- * @param {number} step The smallest difference that must show.
- * @returns {string}
- */
-export function formatMoment(time, step) {
-  const [scale, suffix] = time >= 1e6 || step >= 1e5 ? [1e6, "s"] : [1e3, "ms"];
-  return `${(time / scale).toFixed(Math.max(0, Math.ceil(Math.log10(scale / step) - 1e-9)))} ${suffix}`;
-}
-
-/**
  * @param {number} count
  * @param {string} noun
  * @returns {string}

@@ -2,6 +2,7 @@
 
 import { isNoise } from "../data/amounts.js";
 import { Origin } from "../data/profile.js";
+import { hashText } from "./hash.js";
 /** @import { Amount } from "../data/amounts.js" */
 
 /** Hue, saturation and lightness, in the order of `Origin`. */
@@ -31,6 +32,7 @@ export class Palette {
     this.faint = style.getPropertyValue("--faint");
     this.surface = style.getPropertyValue("--surface");
     this.heap = style.getPropertyValue("--heap");
+    this.ready = style.getPropertyValue("--ready");
     this.shades = dark ? ORIGIN_SHADES.dark : ORIGIN_SHADES.light;
     this.origins = Object.values(Origin).map((origin) => this.#shade(origin, 0, dark ? 10 : -10));
   }
@@ -41,7 +43,7 @@ export class Palette {
    * @returns {string}
    */
   ofFunction(origin, name) {
-    const hash = hashName(name);
+    const hash = hashText(name);
     return this.#shade(origin, (hash % 9) - 4, ((hash >>> 8) % 7) - 3);
   }
 
@@ -50,7 +52,7 @@ export class Palette {
    * @returns {string}
    */
   ofRegion(name) {
-    return `hsl(${75 + (hashName(name) % 110)} ${this.dark ? "35% 31%" : "48% 78%"})`;
+    return `hsl(${75 + (hashText(name) % 110)} ${this.dark ? "35% 31%" : "48% 78%"})`;
   }
 
   /**
@@ -97,14 +99,4 @@ export class Palette {
     const [hue, saturation, lightness] = this.shades[origin];
     return `hsl(${hue + hueShift} ${saturation}% ${lightness + lightnessShift}%)`;
   }
-}
-
-/**
- * @param {string} name
- * @returns {number}
- */
-function hashName(name) {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < name.length; index++) hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
-  return hash >>> 0;
 }

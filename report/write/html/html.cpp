@@ -17,21 +17,22 @@ bool write_until(std::string_view& text, std::string_view marker, std::ostream& 
 }
 
 /// Inside a script element, `</script` and `<!--` have a meaning even in a string.
-void write_data_element(std::string_view json, std::ostream& out) {
-  out << R"(<script type="application/json" id="profile">)";
+void write_data_element(std::string_view id, std::string_view json, std::ostream& out) {
+  out << R"(<script type="application/json" id=")" << id << R"(">)";
   while (write_until(json, "<", out)) out << "\\u003c";
   out << json << "</script>";
 }
 
 }  // namespace
 
-void write_html(const model::Profile& profile, std::ostream& out) {
-  const std::string data = page_data(profile);
+void write_html(std::span<const model::Profile> profiles, const PageOptions& options, std::ostream& out) {
   std::string_view rest = viewer::page_template;
   write_until(rest, "@title@", out);
-  out << escape_markup(model::title(profile));
+  out << escape_markup(model::title(profiles.front()));
   write_until(rest, "<!-- profile -->", out);
-  write_data_element(data, out);
+  write_data_element("contents", page_contents(profiles, options.command), out);
+  for (std::size_t i = 0; i < profiles.size(); ++i)
+    write_data_element("profile-" + std::to_string(i), page_data(profiles[i], options.has_source), out);
   out << rest;
 }
 

@@ -28,10 +28,11 @@ SourceExcerpt excerpt(const model::Profile& profile, model::Id file, const std::
 
 }  // namespace
 
-std::vector<SourceExcerpt> source_excerpts(const model::Profile& profile, const Subset& subset) {
+std::vector<SourceExcerpt> source_excerpts(const model::Profile& profile, const Subset& subset, bool has_text) {
   std::vector<std::set<std::uint32_t>> anchors(subset.files.size());
   const auto anchor = [&](const auto& place) {
-    if (place.file != model::none && place.line > 0) anchors[subset.files.at(place.file)].insert(place.line);
+    if (has_text && place.file != model::none && place.line > 0)
+      anchors[subset.files.at(place.file)].insert(place.line);
   };
   for (const model::Id frame : subset.frames.old_ids()) anchor(profile.frames[frame]);
   for (const model::Id function : subset.functions.old_ids()) anchor(profile.functions[function]);

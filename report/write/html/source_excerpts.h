@@ -17,7 +17,8 @@ struct SourceExcerpt {
   std::map<std::uint32_t, std::string> lines;
 };
 
-/// One for each of the subset's files. A file that cannot be read has no lines.
-[[nodiscard]] std::vector<SourceExcerpt> source_excerpts(const model::Profile& profile, const Subset& subset);
+/// One for each of the subset's files. A file has no lines if it cannot be read, or without `has_text`.
+[[nodiscard]] std::vector<SourceExcerpt> source_excerpts(const model::Profile& profile, const Subset& subset,
+                                                         bool has_text);
 
 }  // namespace profrt::writing

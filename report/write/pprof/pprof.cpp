@@ -8,6 +8,7 @@
 
 #include "report/model/describe.h"
 #include "report/model/identities.h"
+#include "report/model/sample_types.h"
 #include "report/write/heading.h"
 #include "report/write/pprof/gzip.h"
 #include "report/write/subset.h"
@@ -88,9 +89,10 @@ class PprofWriter {
  public:
   PprofWriter(const model::Profile& profile, std::ostream& out) : profile_(profile), gzip_(out) {}
 
-  void write() {
+  void write(bool has_comments) {
     string_id("");
     write_header();
+    if (has_comments) write_comments();
     find_locations();
     for (const Track& track : tracks_of(profile_)) write_track(track);
     for (const Id location : used_locations_.old_ids()) write_location(location);
@@ -123,11 +125,16 @@ class PprofWriter {
   /// A comparison is of one metric.
   [[nodiscard]] bool has_all_heap_values() const { return is_heap(profile_.metric()) && !profile_.base; }
 
+  /// Totals that run on from one scrape to the next have no peak.
+  [[nodiscard]] std::span<const HeapColumn> columns() const {
+    const bool has_peak = find_type(profile_.sample_types, model::Metric::peak_bytes) != nullptr;
+    return std::span(heap_columns).first(has_peak ? heap_columns.size() : 4);
+  }
+
   void write_header() {
     const std::string_view unit = model::name_of(model::unit_of(profile_.metric()));
     if (has_all_heap_values()) {
-      for (const HeapColumn& column : heap_columns)
-        write_value_type(ProfileField::sample_type, column.type, column.unit);
+      for (const HeapColumn& column : columns()) write_value_type(ProfileField::sample_type, column.type, column.unit);
       message_.add_int64(ProfileField::default_sample_type, string_id(type_name(profile_.metric())));
     } else {
       write_value_type(ProfileField::sample_type, "samples", "count");
@@ -141,8 +148,12 @@ class PprofWriter {
       write_value_type(ProfileField::period_type, type_name(profile_.metric()), unit);
       message_.add_uint64(ProfileField::period, 1'000'000'000 / stats.requested_hz);
     }
-    message_.add_uint64(ProfileField::time_nanos, profile_.started_unix_ns);
-    message_.add_uint64(ProfileField::duration_nanos, profile_.duration_ns);
+    const model::TimeRange range = profile_.shown_range();
+    message_.add_uint64(ProfileField::time_nanos, profile_.started_unix_ns + range.from_ns);
+    message_.add_uint64(ProfileField::duration_nanos, range.to_ns - range.from_ns);
+  }
+
+  void write_comments() {
     for (const std::string& line : summary_lines(profile_)) {
       message_.add_int64(ProfileField::comment, string_id(line));
     }
@@ -166,7 +177,7 @@ class PprofWriter {
     std::map<std::tuple<Id, Id, Id>, std::vector<std::int64_t>> sums;
     for (const model::Sample* sample : track.samples) {
       auto& values = sums[{sample->stack, track.thread != nullptr ? sample->region : none, sample->labels}];
-      values.resize(has_all_heap_values() ? heap_columns.size() : 2);
+      values.resize(has_all_heap_values() ? columns().size() : 2);
       for (std::size_t i = 0; i < values.size(); ++i) {
         const std::uint64_t value = has_all_heap_values() ? profile_.heap_values[sample->heap].*heap_columns[i].value
                                     : i == 0              ? sample->count
@@ -198,8 +209,10 @@ class PprofWriter {
       add_label(exported_key(profile_.labels[labels].key), profile_.labels[labels].value);
     if (thread == nullptr) return add_label("pprof::base", "true");
     add_label("thread", thread_name(profile_, *thread));
-    add_label("tid", std::to_string(thread->tid));
-    add_label("pid", std::to_string(profile_.processes[thread->process].pid));
+    if (const std::uint32_t pid = profile_.processes[thread->process].pid; pid != 0) {
+      add_label("tid", std::to_string(thread->tid));
+      add_label("pid", std::to_string(pid));
+    }
     if (region != none) add_label("region", model::region_path(profile_, region));
   }
 
@@ -289,6 +302,8 @@ class PprofWriter {
 
 }  // namespace
 
-void write_pprof(const model::Profile& profile, std::ostream& out) { PprofWriter(profile, out).write(); }
+void write_pprof(const model::Profile& profile, std::ostream& out, bool has_comments) {
+  PprofWriter(profile, out).write(has_comments);
+}
 
 }  // namespace profrt::writing

@@ -21,7 +21,7 @@ struct Numbered {
 };
 
 /// An open-addressed table that grows by mapping pages. The caller does the locking. Zeroed memory is an empty table.
-/// `Entry` has the members `first` and `second` of a Key, and is otherwise free.
+/// `Entry` has the member `first` of a Key, and `second` unless that is always 0. It is otherwise free.
 template <typename Entry>
 class HashTable {
  public:
@@ -44,7 +44,7 @@ class HashTable {
     if (entry.first != 0) return &entry;
     ++count_;
     entry.first = key.first;
-    entry.second = key.second;
+    if constexpr (has_second) entry.second = key.second;
     return &entry;
   }
 
@@ -53,7 +53,7 @@ class HashTable {
     const std::size_t mask = capacity_ - 1;
     auto gap = static_cast<std::size_t>(&entry - entries_);
     for (std::size_t next = (gap + 1) & mask; entries_[next].first != 0; next = (next + 1) & mask) {
-      const std::size_t home = home_of({entries_[next].first, entries_[next].second}, shift_);
+      const std::size_t home = home_of(key_of(entries_[next]), shift_);
       if (((next - home) & mask) < ((next - gap) & mask)) continue;
       entries_[gap] = entries_[next];
       gap = next;
@@ -71,13 +71,22 @@ class HashTable {
   }
 
  private:
+  static constexpr bool has_second = requires(Entry entry) { entry.second; };
+
+  [[nodiscard]] static Key key_of(const Entry& entry) noexcept {
+    Key key{entry.first, 0};
+    if constexpr (has_second) key.second = entry.second;
+    return key;
+  }
+
   [[nodiscard]] static std::size_t home_of(Key key, unsigned shift) noexcept {
     return (key.first + (std::uint64_t{key.second} << 24) * 0x10001) * 0x9e3779b97f4a7c15 >> shift;
   }
 
   [[nodiscard]] Entry& place_of(Key key) noexcept {
     std::size_t place = home_of(key, shift_);
-    while (entries_[place].first != 0 && (entries_[place].first != key.first || entries_[place].second != key.second)) {
+    while (entries_[place].first != 0 &&
+           (entries_[place].first != key.first || key_of(entries_[place]).second != key.second)) {
       place = (place + 1) & (capacity_ - 1);
     }
     return entries_[place];
@@ -91,7 +100,7 @@ class HashTable {
     larger.entries_ = static_cast<Entry*>(os::allocate(larger.capacity_ * sizeof(Entry)));
     if (larger.entries_ == nullptr) return false;
     for (std::size_t i = 0; i < capacity_; ++i) {
-      if (entries_[i].first != 0) larger.place_of({entries_[i].first, entries_[i].second}) = entries_[i];
+      if (entries_[i].first != 0) larger.place_of(key_of(entries_[i])) = entries_[i];
     }
     clear();
     *this = larger;

@@ -8,6 +8,7 @@
 #include "runtime/engines/heap/live_heap.h"
 #include "runtime/os/backoff.h"
 #include "runtime/os/time.h"
+#include "runtime/os/try_lock.h"
 #include "runtime/threads/thread_local.h"
 
 /// In arch/entry.S. It calls profrt_hook_allocated_from.
@@ -105,6 +106,24 @@ bool HeapEngine::is_running() const noexcept {
   return tables != nullptr && tables->is_running.load(std::memory_order_acquire);
 }
 
+[[gnu::cold]] std::optional<Coverage> HeapEngine::hook_allocators(bool is_late) noexcept {
+  hooked_engine = this;
+  hooks_ = find_hooks();
+  if (hooks_ == nullptr) return std::nullopt;
+  return install(*hooks_, is_late, [](os::AddressRange code) noexcept {
+    recording::Shared& shared = hooked_engine->recorder_.shared;
+    (void)shared.code.generated.add(hooked_engine->pool_, shared.readers, code, "profrt_allocator_detour");
+  });
+}
+
+[[gnu::cold]] bool HeapEngine::carry_over(Recording& recording) noexcept {
+  if (!is_running()) return false;
+  Tables& tables = *tables_.load(std::memory_order_relaxed);
+  const os::SignalsBlocked blocked;
+  const os::TryLock lock(tables.is_locked);
+  return lock && tables.live.follow({recording, recording.existing_chunk(), pool_});
+}
+
 [[gnu::cold]] void HeapEngine::prepare(Recording& recording) noexcept {
   if (tables_ == nullptr) {
     void* const pages = os::allocate(sizeof(Tables));
@@ -114,11 +133,8 @@ bool HeapEngine::is_running() const noexcept {
   }
   // Where samples are far apart they can afford to ask for the mask, which setcontext changes unseen.
   if (recording.settings().heap_sample_bytes >= sparse_bytes) signals::note_that_any_thread_may_block_faults();
-  hooked_engine = this;
-  hooks_ = install_hooks(recording, [](os::AddressRange code) noexcept {
-    recording::Shared& shared = hooked_engine->recorder_.shared;
-    (void)shared.code.generated.add(hooked_engine->pool_, shared.readers, code, "profrt_allocator_detour");
-  });
+  recorder_.shared.carry_heap_over = [](Recording& current) noexcept { return hooked_engine->carry_over(current); };
+  report_coverage(recording, hook_allocators(recording.settings().is_late));
   if (hooks_ == nullptr) return;
   hooks_->allocated = profrt_hook_allocated;
   hooks_->freed = [](const void* block) noexcept { hooked_engine->on_free(block); };

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "runtime/engines/engine.h"
 #include "runtime/engines/heap/held_memory.h"
@@ -28,6 +29,10 @@ class HeapEngine final : public engines::Engine {
   void stop(recording::Recording& recording) noexcept override;
   void after_fork() noexcept override;
 
+  /// `prepare` does this too. Done earlier, it lets a recording that starts beside threads see every allocator. Nothing
+  /// if the program lacks the hooks.
+  std::optional<Coverage> hook_allocators(bool is_late) noexcept;
+
   /// profrt_heap_alloc and profrt_heap_free.
   void on_reported_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept;
   void on_reported_free(const void* block) noexcept;
@@ -40,6 +45,7 @@ class HeapEngine final : public engines::Engine {
   struct Allocation;
 
   [[nodiscard]] bool is_running() const noexcept;
+  [[nodiscard]] bool carry_over(recording::Recording& recording) noexcept;
   void on_allocation(const Allocation& allocation) noexcept;
   void record(const Allocation& allocation) noexcept;
   void on_free(const void* block) noexcept;

@@ -14,6 +14,8 @@ using recording::Chunk;
 constexpr std::uint64_t shortest_epoch_us = 1000;
 /// No epoch is shorter than the run so far divided by this.
 constexpr std::uint64_t finest_division = 1000;
+/// A ring's chunks are all young, and would otherwise all have the detail of a run's first moments.
+constexpr std::uint64_t most_epochs_in_a_span = 250;
 /// About the most that epochs add to the file while the run grows e times as long. It is less under a low cap.
 constexpr std::uint64_t largest_budget = 4 << 20;
 constexpr std::uint64_t largest_debt = 8'000'000;
@@ -46,7 +48,7 @@ void store(const Counters& counters, Counters* in_file) noexcept {
 }  // namespace
 
 Key History::key_of(Cohort cohort, bool is_loss) noexcept {
-  return {std::uint64_t{cohort.site} << 2 | (is_loss ? 3 : 1), cohort.birth};
+  return {cohort.birth_us << 2 | (is_loss ? 3 : 1), cohort.site};
 }
 
 /// Whether the events have become far rarer than they were in this epoch.
@@ -60,6 +62,7 @@ bool History::has_calmed_down(std::uint64_t now_us) noexcept {
 bool History::should_end_epoch(const Chunk& chunk, std::uint64_t now_us) noexcept {
   const std::uint64_t length_us = now_us - first_us_;
   if (length_us < std::max(shortest_epoch_us, first_us_ / finest_division)) return false;
+  if (chunk.file.is_in_ring() && length_us < chunk.file.ring().span_ns() / 1000 / most_epochs_in_a_span) return false;
   // The rest of the room is for the frees of the last epoch.
   if (chunk.heap_bytes >= chunk.room() - chunk.room() / 8) return false;
   const std::uint64_t budget = std::clamp<std::uint64_t>(chunk.room() / 64 / chunk.heap_thinning(), 1, largest_budget);
@@ -77,11 +80,11 @@ bool History::should_end_epoch(const Chunk& chunk, std::uint64_t now_us) noexcep
 [[gnu::noinline, gnu::cold]] void History::begin_epoch(Chunk& chunk, std::uint64_t now_us,
                                                        std::uint32_t last_site) noexcept {
   flush(chunk);
-  auto* const in_file = append<format::HeapEpoch>(chunk, RecordKind::heap_epoch,
-                                                  std::array<std::uint64_t, 2>{epoch_starts_us_.size() + 1, now_us});
-  std::uint64_t* const start = in_file != nullptr ? epoch_starts_us_.append() : nullptr;
-  if (start == nullptr) return;
-  *start = chunk.start().monotonic_ns / 1000 + now_us;
+  auto* const in_file =
+      append<format::HeapEpoch>(chunk, RecordKind::heap_epoch, std::array<std::uint64_t, 2>{epoch_number_ + 1, now_us});
+  if (in_file == nullptr) return;
+  ++epoch_number_;
+  epoch_start_us_ = chunk.start().monotonic_ns / 1000 + now_us;
   forget_changes();
   epoch_ = {now_us, now_us, 1};
   epoch_in_file_ = in_file;
@@ -91,7 +94,7 @@ bool History::should_end_epoch(const Chunk& chunk, std::uint64_t now_us) noexcep
   last_old_site_ = last_site;
 }
 
-std::uint32_t History::advance_time(Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
+std::uint64_t History::advance_time(Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
   const std::uint64_t now_us = std::max(chunk.microseconds_at(now_ns), epoch_.last_us);
   if (epoch_in_file_ == nullptr || should_end_epoch(chunk, now_us)) begin_epoch(chunk, now_us, last_site);
   if (epoch_in_file_ == nullptr) return 0;
@@ -99,7 +102,7 @@ std::uint32_t History::advance_time(Chunk& chunk, std::uint64_t now_ns, std::uin
   last_ns_ = now_ns;
   epoch_.last_us = now_us;
   store(epoch_, epoch_in_file_);
-  return epoch_starts_us_.size();
+  return epoch_start_us_;
 }
 
 History::Change* History::change_of(Cohort cohort, bool is_loss) noexcept {
@@ -135,11 +138,10 @@ void History::move(Change& change, Estimate amount, bool is_undone) noexcept {
 }
 
 [[gnu::noinline, gnu::cold]] bool History::append_record(Chunk& chunk, Change& change) noexcept {
-  const std::uint32_t epoch = epoch_starts_us_.size();
-  // A block that came while there was no epoch is as old as the first.
-  const std::uint64_t age_us = epoch_starts_us_[epoch - 1] - epoch_starts_us_[std::max(change.cohort.birth, 1U) - 1];
+  const std::uint64_t age_us = epoch_start_us_ - change.cohort.birth_us;
   change.in_file = append<format::HeapChange>(
-      chunk, RecordKind::heap_change, std::array<std::uint64_t, 4>{change.cohort.site, epoch, age_us, change.is_loss});
+      chunk, RecordKind::heap_change,
+      std::array<std::uint64_t, 4>{change.cohort.site, epoch_number_, age_us, change.is_loss});
   return change.in_file != nullptr;
 }
 
@@ -193,12 +195,12 @@ bool History::remove(Chunk& chunk, Cohort cohort, Estimate amount) noexcept {
 [[gnu::cold]] void History::begin_chunk() noexcept {
   forget_changes();
   total_ = 0;
+  epoch_number_ = 0;
   epoch_ = {};
   epoch_in_file_ = nullptr;
 }
 
 [[gnu::cold]] void History::clear() noexcept {
-  epoch_starts_us_.clear();
   change_ids_.clear();
   changes_.clear();
 }

@@ -11,8 +11,8 @@ namespace profrt::heap {
 
 /// The blocks that one site allocated in one epoch.
 struct Cohort {
-  std::uint32_t site;   ///< Its id in the chunk.
-  std::uint32_t birth;  ///< The epoch's number.
+  std::uint32_t site;      ///< Its id in the chunk.
+  std::uint64_t birth_us;  ///< The epoch's start, on the monotonic clock as the chunks have it.
 };
 
 /// Writes how the live heap changes. Time is cut into epochs, and an epoch has one record for each cohort that it adds
@@ -22,11 +22,11 @@ struct Cohort {
 /// The caller does the locking. Zeroed memory is an empty history.
 class History {
  public:
-  /// Call it before each event. Returns the number of the epoch under way, or 0 if the chunk has had no room for one.
-  [[nodiscard]] std::uint32_t advance(recording::Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
+  /// Call it before each event. Returns the start of the epoch under way, or 0 if the chunk has had no room for one.
+  [[nodiscard]] std::uint64_t advance(recording::Chunk& chunk, std::uint64_t now_ns, std::uint32_t last_site) noexcept {
     if (now_ns != last_ns_ || epoch_in_file_ == nullptr) return advance_time(chunk, now_ns, last_site);
     ++events_;
-    return epoch_starts_us_.size();
+    return epoch_start_us_;
   }
 
   // These return false if the file does not have the change yet.
@@ -58,7 +58,7 @@ class History {
   };
 
   [[nodiscard]] static Key key_of(Cohort cohort, bool is_loss) noexcept;
-  [[nodiscard]] std::uint32_t advance_time(recording::Chunk& chunk, std::uint64_t now_ns,
+  [[nodiscard]] std::uint64_t advance_time(recording::Chunk& chunk, std::uint64_t now_ns,
                                            std::uint32_t last_site) noexcept;
   [[nodiscard]] bool has_calmed_down(std::uint64_t now_us) noexcept;
   [[nodiscard]] bool should_end_epoch(const recording::Chunk& chunk, std::uint64_t now_us) noexcept;
@@ -69,7 +69,8 @@ class History {
   [[nodiscard]] bool append_record(recording::Chunk& chunk, Change& change) noexcept;
   [[nodiscard]] bool publish(recording::Chunk& chunk, Change& change) noexcept;
 
-  Vector<std::uint64_t> epoch_starts_us_;  ///< By number less one, on the monotonic clock as the chunks have it.
+  std::uint32_t epoch_number_ = 0;
+  std::uint64_t epoch_start_us_ = 0;  ///< As a cohort's birth.
   format::HeapEpoch epoch_{};
   format::HeapEpoch* epoch_in_file_ = nullptr;
   std::uint64_t first_us_ = 0;

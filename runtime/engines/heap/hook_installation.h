@@ -1,13 +1,19 @@
 #pragma once
 
+#include <optional>
+
 #include "runtime/engines/heap/hooks_link.h"
 #include "runtime/recording/recording.h"
 
 namespace profrt::heap {
 
-/// Has the first copy of -lprofrt-heap in the process hook the allocators, and reports what they will not see. Null if
-/// there is no copy. `name_code` is as profrt_name_code.
-[[nodiscard]] HooksLink* install_hooks(recording::Recording& recording,
-                                       void (*name_code)(os::AddressRange) noexcept) noexcept;
+/// Those of -lprofrt-heap. Null if the program lacks them.
+[[nodiscard]] HooksLink* find_hooks() noexcept;
+
+/// Has them hook the allocators. `name_code` is called for code that they generate.
+Coverage install(HooksLink& hooks, bool is_late, void (*name_code)(os::AddressRange) noexcept) noexcept;
+
+/// Reports what they miss, or that there are none.
+void report_coverage(recording::Recording& recording, std::optional<Coverage> coverage) noexcept;
 
 }  // namespace profrt::heap

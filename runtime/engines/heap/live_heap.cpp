@@ -24,9 +24,11 @@ void count_if_dropped(const Output& out, bool is_written) noexcept {
   for (const Block& block : blocks_.places()) {
     if (block.first != 0) count_if_dropped(out, history_.add(chunk, cohort_of(block), {block.bytes, block.count}));
   }
+  chunk.carried_bytes = chunk.heap_bytes.load();
+  chunk.file.set_bits(format::Total::flags, format::has_live_heap);
 }
 
-std::uint32_t LiveHeap::advance(const Output& out) noexcept {
+std::uint64_t LiveHeap::advance(const Output& out) noexcept {
   if (out.chunk == nullptr) return 0;
   const std::uint64_t now_ns = time_.now_ns();
   out.recording.checkpoint(*out.chunk, now_ns);
@@ -66,7 +68,7 @@ bool LiveHeap::remember(const Output& out, const Block& block) noexcept {
 void LiveHeap::allocate(const Output& out, const void* address, std::uint32_t index, context::Tags tags,
                         Estimate estimate, Block& block) noexcept {
   const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(estimate.count, UINT32_MAX));
-  block = {key_of(address).first, 0, index + 1, estimate.bytes, count, advance(out)};
+  block = {key_of(address).first, index + 1, count, estimate.bytes, advance(out)};
   if (!remember(out, block)) {
     block = {};
     return;

@@ -21,19 +21,20 @@ class LiveHeap {
  public:
   struct Block {
     std::uint64_t first;  ///< Its address; 0 for none.
-    std::uint32_t second;
-    std::uint32_t site;  ///< Its index plus one.
-    std::uint64_t bytes;
+    std::uint32_t site;   ///< Its index plus one.
     std::uint32_t count;
-    std::uint32_t birth;  ///< The number of its epoch.
+    std::uint64_t bytes;
+    std::uint64_t birth_us;  ///< As its cohort's. 0 if there was no epoch, which makes it older than any.
 
     friend bool operator==(const Block&, const Block&) = default;
   };
 
-  /// Carries the live blocks over, if the chunk is a new one.
-  void follow(const Output& out) noexcept {
-    if (out.chunk != nullptr && out.chunk->serial() != chunk_serial_) [[unlikely]]
-      begin_chunk(out);
+  /// Carries the live blocks over, if the chunk is a new one, and says whether it is.
+  bool follow(const Output& out) noexcept {
+    if (out.chunk == nullptr || out.chunk->serial() == chunk_serial_) [[likely]]
+      return false;
+    begin_chunk(out);
+    return true;
   }
 
   /// Lets the block's cache miss overlap the work before the lock, which it does not need.
@@ -56,10 +57,10 @@ class LiveHeap {
 
  private:
   void begin_chunk(const Output& out) noexcept;
-  std::uint32_t advance(const Output& out) noexcept;
+  std::uint64_t advance(const Output& out) noexcept;
   [[nodiscard]] bool remember(const Output& out, const Block& block) noexcept;
   void forget(const Output& out, const Block& block) noexcept;
-  [[nodiscard]] Cohort cohort_of(const Block& block) noexcept { return {sites[block.site - 1].id, block.birth}; }
+  [[nodiscard]] Cohort cohort_of(const Block& block) noexcept { return {sites[block.site - 1].id, block.birth_us}; }
 
   HashTable<Block> blocks_;
   std::uint32_t chunk_serial_ = 0;

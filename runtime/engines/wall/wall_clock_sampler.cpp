@@ -2,17 +2,14 @@
 
 #include <linux/futex.h>
 #include <linux/prctl.h>
-#include <sched.h>
 
 #include <utility>
 
 #include "runtime/engines/wall/thread_waits.h"
 #include "runtime/libc/functions.h"
-#include "runtime/libc/process.h"
-#include "runtime/os/proc.h"
 #include "runtime/os/time.h"
 #include "runtime/sandbox/needs.h"
-#include "runtime/threads/thread_local.h"
+#include "runtime/threads/own_thread.h"
 
 namespace profrt::wall {
 namespace {
@@ -37,21 +34,6 @@ std::uint64_t slowing(std::uint64_t age_ns) noexcept {
 /// The more threads there are, the more rarely each idle one is looked at.
 std::uint64_t longest_pause_ns(std::size_t threads) noexcept {
   return std::max<std::uint64_t>(100'000'000, threads * 1'000'000);
-}
-
-/// Reading /proc then never takes a descriptor that the host expects to get, and the sampler keeps none of its files
-/// open.
-bool leave_hosts_descriptors() noexcept {
-  constexpr long close_range = 436;
-  constexpr unsigned and_unshare = 2;
-  if (os::syscall(close_range, 0, ~0U, and_unshare) == 0) return true;
-  if (os::syscall(SYS_unshare, CLONE_FILES) != 0) return false;
-  base::Text<64> folder;
-  os::for_each_number_in((folder << "/proc/self/task/" << os::thread_id() << "/fd").c_str(),
-                         [](std::uint32_t descriptor, int own) {
-                           if (static_cast<int>(descriptor) != own) os::syscall(SYS_close, descriptor);
-                         });
-  return true;
 }
 
 }  // namespace
@@ -82,7 +64,6 @@ void WallClockSampler::start(Recording& recording, bool may_call_libc) noexcept 
   inherited_filters_ = sandbox::filters_of_this_thread();
   should_stop_ = 0;
   const auto routine = [](void* self) noexcept -> void* {
-    threads::this_thread.has_ended = true;
     static_cast<WallClockSampler*>(self)->run();
     return nullptr;
   };
@@ -125,14 +106,9 @@ std::uint64_t WallClockSampler::look_at_threads(const Round& round, bool at_all)
 }
 
 void WallClockSampler::run() noexcept {
-  sandbox::inherit_filters(inherited_filters_);
-  os::change_mask(SIG_BLOCK, os::set_of(SIGBUS));
-  os::syscall(SYS_prctl, PR_SET_NAME, "profrt");
+  if (!threads::begin_own_thread("profrt", inherited_filters_)) return recorder_.report(Diagnostic::waits_unwatched);
   // Slack would let the kernel wake us together with the host's timers, just as its waits end.
   os::syscall(SYS_prctl, PR_SET_TIMERSLACK, 1);
-  // setuid in a host with threads needs each to take this signal.
-  os::change_mask(SIG_UNBLOCK, os::set_of(libc::credentials_signal));
-  if (!leave_hosts_descriptors()) return recorder_.report(Diagnostic::waits_unwatched);
 
   TaskFiles files;
   bool was_paused = false;

@@ -5,6 +5,7 @@
 #include "report/model/labels.h"
 #include "report/model/title.h"
 #include "report/read/merger.h"
+#include "report/read/timeline.h"
 #include "report/transform/thread_names.h"
 #include "tests/unit/report/sketch.h"
 
@@ -67,7 +68,7 @@ TEST_CASE("every rule of every language is a regular expression") {
 
 TEST_CASE("the timeline keeps overlaps and closes gaps") {
   const std::vector<reading::Span> spans{{5000, 10}, {1000, 100}, {1040, 100}};
-  CHECK(lay_out(spans) == std::vector<std::uint64_t>{140, 0, 40});
+  CHECK(lay_out(spans, {}, std::nullopt).starts == std::vector<std::uint64_t>{140, 0, 40});
 }
 
 TEST_CASE("the heap over time sums the processes that are alive") {
