@@ -12,7 +12,7 @@ from support import need
 COMMANDS = ["profrt", "profrt-report", "cargo-profrt"]
 LINES = [
     *COMMANDS,
-    *(f"profrt {name}" for name in ("record", "flags", "check", "demangle", "lake exe")),
+    *(f"profrt {name}" for name in ("record", "serve", "flags", "check", "demangle", "lake exe")),
     *(f"cargo-profrt {name}" for name in ("run", "bench", "test")),
 ]
 

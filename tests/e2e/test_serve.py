@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import re
+import shutil
 import signal
 import socket
 import threading
@@ -199,3 +200,21 @@ def test_it_may_start_before_its_program_and_explains_a_bad_address(tree, progra
         assert "Address already in use" in taken.stderr
     for address in ("somewhere", "127.0.0.1:70000", "example.com:80"):
         assert "--listen" in tree.run("profrt", "serve", ".", "--listen", address, status=2).stderr
+
+
+def test_a_sidecar_needs_only_the_folder(tree, program):
+    """It sees neither the program's process nor its file, and cannot write to the folder."""
+    (tree.folder / "app").mkdir()
+    shutil.copy(program, tree.folder / "app")
+    script = "mount -t tmpfs none app; mount --bind -o ro profrt-out profrt-out; "
+    script += "exec profrt serve profrt-out --listen 127.0.0.1:0"
+    isolated = [need("unshare"), "--map-root-user", "--mount-proc", "--pid", "--kill-child", "sh", "-ec", script]
+    with serving(tree, "app/server", env=RING) as server, started(tree, *isolated) as sidecar:
+        server.do("keep 4")
+        wait_until(lambda: len(list(tree.folder.glob("profrt-out/*.profrt"))) > 2, lambda: server.do("early 20"))
+        served = Service(tree, sidecar)
+        with kept_busy(server):
+            served.fetch("profile?seconds=2", "cpu.pb.gz")
+        served.fetch("heap", "heap.pb.gz")
+    assert totals(tree, "cpu.pb.gz", "ns")["early_work"] > 0
+    assert totals(tree, "heap.pb.gz", "B")["keep_blocks"] == 4 * MIB

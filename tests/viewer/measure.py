@@ -24,12 +24,12 @@ ACTIONS = {
 }
 
 
-def wide_run():
-    """100,000 distinct stacks of 20,000 functions on 8 threads. Each adds 5 frames to a part of an earlier one."""
+def wide_run(count):
+    """That many distinct stacks of 20,000 functions on 8 threads. Each adds 5 frames to a part of an earlier one."""
     choose = random.Random(1)
     profile = Handmade()
     callers = [profile.stack(["main"])]
-    for sample in range(100_000):
+    for sample in range(count):
         stack = choose.choice(callers)
         for _ in range(5):
             origin = choose.choice(["user", "library", "runtime"])
@@ -41,6 +41,12 @@ def wide_run():
     return profile
 
 
+def time_to_open(browser, page):
+    """Until the first frame after which nothing is left to draw."""
+    browser.open(page)
+    return browser.evaluate("performance.now()")
+
+
 def latency(browser, before, key, after):
     browser.press(*before, key)
     milliseconds = browser.evaluate("latency")
@@ -50,11 +56,17 @@ def latency(browser, before, key, after):
 
 with tempfile.TemporaryDirectory() as folder, launch() as browser:
     tree = Tree(Path(sys.argv[1]).resolve(), Path(folder))
-    for title, profile in [("100,000 stacks", wide_run()), ("100,000 deep", deep_run(100_000))]:
+    for title, make, size in [
+        ("stacks", wide_run, 100_000),
+        ("stacks", wide_run, 1_000_000),
+        ("deep", deep_run, 100_000),
+    ]:
+        profile = make(size)
         page = profile.export(tree, "html", "--full")
-        browser.open(page)
-        opened = browser.evaluate("performance.now()")
-        print(f"{title}: {len(profile.stacks):,} nodes, {page.stat().st_size / 1e6:.1f} MB, open in {opened:.0f} ms")
+        opened = statistics.median(time_to_open(browser, page) for _ in range(5))
+        print(
+            f"{size:,} {title}: {len(profile.stacks):,} nodes, {page.stat().st_size / 1e6:.1f} MB, open in {opened:.0f} ms"
+        )
         browser.evaluate(WATCH_KEYS)
         for name, keys in ACTIONS.items():
             print(f"  {name}: {statistics.median(latency(browser, *keys) for _ in range(5)):.0f} ms")
