@@ -12,6 +12,7 @@ else()
 endif()
 
 option(PROFRT_BUILD_TOOLS "Build profrt-report, profrt and cargo-profrt, which need LLVM" ${profrt_is_top_level})
+set(PROFRT_TARGETS "" CACHE STRING "Other targets to build the runtime for, each with a file in cmake/targets")
 option(PROFRT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(profrt_is_top_level)
@@ -28,6 +29,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(ProfrtTargets)
 
 add_subdirectory(runtime)
+include(OtherTargets)
 if(PROFRT_BUILD_TOOLS)
   add_subdirectory(symbolize)
   add_subdirectory(report)

@@ -12,6 +12,9 @@ import pytest
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="run only the tests that are marked slow")
+    parser.addoption(
+        "--ports", action="store_true", help="run only the tests of other targets, as scripts/test-ports does"
+    )
     parser.addoption("--long", action="store_true", help="run all tests, also those that are marked slow or long")
 
 
@@ -21,6 +24,8 @@ def is_marked(item, marker):
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
+        if is_marked(item, "ports") or config.getoption("ports"):
+            return is_marked(item, "ports") and config.getoption("ports")
         in_group = not is_marked(item, "long") and is_marked(item, "slow") == config.getoption("slow")
         return in_group or config.getoption("long")
 

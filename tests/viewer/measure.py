@@ -64,9 +64,8 @@ with tempfile.TemporaryDirectory() as folder, launch() as browser:
         profile = make(size)
         page = profile.export(tree, "html", "--full")
         opened = statistics.median(time_to_open(browser, page) for _ in range(5))
-        print(
-            f"{size:,} {title}: {len(profile.stacks):,} nodes, {page.stat().st_size / 1e6:.1f} MB, open in {opened:.0f} ms"
-        )
+        megabytes = page.stat().st_size / 1e6
+        print(f"{size:,} {title}: {len(profile.stacks):,} nodes, {megabytes:.1f} MB, open in {opened:.0f} ms")
         browser.evaluate(WATCH_KEYS)
         for name, keys in ACTIONS.items():
             print(f"  {name}: {statistics.median(latency(browser, *keys) for _ in range(5)):.0f} ms")
