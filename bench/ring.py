@@ -88,7 +88,9 @@ def ring_pause(_: int) -> None:
     """The longest that a ring holds up a thread, in each second"""
     for live_gb in (0, 1, 8):
         longest = {}
-        for name, keep in [("one file", {"PROFRT_HZ": 100, "PROFRT_CLOCK": "posix"}), ("ring", {"PROFRT_KEEP": "3s"})]:
+        one_file: Variables = {"PROFRT_HZ": 100, "PROFRT_CLOCK": "posix"}
+        ring: Variables = {"PROFRT_KEEP": "3s"}
+        for name, keep in [("one file", one_file), ("ring", ring)]:
             env = profiling("out", "cpu,heap", LD_PRELOAD=HEAP_PRELOAD, PROFRT_HEAP_BYTES=2 << 20, **keep)
             # The first second has the first sample of each module.
             longest[name] = [
@@ -157,7 +159,7 @@ def load_redis(name: str, seconds: float) -> None:
 def ring_hour(_: int) -> None:
     """Redis for an hour, with a ring of ten minutes and 16 MB"""
     env = profiling("hour-ring", "cpu,heap", PROFRT_KEEP="10m", PROFRT_MAX_MB=16, LD_PRELOAD=HEAP_PRELOAD)
-    folder = Path(env["PROFRT_OUT"])
+    folder = Path(str(env["PROFRT_OUT"]))
     kernel = reported = largest_mb = 0.0
     with running(redis("hour"), env) as pid:
         time.sleep(1)

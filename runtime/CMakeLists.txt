@@ -8,6 +8,7 @@ set(profrt_runtime_options
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
 
 include(platform.cmake)
+include(arch/${profrt_cpu}/options.cmake OPTIONAL)
 
 function(profrt_runtime_objects target)
   add_library(${target} OBJECT ${ARGN})

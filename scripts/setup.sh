@@ -91,6 +91,27 @@ install_from_conda() {
   fi
 }
 
+# install_arm64_packages PACKAGE...: unpacks Debian's, with all that they need, in $cache/arm64. The system's own apt state
+# is left alone.
+install_arm64_packages() {
+  local folder=$cache/arm64 package
+  [[ -e $folder/packages && $(<"$folder/packages") == "$*" ]] && return
+  say "Unpacking arm64 packages into $folder: $*"
+  rm -rf "$folder"
+  mkdir -p "$folder"/{apt/lists/partial,apt/archives/partial,root}
+  touch "$folder/apt/status"
+  local apt=(-o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State=$folder/apt" -o "Dir::Cache=$folder/apt"
+    -o "Dir::State::status=$folder/apt/status" -o APT::Sandbox::User=root -o Acquire::Retries=3)
+  apt-get -qq "${apt[@]}" update >&2
+  apt-get -qq "${apt[@]}" install --download-only --no-install-recommends -y "$@" >&2
+  # Not through `install`, which would add all that it takes to make an initramfs.
+  package=$(apt-cache "${apt[@]}" depends linux-image-cloud-arm64 | sed -n 's/.*Depends: \(linux-image.*\)/\1/p')
+  (cd "$folder/apt/archives" && apt-get -qq "${apt[@]}" download "$package" >&2)
+  for package in "$folder"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$folder/root"; done
+  rm -rf "$folder/apt"
+  echo "$*" >"$folder/packages"
+}
+
 # Installs the viewer's linters and the browser driver of its tests into node_modules.
 install_node_modules() {
   [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] && return

@@ -96,8 +96,8 @@ MHD_Result send(MHD_Connection* connection, HttpResponse answer) {
 
 HttpResponse refusal(unsigned status, const std::string& reason) {
   HttpResponse response{status, "text/plain; charset=utf-8", reason + '\n', {{"X-Go-Pprof", "1"}}};
-  if (status == MHD_HTTP_SERVICE_UNAVAILABLE) response.headers["Retry-After"] = "5";
-  if (status == MHD_HTTP_METHOD_NOT_ALLOWED) response.headers["Allow"] = "GET, HEAD";
+  if (status == MHD_HTTP_SERVICE_UNAVAILABLE) response.headers.emplace("Retry-After", "5");
+  if (status == MHD_HTTP_METHOD_NOT_ALLOWED) response.headers.emplace("Allow", "GET, HEAD");
   return response;
 }
 

@@ -225,6 +225,12 @@ std::vector<model::Metric> page_metrics(const Profile& profile, model::Metric fi
   return metrics;
 }
 
+template <typename T>
+T take_or_copy(T& value, bool may_take) {
+  if (may_take) return std::move(value);
+  return value;
+}
+
 Profile load_base(const reading::Inputs& inputs, const Request& request) {
   reading::Options options = load_options(request);
   options.period = request.base_period.value_or(request.period);
@@ -255,8 +261,8 @@ std::vector<Profile> prepare(const Request& request, const reading::Inputs& inpu
   for (const model::Metric& metric : metrics) {
     const bool is_last = &metric == &metrics.back();
     try {
-      Profile one = reading::in_metric(is_last ? std::exchange(profile, {}) : profile, metric, inputs);
-      std::optional<Profile> other = is_last ? std::exchange(base, {}) : base;
+      Profile one = reading::in_metric(take_or_copy(profile, is_last), metric, inputs);
+      std::optional<Profile> other = take_or_copy(base, is_last);
       if (other && (!all.empty() || find_type(other->sample_types, metric) != nullptr)) weigh_by(*other, metric);
       all.push_back(refine(std::move(one), std::move(other), request));
     } catch (const Failure&) {

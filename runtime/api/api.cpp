@@ -206,7 +206,7 @@ PROFRT_EXPORT int profrt_is_recording() { return leader().is_recording(); }
 
 PROFRT_EXPORT void profrt_frame_push(profrt_frame* frame, const profrt_function* function) {
   frame->function = function;
-  frame->native_frame = __builtin_dwarf_cfa();
+  frame->native_frame = PROFRT_OWN_CFA();
   leader().frame_push(frame);
 }
 PROFRT_EXPORT void profrt_frame_pop(profrt_frame* frame) { leader().frame_pop(frame); }

@@ -57,6 +57,7 @@ extern "C" int profrt_backtrace_from(void** frames, int capacity, const arch::Ca
     if (slot == nullptr) return 0;
   }
 
+  const arch::UncheckedTags unchecked;
   const std::size_t most = std::min(static_cast<std::size_t>(capacity), unwind::whole_depth_limit);
   const os::AddressRange stack = this_thread.stacks.stack_around(caller.caller_sp());
   unwind::walk(*slot->trace, state.recorder.shared.code.environment(), stack, caller, most);

@@ -7,8 +7,12 @@
 //   vdso_clock_gettime    The name of that function in the vDSO.
 //   import_relocations    The types of relocation that can put an imported function's address in the GOT, or in data.
 //   address_load_size     How many bytes `loaded_address` reads.
+//   has_large_pages       A kernel may have pages of more than 4 KiB.
 //   cycles_in_a_moment    A few microseconds of `cycle_counter`.
 //   default_floating_point_state   Rounds to nearest, and traps nothing.
+//
+// It also defines the macro PROFRT_OWN_CFA(), the stack pointer of the caller of the function that uses it, and the
+// class UncheckedTags. While one lives, the thread can read all that is mapped, whatever tags the memory has.
 
 #include <array>
 #include <cstddef>
@@ -16,6 +20,7 @@
 
 namespace profrt::arch {
 
+/// Always below its caller's, even after a tail call.
 [[nodiscard]] inline std::uintptr_t stack_pointer() noexcept;
 /// What the calling thread's static TLS is addressed from.
 [[nodiscard]] inline std::uintptr_t thread_pointer() noexcept;
@@ -38,6 +43,12 @@ inline void fill_bytes(void* destination, int value, std::size_t size) noexcept;
 
 /// A saved return address as a plain address: some CPUs sign it in its upper bits.
 [[nodiscard]] inline std::uintptr_t strip_return_address(std::uintptr_t saved) noexcept;
+/// A pointer to data as a plain address: some CPUs ignore its top byte, and programs keep tags there.
+[[nodiscard]] inline std::uintptr_t strip_tag(std::uintptr_t pointer) noexcept;
+/// What mprotect needs beside PROT_EXEC to keep a file's code as the loader guarded it. `properties()` gives the
+/// content of its NT_GNU_PROPERTY_TYPE_0 note.
+template <typename Properties>
+[[nodiscard]] int code_guard(Properties properties) noexcept;
 /// Calls the resolver of an IFUNC symbol as the loader would.
 [[nodiscard]] inline void* resolve_ifunc(std::uintptr_t resolver) noexcept;
 /// The address that position-independent code at `place` would put in a register; 0 if the code is anything else.

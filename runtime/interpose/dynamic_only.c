@@ -18,8 +18,8 @@
 #include <time.h>
 
 static void* find_next(void** known, const char* name) {
-  void* function = __atomic_load_n(known, __ATOMIC_RELAXED);
-  if (function == NULL) __atomic_store_n(known, function = profrt_next_notifier(name), __ATOMIC_RELAXED);
+  void* function = __atomic_load_n(known, __ATOMIC_ACQUIRE);
+  if (function == NULL) __atomic_store_n(known, function = profrt_next_notifier(name), __ATOMIC_RELEASE);
   if (function == NULL) errno = ENOSYS;
   return function;
 }

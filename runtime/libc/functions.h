@@ -21,12 +21,12 @@ class NextFunction {
   /// `interceptor` is a sanitizer's, which our definition displaces when both are linked into the program.
   /// `fallback` serves a static program.
   Function* get(std::string_view name, Function* interceptor, Function* fallback) noexcept {
-    Function* function = function_.load(std::memory_order_relaxed);
+    Function* function = function_.load(std::memory_order_acquire);
     if (function != nullptr) return function;
     if (interceptor != nullptr && is_in_main_program()) function = interceptor;
     if (function == nullptr) function = reinterpret_cast<Function*>(find_next_symbol(name));
     if (function == nullptr) function = fallback;
-    function_.store(function, std::memory_order_relaxed);
+    function_.store(function, std::memory_order_release);
     return function;
   }
 

@@ -56,14 +56,26 @@ std::uint64_t file_stamp_of(const os::ElfImage& image, const char* name) noexcep
   return format::hash_bytes(facts, sizeof facts, 0) | 1;
 }
 
+/// A file that is laid out for larger pages than the kernel's has a gap after its code. If the kernel itself loads the
+/// file, it puts the vDSO and later mappings there.
+os::AddressRange own_extent(const os::ElfImage& image) noexcept {
+  os::AddressRange extent = image.extent();
+  if constexpr (arch::has_large_pages) {
+    for (const Elf64_Phdr& segment : image.segments) {
+      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) extent.high = image.range_of(segment).high;
+    }
+  }
+  return extent;
+}
+
 }  // namespace
 
 std::optional<ModuleTable::Located> ModuleTable::locate(std::uintptr_t address, bool may_be_junk) noexcept {
+  const std::optional<os::ElfImage> vdso = libc::vdso_image();
+  if (vdso && vdso->extent().contains(address)) return Located{*vdso, "", Module::Kind::vdso};
   // The main program's segments need not be contiguous, which the loader's answer does not allow for.
   const os::ElfImage program = libc::main_image();
   if (program.extent().contains(address)) return Located{program, "", Module::Kind::main_program};
-  const std::optional<os::ElfImage> vdso = libc::vdso_image();
-  if (vdso && vdso->extent().contains(address)) return Located{*vdso, "", Module::Kind::vdso};
 
   const std::optional<libc::LoadedObject> library = libraries_.find(address, may_be_junk);
   return library ? std::optional(Located{library->image, library->name}) : std::nullopt;
@@ -111,7 +123,7 @@ const Module* ModuleTable::intern(const Located& located, Indexer index) noexcep
       module.code.elf = located.image;
       module.code.id = new_id;
       module.code.permanent = located.kind != Module::Kind::library || libc::is_permanent(located.image);
-      module.extent = located.image.extent();
+      module.extent = own_extent(located.image);
       module.kind = located.kind;
       module.signature = signature;
       if (!module.code.permanent && located.image.build_id().empty()) {

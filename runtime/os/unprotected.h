@@ -18,7 +18,8 @@ class Unprotected {
                           pages_.low < round_down(image.range_of(*relro).high, page_size());
     is_writable_ = is_in(PF_W) && !is_relro;
     if (is_writable_ || !is_in(PF_R)) return;
-    const int protection = PROT_READ | (is_in(PF_X) ? PROT_EXEC : 0);
+    const auto properties = [&] { return image.find_note("GNU", NT_GNU_PROPERTY_TYPE_0); };
+    const int protection = PROT_READ | (is_in(PF_X) ? PROT_EXEC | arch::code_guard(properties) : 0);
     is_writable_ = protect(protection | PROT_WRITE);
     if (is_writable_) restored_ = protection;
   }

@@ -34,7 +34,7 @@ void forward(int signal, arch::SignalFrame frame, const void* handler_cfa) noexc
   static constexpr signals::AlternateStack no_stack;
   const Thread* const thread = this_thread.thread;
   const bool may_move = thread != nullptr && !stays_on_our_stack(*thread, signal, frame.interrupted_sp());
-  state.router.forward(signal, frame, handler_cfa == frame.context, may_move ? thread->signal_stack : no_stack);
+  state.router.forward(signal, frame, handler_cfa == frame.handler_cfa(), may_move ? thread->signal_stack : no_stack);
 }
 
 /// Whether the signal is from a clock of ours, even one that has been stopped since.
@@ -96,7 +96,7 @@ void on_claimed_signal(int signal, siginfo_t* info, void* context) noexcept {
   } else {
     is_hosts = !is_from_a_clock(signal, *info);
   }
-  if (is_hosts) forward(signal, frame, __builtin_dwarf_cfa());
+  if (is_hosts) forward(signal, frame, PROFRT_OWN_CFA());
 }
 
 void on_forwarded_signal(int signal, siginfo_t* info, void* context) noexcept {
@@ -107,7 +107,7 @@ void on_forwarded_signal(int signal, siginfo_t* info, void* context) noexcept {
                              : signals::defer_sent_sigbus(frame);
     if (is_done) return;
   }
-  forward(signal, frame, __builtin_dwarf_cfa());
+  forward(signal, frame, PROFRT_OWN_CFA());
 }
 
 }  // namespace

@@ -141,7 +141,7 @@ std::span<std::uint8_t> ProfileFile::claim(std::size_t field_bytes, format::Reco
       raise(format::Total::used_bytes, offset + size);
       reinterpret_cast<RecordHeader*>(base_ + offset)->size_and_kind =
           RecordHeader::pack(size, format::RecordKind::unfinished);
-      std::atomic_signal_fence(std::memory_order_seq_cst);
+      std::atomic_thread_fence(std::memory_order_release);
       return {base_ + offset + sizeof(RecordHeader), size - sizeof(RecordHeader)};
     }
   }

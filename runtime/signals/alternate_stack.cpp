@@ -5,7 +5,6 @@ namespace {
 
 /// SS_AUTODISARM. A host that asks for it switches contexts inside handlers, which only the kernel can follow.
 constexpr int disarms_itself = static_cast<int>(1U << 31);
-constexpr std::size_t smallest_stack = 2048;
 
 os::AddressRange range_of(const stack_t& stack) noexcept {
   const auto low = reinterpret_cast<std::uintptr_t>(stack.ss_sp);
@@ -59,7 +58,7 @@ long AlternateStack::change(const stack_t* wanted, stack_t* before) noexcept {
     }
     const int mode = wanted->ss_flags & ~disarms_itself;
     if (mode != 0 && mode != SS_ONSTACK && mode != SS_DISABLE) return -EINVAL;
-    if (mode != SS_DISABLE && wanted->ss_size < smallest_stack) return -ENOMEM;
+    if (mode != SS_DISABLE && wanted->ss_size < arch::smallest_signal_stack) return -ENOMEM;
 
     const bool needs_kernel = mode != SS_DISABLE && (wanted->ss_flags & disarms_itself) != 0;
     if (needs_kernel || !is_virtual) {

@@ -46,11 +46,11 @@ class Router {
   /// could a virtual mask follow.
   void note_block(os::SignalSet signals) noexcept;
 
-  [[nodiscard]] bool has_started() const noexcept { return pid_.load(std::memory_order_relaxed) != 0; }
+  [[nodiscard]] bool has_started() const noexcept { return pid_.load() != 0; }
   /// False in a child of vfork, which shares our memory and must change none of it, and of a fork that no hook saw.
   [[nodiscard]] bool is_own_process() const noexcept;
   /// 0 until one is claimed.
-  [[nodiscard]] int sampling_signal() const noexcept { return sampling_signal_.load(std::memory_order_relaxed); }
+  [[nodiscard]] int sampling_signal() const noexcept { return sampling_signal_.load(); }
   /// Whether the kernel has our handler for it, whatever the host sets.
   [[nodiscard]] bool is_intercepted(int signal) const noexcept;
   [[nodiscard]] bool host_handles(int signal) const noexcept;

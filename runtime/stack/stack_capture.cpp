@@ -14,6 +14,7 @@ constexpr std::uintptr_t largest_entry_frame = 512;
 
 void StackCapture::take(const StackSources& sources, ThreadStacks& thread, const mcontext_t& start,
                         bool is_other_thread) noexcept {
+  const arch::UncheckedTags unchecked;
   const std::uintptr_t sp = unwind::Cursor::at(start).sp;
   // Another thread may wake and free its fiber's stack.
   const os::AddressRange stack = is_other_thread ? thread.bounds.reach(sp) : thread.stack_around(sp);
@@ -32,6 +33,7 @@ void StackCapture::take(const StackSources& sources, ThreadStacks& thread, const
 
 void StackCapture::take(const StackSources& sources, ThreadStacks& thread, const arch::CallFrame& start,
                         std::size_t most_frames) noexcept {
+  const arch::UncheckedTags unchecked;
   const os::AddressRange stack = thread.stack_around(start.caller_sp());
   unwind::walk(native_, sources.code.environment(), stack, start, most_frames);
   (void)complete(sources, thread, false, stack);

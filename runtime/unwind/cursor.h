@@ -108,7 +108,10 @@ struct Cursor {
     const bool realigned = rule.kind() == Rule::Kind::realigned;
     const std::optional<std::uintptr_t> cfa =
         realigned ? memory.word(*base + rule.cfa_offset()) : *base + rule.cfa_offset();
-    if (!cfa) return std::nullopt;
+    // The next walk reads the return slot unchecked, so it must lie in the frame.
+    if (!cfa ||
+        (!ReturnSlot::is_fixed && !realigned && *cfa > sp && *cfa + rule.return_offset() < sp && !pc.is_exact()))
+      return std::nullopt;
     const auto saved = rule.uses_link_register() ? link.value : memory.word(*cfa + rule.return_offset());
     if (!saved) return std::nullopt;
     const std::uintptr_t slot = realigned ? *base : rule.fp_offset() != 0 ? *cfa + rule.fp_offset() : fp_slot;

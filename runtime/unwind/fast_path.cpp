@@ -141,8 +141,8 @@ bool FastPath::run(os::AddressRange window) noexcept {
       if (sp >= window.high) return false;
       continue;
     }
-    const bool is_linked = rule == frame_pointer_rule;
-    if (is_linked) step_through_frame_pointers(window, std::min(room, count + deep_recursion));
+    const bool is_linked = follows_frame_record(rule);
+    if (is_linked) step_through_frame_pointers(window, std::min(room, count + deep_recursion), rule);
     if ((is_linked ? count_ - count : steps) == deep_recursion) {
       step_through_recursion(window, room, is_linked);
       room = std::min(room, max_frames_);
@@ -154,7 +154,7 @@ bool FastPath::run(os::AddressRange window) noexcept {
 
 /// The next frame is found from the frame pointer alone, so the processor checks each rule on the side while it goes
 /// on.
-inline void FastPath::step_through_frame_pointers(os::AddressRange window, std::size_t room) noexcept {
+inline void FastPath::step_through_frame_pointers(os::AddressRange window, std::size_t room, Rule rule) noexcept {
   if (cursor.fp_slot != 0 && !window.contains(cursor.fp_slot, 8)) return;
   const RuleCache& cache = *environment_.cache;
   CodeAddress* const pcs = trace_.pcs_.front();
@@ -170,18 +170,18 @@ inline void FastPath::step_through_frame_pointers(os::AddressRange window, std::
   std::uintptr_t fp = fp_slot != 0 ? os::peek(fp_slot) : cursor.fp_value;
   std::size_t count = count_;
   ReturnSlot pc_slot = cursor.pc_slot;
-  constexpr std::uintptr_t to_cfa = frame_pointer_rule.cfa_offset();
-  for (Rule rule = frame_pointer_rule; count < end && fp >= sp && fp < window.high && window.high - fp >= to_cfa;) {
+  const auto to_cfa = [&]() -> std::int32_t { return (ReturnSlot::is_fixed ? frame_pointer_rule : rule).cfa_offset(); };
+  while (count < end && fp >= sp && fp < window.high && window.high - fp >= static_cast<std::uintptr_t>(to_cfa())) {
     *dependency++ = {fp_slot, fp, sp};
     set_pc_slot(count, pc_slot);
     pcs[count] = {pc};
     sps[count++] = sp;
-    sp = fp + to_cfa;
-    fp_slot = sp + frame_pointer_rule.fp_offset();
-    pc_slot = ReturnSlot(frame_pointer_rule.return_offset());
+    sp = fp + to_cfa();
+    fp_slot = fp;
+    pc_slot = ReturnSlot(frame_pointer_rule.return_offset() - frame_pointer_rule.fp_offset() - to_cfa());
     pc = peek_pc(sp, pc_slot);
     fp = os::peek(fp_slot);
-    if (sp >= suffix_sp || !cache.find_return_address(pc, rule) || rule != frame_pointer_rule) break;
+    if (sp >= suffix_sp || !cache.find_return_address(pc, rule) || !follows_frame_record(rule)) break;
   }
   if (count == count_) return;
   cursor = {{pc}, sp, fp_slot, cursor.fp_value, pc_slot};

@@ -83,7 +83,7 @@ class FastPath {
   [[nodiscard]] bool is_unchanged_run(std::ptrdiff_t place) const noexcept;
   void check_dependencies() noexcept;
   /// The parts of `run` for stretches of frames whose rules need not be waited for.
-  void step_through_frame_pointers(os::AddressRange window, std::size_t room) noexcept;
+  void step_through_frame_pointers(os::AddressRange window, std::size_t room, Rule rule) noexcept;
   void step_through_recursion(os::AddressRange window, std::size_t room, bool is_linked) noexcept;
   void count_frames_in_runs() noexcept;
   [[nodiscard]] bool inherit_dependencies(std::uintptr_t sp, std::uintptr_t fp_slot) noexcept;

@@ -32,4 +32,9 @@ enum class InferenceMode : std::uint8_t {
 /// the parts of a function that have not run yet, so a hot loop may have no way to a return. Signal-safe.
 [[nodiscard]] Rule rule_by_prologue(std::uintptr_t pc, CheckedMemory& memory) noexcept;
 
+/// `described`, the unwind table's rule for an instruction of `function` that was interrupted, or the true one where
+/// the code nearby shows that to be out of date. Only a CPU with a link register implements this. Signal-safe.
+[[nodiscard]] Rule correct_interrupted_rule(Rule described, os::AddressRange function, std::uintptr_t pc,
+                                            CheckedMemory& memory) noexcept;
+
 }  // namespace profrt::unwind

@@ -11,8 +11,8 @@ constexpr std::size_t longest_stream = 2047;
 /// 0 if the frame at `sp` belongs to the recursion.
 [[gnu::always_inline]] inline std::uintptr_t difference(const Recursion& recursion, std::uintptr_t sp,
                                                         bool is_linked) noexcept {
-  const std::uintptr_t next_fp = sp + recursion.frame_size - frame_pointer_rule.cfa_offset();
-  const std::uintptr_t in_link = is_linked ? os::peek(sp + frame_pointer_rule.fp_offset()) ^ next_fp : 0;
+  const std::uintptr_t record = sp + record_offset(recursion.pc_slot);
+  const std::uintptr_t in_link = is_linked ? os::peek(record) ^ (record + recursion.frame_size) : 0;
   return (peek_pc(sp, recursion.pc_slot) ^ recursion.pc.bits) | in_link;
 }
 

@@ -36,6 +36,17 @@ class BasicReturnSlot<true> {
 
 using ReturnSlot = BasicReturnSlot<cpu::fixed_return_offset.has_value()>;
 
+/// Where the callee's frame record starts, likewise, if it has one: the saved frame pointer, and then that pc.
+[[nodiscard, gnu::always_inline]] constexpr std::int32_t record_offset(ReturnSlot slot) noexcept {
+  return slot.offset() + frame_pointer_rule.fp_offset() - frame_pointer_rule.return_offset();
+}
+
+/// Whether a cached rule finds the caller through the frame record. Where the return slot is not fixed, neither is that
+/// record's place in the frame.
+[[nodiscard, gnu::always_inline]] constexpr bool follows_frame_record(Rule rule) noexcept {
+  return ReturnSlot::is_fixed ? rule == frame_pointer_rule : rule.is_permanent(Rule::Kind::from_fp);
+}
+
 /// The pc of the frame at `sp`, from memory that is known to be readable.
 [[nodiscard, gnu::always_inline]] inline std::uintptr_t peek_pc(std::uintptr_t sp, ReturnSlot slot) noexcept {
   return arch::strip_return_address(os::peek(sp + slot.offset()));

@@ -19,12 +19,17 @@ Rule rule_in(const os::CodeImage* image, CodeAddress pc) noexcept {
     return Rule(pc.is_exact() ? NoRuleReason::no_unwind_info : NoRuleReason::not_a_return_address);
   }
   const std::optional<Fde> fde = image != nullptr ? find_fde(*image, pc.inside()) : std::nullopt;
-  if (!fde && is_sigreturn(pc.address(), memory)) return Rule(Rule::Kind::signal);
+  // Some kernels describe their trampoline by its frame record, which lacks the interrupted pc.
+  if ((!fde || arch::has_link_register) && is_sigreturn(pc.address(), memory)) return Rule(Rule::Kind::signal);
 
   const std::optional<Row> row = fde ? row_at(*fde, pc.inside()) : std::nullopt;
   Rule rule = fde ? Rule(Rule::Kind::general) : Rule(NoRuleReason::no_unwind_info);
   if (row) rule = compact_rule(*row, fde->is_signal_frame);
-  if (rule.uses_link_register() && !pc.is_exact()) rule = Rule(Rule::Kind::general);
+  if constexpr (arch::has_link_register) {
+    if (row && pc.is_exact()) rule = correct_interrupted_rule(rule, fde->code, pc.address(), memory);
+    // The call has overwritten that register, whatever the table says.
+    if (rule.uses_link_register() && !pc.is_exact()) rule = Rule(NoRuleReason::no_unwind_info);
+  }
   // Signal trampolines and the entries of fibers are "returned" to without ever having made a call.
   const bool needs_call = !pc.is_exact() && !(fde && fde->is_signal_frame) && rule.kind() != Rule::Kind::root;
   return needs_call && !follows_call(pc.address(), memory) ? Rule(NoRuleReason::not_a_return_address) : rule;
@@ -63,7 +68,10 @@ Rule compact_rule(const Row& row, bool is_signal_frame) noexcept {
   // The fast path trusts that the return address lies inside the frame.
   if (cfa.kind != CfaRule::Kind::register_plus_offset || std::int64_t{cfa.offset} + return_offset < 0) return general;
   if (cfa.reg == dwarf::sp && (saves_fp || fp.kind == Where::same)) return {Rule::Kind::from_sp, *layout};
-  if (cfa.reg == dwarf::fp && saves_fp) return {Rule::Kind::from_fp, *layout};
+  // It also trusts that the frame pointer points at the frame record.
+  const bool is_linked = ReturnSlot::is_fixed || (saves_pc && fp.offset == -cfa.offset &&
+                                                  fp.offset == record_offset(ReturnSlot(return_offset)));
+  if (cfa.reg == dwarf::fp && saves_fp && is_linked) return {Rule::Kind::from_fp, *layout};
   return general;
 }
 

@@ -100,6 +100,15 @@ class SlowPath {
   [[nodiscard]] bool is_process_entry() const noexcept { return environment_.initial_sp - cursor_.sp <= 16; }
 
   Outcome step_by_rule(Rule rule) noexcept {
+    if constexpr (arch::has_link_register) {
+      if (environment_.is_other_thread && rule.uses_link_register() && cursor_.link.value == 0) {
+        const std::optional<Cursor> leaf =
+            find_lost_link_register(environment_, cursor_, rule, known_registers_, memory_);
+        if (!leaf) return WalkEnd::unreadable_stack;
+        cursor_ = *leaf;
+        note_guess(WalkEnd::unreadable_stack);
+      }
+    }
     if (environment_.is_other_thread && rule.kind() != Rule::Kind::from_sp && cursor_.fp_slot == 0 &&
         cursor_.fp_value == 0) {
       cursor_.fp_value = find_lost_frame_pointer(environment_, cursor_, memory_).value_or(0);
@@ -185,7 +194,7 @@ class SlowPath {
       if (walk_.pc_of(frame).is_recursion_run()) {
         if (walk_.pc_of(frame).is_linked_run())
           known_registers_.set(dwarf::fp,
-                               memory_.word(walk_.sp_of(frame) + frame_pointer_rule.fp_offset()).value_or(0));
+                               memory_.word(walk_.sp_of(frame) + record_offset(walk_.pc_slot_of(frame))).value_or(0));
         continue;
       }
       const std::optional<Description> callee = describe(walk_.pc_of(frame));

@@ -9,12 +9,15 @@
 #include <cstdint>
 #include <string_view>
 
+#define PROFRT_OWN_CFA() __builtin_dwarf_cfa()
+
 namespace profrt::arch {
 
 inline constexpr std::uintptr_t red_zone_size = 128;
 constexpr std::string_view vdso_clock_gettime = "__vdso_clock_gettime";
 constexpr std::array<std::uint32_t, 4> import_relocations = {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT, R_X86_64_64,
                                                              R_X86_64_COPY};
+inline constexpr bool has_large_pages = false;
 inline constexpr std::size_t address_load_size = 7;
 inline constexpr std::uint64_t default_floating_point_state = 0x1f80;
 
@@ -68,6 +71,15 @@ inline std::uint64_t cycle_counter() noexcept { return __builtin_ia32_rdtsc(); }
 }
 
 [[gnu::always_inline]] inline std::uintptr_t strip_return_address(std::uintptr_t saved) noexcept { return saved; }
+
+[[gnu::always_inline]] inline std::uintptr_t strip_tag(std::uintptr_t pointer) noexcept { return pointer; }
+
+struct [[maybe_unused]] UncheckedTags {};
+
+template <typename Properties>
+int code_guard(Properties) noexcept {
+  return 0;
+}
 
 inline void* resolve_ifunc(std::uintptr_t resolver) noexcept { return reinterpret_cast<void* (*)()>(resolver)(); }
 

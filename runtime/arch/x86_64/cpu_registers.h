@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace profrt::arch {
 
@@ -30,8 +31,11 @@ inline constexpr unsigned context_register_count = dwarf::count;
   return offsetof(mcontext_t, gregs) + slots[number] * sizeof(greg_t);
 }
 
+[[nodiscard]] constexpr std::optional<std::uintptr_t> constant_register(unsigned) noexcept { return std::nullopt; }
+
 /// The instruction leaves its return address in rcx.
-[[nodiscard]] inline bool is_after_system_call(const mcontext_t& context) noexcept {
+template <typename IsReadable>
+[[nodiscard]] bool is_after_system_call(const mcontext_t& context, IsReadable) noexcept {
   return context.gregs[REG_RIP] == context.gregs[REG_RCX];
 }
 

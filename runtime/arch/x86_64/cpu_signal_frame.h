@@ -10,6 +10,8 @@
 
 namespace profrt::arch {
 
+inline constexpr std::size_t smallest_signal_stack = 2048;
+
 /// What the kernel pushes to deliver a signal. From the lowest address: the return address of the handler, the
 /// ucontext, the siginfo, and the vector registers, aligned to 64 bytes.
 struct SignalFrame {
@@ -17,6 +19,7 @@ struct SignalFrame {
   ucontext_t* context;
 
   [[nodiscard]] std::uintptr_t interrupted_sp() const noexcept { return context->uc_mcontext.gregs[REG_RSP]; }
+  [[nodiscard]] const void* handler_cfa() const noexcept { return context; }
   [[nodiscard]] std::uintptr_t low() const noexcept { return reinterpret_cast<std::uintptr_t>(context) - 8; }
 
   [[nodiscard]] std::uintptr_t high() const noexcept {

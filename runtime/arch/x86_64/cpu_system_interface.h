@@ -5,37 +5,15 @@
 #include <linux/audit.h>
 #include <sys/syscall.h>
 
-#include <csignal>
 #include <cstdint>
-#include <cstring>
+
+#include "runtime/arch/kernel_sigaction.h"
 
 namespace profrt::arch {
 
 inline constexpr std::uint32_t audit_architecture = AUDIT_ARCH_X86_64;
 /// SA_RESTORER.
 inline constexpr int libcs_action_flags = 0x04000000;
-
-struct KernelSigaction {
-  sighandler_t handler;
-  unsigned long flags;
-  void (*restorer)();
-  std::uint64_t mask;
-
-  [[nodiscard]] struct sigaction to_libc() const noexcept {
-    struct sigaction action{};
-    action.sa_handler = handler;
-    action.sa_flags = static_cast<int>(flags);
-    action.sa_restorer = restorer;
-    std::memcpy(&action.sa_mask, &mask, sizeof mask);
-    return action;
-  }
-
-  [[nodiscard]] static KernelSigaction from_libc(const struct sigaction& action) noexcept {
-    KernelSigaction result{action.sa_handler, static_cast<unsigned>(action.sa_flags), action.sa_restorer, 0};
-    std::memcpy(&result.mask, &action.sa_mask, sizeof result.mask);
-    return result;
-  }
-};
 
 [[nodiscard]] constexpr bool is_fork(long number) noexcept { return number == SYS_fork; }
 

@@ -29,6 +29,11 @@ constexpr std::size_t few_threads = 16;
 constexpr std::size_t many_threads = 1024;
 constexpr std::uint32_t most_perf_clocks = 4096;
 
+/// As many pages as take the memory of `count` of the smallest.
+std::size_t by_page_size(std::size_t count) noexcept {
+  return arch::has_large_pages ? count / (os::page_size() >> 12) : count;
+}
+
 /// `tid` 0 is the calling thread.
 CpuReading read_cpu(std::uint32_t tid = 0) noexcept {
   return {os::read_clock(os::thread_clock(os::CpuClock::exact, tid)),
@@ -120,7 +125,8 @@ void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) n
   const bool wants_perf = (signal != signals::queued_signal || signals::Router::survives_queue_overflow()) &&
                           (!has_ticks || recording.settings().clock != ClockChoice::posix);
   const bool is_short_lived = thread_class != 0 && threads_of(thread_class).keep_ending_young();
-  cpu.wants_perf_at_next_signal = wants_perf && has_ticks && (is_short_lived || thread.index >= many_threads);
+  cpu.wants_perf_at_next_signal =
+      wants_perf && has_ticks && (is_short_lived || thread.index >= by_page_size(many_threads));
   if (wants_perf && !cpu.wants_perf_at_next_signal) {
     const bool is_one_of_many = thread_class != 0 && thread.index >= few_threads;
     const bool starts_at_random = is_one_of_many || (thread_class == 0 && recording.is_forked());
@@ -143,7 +149,7 @@ void CpuEngine::start_perf(Recording& recording, Thread& thread, std::uint64_t p
   CpuThread& cpu = thread.get<CpuThread>();
   cpu.wants_perf_at_next_signal = false;
   stop_perf(cpu);
-  if (perf_clocks_ >= most_perf_clocks && cpu.ticks.is_running()) return;
+  if (perf_clocks_ >= by_page_size(most_perf_clocks) && cpu.ticks.is_running()) return;
   if (cpu.perf.start(thread.info.tid, cpu.clock_signal, period_ns)) {
     ++perf_clocks_;
     if (cpu.period_ns > recording.tick_ns()) cpu.ticks.set_interval(every_tick_ns);

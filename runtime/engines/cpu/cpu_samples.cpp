@@ -22,7 +22,9 @@ constexpr std::uint64_t echo_ns = 15'000;
 std::uint32_t evidence_in(const ClockSignal& signal, const CpuThread& cpu, const mcontext_t& interrupted) noexcept {
   if (!cpu.perf.is_running() || (signal.is_perf && signal.now_ns < cpu.handler_end_ns + echo_ns)) return 0;
   return (signal.is_perf ? SampleFlag::off_tick : SampleFlag::kernel) |
-         (arch::is_after_system_call(interrupted) ? SampleFlag::after_system_call : 0);
+         (arch::is_after_system_call(interrupted, [](std::uintptr_t code) { return os::is_readable(code, 4); })
+              ? SampleFlag::after_system_call
+              : 0);
 }
 
 void show_to_boost(CpuThread& cpu, const recording::SampleFields& fields) noexcept {

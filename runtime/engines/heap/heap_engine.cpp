@@ -17,6 +17,11 @@ extern "C" [[gnu::visibility("hidden")]] void profrt_hook_allocated(const void* 
 namespace profrt::heap {
 namespace {
 
+/// A program may free a block by a pointer with another tag than it was given.
+const void* untagged(const void* block) noexcept {
+  return reinterpret_cast<const void*>(arch::strip_tag(reinterpret_cast<std::uintptr_t>(block)));
+}
+
 using format::Diagnostic;
 using recording::Recorder;
 using recording::Recording;
@@ -281,6 +286,7 @@ void HeapEngine::on_allocation(const Allocation& allocation) noexcept {
 }
 
 void HeapEngine::on_free(const void* block) noexcept {
+  block = untagged(block);
   if (std::exchange(this_thread.is_in_engine, true)) return;
   tables_.load(std::memory_order_relaxed)->live.expect(block);
   if (const Recorder::Guard recording{recorder_}; recording && is_running()) {
@@ -293,6 +299,7 @@ void HeapEngine::on_free(const void* block) noexcept {
 }
 
 [[gnu::cold]] void HeapEngine::on_failed_realloc(const void* block) noexcept {
+  block = untagged(block);
   if (std::exchange(this_thread.is_in_engine, true)) return;
   if (const Recorder::Guard recording{recorder_}; recording && is_running() && attached_caller() != nullptr) {
     const LiveHeap::Block freed = std::exchange(this_thread.thread->get<HeapThread>().last_freed, {});
@@ -303,6 +310,7 @@ void HeapEngine::on_free(const void* block) noexcept {
 }
 
 void HeapEngine::on_usable_size(const void* block, std::size_t size) noexcept {
+  block = untagged(block);
   if (std::exchange(this_thread.is_in_engine, true)) return;
   if (const Recorder::Guard recording{recorder_}; recording && is_running() && attached_caller() != nullptr) {
     HeapThread& heap = this_thread.thread->get<HeapThread>();
@@ -321,13 +329,13 @@ void HeapEngine::on_usable_size(const void* block, std::size_t size) noexcept {
 void HeapEngine::on_hooked_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
   if (!is_running() || hooks_ == nullptr) return;
   HookThread& thread = hooks_->own_thread();
-  on_allocation({thread.countdown, block, size, caller, thread.own_frames});
+  on_allocation({thread.countdown, untagged(block), size, caller, thread.own_frames});
 }
 
 void HeapEngine::on_reported_allocation(const void* block, std::size_t size, const arch::CallFrame& caller) noexcept {
   if (!is_running() || block == nullptr) return;
   if (hooks_ != nullptr && hooks_->has_counted(block, size)) return;
-  if (reported_countdown.take(size)) on_allocation({reported_countdown, block, size, caller, 0});
+  if (reported_countdown.take(size)) on_allocation({reported_countdown, untagged(block), size, caller, 0});
 }
 
 void HeapEngine::on_reported_free(const void* block) noexcept {

@@ -21,6 +21,8 @@ constexpr std::uint64_t looks_in_a_wait = 32;
 constexpr std::uint64_t long_wait_ns = 32'000'000;
 
 std::uint64_t cpu_ns_of(const Thread& thread) noexcept {
+  // A clock that has stood still vouches for the words that were read before it.
+  std::atomic_thread_fence(std::memory_order_acquire);
   return os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid));
 }
 

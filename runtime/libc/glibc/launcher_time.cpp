@@ -43,7 +43,7 @@ std::optional<std::uint64_t> cycles_since_loader_began() noexcept {
 
 /// Measures the counter's rate, in some microseconds. An interruption can only make the answer longer.
 std::optional<double> ns_for_cycles(std::uint64_t cycles) noexcept {
-  constexpr std::uint64_t enough_cycles = 20'000;
+  constexpr std::uint64_t enough_cycles = std::max<std::uint64_t>(arch::cycles_in_a_moment, 2000);
   const std::uint64_t start_ns = os::monotonic_ns();
   const std::uint64_t start = arch::cycle_counter();
   std::uint64_t counted = 0;

@@ -137,6 +137,8 @@ void note_frees_of_heap(const Target& target, Word heap) noexcept {
 
 template <std::size_t Index>
 Word hook(Word a, Word b, Word c, Word d, Word e) {
+  // The caller came by a plain load of our address, which another thread may only just have stored.
+  std::atomic_thread_fence(std::memory_order_acquire);
   const Target& target = targets[Index];
   if constexpr (Index < first_free) {
     if (!should_count()) return pass_on(target, a, b, c, d, e);
