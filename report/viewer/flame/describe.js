@@ -71,6 +71,6 @@ export function boxStatus(store, box) {
   const figures = boxFigures(store, box).map(([label, value, note]) => `${label} ${value} (${note})`);
   return [
     element("strong", { class: "clip" }, functionName(store.profile, box.func)),
-    element("span", {}, [...figures, `Depth ${box.depth}`].join(" · ")),
+    element("span", { class: "clip" }, [...figures, `Depth ${box.depth}`].join(" · ")),
   ];
 }

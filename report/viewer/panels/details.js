@@ -1,7 +1,7 @@
 // Everything about the selected function.
 
 import { presence } from "../data/amounts.js";
-import { declaredAt, moduleName, originLabels } from "../data/profile.js";
+import { Origin, declaredAt, moduleName, originLabels } from "../data/profile.js";
 import { neighbourCosts } from "../data/statistics.js";
 import { button, byId, element, refill } from "../util/dom.js";
 import { countOf } from "../util/format.js";
@@ -29,7 +29,10 @@ export function connectDetails(store, choose) {
     const notes = [originLabels[origin[func]], moduleName(profile, func), declaredAt(profile, func)].filter(Boolean);
     const change = profile.base ? presence(store.byFunction().total.at(func)) : "";
     if (change) notes.unshift(change);
-    byId("subject").replaceChildren(nameCell(profile, func), element("span", { class: "muted" }, notes.join(" · ")));
+    byId("subject").replaceChildren(
+      nameCell(profile, func),
+      element("span", { class: "clip muted" }, notes.join(" · ")),
+    );
     byId("full-name").textContent = fullName[func] || name[func];
     byId("focus").ariaPressed = String(state.focus === name[func]);
     if (state.detail === "source") return showSource(byId("source"), store, func);
@@ -52,17 +55,19 @@ export function connectDetails(store, choose) {
 
 /**
  * @param {Store} store
- * @returns {number} The function with the most self weight, if possible one with source text; -1 if there is none.
+ * @returns {number} The user's function that weighs most with the library code that it calls, or else the one with the
+ * most self weight; -1 if there is none.
  */
 function hottestFunction(store) {
-  const { functions, files } = store.profile;
-  const { weight } = store.byFunction().self;
-  const hasSource = files.map((file) => Object.keys(file.lines).length > 0);
-  /** @type {(wanted: (func: number) => boolean) => number} */
-  const hottest = (wanted) =>
-    weight.reduce((best, value, func) => (value > (weight[best] ?? 0) && wanted(func) ? func : best), -1);
-  const readable = hottest((func) => hasSource[functions.file[func]]);
-  return readable >= 0 ? readable : hottest(() => true);
+  const { origin } = store.profile.functions;
+  const { tree, self } = store.weighed();
+  const charged = new Int32Array(tree.parent.length).fill(-1);
+  for (let node = 1; node < charged.length; node++)
+    charged[node] = origin[tree.func[node]] === Origin.user ? tree.func[node] : charged[tree.parent[node]];
+  const [users, any] = [self.grouped(store.functionCount, charged), store.byFunction().self].map(({ weight }) =>
+    weight.reduce((best, value, func) => (value > (weight[best] ?? 0) ? func : best), -1),
+  );
+  return users >= 0 ? users : any;
 }
 
 /**
