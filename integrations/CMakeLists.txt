@@ -13,14 +13,22 @@ endif()
 
 add_subdirectory(harness)
 
+include(cmake/ProfrtTarget.cmake)
+profrt_target_of_compiler(profrt_own_target)
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(profrt-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/profrt-config.cmake cmake/ProfrtEnable.cmake
+configure_file(cmake/profrt-config.cmake.in profrt-config.cmake @ONLY)
+install(FILES cmake/ProfrtEnable.cmake cmake/ProfrtTarget.cmake "${CMAKE_CURRENT_BINARY_DIR}/profrt-config.cmake"
               "${CMAKE_CURRENT_BINARY_DIR}/profrt-config-version.cmake" DESTINATION lib/cmake/profrt)
 install(FILES presets/ProfrtPresets.cmake presets/keep-functions-apart.specs DESTINATION share/profrt)
 
-configure_file(cmake/profrt.pc.in profrt.pc @ONLY)
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/profrt.pc" DESTINATION lib/pkgconfig)
+list(TRANSFORM PROFRT_TARGETS PREPEND lib/ OUTPUT_VARIABLE other_libs)
+foreach(pc_lib lib ${other_libs})
+  string(REGEX REPLACE "[^/]+" ".." pc_to_prefix "${pc_lib}/pkgconfig")
+  configure_file(cmake/profrt.pc.in ${pc_lib}/profrt.pc @ONLY)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${pc_lib}/profrt.pc" DESTINATION ${pc_lib}/pkgconfig)
+endforeach()
 
 install(DIRECTORY rust lean DESTINATION share/profrt PATTERN target EXCLUDE PATTERN .lake EXCLUDE)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" DESTINATION share/doc/profrt OPTIONAL)

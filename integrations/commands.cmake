@@ -43,6 +43,7 @@ add_library(
   launch/process.cpp
   launch/profiled_run.cpp
   launch/signal_relay.cpp
+  launch/target.cpp
   launch/words.cpp
   presets/presets.cpp)
 profrt_target_defaults(profrt_integrations)

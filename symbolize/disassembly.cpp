@@ -1,18 +1,16 @@
 #include "symbolize/disassembly.h"
 
 #include <fmt/format.h>
-#include <llvm-c/Disassembler.h>
-#include <llvm-c/Target.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <memory>
 #include <sstream>
 #include <utility>
 
+#include "symbolize/cpu/decoder.h"
 #include "symbolize/debug/locator.h"
 #include "symbolize/demangle.h"
+#include "symbolize/elf/bytes.h"
+#include "symbolize/elf/data_in_code.h"
 #include "symbolize/elf/export_list.h"
 #include "symbolize/elf/function_finder.h"
 #include "symbolize/isolation.h"
@@ -22,14 +20,13 @@ namespace {
 
 constexpr std::uint64_t longest_function = 1 << 20;
 
+/// In place of a listing.
+constexpr std::string_view no_decoder = "no decoder";
+
 class Disassembler {
  public:
-  Disassembler(const ElfFile& binary, const SymbolTable& symbols) : binary_(binary), functions_(binary, symbols) {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86Disassembler();
-    context_.reset(LLVMCreateDisasm("x86_64-unknown-linux-gnu", nullptr, 0, nullptr, nullptr));
-  }
+  Disassembler(const ModuleFiles& files, const SymbolTable& symbols, Decoder decoder)
+      : binary_(files.binary), functions_(files.binary, symbols), data_(files.all()), decoder_(std::move(decoder)) {}
 
   /// A line for each instruction, with its address and its end first, and then an empty line. Returns where it ends.
   std::uint64_t list(std::uint64_t inside, std::string& out) {
@@ -37,32 +34,25 @@ class Disassembler {
     std::uint64_t address = start;
     while (address - start < longest_function && !binary_.bytes_at(address).empty() &&
            (address <= inside || functions_.find(address).start == start)) {
-      std::string bytes(binary_.bytes_at(address).substr(0, 16));
-      std::array<char, 256> text{};
-      const std::size_t size = LLVMDisasmInstruction(context_.get(), reinterpret_cast<std::uint8_t*>(bytes.data()),
-                                                     bytes.size(), address, text.data(), text.size());
-      const std::uint64_t end = address + std::max<std::size_t>(size, 1);
-      out += fmt::format("{} {} {}\n", address, end,
-                         size != 0 ? with_target(text.data(), end, start) : "(not an instruction)");
-      address = end;
+      const DecodedInstruction instruction = decode({binary_.bytes_at(address), address});
+      out += fmt::format("{} {} {}\n", address, address + instruction.size, text_of(instruction, start));
+      address += instruction.size;
     }
     out += '\n';
     return address;
   }
 
  private:
-  /// LLVM gives a branch's distance, which tells a reader nothing.
-  std::string with_target(const char* text, std::uint64_t next, std::uint64_t function) {
-    std::string mnemonic;
-    std::string operands;
-    std::istringstream words(text);
-    words >> mnemonic;
-    for (std::string word; words >> word;) operands += (operands.empty() ? "" : " ") + word;
-    std::int64_t distance = 0;
-    const auto [end, error] = std::from_chars(operands.data(), operands.data() + operands.size(), distance);
-    if ((mnemonic.starts_with('j') || mnemonic.starts_with("call")) && error == std::errc() && *end == '\0') {
-      const Function target = functions_.find(next + distance);
-      operands = fmt::format("{:x}", next + distance);
+  [[nodiscard]] DecodedInstruction decode(Code code) const {
+    const auto word = data_.contains(code.address) ? read_at<std::uint32_t>(code.bytes, 0) : std::nullopt;
+    return word ? DecodedInstruction{sizeof *word, ".word", fmt::format("{:#010x}", *word)} : decoder_.decode(code);
+  }
+
+  std::string text_of(const DecodedInstruction& instruction, std::uint64_t function) {
+    const std::string& mnemonic = instruction.mnemonic;
+    std::string operands = instruction.operands;
+    if (instruction.branch_target) {
+      const Function target = functions_.find(*instruction.branch_target);
       if (target.start != function && !target.symbol.empty()) operands += " <" + demangle(target.symbol).name + ">";
       std::ranges::replace(operands, '\n', ' ');
     }
@@ -71,7 +61,8 @@ class Disassembler {
 
   const ElfFile& binary_;
   FunctionFinder functions_;
-  std::unique_ptr<void, decltype(&LLVMDisasmDispose)> context_{nullptr, LLVMDisasmDispose};
+  DataInCode data_;
+  Decoder decoder_;
 };
 
 /// Empty if the file is not to be had.
@@ -80,10 +71,12 @@ std::string listing_of(const ModuleIdentity& module, const Options& options, std
   std::vector<std::string> warnings;
   Locator locator(options, Network::allowed, warnings);
   auto binary = locator.find_binary(module);
-  if (!binary || is_export_list(*binary) || binary->header().e_machine != EM_X86_64) return "";
+  if (!binary || is_export_list(*binary)) return "";
+  auto decoder = Decoder::of(binary->header().e_machine);
+  if (!decoder) return std::string(no_decoder);
   const ModuleFiles files = locator.add_debug_files(std::move(*binary), module.path);
   const SymbolTable symbols(files.all());
-  Disassembler disassembler(files.binary, symbols);
+  Disassembler disassembler(files, symbols, std::move(*decoder));
   std::string listing;
   std::uint64_t end = 0;
   for (const std::uint64_t address : addresses) {
@@ -109,10 +102,16 @@ Disassembly disassemble(const ModuleIdentity& module, const Options& options,
       result.functions.push_back(std::exchange(function, {}));
     }
   }
-  if (result.functions.empty()) {
+  if (lines.str() == no_decoder) {
+    result.problem = fmt::format(
+        "Its instructions are not shown: the LLVM that profrt was built with cannot read those of {}. Build profrt "
+        "with "
+        "an LLVM that has the X86 and AArch64 targets.",
+        module.path);
+  } else if (result.functions.empty()) {
     result.problem = fmt::format(
         "Its instructions are not shown: {} is no longer the file that ran, or cannot be read. Record again, or pass "
-        "--debug-dir with a folder that holds that build.",
+        "--debug-dir with a folder that holds that build, or --sysroot with the root of another machine's files.",
         module.path);
   }
   return result;

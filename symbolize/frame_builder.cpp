@@ -3,7 +3,6 @@
 #include "symbolize/debug/source_terms.h"
 #include "symbolize/demangle.h"
 #include "symbolize/demanglers/cpp.h"
-#include "symbolize/elf/x86_64.h"
 #include "symbolize/isolation.h"
 #include "symbolize/lean/library_roots.h"
 #include "symbolize/nameless.h"
@@ -31,18 +30,19 @@ bool is_split_part(std::span<const DwarfFrame> dwarf) {
 }  // namespace
 
 FrameBuilder::FrameBuilder(const ElfFile& binary, const SymbolTable& symbols, std::filesystem::path loaded_from,
-                           Demangling demangling)
+                           Sysroot sysroot, Demangling demangling)
     : binary_(binary),
       symbols_(symbols),
       loaded_from_(std::move(loaded_from)),
+      sysroot_(std::move(sysroot)),
       demangling_(demangling),
       functions_(binary, symbols) {}
 
 LeanDeclarations* FrameBuilder::lean() {
   if (!is_lean_) {
     is_lean_ = is_lean_code(symbols_);
-    if (*is_lean_) lean_.emplace(symbols_, find_lean_library_roots(binary_, loaded_from_));
-    if (*is_lean_) lean_sources_.emplace(*lean_);
+    if (*is_lean_) lean_.emplace(symbols_, find_lean_library_roots(binary_, loaded_from_, sysroot_));
+    if (*is_lean_) lean_sources_.emplace(*lean_, sysroot_);
   }
   return lean_ ? &*lean_ : nullptr;
 }
@@ -86,9 +86,10 @@ SourceFrame FrameBuilder::real_frame(const Function& function, const DwarfFrame&
     return has_name(dwarf) ? dwarf_frame(dwarf, function.start) : nameless_frame(loaded_from_, function.start);
   }
   SourceFrame frame = symbol_frame(function.symbol, function.start);
-  if (function.is_plt_stub) {
-    frame.name += "@plt";
-    frame.full_name += "@plt";
+  if (function.stub != Stub::none) {
+    const char* const suffix = function.stub == Stub::plt ? "@plt" : "@veneer";
+    frame.name += suffix;
+    frame.full_name += suffix;
   }
   return frame;
 }
@@ -98,12 +99,6 @@ void FrameBuilder::place(SourceFrame& frame, std::string_view symbol, std::uint6
   // The DWARF of a Lean function describes generated C, which says less than the declaration's line does.
   if (frame.file.empty()) return add_place(frame, dwarf);
   lean_sources_->refine(frame, symbol, function_start, dwarf);
-}
-
-bool FrameBuilder::follows_atomic_count(std::uint64_t address) const {
-  const std::uint64_t size = x86_64::longest_atomic_count;
-  const std::string_view before = binary_.bytes_at(address - size).substr(0, size);
-  return binary_.header().e_machine == EM_X86_64 && before.size() == size && x86_64::ends_with_atomic_count(before);
 }
 
 InlineChain FrameBuilder::build(std::uint64_t address, std::span<const DwarfFrame> dwarf) {
@@ -124,7 +119,7 @@ InlineChain FrameBuilder::build(std::uint64_t address, std::span<const DwarfFram
           dwarf[i]);
     frame.inlined = true;
   }
-  if (follows_atomic_count(address) && lean() != nullptr) {
+  if (functions_.follows_atomic_count(address) && lean() != nullptr) {
     for (SourceFrame& frame : chain) frame.role = InstructionRole::after_atomic_count;
   }
   return chain;

@@ -19,7 +19,7 @@ enum class Demangling : std::uint8_t { on, off };
 /// Joins what symbols, DWARF and Lean's declarations say about the addresses of one module.
 class FrameBuilder {
  public:
-  FrameBuilder(const ElfFile& binary, const SymbolTable& symbols, std::filesystem::path loaded_from,
+  FrameBuilder(const ElfFile& binary, const SymbolTable& symbols, std::filesystem::path loaded_from, Sysroot sysroot,
                Demangling demangling);
 
   [[nodiscard]] InlineChain build(std::uint64_t address, std::span<const DwarfFrame> dwarf);
@@ -30,11 +30,11 @@ class FrameBuilder {
   [[nodiscard]] const SourceFrame& symbol_frame(std::string_view symbol, std::uint64_t function_start);
   void place(SourceFrame& frame, std::string_view symbol, std::uint64_t function_start, const DwarfFrame& dwarf);
   [[nodiscard]] LeanDeclarations* lean();
-  [[nodiscard]] bool follows_atomic_count(std::uint64_t address) const;
 
   const ElfFile& binary_;
   const SymbolTable& symbols_;
   std::filesystem::path loaded_from_;
+  Sysroot sysroot_;
   Demangling demangling_;
   FunctionFinder functions_;
   std::optional<bool> is_lean_;

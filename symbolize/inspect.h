@@ -31,6 +31,12 @@ struct BinaryFacts {
   bool has_symbol_table = false;  ///< `.symtab` here, in `.gnu_debugdata` or in `debug_file`; else exported names only.
   bool has_dwarf = false;         ///< Here or in `debug_file`.
   std::filesystem::path debug_file;  ///< The matching separate debug file; empty if none was needed or found.
+
+  std::string target = {};  ///< Such as `aarch64-linux-gnu`. Empty for a CPU that profrt does not run on.
+  bool is_musl = false;     ///< It is that C library itself.
+  /// It is a static program whose own code has unwind data, so the functions without any are taken for musl's.
+  bool only_musl_lacks_unwind_data = false;
+  std::filesystem::path path_in_sysroot = {};  ///< As the other machine sees it; empty if it is not in a sysroot.
 };
 
 struct Inspection {

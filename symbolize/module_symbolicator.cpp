@@ -91,7 +91,7 @@ ModuleSymbolicator::ModuleSymbolicator(ModuleIdentity module, const Options& opt
 
   allow_time_to_read(files_->binary);
   symbols_.emplace(files_->all());
-  builder_.emplace(files_->binary, *symbols_, module_.path,
+  builder_.emplace(files_->binary, *symbols_, module_.path, options.sysroot,
                    detail == Detail::raw_symbols ? Demangling::off : Demangling::on);
 }
 
@@ -108,11 +108,12 @@ void ModuleSymbolicator::open_dwarf(const ElfFile& file, Locator& locator) {
                     "functions are not shown. Pass --debug-dir with a folder that holds it.",
                     module_.path));
   }
-  const fs::path loaded_from = module_.path;
-  DwarfSources sources{file.file(), supplement_ ? &supplement_->file() : nullptr, {}, locator.debug_dirs()};
+  const fs::path loaded_from = locator.sysroot().local(module_.path);
+  DwarfSources sources{
+      file.file(), supplement_ ? &supplement_->file() : nullptr, {}, locator.debug_dirs(), locator.sysroot()};
   sources.dwo_folders.insert(sources.dwo_folders.end(), {loaded_from.parent_path(), file.file().path.parent_path()});
   for (const fs::path& folder : sources.dwo_folders) {
-    const fs::path package = folder / (loaded_from.filename().native() + ".dwp");
+    const fs::path package = sources.sysroot.confine(folder / (loaded_from.filename().native() + ".dwp"));
     if (sources.package.empty() && is_regular(package)) sources.package = package;
   }
   allow_time_to_read(file);

@@ -29,11 +29,11 @@ std::vector<std::string> debug_dir_warnings(const Options& options) {
 
 }  // namespace
 
-Symbolication name_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
-                             std::span<const std::uint64_t> addresses) {
+Symbolication name_generated(std::uint32_t pid, std::uint64_t started_unix_ns, std::span<const std::uint64_t> addresses,
+                             const Sysroot& sysroot) {
+  const auto map = sysroot.confine(sysroot.local(fmt::format("/tmp/perf-{}.map", pid)));
   Symbolication result;
-  result.chains =
-      resolve_from_perf_map(fmt::format("/tmp/perf-{}.map", pid), started_unix_ns, addresses, result.warnings);
+  result.chains = resolve_from_perf_map(map, started_unix_ns, addresses, result.warnings);
   result.lacks_binary = std::ranges::all_of(result.chains, [](const InlineChain& chain) { return chain[0].nameless; });
   return result;
 }

@@ -12,6 +12,7 @@
 #include "symbolize/language.h"
 #include "symbolize/line_range.h"
 #include "symbolize/module_identity.h"
+#include "symbolize/sysroot.h"
 
 namespace profrt::symbolize {
 
@@ -56,11 +57,12 @@ struct Symbolication {
 struct Options {
   /// Where separate debug files are. Without a value, the system's folder.
   std::optional<std::vector<std::filesystem::path>> debug_dirs;
+  Sysroot sysroot = {};
 };
 
 /// Names generated code by the /tmp/perf-PID.map of a process that started at `started_unix_ns`.
 [[nodiscard]] Symbolication name_generated(std::uint32_t pid, std::uint64_t started_unix_ns,
-                                           std::span<const std::uint64_t> addresses);
+                                           std::span<const std::uint64_t> addresses, const Sysroot& sysroot = {});
 
 /// Turns addresses into names. It never fails and never guesses: what it cannot name is `nameless`.
 class Symbolizer {

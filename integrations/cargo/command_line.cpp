@@ -106,7 +106,8 @@ first argument.
 
 Examples:
   cargo profrt run -- input.txt
-  cargo profrt run -p server --mode wall)");
+  cargo profrt run -p server --mode wall
+  cargo profrt run --target x86_64-unknown-linux-musl)");
   add_subcommand(app, options, "bench", "Profile benchmarks, and report on their measured iterations",
                  R"(The build is like the bench profile's, unless --profile names another.
 

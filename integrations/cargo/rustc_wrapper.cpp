@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "integrations/launch/files.h"
+#include "symbolize/folders.h"
 
 namespace profrt::cargo {
 namespace {
@@ -35,10 +36,17 @@ std::string last_value_of(const Words& line, const std::string& name) {
   return values.empty() ? "" : values.back();
 }
 
-/// Changes when the runtime is installed anew.
+/// Changes when any target's runtime is installed anew.
 std::string version_of_runtime(const launch::Installation& installation) {
-  const std::filesystem::path archive = installation.require("lib/libprofrt_impl.a");
-  return fmt::format("{}-{}", last_write_time(archive).time_since_epoch().count(), file_size(archive));
+  symbolize::Paths archives = {installation.require("lib/libprofrt_impl.a")};
+  for (const std::filesystem::path& folder : symbolize::entries_of(installation.lib())) {
+    if (std::error_code unreadable; exists(folder / archives[0].filename(), unreadable))
+      archives.push_back(folder / archives[0].filename());
+  }
+  Words versions;
+  for (const std::filesystem::path& archive : archives)
+    versions.push_back(fmt::format("{}-{}", last_write_time(archive).time_since_epoch().count(), file_size(archive)));
+  return launch::join(versions, " ");
 }
 
 /// Cargo knows neither the flags added here nor the library. But it rebuilds a crate when a variable listed in rustc's
@@ -91,7 +99,8 @@ RustcCall understand_rustc_call(const Words& line) {
   const bool is_executable = is_test || types.empty() || contains(types, "bin");
   return {
       is_executable ? RustcCall::Product::executable : RustcCall::Product::library,
-      std::filesystem::path(last_value_of(line, "--out-dir")) / (name + last_value_of(line, "extra-filename") + ".d")};
+      std::filesystem::path(last_value_of(line, "--out-dir")) / (name + last_value_of(line, "extra-filename") + ".d"),
+      last_value_of(line, "--target")};
 }
 
 int wrap_rustc(const Words& line) {
@@ -108,9 +117,18 @@ int wrap_rustc(const Words& line) {
   const RustcCall call = understand_rustc_call(arguments);
   if (call.product == RustcCall::Product::build_time_code) launch::exec(command);
 
+  // Even for a library, so that a target with no runtime fails before the whole build.
+  const auto installation = launch::Installation::of_this_command();
+  // A target may be given as the path of its description.
+  const auto runtime = call.target.empty()
+                           ? installation
+                           : installation.for_target(std::filesystem::path(call.target).filename().native());
+
   std::vector<const char*> inputs = {compile_flags};
   if (call.product == RustcCall::Product::executable) inputs.push_back(link_flags);
   for (const char* name : inputs) launch::append(command.words, launch::split(launch::variable(name), separator));
+  std::replace(command.words.begin() + std::ssize(line), command.words.end(), "-L" + installation.lib().string(),
+               "-L" + runtime.lib().string());
   if (call.product == RustcCall::Product::executable) inputs.push_back(runtime_version);
 
   const launch::ExitStatus status = launch::run(command);

@@ -29,6 +29,7 @@ struct RustcCall {
   };
   Product product = Product::build_time_code;
   std::filesystem::path dependency_file;
+  std::string target = {};  ///< Empty unless cargo builds for a named one, whichever of its settings said so.
 };
 
 [[nodiscard]] RustcCall understand_rustc_call(const launch::Words& line);

@@ -18,19 +18,31 @@ void print_section(const std::string& title, const std::vector<Finding>& finding
   }
 }
 
+/// With a sysroot, an absolute path or a command's name means the other machine's file, if it has one.
+std::filesystem::path find_binary(const std::filesystem::path& given, const symbolize::Sysroot& sysroot) {
+  if (!sysroot.empty() && given.is_absolute() && exists(sysroot.confine(sysroot.local(given))))
+    return sysroot.local(given);
+  if (sysroot.empty()) return exists(given) ? given : launch::find_program(given).value_or(given);
+  if (const auto whole = absolute(given).lexically_normal(); sysroot.recorded(whole)) return whole;
+  if (exists(given) || given.has_parent_path()) return given;
+  for (const char* const folder : {"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}) {
+    if (const auto path = sysroot.local(folder) / given; exists(sysroot.confine(path))) return path;
+  }
+  return given;
+}
+
 }  // namespace
 
 int check(const CheckOptions& options) {
-  std::filesystem::path path = options.binary;
-  if (!exists(path)) path = launch::find_program(options.binary).value_or(path);
-
   symbolize::Options where;
   if (!options.debug_dirs.empty()) where.debug_dirs.emplace(options.debug_dirs.begin(), options.debug_dirs.end());
+  where.sysroot = symbolize::Sysroot(options.sysroot);
+  const std::filesystem::path path = find_binary(options.binary, where.sysroot);
   const symbolize::Inspection inspection = symbolize::inspect(path, where);
 
-  print_section(path.string(), program_findings(inspection.binary, gains_privileges(path)));
+  print_section(path.string(), program_findings(inspection.binary, gains_privileges(where.sysroot.confine(path))));
   if (const auto findings = library_findings(inspection); !findings.empty()) print_section("\nIts libraries", findings);
-  print_section("\nThis machine", {clock_finding(probe_perf_clock())});
+  if (inspection.binary.is_native) print_section("\nThis machine", {clock_finding(probe_perf_clock())});
   return 0;
 }
 

@@ -78,12 +78,19 @@ void add_debug_dirs(CLI::App& sub, std::vector<std::string>& folders) {
       ->check(CLI::ExistingDirectory.description(""));
 }
 
+void add_sysroot(CLI::App& sub, std::string& folder) {
+  sub.add_option("--sysroot", folder, "The root under which another machine's or a container's files lie")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""));
+}
+
 void add_serve(CLI::App& app, ServeOptions& options, Action& action) {
   CLI::App& sub = *app.add_subcommand("serve", "Answer pprof's scrapers from a folder that is being written");
   sub.add_option("DIR", options.folder, "The program's PROFRT_OUT")->type_name("DIR")->required();
   sub.add_option("--listen", options.address, fmt::format("Where to listen; {} by default", options.address))
       ->option_text("HOST:PORT");
   add_debug_dirs(sub, options.debug_dirs);
+  add_sysroot(sub, options.sysroot);
   sub.footer(
       R"(It answers /debug/pprof/profile, heap, allocs and wall as a Go program does, and shows the page for the last
 minutes at /. It runs until it gets SIGINT or SIGTERM.
@@ -142,6 +149,10 @@ void add_flags(CLI::App& app, FlagsOptions& options, Action& action) {
   };
   launch::add_choice(sub, "--lang", {"c", "c++", "rust", "lean"}, store_family, "The program's language")->required();
   launch::add_preset_option(sub, options.preset);
+  sub.add_option_function<std::string>(
+         "--target", [&options](const std::string& triple) { options.target = triple; },
+         "Link the runtime for another CPU or C library, such as aarch64-linux-gnu")
+      ->option_text("TRIPLE");
   CLI::Option* compile = sub.add_flag("--compile", options.compile_only, "Only the flags for compiling");
   sub.add_flag("--link", options.link_only, "Only the flags for linking")->excludes(compile);
   sub.add_flag("--heap", options.heap, "Also link the allocator hooks that PROFRT=heap needs");
@@ -150,6 +161,7 @@ void add_flags(CLI::App& app, FlagsOptions& options, Action& action) {
 
 Examples:
   g++ -O2 app.cpp -o app $(profrt flags --lang c++)
+  musl-gcc -O2 -static app.c -o app $(profrt flags --lang c --target x86_64-linux-musl)
   rustc -O app.rs $(profrt flags --lang rust --preset exact)
   profrt flags --lang lean --link --json)");
   sub.callback([&] { action = [&] { return flags(options); }; });
@@ -161,6 +173,7 @@ void add_check(CLI::App& app, CheckOptions& options, Action& action) {
       ->type_name("FILE")
       ->required();
   add_debug_dirs(sub, options.debug_dirs);
+  add_sysroot(sub, options.sysroot);
   sub.footer(R"(It exits with 0 whatever it finds, and with 1 if the file cannot be examined.
 
 Examples:

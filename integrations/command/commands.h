@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct ServeOptions {
   std::string address = "127.0.0.1:6060";
   std::string folder;
   std::vector<std::string> debug_dirs;
+  std::string sysroot;
 };
 int serve(const ServeOptions& options);
 
@@ -41,6 +43,7 @@ int compare(const CompareOptions& options);
 struct FlagsOptions {
   presets::Family family = presets::Family::c;
   presets::Preset preset = presets::Preset::recommended;
+  std::optional<std::string> target;
   bool compile_only = false;
   bool link_only = false;
   bool heap = false;
@@ -51,6 +54,7 @@ int flags(const FlagsOptions& options);
 struct CheckOptions {
   std::string binary;
   std::vector<std::string> debug_dirs;
+  std::string sysroot;
 };
 int check(const CheckOptions& options);
 

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "integrations/launch/target.h"
 #include "integrations/launch/words.h"
 #include "symbolize/provenance.h"
 
@@ -11,7 +12,6 @@ namespace profrt::command {
 namespace {
 
 using symbolize::Provenance;
-using symbolize::provenance_of;
 
 using symbolize::BinaryFacts;
 using symbolize::Language;
@@ -78,11 +78,34 @@ const char* in_its_language(const BinaryFacts& binary, const Advice& advice) {
   }
 }
 
+Provenance provenance_of(const BinaryFacts& binary) {
+  if (binary.is_musl) return Provenance::distribution;
+  return symbolize::provenance_of(binary.path_in_sysroot.empty() ? binary.path : binary.path_in_sysroot);
+}
+
+/// Whether it needs another runtime than this machine's own programs do.
+bool is_for_other_target(const BinaryFacts& binary) {
+  return !binary.target.empty() && binary.target != launch::own_target();
+}
+
+std::string how_to_link(const BinaryFacts& binary) {
+  if (!is_for_other_target(binary)) return in_its_language(binary, for_runtime);
+  if (binary.language == Language::rust)
+    return fmt::format("build and run it with `cargo profrt run --target {}`", launch::rust_triple(binary.target));
+  if (binary.language == Language::lean) {
+    return fmt::format("add the output of `profrt flags --lang lean --link --target {}` to the lakefile's moreLinkArgs",
+                       binary.target);
+  }
+  return fmt::format("link it with -lprofrt (`profrt flags --lang c --link --target {}` prints the flags)",
+                     binary.target);
+}
+
 /// Empty if there is nothing that the user can do.
 std::string remedy(const BinaryFacts& binary, const Advice& advice) {
-  const Provenance provenance = provenance_of(binary.path);
+  const Provenance provenance = provenance_of(binary);
   if (provenance == Provenance::user) return in_its_language(binary, advice);
   if (provenance == Provenance::prebuilt || !advice.is_in_debug_package || !binary.debug_file.empty()) return {};
+  if (binary.is_musl) return "Install musl's debug package (musl-dbg on Alpine, musl-dbgsym on Debian).";
   const std::string name = binary.path.filename().string();
   if (name.starts_with("libc.so") || name.starts_with("libm.so") || name.starts_with("ld-linux")) {
     return "Install glibc's debug package (libc6-dbg on Debian and Ubuntu).";
@@ -117,31 +140,48 @@ std::string as_command(const std::filesystem::path& program) {
 }
 
 Finding runtime(const BinaryFacts& binary, bool gains_privileges) {
-  if (!binary.is_native) {
-    return {"runtime", "cannot run: this is built for another kind of CPU", "Check it on the machine that runs it."};
+  if (!binary.is_native && binary.target.empty()) {
+    return {"runtime", "cannot run: this is built for another kind of CPU", "Profile a build for x86-64 or aarch64."};
   }
   if (gains_privileges) {
     return {"runtime", "stays off in a program that is set-uid, set-gid or has file capabilities",
             "Profile a plain copy, as a user who has the rights that it needs."};
+  }
+  if (binary.target == "aarch64-linux-musl") {
+    return {"runtime", "cannot run: there is none for musl on aarch64", "Profile a build that uses glibc."};
+  }
+  if (binary.has_runtime && !binary.is_native) {
+    return {"runtime",
+            fmt::format("linked, for {}; run it on that kind of CPU with PROFRT=1, and report here with --sysroot",
+                        binary.target)};
   }
   if (binary.has_runtime) {
     return {"runtime",
             binary.is_program ? "linked; run with PROFRT=1" : "linked; run a program that loads it with PROFRT=1"};
   }
   if (!binary.is_program) return {"runtime", "a library needs none; profile a program that loads it"};
-  const bool is_users = provenance_of(binary.path) == Provenance::user;
-  const char* link = in_its_language(binary, for_runtime);
+  const bool is_users = provenance_of(binary) == Provenance::user;
+  const std::string link = how_to_link(binary);
   if (binary.is_static) {
     return {"runtime", "not linked, and nothing can be preloaded into a static program",
             is_users ? fmt::format("To add it, {}.", link) : "Profile a dynamically linked build of it."};
   }
-  return {"runtime", "not linked",
-          fmt::format("Run `profrt record -- {}`{}.", as_command(binary.path),
-                      is_users ? fmt::format(", or {}", link) : "")};
+  const std::string or_link = is_users ? ", or " + link : "";
+  if (!binary.is_native || !binary.path_in_sysroot.empty()) {
+    return {"runtime", binary.is_native ? "not linked" : "not linked, and built for another kind of CPU",
+            fmt::format("Use `profrt record` where it runs{}.", or_link)};
+  }
+  return {"runtime", "not linked", fmt::format("Run `profrt record -- {}`{}.", as_command(binary.path), or_link)};
 }
 
 Finding unwind_data(const BinaryFacts& binary) {
   if (!lacks_unwind_data(binary)) return {"unwind data", binary.has_unwind_data ? "present" : "none needed"};
+  if (binary.only_musl_lacks_unwind_data) {
+    return {.topic = "unwind data",
+            .fact = fmt::format("missing{}: musl has none for its own, whose callers are inferred from their code",
+                                extent(binary.functions_without_unwind_data, binary)),
+            .is_unfixable = true};
+  }
   return shortcoming(
       binary, "unwind data",
       fmt::format("missing{}, so stacks may stop short", extent(binary.functions_without_unwind_data, binary)),
@@ -184,8 +224,10 @@ Finding library(const BinaryFacts& binary) {
     if (!words.empty() && (remedies.empty() || remedies.back() != words)) remedies.push_back(words);
   };
   consider("unwind data", lacks_unwind_data(binary), binary.functions_without_unwind_data, for_unwind_data);
-  consider("symbols", lacks_names(binary), binary.functions_without_name, for_symbols);
+  // Most of musl's nameless functions have no unwind data either, and so cannot be counted.
+  consider("symbols", lacks_names(binary), binary.is_musl ? 0 : binary.functions_without_name, for_symbols);
   consider("debug info", !binary.has_dwarf, 0, for_debug_info);
+  if (binary.is_musl && lacks_unwind_data(binary)) facts.front() += " (callers are inferred from its code)";
   return {name, launch::join(facts, ", "), launch::join(remedies, " "), lacks_any && remedies.empty()};
 }
 
@@ -201,7 +243,10 @@ std::vector<Finding> library_findings(const symbolize::Inspection& inspection) {
   findings.reserve(inspection.libraries.size() + inspection.missing_libraries.size());
   for (const BinaryFacts& binary : inspection.libraries) findings.push_back(library(binary));
   for (const std::string& name : inspection.missing_libraries) {
-    findings.push_back({name, "not found", "Set LD_LIBRARY_PATH as it is when the program runs."});
+    findings.push_back({name, "not found",
+                        is_for_other_target(inspection.binary) || !inspection.binary.path_in_sysroot.empty()
+                            ? "Pass --sysroot with the root of the files that it runs with, or set LD_LIBRARY_PATH."
+                            : "Set LD_LIBRARY_PATH as it is when the program runs."});
   }
   return findings;
 }

@@ -8,8 +8,9 @@ namespace profrt::command {
 
 int flags(const FlagsOptions& options) {
   using presets::Step;
-  const auto installation = launch::Installation::of_this_command();
-  static_cast<void>(installation.require("lib/libprofrt.a"));
+  auto installation = launch::Installation::of_this_command();
+  if (options.target) installation = installation.for_target(*options.target);
+  static_cast<void>(installation.require(installation.lib() / "libprofrt.a"));
 
   launch::Words words;
   if (!options.link_only) {

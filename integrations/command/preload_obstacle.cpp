@@ -9,7 +9,9 @@
 #include <fstream>
 
 #include "integrations/launch/process.h"
+#include "integrations/launch/target.h"
 #include "symbolize/elf/elf_file.h"
+#include "symbolize/elf/platform.h"
 #include "symbolize/provenance.h"
 
 namespace profrt::command {
@@ -36,6 +38,13 @@ bool gains_privileges(const std::filesystem::path& program) {
   return ((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
          ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid()) ||
          (getuid() != 0 && getxattr(program.c_str(), "security.capability", nullptr, 0) > 0);
+}
+
+std::string target_to_preload(const std::string& command) {
+  const auto elf = symbolize::ElfFile::open(program_behind(command));
+  const std::string target = elf && !symbolize::loader_of(*elf).empty() ? symbolize::target_of(*elf) : "";
+  const std::string own = launch::own_target();
+  return target.starts_with(own.substr(0, own.find('-'))) ? target : own;
 }
 
 std::string why_no_profile(const std::string& command) {

@@ -7,13 +7,14 @@ namespace profrt::command {
 
 int record(const RecordOptions& options) {
   const auto installation = launch::Installation::of_this_command();
+  const auto runtime = installation.for_target(target_to_preload(options.command.front()));
   if (options.stands_by) {
     // It may be asked for a heap profile.
-    launch::Command command{options.command, launch::preload_variables(installation, {launch::Modes("heap"), ""})};
+    launch::Command command{options.command, launch::preload_variables(runtime, {launch::Modes("heap"), ""})};
     command.variables["PROFRT"] = "standby";
     launch::exec(command);
   }
-  launch::Command command{options.command, launch::preload_variables(installation, options.run)};
+  launch::Command command{options.command, launch::preload_variables(runtime, options.run)};
   const launch::ProfiledRun profiled(options.run);
   command.variables.merge(profiled.variables());
 

@@ -13,6 +13,7 @@ int serve(const ServeOptions& options) {
     throw launch::Failure(fmt::format("{} is no folder. Name the program's PROFRT_OUT.", options.folder));
   symbolize::Options symbols;
   if (!options.debug_dirs.empty()) symbols.debug_dirs.emplace(options.debug_dirs.begin(), options.debug_dirs.end());
+  symbols.sysroot = symbolize::Sysroot(options.sysroot);
   serve::LiveFolder folder(options.folder, symbols);
   serve::HttpServer server(options.address);
   serve::Endpoints endpoints(folder, server.is_on_loopback());

@@ -58,11 +58,11 @@ std::string preload_list(const std::string& library, const std::string& users_li
 
 Variables preload_variables(const Installation& installation, const RunOptions& options, const std::string& companion) {
   fs::path library =
-      installation.require(fs::path("lib") / (options.modes.has_heap() ? heap_library : runtime_library));
+      installation.require(installation.lib() / (options.modes.has_heap() ? heap_library : runtime_library));
   if (!loader_can_read(library)) library = plain_alias(library);
   std::string list = preload_list(library.string(), variable("LD_PRELOAD"));
   if (!companion.empty())
-    list += ':' + (library.parent_path() / installation.require("lib/" + companion).filename()).string();
+    list += ':' + (library.parent_path() / installation.require(installation.lib() / companion).filename()).string();
 
   // AddressSanitizer refuses to start unless it is the first library loaded.
   std::string asan_options = variable("ASAN_OPTIONS");

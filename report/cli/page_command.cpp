@@ -44,6 +44,7 @@ writing::PageCommand command_for_page(const Command& command, const reading::Inp
   if (command.bench_output) add("--bench-output", whole_path(*command.bench_output));
   for (const fs::path& folder : command.symbols.debug_dirs.value_or(std::vector<fs::path>()))
     add("--debug-dir", whole_path(folder));
+  if (!command.symbols.sysroot.empty()) add("--sysroot", command.symbols.sysroot.folder());
   add_patterns("--hide", command.hide);
   add_patterns("--ignore", selection.ignore);
   add_patterns("--focus", selection.focus);

@@ -38,7 +38,7 @@ Exit status: 0 with a report, 1 when there can be none, 2 for wrong usage, 3 for
 /// The values that need more work than CLI11 gives them.
 struct Words {
   std::vector<std::string> paths, debug_dirs, focus, ignore, hide, threads, processes, breakdowns;
-  std::string format, output, base, metric, from, to, callers, annotate, bench_output, fail_over;
+  std::string format, output, base, metric, from, to, callers, annotate, bench_output, fail_over, sysroot;
   std::string color = "auto";
 };
 
@@ -94,6 +94,8 @@ void declare_output(CLI::App& app, Command& command, Words& words) {
       ->check(CLI::IsMember(metric_names));
   add_repeatable(app, "--debug-dir", "DIR", words.debug_dirs,
                  "Where separate debug files are, in place of the system's folder; repeatable");
+  add_value(app, "--sysroot", "DIR", words.sysroot, "The root under which another machine's or a container's files lie")
+      ->check(CLI::ExistingDirectory);
   app.add_flag("--full", command.full, "Every frame as recorded: nothing hidden, folded or shortened");
   app.add_flag("--just-my-code", command.just_my_code,
                "Charge library and runtime time to your function that caused it");
@@ -277,6 +279,7 @@ std::optional<Command> parse(int argc, const char* const* argv) {
   if (app.count("--fail-over") > 0) command.fail_over_percent = parse_percent("--fail-over", words.fail_over);
   if (app.count("--bench-output") > 0) command.bench_output = words.bench_output;
   if (!words.debug_dirs.empty()) command.symbols.debug_dirs.emplace(words.debug_dirs.begin(), words.debug_dirs.end());
+  command.symbols.sysroot = symbolize::Sysroot(words.sysroot);
   read_filters(app, words, command);
   read_output(app, words, command);
   return command;

@@ -64,10 +64,12 @@ bool load_split_half(llvm::DWARFUnit& unit, const DwarfSources& sources, fs::pat
   const bool could_block = fs::exists(path, ignored) && !is_regular(path);
   if (!could_block) {
     if (unit.getNonSkeletonUnitDIE().getDwarfUnit()->isDWOUnit()) return true;
-    for (const fs::path& folder : sources.dwo_folders) {
-      for (const fs::path& other : {folder / fs::path(name).relative_path(), folder / path.filename()}) {
-        if (is_regular(other) && load_moved_dwo(unit, other)) return true;
-      }
+    Paths others{sources.sysroot.local(path)};
+    for (const fs::path& folder : sources.dwo_folders)
+      others.insert(others.end(), {folder / fs::path(name).relative_path(), folder / path.filename()});
+    for (const fs::path& other : others) {
+      const fs::path confined = sources.sysroot.confine(other);
+      if (is_regular(confined) && load_moved_dwo(unit, confined)) return true;
     }
   }
   if (missing.empty()) missing = sources.package.empty() ? path : sources.package;

@@ -11,6 +11,7 @@
 #include "symbolize/folders.h"
 #include "symbolize/language.h"
 #include "symbolize/mapped_file.h"
+#include "symbolize/sysroot.h"
 
 namespace profrt::symbolize {
 
@@ -32,6 +33,7 @@ struct DwarfSources {
   const MappedFile* supplement = nullptr;  ///< See Locator::find_supplement.
   std::filesystem::path package;           ///< The `.dwp` file, if there is one.
   Paths dwo_folders;                       ///< Tried for a `.dwo` file that is not where it was compiled.
+  Sysroot sysroot = {};
 };
 
 /// LLVM can crash or spin on damaged DWARF, so this belongs in an IsolatedWorker. It opens only `.dwo` and `.dwp`

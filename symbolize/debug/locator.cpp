@@ -38,11 +38,11 @@ bool has_symbols(const ElfFile& file) { return !file.full_symbols().entries.empt
 
 /// The file at one of `paths` with the highest score above 0. The search stops at the first that scores `best`.
 template <typename Score>
-std::optional<ElfFile> best_of(const Paths& paths, int best, Score score) {
+std::optional<ElfFile> best_of(const Sysroot& sysroot, const Paths& paths, int best, Score score) {
   std::optional<ElfFile> chosen;
   int highest = 0;
   for (const fs::path& path : paths) {
-    auto file = ElfFile::open(path);
+    auto file = ElfFile::open(path, nullptr, sysroot);
     const int value = file && file->is_whole() ? score(*file) : 0;
     if (value <= highest) continue;
     chosen = std::move(file);
@@ -50,6 +50,12 @@ std::optional<ElfFile> best_of(const Paths& paths, int best, Score score) {
     if (highest == best) break;
   }
   return chosen;
+}
+
+/// A debug file is matched before it is used, so this machine's can serve beside the other's.
+Paths system_debug_dirs(const Sysroot& sysroot) {
+  const fs::path folder = "/usr/lib/debug";
+  return sysroot.empty() ? Paths{folder} : Paths{sysroot.local(folder), folder};
 }
 
 }  // namespace
@@ -67,7 +73,8 @@ const ElfFile* ModuleFiles::with_dwarf() const {
 }
 
 Locator::Locator(const Options& options, Network network, std::vector<std::string>& warnings)
-    : debug_dirs_(options.debug_dirs.value_or(Paths{"/usr/lib/debug"})),
+    : sysroot_(options.sysroot),
+      debug_dirs_(options.debug_dirs.value_or(system_debug_dirs(options.sysroot))),
       dirs_are_users_(options.debug_dirs.has_value()),
       network_(network),
       warnings_(warnings) {}
@@ -97,39 +104,51 @@ std::optional<ElfFile> Locator::fetch(Artifact artifact, std::string_view build_
   return network_ == Network::allowed ? fetch_from_debuginfod(artifact, build_id, warnings_) : std::nullopt;
 }
 
-std::optional<ElfFile> Locator::find_binary(const ModuleIdentity& module) {
-  std::string cause = "is damaged in the profile";
-  auto file = module.image.empty() ? ElfFile::open(module.path, &cause)
-                                   : ElfFile::parse(file_in_memory(module.path, module.image));
-  if (file && (!module.image.empty() || (file->is_whole() && compare(module, *file) == Match::same))) return file;
-  const auto is_same = [&](const ElfFile& other) { return compare(module, other) == Match::same ? 1 : 0; };
-  if (auto target = best_of({module.real_path}, 1, is_same)) return target;
-  if (auto kept = best_of({module.copies.begin(), module.copies.end()}, 1, is_same)) return kept;
-  if (auto copy = find_copy(module)) return copy;
+std::optional<ElfFile> Locator::find_where_loaded(const ModuleIdentity& module) const {
+  if (!module.image.empty()) return ElfFile::parse(file_in_memory(module.path, module.image));
+  Paths paths{module.path, module.real_path};
+  if (!sysroot_.empty()) paths.insert(paths.begin(), {sysroot_.local(module.path), sysroot_.local(module.real_path)});
+  paths.insert(paths.end(), module.copies.begin(), module.copies.end());
+  return best_of(sysroot_, paths, 1, [&](const ElfFile& file) { return compare(module, file) == Match::same ? 1 : 0; });
+}
 
-  if (file) cause = file->is_whole() ? describe_difference(module, *file) : "is cut short or damaged";
-  if (!file && cause == "does not exist") cause = "was deleted or moved after this profile was recorded";
+std::string Locator::why_not_found(const ModuleIdentity& module) const {
   if (module.was_gone) {
-    cause = module.path.starts_with("/memfd:") ? "was loaded from memory"
-                                               : "was deleted, replaced or out of reach while the program ran";
+    return module.path.starts_with("/memfd:") ? "was loaded from memory"
+                                              : "was deleted, replaced or out of reach while the program ran";
   }
+  if (!module.image.empty()) return "is damaged in the profile";
+  std::string cause;
+  const auto file = ElfFile::open(sysroot_.local(module.path), &cause, sysroot_);
+  if (file) cause = file->is_whole() ? describe_difference(module, *file) : "is cut short or damaged";
+  if (!sysroot_.empty()) return fmt::format("under --sysroot {} {}", sysroot_.folder().native(), cause);
+  return cause == "does not exist" ? "was deleted or moved after this profile was recorded" : cause;
+}
+
+std::optional<ElfFile> Locator::find_binary(const ModuleIdentity& module) {
+  if (auto file = find_where_loaded(module)) return file;
+  if (auto copy = find_copy(module)) return copy;
   warnings_.push_back(fmt::format(
-      "{} {}, so {}. {} --debug-dir with a folder that holds the binary as it ran.", module.path, cause,
+      "{} {}, so {}. {} --debug-dir with a folder that holds the binary as it ran.{}", module.path,
+      why_not_found(module),
       module.functions.empty() ? "its functions are shown as addresses" : "only its exported functions have names",
-      module.was_gone ? "Pass" : "Record again, or pass"));
+      module.was_gone ? "Pass" : "Record again, or pass",
+      module.was_gone || !sysroot_.empty() ? "" : " If it ran in a container or on another machine, pass --sysroot."));
   return make_export_list(module);
 }
 
 std::optional<ElfFile> Locator::find_copy(const ModuleIdentity& module) {
   const std::string name = fs::path(module.path).filename();
-  auto copy = best_of(places(module.build_id, module.path, {name, name + ".debug"}), 3, [&](const ElfFile& file) {
-    const Match match = compare(module, file);
-    if (match == Match::same) return has_code(file) ? 3 : 2;
-    // What is short of proof needs the user's word. Even that is not enough for the successor of a file that was gone.
-    std::error_code ignored;
-    if (match == Match::different || !dirs_are_users_) return 0;
-    return module.was_gone && fs::equivalent(file.file().path, module.path, ignored) ? 0 : 1;
-  });
+  auto copy =
+      best_of(sysroot_, places(module.build_id, module.path, {name, name + ".debug"}), 3, [&](const ElfFile& file) {
+        const Match match = compare(module, file);
+        if (match == Match::same) return has_code(file) ? 3 : 2;
+        // What is short of proof needs the user's word. Even that is not enough for the successor of a file that was
+        // gone.
+        std::error_code ignored;
+        if (match == Match::different || !dirs_are_users_) return 0;
+        return module.was_gone && fs::equivalent(file.file().path, module.path, ignored) ? 0 : 1;
+      });
   if (copy && compare(module, *copy) == Match::unproven) {
     warnings_.push_back(
         fmt::format("{} is taken for the binary that ran, because its size and sampled content agree. Nothing else "
@@ -148,14 +167,14 @@ std::optional<ElfFile> Locator::find_debug_file(const ElfFile& binary, const fs:
   if (!link.name.empty()) names.insert(names.begin(), link.name);
 
   Paths paths;
-  for (const fs::path& folder : {loaded_from.parent_path(), binary.file().path.parent_path()}) {
+  for (const fs::path& folder : {sysroot_.local(loaded_from.parent_path()), binary.file().path.parent_path()}) {
     for (const std::string& name : names) paths.insert(paths.end(), {folder / name, folder / ".debug" / name});
   }
   const Paths elsewhere = places(build_id, loaded_from, names);
   paths.insert(paths.end(), elsewhere.begin(), elsewhere.end());
 
   fs::path stale;
-  auto found = best_of(paths, 2, [&](const ElfFile& file) {
+  auto found = best_of(sysroot_, paths, 2, [&](const ElfFile& file) {
     if (!file.has_dwarf() && (!has_symbols(file) || has_symbols(binary))) return 0;
     const bool is_linked = file.file().path.filename() == link.name;
     const bool matches =
@@ -189,14 +208,14 @@ std::optional<ElfFile> Locator::find_supplement(const ElfFile& file) {
   if (name.empty() || build_id.empty()) return std::nullopt;
 
   Paths paths = places(build_id, name, {name.filename()});
-  std::error_code ignored;
   const fs::path system_relative = name.lexically_relative("/usr/lib/debug");
   if (system_relative.empty() || *system_relative.begin() == "..") {
-    paths.insert(paths.begin(), fs::canonical(file.file().path, ignored).parent_path() / name);
+    paths.insert(paths.begin(), {sysroot_.real_path(file.file().path).parent_path() / name, sysroot_.local(name)});
   } else {
     for (const fs::path& folder : debug_dirs_) paths.insert(paths.begin(), folder / system_relative);
   }
-  auto found = best_of(paths, 1, [&](const ElfFile& candidate) { return candidate.build_id() == build_id ? 1 : 0; });
+  auto found =
+      best_of(sysroot_, paths, 1, [&](const ElfFile& candidate) { return candidate.build_id() == build_id ? 1 : 0; });
   return found ? found : fetch(Artifact::debug_info, build_id);
 }
 

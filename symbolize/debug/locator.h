@@ -41,15 +41,19 @@ class Locator {
   [[nodiscard]] std::optional<ElfFile> find_supplement(const ElfFile& file);
 
   [[nodiscard]] const Paths& debug_dirs() const { return debug_dirs_; }
+  [[nodiscard]] const Sysroot& sysroot() const { return sysroot_; }
 
  private:
   /// Where the debug folders would hold a file of this build id, or one called `name` for the module at `loaded_from`.
   [[nodiscard]] Paths places(std::string_view build_id, const std::filesystem::path& loaded_from,
                              const std::vector<std::string>& names) const;
   [[nodiscard]] std::optional<ElfFile> find_debug_file(const ElfFile& binary, const std::filesystem::path& loaded_from);
+  [[nodiscard]] std::optional<ElfFile> find_where_loaded(const ModuleIdentity& module) const;
+  [[nodiscard]] std::string why_not_found(const ModuleIdentity& module) const;
   [[nodiscard]] std::optional<ElfFile> find_copy(const ModuleIdentity& module);
   [[nodiscard]] std::optional<ElfFile> fetch(Artifact artifact, std::string_view build_id);
 
+  Sysroot sysroot_;
   Paths debug_dirs_;
   bool dirs_are_users_;
   Network network_;

@@ -91,8 +91,8 @@ std::optional<ElfFile> ElfFile::parse(MappedFile file) {
   return elf;
 }
 
-std::optional<ElfFile> ElfFile::open(const std::filesystem::path& path, std::string* cause) {
-  auto file = map_file(path, cause);
+std::optional<ElfFile> ElfFile::open(const std::filesystem::path& path, std::string* cause, const Sysroot& sysroot) {
+  auto file = sysroot.map(path, cause);
   if (!file) return std::nullopt;
   auto elf = parse(std::move(*file));
   if (!elf && cause != nullptr) *cause = "is not a 64-bit ELF file";

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "symbolize/mapped_file.h"
+#include "symbolize/sysroot.h"
 
 namespace profrt::symbolize {
 
@@ -34,7 +35,8 @@ class ElfFile {
   [[nodiscard]] static std::optional<ElfFile> parse(MappedFile file);
 
   /// On failure `cause` ends a sentence about the file.
-  [[nodiscard]] static std::optional<ElfFile> open(const std::filesystem::path& path, std::string* cause = nullptr);
+  [[nodiscard]] static std::optional<ElfFile> open(const std::filesystem::path& path, std::string* cause = nullptr,
+                                                   const Sysroot& sysroot = {});
 
   [[nodiscard]] const MappedFile& file() const { return file_; }
   [[nodiscard]] const Elf64_Ehdr& header() const { return header_; }

@@ -1,13 +1,13 @@
 #include "symbolize/elf/inferred_names.h"
 
+#include "symbolize/cpu/instruction_set.h"
 #include "symbolize/elf/bytes.h"
-#include "symbolize/elf/x86_64.h"
 
 namespace profrt::symbolize {
 namespace {
 
 constexpr std::uint64_t largest_resolver = 4096;
-constexpr std::uint64_t largest_thunk = 9;
+constexpr std::uint64_t largest_thunk = 16;
 
 /// glibc exports the IFUNC behind `log` only as `__log_finite`.
 std::string_view without_finite(std::string_view name) {
@@ -39,18 +39,17 @@ std::unordered_map<std::uint64_t, std::string_view> find_inferred_names(const El
                                                                         const SymbolTable& symbols) {
   std::unordered_map<std::uint64_t, std::string_view> implementations;
   std::unordered_map<std::uint64_t, std::string_view> jump_targets;
-  if (file.header().e_machine != EM_X86_64) return {};
+  const InstructionSet* const cpu = instruction_set_of(file.header().e_machine);
+  if (cpu == nullptr) return {};
   for (const Symbol& symbol : symbols.all()) {
-    const auto code = [&] {
-      return x86_64::Code{slice(file.bytes_at(symbol.address), 0, symbol.size), symbol.address};
-    };
+    const auto code = [&] { return Code{slice(file.bytes_at(symbol.address), 0, symbol.size), symbol.address}; };
     if (symbol.type == STT_GNU_IFUNC && symbol.size <= largest_resolver) {
       const std::string_view name = ifunc_name(symbols, symbol.address);
-      for (const std::uint64_t target : x86_64::loaded_addresses(code())) {
+      for (const std::uint64_t target : cpu->loaded_addresses(code())) {
         std::string_view& known = implementations.try_emplace(target, name).first->second;
         known = shared_name(known, name);
       }
-    } else if (const auto target = symbol.size <= largest_thunk ? x86_64::thunk_target(code()) : std::nullopt) {
+    } else if (const auto target = symbol.size <= largest_thunk ? cpu->thunk_target(code()) : std::nullopt) {
       const std::string_view name = std::ranges::min(symbols.starting_at(symbol.address), is_preferred).name();
       std::string_view& known = jump_targets.try_emplace(*target, name).first->second;
       if (known != name) known = {};

@@ -2,26 +2,15 @@
 
 #include "symbolize/elf/bytes.h"
 #include "symbolize/elf/inferred_names.h"
-#include "symbolize/elf/x86_64.h"
 
 namespace profrt::symbolize {
-namespace {
-
-/// Few linkers state it. A short stub is a six-byte jump and two bytes of padding.
-std::uint64_t stub_size(const Section& section) {
-  const bool is_short = section.bytes.starts_with("\xff\x25") && slice(section.bytes, 6, 1) != "\x68" &&
-                        (section.bytes.size() == 8 || slice(section.bytes, 8, 2) == "\xff\x25");
-  return is_short ? 8 : 16;
-}
-
-}  // namespace
 
 bool is_plt(const Section& section) {
   return section.name == ".plt" || section.name == ".iplt" || section.name.starts_with(".plt.");
 }
 
-Plt::Plt(const ElfFile& file, const SymbolTable& symbols) {
-  if (file.header().e_machine != EM_X86_64) return;
+Plt::Plt(const ElfFile& file, const SymbolTable& symbols) : cpu_(instruction_set_of(file.header().e_machine)) {
+  if (cpu_ == nullptr) return;
   const SymbolSection imports = file.dynamic_symbols();
   for (const Section& section : file.sections()) {
     if (section.header.sh_type != SHT_RELA || (section.header.sh_flags & SHF_ALLOC) == 0) continue;
@@ -29,9 +18,9 @@ Plt::Plt(const ElfFile& file, const SymbolTable& symbols) {
     for_each_entry<Elf64_Rela>(section.bytes, [&](const Elf64_Rela& relocation, std::size_t) {
       const auto type = ELF64_R_TYPE(relocation.r_info);
       std::string_view name;
-      if (type == R_X86_64_IRELATIVE) {
+      if (type == cpu_->ifunc_relocation) {
         name = ifunc_name(symbols, relocation.r_addend);
-      } else if (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) {
+      } else if (type == cpu_->jump_slot_relocation || type == cpu_->data_slot_relocation) {
         const auto symbol = read_at<Elf64_Sym>(imports.entries, ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
         if (symbol) name = string_at(imports.names, symbol->st_name);
       }
@@ -42,19 +31,17 @@ Plt::Plt(const ElfFile& file, const SymbolTable& symbols) {
 }
 
 PltStub Plt::stub_at(const Section& section, std::uint64_t address) const {
-  const std::uint64_t size = stub_size(section);
-  const std::uint64_t offset = (address - section.header.sh_addr) / size * size;
-  const x86_64::Code code{slice(section.bytes, offset, size), section.header.sh_addr + offset};
-  if (const auto slot = x86_64::stub_slot(code)) {
-    const auto found = by_slot_.find(*slot);
-    return {code.address, found == by_slot_.end() ? std::string_view{} : found->second};
+  if (cpu_ == nullptr) return {section.header.sh_addr, {}};
+  const StubCode stub = cpu_->stub_at({section.bytes, section.header.sh_addr}, address);
+  if (stub.slot) {
+    const auto found = by_slot_.find(*stub.slot);
+    return {stub.start, found == by_slot_.end() ? std::string_view{} : found->second};
   }
-  if (const auto index = x86_64::stub_relocation_index(code); index && *index < by_index_.size()) {
-    return {code.address, by_index_[*index]};
-  }
+  if (stub.relocation_index && *stub.relocation_index < by_index_.size())
+    return {stub.start, by_index_[*stub.relocation_index]};
   // What is left is the header, through which a lazy stub's first call reaches the loader.
-  const bool is_header = section.name == ".plt" && offset < 32 && !by_index_.empty();
-  return is_header ? PltStub{section.header.sh_addr, "_dl_runtime_resolve"} : PltStub{code.address, {}};
+  const bool is_header = section.name == ".plt" && stub.start - section.header.sh_addr < 32 && !by_index_.empty();
+  return is_header ? PltStub{section.header.sh_addr, "_dl_runtime_resolve"} : PltStub{stub.start, {}};
 }
 
 }  // namespace profrt::symbolize

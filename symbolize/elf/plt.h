@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "symbolize/cpu/instruction_set.h"
 #include "symbolize/elf/elf_file.h"
 #include "symbolize/elf/symbol_table.h"
 
@@ -27,6 +28,7 @@ class Plt {
   [[nodiscard]] PltStub stub_at(const Section& section, std::uint64_t address) const;
 
  private:
+  const InstructionSet* cpu_;
   std::unordered_map<std::uint64_t, std::string_view> by_slot_;
   std::vector<std::string_view> by_index_;
 };

@@ -13,12 +13,13 @@ namespace profrt::symbolize {
 
 namespace fs = std::filesystem;
 
-InterpretedLean::InterpretedLean(std::span<const std::string> command, const Paths& folders) {
+InterpretedLean::InterpretedLean(std::span<const std::string> command, const Paths& folders, const Sysroot& sysroot) {
   const auto word = std::ranges::find_if(command, [](const std::string& each) { return each.ends_with(".lean"); });
   if (word == command.end()) return;
-  const auto folder = std::ranges::find_if(folders, [&](const fs::path& each) { return is_regular(each / *word); });
+  const fs::path given = sysroot.find(*word);
+  const auto folder = std::ranges::find_if(folders, [&](const fs::path& each) { return is_regular(each / given); });
   if (folder == folders.end()) return;
-  const fs::path file = absolute(*folder / *word).lexically_normal();
+  const fs::path file = absolute(*folder / given).lexically_normal();
   read_source(file);
   fs::path package = file.parent_path();
   while (package.has_relative_path() && !is_regular(package / "lake-manifest.json")) package = package.parent_path();

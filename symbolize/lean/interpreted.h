@@ -17,7 +17,7 @@ namespace profrt::symbolize {
 class InterpretedLean {
  public:
   /// A relative path in `command` is looked for in each of `folders`.
-  InterpretedLean(std::span<const std::string> command, const Paths& folders);
+  InterpretedLean(std::span<const std::string> command, const Paths& folders, const Sysroot& sysroot = {});
 
   [[nodiscard]] SourceFrame frame_of(std::string_view symbol) const;
 

@@ -65,13 +65,14 @@ Paths lake_library_roots(const fs::path& folder) {
   return roots;
 }
 
-Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from) {
+Paths find_lean_library_roots(const ElfFile& binary, const fs::path& recorded, const Sysroot& sysroot) {
   Paths roots;
   const auto add = [&](const fs::path& folder) {
     std::error_code error;
-    const fs::path real = fs::canonical(folder, error);
-    if (!error && std::ranges::count(roots, real) == 0) roots.push_back(real);
+    const fs::path real = sysroot.real_path(folder);
+    if (exists(real, error) && std::ranges::count(roots, real) == 0) roots.push_back(real);
   };
+  const fs::path loaded_from = sysroot.find(recorded.parent_path()) / recorded.filename();
   // PREFIX/bin/program, PREFIX/lib/library and PREFIX/lib/lean/library all go with PREFIX/lib/lean.
   const fs::path folder = loaded_from.parent_path();
   add(folder.filename() == "lean" ? folder : folder.parent_path() / "lib/lean");
@@ -79,9 +80,9 @@ Paths find_lean_library_roots(const ElfFile& binary, const fs::path& loaded_from
   fs::path lake = folder;
   while (lake.has_relative_path() && lake.filename() != ".lake") lake = lake.parent_path();
   if (lake.has_relative_path()) std::ranges::for_each(lake_library_roots(lake.parent_path()), add);
-  for (const fs::path& linked : linked_folders(loaded_from)) add(linked);
+  for (const fs::path& linked : linked_folders(loaded_from)) add(sysroot.find(linked));
   for (const std::int64_t tag : {DT_RPATH, DT_RUNPATH}) {
-    for (const fs::path& libraries : library_folders(binary, tag)) {
+    for (const fs::path& libraries : library_folders(binary, tag, sysroot)) {
       add(libraries.filename() == "lean" ? libraries : libraries / "lean");
     }
   }

@@ -9,7 +9,8 @@ namespace profrt::symbolize {
 
 /// The folders that hold the `.ilean` files of a Lean binary: its package's, its dependencies' and its toolchain's.
 /// A `lean` that is merely on PATH may be another version, whose lines would be wrong, so it does not count.
-[[nodiscard]] Paths find_lean_library_roots(const ElfFile& binary, const std::filesystem::path& loaded_from);
+[[nodiscard]] Paths find_lean_library_roots(const ElfFile& binary, const std::filesystem::path& loaded_from,
+                                            const Sysroot& sysroot);
 
 /// Those of the Lake package in `folder`, and of the packages that it requires.
 [[nodiscard]] Paths lake_library_roots(const std::filesystem::path& folder);

@@ -156,11 +156,9 @@ void LeanSourceMap::refine(SourceFrame& frame, std::string_view symbol, std::uin
   auto path = generated_paths_.find(symbol);
   if (path == generated_paths_.end()) {
     // Lake's cache keeps the C elsewhere than its build folder.
-    const bool has_dwarf = dwarf.function_file.ends_with(".c") && is_regular(dwarf.function_file);
-    path = generated_paths_
-               .emplace(symbol,
-                        has_dwarf ? std::filesystem::path(dwarf.function_file) : declarations_.generated_c_of(address))
-               .first;
+    const std::filesystem::path compiled = sysroot_.find(dwarf.function_file);
+    const bool has_dwarf = dwarf.function_file.ends_with(".c") && is_regular(compiled);
+    path = generated_paths_.emplace(symbol, has_dwarf ? compiled : declarations_.generated_c_of(address)).first;
   }
   GeneratedFile& file = generated(path->second, address);
   const auto found = file.by_symbol.find(symbol);

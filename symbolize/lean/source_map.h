@@ -17,7 +17,8 @@ namespace profrt::symbolize {
 /// Gives the frames of compiled Lean the names and lines of the source, where that and the generated C are at hand.
 class LeanSourceMap {
  public:
-  explicit LeanSourceMap(LeanDeclarations& declarations) : declarations_(declarations) {}
+  LeanSourceMap(LeanDeclarations& declarations, Sysroot sysroot)
+      : declarations_(declarations), sysroot_(std::move(sysroot)) {}
 
   /// `frame` has the name of `symbol` and the line of its declaration. `dwarf` may be empty.
   void refine(SourceFrame& frame, std::string_view symbol, std::uint64_t address, const DwarfFrame& dwarf);
@@ -51,6 +52,7 @@ class LeanSourceMap {
   [[nodiscard]] const CompiledPart* part_of(const GeneratedFile& file, Definition& definition, std::string_view symbol);
 
   LeanDeclarations& declarations_;
+  Sysroot sysroot_;
   std::map<std::filesystem::path, GeneratedFile> generated_;
   std::map<std::string, Source> sources_;
   /// For each specialization, the user's modules whose C declares it.

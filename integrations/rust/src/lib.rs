@@ -1,7 +1,8 @@
 //! Regions, labels, pausing and custom allocators for the profrt profiler.
 //!
 //! This crate links nothing. Its calls reach the runtime when the program has one, through `cargo profrt`, `-lprofrt`
-//! or `profrt record`. Otherwise, and on any platform but x86-64 Linux, they do nothing, so they can stay in the code.
+//! or `profrt record`. Otherwise, and anywhere but on Linux for x86-64 or aarch64, they do nothing, so they can stay in
+//! the code.
 //!
 //! ```
 //! let sum: u64 = profrt::region("sum", || (0..1000).sum());

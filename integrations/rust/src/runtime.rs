@@ -3,15 +3,29 @@
 
 macro_rules! weak_function {
     ($name:ident, $symbol:literal, $type:ty) => {
-        #[cfg(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+        #[cfg(all(
+            target_os = "linux",
+            any(target_arch = "x86_64", target_arch = "aarch64"),
+            target_pointer_width = "64",
+            not(miri)
+        ))]
         #[inline]
         pub fn $name() -> Option<$type> {
             let address: *const ();
             // SAFETY: this reads one table entry, which is null or holds a function of that type, as in profrt.h.
             unsafe {
+                #[cfg(target_arch = "x86_64")]
                 core::arch::asm!(
                     concat!(".weak ", $symbol),
                     concat!("mov {}, qword ptr [rip + ", $symbol, "@GOTPCREL]"),
+                    out(reg) address,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+                #[cfg(target_arch = "aarch64")]
+                core::arch::asm!(
+                    concat!(".weak ", $symbol),
+                    concat!("adrp {0}, :got:", $symbol),
+                    concat!("ldr {0}, [{0}, :got_lo12:", $symbol, "]"),
                     out(reg) address,
                     options(pure, nomem, nostack, preserves_flags),
                 );
@@ -19,7 +33,12 @@ macro_rules! weak_function {
             }
         }
 
-        #[cfg(not(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+        #[cfg(not(all(
+            target_os = "linux",
+            any(target_arch = "x86_64", target_arch = "aarch64"),
+            target_pointer_width = "64",
+            not(miri)
+        )))]
         #[inline]
         pub fn $name() -> Option<$type> {
             None

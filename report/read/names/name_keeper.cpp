@@ -56,17 +56,25 @@ model::SourceFile NameKeeper::source(const std::string& path, std::uint64_t buil
                                      std::uint64_t started_unix_ns) {
   const auto [known, is_new] = kept_.sources.try_emplace(path);
   std::uint64_t& version = known->second.modified_ns;
+  const std::string local = sysroot_.find_source(path);
   if (is_new || version == 0) {
-    version = model::compiled_version(path, built_unix_ns, started_unix_ns);
+    if (sysroot_.recorded(local)) {
+      // The files may have been copied here after the run, so only the date of their content counts.
+      if (built_unix_ns == 0 || (started_unix_ns != 0 && started_unix_ns < built_unix_ns))
+        built_unix_ns = started_unix_ns;
+      started_unix_ns = 0;
+    }
+    version = model::compiled_version(local, built_unix_ns, started_unix_ns);
     entry_.is_changed = entry_.is_changed || version != 0;
   }
-  return {path, version};
+  return {local, version};
 }
 
 std::vector<model::SourceFile> NameKeeper::keep_lines() {
   std::vector<model::SourceFile> changed;
-  for (const auto& [path, anchors] : wanted_) {
-    Source& source = kept_.sources.at(path);
+  for (const auto& [recorded, anchors] : wanted_) {
+    Source& source = kept_.sources.at(recorded);
+    const std::string path = sysroot_.find_source(recorded);
     if (!model::is_on_disk(path, source.modified_ns)) {
       model::SourceFile& file = changed.emplace_back(model::SourceFile{path, source.modified_ns});
       for (const auto& [number, line] : source.lines) file.kept_lines[number] = text::printable(line);
@@ -99,6 +107,7 @@ std::string settings_of(const symbolize::Options& options) {
   std::string settings = fmt::format("{}\n{}", PROFRT_VERSION, servers != nullptr && *servers != '\0');
   for (const std::filesystem::path& folder : options.debug_dirs.value_or(std::vector<std::filesystem::path>()))
     settings += '\n' + folder.string();
+  if (!options.sysroot.empty()) settings += "\nsysroot " + options.sysroot.folder().string();
   return settings;
 }
 

@@ -18,14 +18,15 @@ namespace profrt::reading {
 class NameKeeper {
  public:
   /// `key` stands for the module's content. `settings` is as in Module.
-  NameKeeper(Store::Entry& entry, const std::string& key, std::string settings)
-      : entry_(entry), kept_(entry.run.modules[key]), settings_(std::move(settings)) {}
+  NameKeeper(Store::Entry& entry, const std::string& key, std::string settings, symbolize::Sysroot sysroot = {})
+      : entry_(entry), kept_(entry.run.modules[key]), settings_(std::move(settings)), sysroot_(std::move(sysroot)) {}
 
   /// `today` has a chain for each address. The result's warnings are those of the names that it holds.
   [[nodiscard]] symbolize::Symbolication choose(std::span<const std::uint64_t> addresses,
                                                 symbolize::Symbolication today);
 
-  /// The version of a source file that the module was built from, with no lines.
+  /// The version of a source file that the module was built from, with no lines. `path` is as it was recorded, and the
+  /// result has the path on this machine.
   [[nodiscard]] model::SourceFile source(const std::string& path, std::uint64_t built_unix_ns,
                                          std::uint64_t started_unix_ns);
 
@@ -47,6 +48,7 @@ class NameKeeper {
   Store::Entry& entry_;
   Module& kept_;
   std::string settings_;
+  symbolize::Sysroot sysroot_;
   std::map<std::string, std::vector<std::uint32_t>> wanted_;
 };
 

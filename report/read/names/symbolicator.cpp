@@ -23,7 +23,8 @@ Symbolicator::Code& Symbolicator::code_of(const Process& process, const std::str
                                           const symbolize::ModuleIdentity& module) {
   const auto known = codes_.find({names_id(process), key});
   if (known != codes_.end()) return known->second;
-  Code code{module, NameKeeper(store_.of(process), key, settings_), process.started_unix_ns};
+  Code code{module, NameKeeper(store_.of(process), key, settings_of(options_), options_.sysroot),
+            process.started_unix_ns};
   return codes_.emplace(std::pair(names_id(process), key), std::move(code)).first->second;
 }
 
@@ -65,7 +66,7 @@ Symbolicator::Chain Symbolicator::intern(Code& code, const symbolize::InlineChai
   return chain;
 }
 
-void Symbolicator::look_for_edits(Code& code, const symbolize::Symbolication& naming) {
+void Symbolicator::look_for_edits(Code& code, const symbolize::Symbolication& naming) const {
   text::SourceFiles disk;
   std::set<std::pair<std::string_view, std::uint32_t>> seen;
   for (const symbolize::InlineChain& chain : naming.chains) {
@@ -74,7 +75,8 @@ void Symbolicator::look_for_edits(Code& code, const symbolize::Symbolication& na
       if (code.keeper.knows_source(frame.function_file) ||
           languages::category_of(frame, code.module) != model::FrameCategory::user)
         continue;
-      if (has_moved(frame, disk.lines(frame.function_file))) code.keeper.distrust(frame.function_file);
+      if (has_moved(frame, disk.lines(options_.sysroot.find_source(frame.function_file))))
+        code.keeper.distrust(frame.function_file);
     }
   }
 }
@@ -130,8 +132,8 @@ const Symbolicator::Code& Symbolicator::name_generated(const Process& process, s
   Code& code = code_of(process, fmt::format("generated {} {}", process.key.pid, process.started_unix_ns), {});
   std::erase_if(addresses, [&](std::uint64_t address) { return code.chains.contains(address); });
   if (addresses.empty()) return code;
-  const symbolize::Symbolication naming =
-      code.keeper.choose(addresses, symbolize::name_generated(process.key.pid, process.started_unix_ns, addresses));
+  const symbolize::Symbolication naming = code.keeper.choose(
+      addresses, symbolize::name_generated(process.key.pid, process.started_unix_ns, addresses, options_.sysroot));
   symbolizer_.add_warnings_of_generated_code(naming);
   intern(code, addresses, naming);
   return code;
@@ -193,7 +195,8 @@ std::vector<Symbolicator::Chain> Symbolicator::name(const Recording& recording) 
     } else if (frame.kind == FrameKind::named && frame.file == format::lean_interpreter_file) {
       // A recording does not say in which folder it began. Its own folder is most often in that one.
       if (!lean)
-        lean.emplace(process.command, symbolize::Paths{absolute(process.file).parent_path().parent_path(), "."});
+        lean.emplace(process.command, symbolize::Paths{absolute(process.file).parent_path().parent_path(), "."},
+                     options_.sysroot);
       chains.push_back(intern(interpreted, {lean->frame_of(frame.name)}));
     } else if (frame.kind == FrameKind::named) {
       chains.push_back(intern(named, {{.name = frame.name,

@@ -25,7 +25,7 @@ class Symbolicator {
                OnProgress on_progress)
       : builder_(builder),
         store_(store),
-        settings_(settings_of(options)),
+        options_(options),
         symbolizer_(options),
         keeps_addresses_(keeps_addresses),
         on_progress_(std::move(on_progress)) {}
@@ -60,12 +60,12 @@ class Symbolicator {
   /// The functions that the chains of all `frames` start with, without lines.
   Chain common_functions(std::span<const std::uint32_t> frames, std::span<const Chain> chains);
   model::Id intern_file(Code& code, const std::string& path, symbolize::Language language);
-  static void look_for_edits(Code& code, const symbolize::Symbolication& naming);
+  void look_for_edits(Code& code, const symbolize::Symbolication& naming) const;
   void keep_lines(Code& code);
 
   model::Builder& builder_;
   Store& store_;
-  std::string settings_;
+  symbolize::Options options_;
   symbolize::Symbolizer symbolizer_;
   bool keeps_addresses_;
   OnProgress on_progress_;

@@ -70,8 +70,9 @@ symbolize::ModuleIdentity identity_of(const Profile& profile, const model::Mappi
 
 class Listing {
  public:
-  Listing(const Profile& profile, const std::vector<bool>& chosen, model::SourceText& text)
-      : figures_(profile), text_(text) {
+  Listing(const Profile& profile, const std::vector<bool>& chosen, model::SourceText& text,
+          const symbolize::Sysroot& sysroot)
+      : figures_(profile), text_(text), sysroot_(sysroot) {
     for (const model::Frame& frame : profile.frames) {
       if (chosen[frame.function] && frame.file != none) files_[profile.files[frame.file].path] = frame.file;
     }
@@ -112,12 +113,13 @@ class Listing {
   /// The innermost line in a chosen function's file.
   std::string place_of(const symbolize::InlineChain& chain) {
     const auto frame = std::find_if(chain.rbegin(), chain.rend(), [&](const symbolize::SourceFrame& each) {
-      return each.line != 0 && files_.contains(each.file);
+      return each.line != 0 && files_.contains(sysroot_.find_source(each.file));
     });
     if (frame == chain.rend()) return "";
     const symbolize::LineRange lines =
         frame->candidates.empty() ? symbolize::LineRange{frame->line, frame->line} : frame->candidates;
-    std::string_view source = lines.is_one_line() ? text_.line(files_[frame->file], lines.first).value_or("") : "";
+    std::string_view source =
+        lines.is_one_line() ? text_.line(files_[sysroot_.find_source(frame->file)], lines.first).value_or("") : "";
     source.remove_prefix(std::min(source.find_first_not_of(' '), source.size()));
     return fmt::format("{}:{}{}{}", text::printable(text::base_name(frame->file)), lines_text(lines),
                        source.empty() ? "" : "  ", source);
@@ -125,6 +127,7 @@ class Listing {
 
   Figures figures_;
   model::SourceText& text_;
+  const symbolize::Sysroot& sysroot_;
   std::map<std::string, Id> files_;
 };
 
@@ -136,7 +139,7 @@ void write_instructions(const Profile& profile, const std::vector<bool>& chosen,
   if (by_mapping.empty())
     page.note("It has no instructions to show: it is interpreted or generated, or the profile has no addresses.");
   symbolize::Symbolizer symbolizer(symbols);
-  Listing listing(profile, chosen, text);
+  Listing listing(profile, chosen, text, symbols.sysroot);
   bool has_any = false;
   for (const auto& [mapping, sampled] : by_mapping) {
     const symbolize::ModuleIdentity module = identity_of(profile, profile.mappings[mapping]);

@@ -1,8 +1,9 @@
-#include "symbolize/elf/x86_64.h"
+#include <elf.h>
 
+#include "symbolize/cpu/instruction_set.h"
 #include "symbolize/elf/bytes.h"
 
-namespace profrt::symbolize::x86_64 {
+namespace profrt::symbolize {
 namespace {
 
 using namespace std::string_view_literals;
@@ -29,8 +30,6 @@ std::optional<std::uint64_t> relative_target(Code operand) {
   return displacement ? std::optional(operand.address + sizeof(Displacement) + *displacement) : std::nullopt;
 }
 
-}  // namespace
-
 std::optional<std::uint64_t> stub_slot(Code stub) {
   skip(stub, endbr64);
   skip(stub, move_to_r11d, 4);  // mold passes the relocation's index there
@@ -43,12 +42,29 @@ std::optional<std::uint32_t> stub_relocation_index(Code stub) {
   return skip(stub, push_immediate) ? read_at<std::uint32_t>(stub.bytes, 0) : std::nullopt;
 }
 
+/// Few linkers state it. A short stub is a six-byte jump and two bytes of padding.
+std::uint64_t stub_size(std::string_view plt) {
+  const bool is_short = plt.starts_with(jump_through_rip) && slice(plt, 6, 1) != push_immediate &&
+                        (plt.size() == 8 || slice(plt, 8, 2) == jump_through_rip);
+  return is_short ? 8 : 16;
+}
+
+StubCode stub_at(Code plt, std::uint64_t address) {
+  const std::uint64_t size = stub_size(plt.bytes);
+  const std::uint64_t offset = (address - plt.address) / size * size;
+  const Code stub{slice(plt.bytes, offset, size), plt.address + offset};
+  return {stub.address, stub_slot(stub), stub_relocation_index(stub)};
+}
+
 std::optional<std::uint64_t> thunk_target(Code function) {
+  constexpr std::size_t largest_thunk = 9;
+  if (function.bytes.size() > largest_thunk) return std::nullopt;
   skip(function, endbr64);
   if (skip(function, jump_near)) return relative_target<std::int32_t>(function);
   return skip(function, jump_short) ? relative_target<std::int8_t>(function) : std::nullopt;
 }
 
+/// What each `lea x(%rip), %reg` loads. Instructions are not told apart.
 std::vector<std::uint64_t> loaded_addresses(Code function) {
   std::vector<std::uint64_t> addresses;
   for (std::size_t i = 0; i + 7 <= function.bytes.size(); ++i) {
@@ -67,7 +83,10 @@ bool is_signal_return(Code code) {
   return skip(code, move_15_to_rax) && skip(code, "\x0f\x05"sv);
 }
 
-bool ends_with_atomic_count(std::string_view code) {
+bool follows_atomic_count(Code around, std::uint64_t address) {
+  constexpr std::size_t longest = 7;
+  std::string_view code = slice(around.bytes, address - around.address - longest, longest);
+  if (code.size() != longest) return false;
   for (; !code.empty(); code.remove_prefix(1)) {
     Code rest{code};
     if (!skip(rest, "\xf0"sv)) continue;
@@ -101,4 +120,17 @@ std::uint64_t padding_size(Code code) {
   }
 }
 
-}  // namespace profrt::symbolize::x86_64
+}  // namespace
+
+constinit const InstructionSet x86_64_instructions = {.jump_slot_relocation = R_X86_64_JUMP_SLOT,
+                                                      .data_slot_relocation = R_X86_64_GLOB_DAT,
+                                                      .ifunc_relocation = R_X86_64_IRELATIVE,
+                                                      .stub_at = stub_at,
+                                                      .thunk_target = thunk_target,
+                                                      .loaded_addresses = loaded_addresses,
+                                                      .is_signal_return = is_signal_return,
+                                                      .signal_return_name = "__restore_rt",
+                                                      .follows_atomic_count = follows_atomic_count,
+                                                      .padding_size = padding_size};
+
+}  // namespace profrt::symbolize
