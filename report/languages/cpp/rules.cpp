@@ -28,11 +28,14 @@ constexpr auto rules = std::to_array<Rule>({
 
     // The C library and the loader.
     {Trait::entry_point, name, R"(^main$)"},
-    {Trait::hands_over, name, R"(^__libc_start_main)"},
+    {Trait::hands_over, name, R"(^(__)?libc_start_main)"},
     {Trait::start_up, name,
      R"(^(_start|_dl_start(_user|_final)?|_dl_init|call_init|__libc_(start_call_main|csu_init))$)"},
-    {Trait::start_up, name, R"(^(start_thread|_*(GI_+)?clone3?)$)"},
-    {Trait::start_up, module_of_nameless, R"(^(libc[-.]|libpthread|lib(std)?c\+\+|ld-linux|libprofrt))"},
+    {Trait::start_up, name, R"(^(start_thread|thread_start|_*(GI_+)?clone3?)$)"},
+    {Trait::start_up, module_of_nameless, R"(^(libc[-.]|libpthread|lib(std)?c\+\+|ld-linux|ld-musl|libprofrt))"},
+    {Trait::start_up, name, R"(^(_start_c|libc_start_(main_stage2|init)|do_init_fini|start_c11)$)"},
+    {Trait::start_up, name_without_source, R"(^start$)"},
+    {Trait::start_up, source_path, R"((^|/)src/thread/pthread_create\.c$)"},
     // Threads, and the wrappers through which they call their function, in libstdc++ and in libc++.
     {Trait::start_up, name, R"(^(execute_native_thread_routine|_*[gp]thread_once))"},
     {Trait::start_up, name, R"(^std::(__1::)?(thread::_|__thread_|_*invoke|_Function_handler|function<))"},
