@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "runtime/libc/process.h"
 #include "runtime/process/state.h"
 #include "runtime/unwind/walker.h"
 
@@ -16,7 +17,7 @@ struct alignas(64) BacktraceSlot {
 
 namespace {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local BacktraceSlot* own_slot = nullptr;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local BacktraceSlot* own_slot = nullptr;
 constinit std::array<BacktraceSlot, 256> slots{};
 constinit std::atomic<std::size_t> next_slot{0};
 

@@ -9,7 +9,11 @@
 #define _GNU_SOURCE
 #include "runtime/process/notifications.h"
 
+// Each libc gives its list other qualifiers, so its declaration is put out of the way.
+#define lio_listio libcs_lio_listio
 #include <aio.h>
+#undef lio_listio
+
 #include <errno.h>
 #include <mqueue.h>
 #include <signal.h>
@@ -47,16 +51,9 @@ int profrt_on_sigaction(int signal, const struct sigaction* wanted, struct sigac
 int profrt_is_on_alternate_stack(void);
 void* profrt_route_lookup(void* handle, const char* name, int has_version, const void* caller);
 
-#include "libc_dynamic_hooks.inc"
-
-// The last call in each must compile to a jump, since RTLD_NEXT and the scope are the caller's.
+// The last call must compile to a jump, since RTLD_NEXT and the scope are the caller's.
 __attribute__((weak)) void* dlsym(void* handle, const char* name) {
   return ((__typeof__(dlsym)*)profrt_route_lookup(handle, name, 0, __builtin_return_address(0)))(handle, name);
-}
-
-__attribute__((weak)) void* dlvsym(void* handle, const char* name, const char* version) {
-  void* const next = profrt_route_lookup(handle, name, 1, __builtin_return_address(0));
-  return ((__typeof__(dlvsym)*)next)(handle, name, version);
 }
 
 __attribute__((weak)) pid_t _Fork(void) { return profrt_on_fork(); }
@@ -124,6 +121,7 @@ __attribute__((weak)) int mq_notify(mqd_t queue, const struct sigevent* event) {
   }
 
 AIO_HOOKS()
-AIO_HOOKS(64)
+
+#include "libc_dynamic_hooks.inc"
 
 #pragma GCC visibility pop

@@ -13,6 +13,7 @@
 
 #include "runtime/interpose/hooks.h"
 #include "runtime/libc/functions.h"
+#include "runtime/libc/process.h"
 #include "runtime/os/try_lock.h"
 #include "runtime/process/engines.h"
 #include "runtime/process/environment.h"
@@ -277,7 +278,7 @@ int profrt_on_system(const char* command) {
   return with_shell([&] { return libc::system(command); });
 }
 
-[[gnu::weak]] FILE* popen(const char* command, const char* mode) {
+[[gnu::weak]] FILE* PROFRT_POPEN_HOOK(const char* command, const char* mode) {
   return with_shell([&] { return libc::popen(command, mode); });
 }
 

@@ -33,15 +33,18 @@ using profrt::process::change_limit;
 extern "C" {
 
 [[gnu::weak]] int setrlimit(int resource, const rlimit* wanted) { return change_limit(0, resource, wanted, nullptr); }
-[[gnu::weak]] int setrlimit64(int resource, const rlimit64* wanted) {
-  return change_limit(0, resource, wanted, nullptr);
-}
 [[gnu::weak]] int prlimit(pid_t process, profrt::libc::LimitResource resource, const rlimit* wanted, rlimit* before) {
   return change_limit(process, resource, wanted, before);
+}
+
+#if PROFRT_HAS_64_NAMES
+[[gnu::weak]] int setrlimit64(int resource, const rlimit64* wanted) {
+  return change_limit(0, resource, wanted, nullptr);
 }
 [[gnu::weak]] int prlimit64(pid_t process, profrt::libc::LimitResource resource, const rlimit64* wanted,
                             rlimit64* before) {
   return change_limit(process, resource, wanted, before);
 }
+#endif
 }
 #pragma GCC visibility pop

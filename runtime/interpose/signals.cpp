@@ -86,8 +86,9 @@ sighandler_t set_handler(int signal, sighandler_t handler, int flags, Signal* ne
   }
   struct sigaction action{};
   action.sa_handler = handler;
-  action.sa_flags = (interrupting & os::set_of(signal)) != 0 ? flags & ~SA_RESTART : flags;
-  if ((flags & SA_NODEFER) == 0) os::bits(action.sa_mask) = os::set_of(signal);
+  action.sa_flags =
+      libc::signal_adds_to_action && (interrupting & os::set_of(signal)) != 0 ? flags & ~SA_RESTART : flags;
+  if (libc::signal_adds_to_action && (flags & SA_NODEFER) == 0) os::bits(action.sa_mask) = os::set_of(signal);
   return change_action(signal, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/libc/functions.h"
+#include "runtime/libc/process.h"
 #include "runtime/process/lifecycle.h"
 
 namespace profrt::process {
@@ -53,8 +54,8 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
 /// libc's goes round the hook above. Its thrd_join takes the routine's result from the low half of the pointer.
 [[gnu::weak]] int thrd_create(pthread_t* thread, void* (*routine)(void*), void* argument) {
   constexpr int success = 0, failure = 2, no_memory = 3;
-  const int error = profrt::process::create_thread(thread, nullptr, routine, argument);
-  return error == 0 ? success : error == ENOMEM ? no_memory : failure;
+  const int error = profrt::process::create_thread(thread, profrt::libc::c11_attributes(), routine, argument);
+  return error == 0 ? success : error == profrt::libc::c11_no_memory_error ? no_memory : failure;
 }
 }
 #pragma GCC visibility pop

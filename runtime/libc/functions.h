@@ -36,6 +36,8 @@ class NextFunction {
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
                    void* argument) noexcept;
+/// For a thread of the runtime's own. The caller has blocked all signals, and the thread inherits that.
+inline int create_own_thread(pthread_t* thread, void* (*routine)(void*), void* argument) noexcept;
 /// These do nothing, and fail, in a program with no threads library.
 int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept;
 int pthread_setspecific(pthread_key_t key, const void* value) noexcept;
@@ -79,3 +81,5 @@ pid_t bare_fork() noexcept;
 int with_errno(long result) noexcept;
 
 }  // namespace profrt::libc
+
+#include "libc_own_thread.h"

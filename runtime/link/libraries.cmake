@@ -65,7 +65,7 @@ function(profrt_preload name)
   add_library(${name} MODULE ${arg_ANCHORS} "${CMAKE_CURRENT_BINARY_DIR}/${name}_joined.o")
   target_link_libraries(${name} PRIVATE ${arg_ARCHIVES})
   target_link_options(${name} PRIVATE -fno-sanitize=all "LINKER:-z,now" "LINKER:-z,nodelete" "LINKER:-Bsymbolic"
-                      ${profrt_old_glibc_options})
+                      "LINKER:--eh-frame-hdr" ${profrt_old_glibc_options})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY "${profrt_lib}")
   install(TARGETS ${name} DESTINATION lib)
 endfunction()

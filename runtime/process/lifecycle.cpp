@@ -202,9 +202,10 @@ void flush_recording(bool has_exited) noexcept {
 
 void finish(void*) noexcept { note_exit(); }
 
-/// A handler that is registered while the loader runs destructors comes after all of them.
+/// A handler that is registered while the loader runs destructors comes after all of them, if libc calls it at all.
 [[gnu::destructor]] void on_unload() noexcept {
-  if (state.router.has_started() && __cxa_atexit(finish, nullptr, nullptr) != 0) finish(nullptr);
+  if (state.router.has_started() && (!libc::runs_late_exit_handlers || __cxa_atexit(finish, nullptr, nullptr) != 0))
+    finish(nullptr);
 }
 
 /// Keeps errno for a scope.

@@ -129,8 +129,7 @@ bool start_thread() noexcept {
   const os::SignalsBlocked blocked;
   const int hosts_error = errno;
   const bool was_in_engine = std::exchange(this_thread.is_in_engine, true);
-  standby->is_running =
-      standby->mailbox != nullptr && libc::pthread_create(&standby->thread, nullptr, run, nullptr) == 0;
+  standby->is_running = standby->mailbox != nullptr && libc::create_own_thread(&standby->thread, run, nullptr) == 0;
   this_thread.is_in_engine = was_in_engine;
   errno = hosts_error;
   if (!standby->is_running) drop_mailbox();

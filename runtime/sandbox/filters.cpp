@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include "runtime/arch/system_interface.h"
+#include "runtime/libc/process.h"
 
 namespace profrt::sandbox {
 namespace {
@@ -36,7 +37,7 @@ struct ThreadFilters {
 constinit Copies copies;
 constinit std::atomic<FilterSet> of_all_threads{0};
 constinit std::atomic<FilterSet> of_any_thread{0};
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadFilters this_thread;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local ThreadFilters this_thread;
 
 bool is_same(const sock_filter& one, const sock_filter& other) noexcept {
   return std::bit_cast<std::uint64_t>(one) == std::bit_cast<std::uint64_t>(other);

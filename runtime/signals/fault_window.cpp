@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "runtime/libc/process.h"
 #include "runtime/os/proc.h"
 #include "runtime/os/try_lock.h"
 #include "runtime/signals/kernel_action.h"
@@ -37,7 +38,7 @@ struct KernelAction {
   struct sigaction ignoring{};
 };
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState this_thread;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local ThreadState this_thread;
 constinit KernelAction action;
 constinit std::atomic<bool> any_thread_may_block{false};
 

@@ -2,6 +2,6 @@
 
 namespace profrt::threads {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadLocal this_thread;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local ThreadLocal this_thread;
 
 }  // namespace profrt::threads

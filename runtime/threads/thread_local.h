@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "runtime/context/context.h"
+#include "runtime/libc/process.h"
 #include "runtime/stack/thread_stacks.h"
 #include "runtime/threads/registry.h"
 
@@ -32,7 +33,7 @@ struct ThreadLocal {
 };
 
 #pragma GCC visibility push(hidden)
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadLocal this_thread;
+[[PROFRT_SIGNAL_SAFE_TLS]] extern constinit thread_local ThreadLocal this_thread;
 #pragma GCC visibility pop
 
 /// The caller's Thread if it is bound and attached, which stays so while a Recorder::Guard is true. Signal-safe.

@@ -24,4 +24,8 @@ struct CallSite {
 /// information. Signal-safe.
 [[nodiscard]] bool is_sigreturn(std::uintptr_t address, CheckedMemory& memory) noexcept;
 
+/// Whether `return_address` is in the new thread's half of musl's clone, which is the first frame there and has no
+/// unwind table to say so. Only a CPU with a port to musl implements this. Signal-safe.
+[[nodiscard]] bool is_in_clone(std::uintptr_t return_address, CheckedMemory& memory) noexcept;
+
 }  // namespace profrt::unwind

@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/libc/process.h"
+#include "runtime/unwind/call_site.h"
 #include "runtime/unwind/dwarf/libunwind.h"
 #include "runtime/unwind/fallback_unwinder.h"
 #include "runtime/unwind/lost_frame_pointer.h"
@@ -90,7 +92,7 @@ class SlowPath {
       case Rule::Kind::general:
         return step_by_row();
       case Rule::Kind::none:
-        return is_process_entry() ? WalkEnd::root : start_fallback(WalkEnd::no_unwind_info);
+        return is_process_entry() || is_thread_entry() ? WalkEnd::root : start_fallback(WalkEnd::no_unwind_info);
       default:
         return step_by_rule(rule);
     }
@@ -98,6 +100,18 @@ class SlowPath {
 
   /// The loader's entry has no unwind information, but it calls from the very start of the stack.
   [[nodiscard]] bool is_process_entry() const noexcept { return environment_.initial_sp - cursor_.sp <= 16; }
+
+  [[nodiscard]] bool is_thread_entry() const noexcept {
+    if constexpr (libc::has_unwind_tables) {
+      return false;
+    } else {
+      // Every frame of libc's comes here, so the code is read only where a module is known to have some.
+      const os::CodeImage* image = environment_.find_code(cursor_.pc.inside(), true);
+      if (image == nullptr || cursor_.pc.is_exact()) return false;
+      CheckedMemory code(image->elf.segment_around(cursor_.pc.inside(), PF_X | PF_R));
+      return is_in_clone(cursor_.pc.bits, code);
+    }
+  }
 
   Outcome step_by_rule(Rule rule) noexcept {
     if constexpr (arch::has_link_register) {

@@ -14,16 +14,22 @@ X86_64 = [
     r"(?i:x86|amd64)",
     r"\b(r[abcd]x|r[sd]i|r[sbi]p|gregs|greg_t|fpregs|REG_[A-Z0-9]+|mxcsr)\b",
     r"__builtin_ia32|\b_mm_|intrin\.h|__vdso_",
-    r'\basm( volatile)?\("[a-z]+[ ;]|\basm volatile\("[a-z]',
-    r"(?i:page\w*) = 4096|\bPAGE_SIZE\b",
     rf"\bSYS_({'|'.join(LEGACY_CALLS)})\b",
 ]
-GLIBC = [
-    r"libc/glibc|__GLIBC|\b(link_map|r_debug|l_(addr|name|ld|next|prev))\b|\b_dl_\w+",
+ANY_CPU = [
+    r'\basm( volatile)?\("[a-z]+[ ;]|\basm volatile\("[a-z]',
+    r"(?i:page\w*) = 4096|\bPAGE_SIZE\b",
+]
+AARCH64 = [r"(?i:aarch64|arm64)", r"\b(x(29|30)|tpidr_el0|cntvct_el0|xpaclri)\b", r"__kernel_clock_gettime"]
+# musl's loader shows debuggers the same list as glibc's, and the two have some private names in common.
+ANY_LIBC = [
+    r"libc/(glibc|musl)|__GLIBC|\b(link_map|r_debug|l_(addr|name|ld|next|prev))\b|\b_dl_\w+",
     r"\b_{2,3}(libc_|pthread_|register_atfork|sigaction|environ|dlclose|execvpe|spawni|set\w*[ug]id|rlimit_|val\b)|_sigev_un",
-    r"set_of\(3[23]\)|signal == 3[23]\b",
+    r"set_of\(3[234]\)|signal == 3[234]\b",
     r"\bthread_pointer\(",
 ]
+GLIBC = [r"libc/glibc|__GLIBC|\b(__nptl_\w+|__register_atfork|__spawni|_dl_find_object|_sigev_un)\b"]
+MUSL = [r"libc/musl|\b(__setxid|__post_Fork|_dl_debug_addr)\b"]
 
 
 def mentions(patterns, folders):
@@ -41,8 +47,15 @@ def mentions(patterns, folders):
 
 @pytest.mark.parametrize(
     "patterns, folders",
-    [(X86_64, ["arch/x86_64", "unwind/x86_64"]), (GLIBC, ["libc/glibc", "arch", "arch/*"])],
-    ids=["x86_64", "glibc"],
+    [
+        (X86_64, ["arch/x86_64", "unwind/x86_64"]),
+        (AARCH64, ["arch/aarch64", "unwind/aarch64"]),
+        (ANY_CPU, ["arch/*", "unwind/x86_64", "unwind/aarch64"]),
+        (GLIBC, ["libc/glibc"]),
+        (MUSL, ["libc/musl"]),
+        (ANY_LIBC, ["libc/*", "arch", "arch/*"]),
+    ],
+    ids=["x86_64", "aarch64", "any CPU", "glibc", "musl", "any libc"],
 )
 def test_a_platforms_words_stay_in_its_folders(patterns, folders):
     assert mentions(patterns, []), "the patterns match nothing at all"

@@ -8,6 +8,7 @@
 #endif
 #include <errno.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -137,6 +138,7 @@ static inline sigset_t every_signal(void) {
 
 static inline void change_mask(int how, sigset_t signals) { CHECK(pthread_sigmask(how, &signals, NULL) == 0); }
 
+#ifdef __GLIBC__
 /// Sets the mask by setcontext, which makes the system call itself.
 __attribute__((unused)) static void block_unseen(sigset_t signals) {
   ucontext_t context;
@@ -146,6 +148,20 @@ __attribute__((unused)) static void block_unseen(sigset_t signals) {
   turns = turns + 1;
   if (turns == 1) setcontext(&context);
 }
+#else
+/// musl has no setcontext, but its siglongjmp also makes the system call itself.
+__attribute__((unused)) static void block_unseen(sigset_t signals) {
+  sigjmp_buf place;
+  if (sigsetjmp(place, 1) != 0) return;
+  // The mask is the first word that sigsetjmp saves there.
+  memcpy(place->__ss, &signals, sizeof(uint64_t));
+  siglongjmp(place, 1);
+}
+
+static inline void closefrom(int lowest) {
+  for (int descriptor = lowest; descriptor < 1024; descriptor++) close(descriptor);
+}
+#endif
 
 static inline int is_blocked(int signal) {
   sigset_t mask;

@@ -31,10 +31,15 @@ int main(void) {
     while (handled < round) spin(100);
     CHECK(!is_blocked(SAMPLE_SIGNAL));
   }
+#ifdef __GLIBC__
   pthread_attr_t attributes;
   pthread_t thread;
   CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setsigmask_np(&attributes, &all) == 0);
   CHECK(pthread_create(&thread, &attributes, worker, NULL) == 0);
+#else
+  change_mask(SIG_BLOCK, all);
+  const pthread_t thread = start_thread(worker, NULL);
+#endif
   join_thread(thread);
   say_ok();
 }

@@ -27,6 +27,7 @@ int main(void) {
   FOR_EACH_SIGNAL(CHECK(sigset(number, SIG_DFL) == on_signal && sighold(number) == 0 && is_blocked(number)))
   hot_old_signal_calls();
   FOR_EACH_SIGNAL(CHECK(sigrelse(number) == 0 && !is_blocked(number)))
+#ifdef __GLIBC__  // musl has neither call, and its `signal` forgets siginterrupt.
   CHECK(sigblock(~0) == 0);
   hot_old_signal_calls();
   CHECK((sigsetmask(0) & 1 << (SAMPLE_SIGNAL - 1)) != 0 && !is_blocked(SAMPLE_SIGNAL));
@@ -36,5 +37,11 @@ int main(void) {
     FOR_EACH_SIGNAL(CHECK(siginterrupt(number, interrupts) == 0 && signal(number, on_signal) != SIG_ERR))
     FOR_EACH_SIGNAL(CHECK(sigaction(number, NULL, &action) == 0 && restarts(action) != interrupts))
   }
+#else
+  struct sigaction action;
+  FOR_EACH_SIGNAL(CHECK(siginterrupt(number, 1) == 0 && signal(number, on_signal) != SIG_ERR))
+  FOR_EACH_SIGNAL(CHECK(sigaction(number, NULL, &action) == 0 && restarts(action)))
+  FOR_EACH_SIGNAL(CHECK(sigaction(number, NULL, &action) == 0 && !sigismember(&action.sa_mask, number)))
+#endif
   say_ok();
 }

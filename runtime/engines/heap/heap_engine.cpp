@@ -6,6 +6,7 @@
 #include "runtime/arch/stack_switch.h"
 #include "runtime/engines/heap/hook_installation.h"
 #include "runtime/engines/heap/live_heap.h"
+#include "runtime/libc/process.h"
 #include "runtime/os/backoff.h"
 #include "runtime/os/time.h"
 #include "runtime/os/try_lock.h"
@@ -48,7 +49,7 @@ struct HeapThread {
 };
 
 /// For profrt_heap_alloc; the hooks have their own.
-[[gnu::tls_model("initial-exec")]] constinit thread_local Countdown reported_countdown;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local Countdown reported_countdown;
 
 /// The hooks call plain functions.
 constinit HeapEngine* hooked_engine = nullptr;

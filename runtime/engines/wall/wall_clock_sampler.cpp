@@ -68,7 +68,7 @@ void WallClockSampler::start(Recording& recording, bool may_call_libc) noexcept 
     return nullptr;
   };
   // The thread inherits our mask, so none of the host's signals go to it.
-  is_running_ = libc::pthread_create(&thread_, nullptr, routine, this) == 0;
+  is_running_ = libc::create_own_thread(&thread_, routine, this) == 0;
   if (!is_running_) recording.report(Diagnostic::waits_unwatched);
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/lean/checker/syntax.h"
 #include "runtime/lean/hooks.h"
 #include "runtime/libc/loader.h"
+#include "runtime/libc/process.h"
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -42,9 +43,9 @@ constinit std::atomic<Object*> file_map{nullptr};
 constinit base::Path folder;
 constinit Word own_bias = 0;
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned open_scopes = 0;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local unsigned open_scopes = 0;
 /// The number of scopes outside that of the thread's command, plus one.
-[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned command_scope = 0;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local unsigned command_scope = 0;
 
 /// What is set in it lasts until `close`. An exception may pass, and a destructor would need Lean's C++ library, so
 /// closing a scope also closes those left open inside it.

@@ -10,3 +10,11 @@ __attribute__((weak)) void __longjmp_chk(void* place, int value) {
   const int is_exempt = profrt_is_on_alternate_stack();
   ((__typeof__(__longjmp_chk)*)find_next(&known[is_exempt], is_exempt ? "siglongjmp" : "__longjmp_chk"))(place, value);
 }
+
+// As in dlsym's hook, the last call must compile to a jump.
+__attribute__((weak)) void* dlvsym(void* handle, const char* name, const char* version) {
+  void* const next = profrt_route_lookup(handle, name, 1, __builtin_return_address(0));
+  return ((__typeof__(dlvsym)*)next)(handle, name, version);
+}
+
+AIO_HOOKS(64)

@@ -2,8 +2,10 @@
 
 // See libc/process.h.
 
+#include <pthread.h>
 #include <sys/resource.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
@@ -25,11 +27,26 @@ void __libc_free(void*) noexcept;
 }
 #pragma GCC visibility pop
 
+/// The dynamic kind of TLS can allocate.
+#define PROFRT_SIGNAL_SAFE_TLS gnu::tls_model("initial-exec")
+#define PROFRT_POPEN_HOOK popen
+#define PROFRT_HAS_64_NAMES 1
+#define PROFRT_CALLS_GMON_START 1
+
 namespace profrt::libc {
 
 constexpr int cancellation_signal = 32;
 constexpr int credentials_signal = 33;
 constexpr std::uint64_t reserved_signals = 1ULL << (cancellation_signal - 1) | 1ULL << (credentials_signal - 1);
+constexpr int unblockable_signal = credentials_signal;
+constexpr bool handles_unblockable_lazily = false;
+
+constexpr bool has_unwind_tables = true;
+constexpr bool runs_late_exit_handlers = true;
+constexpr bool signal_adds_to_action = true;
+
+inline const pthread_attr_t* c11_attributes() noexcept { return nullptr; }
+constexpr int c11_no_memory_error = ENOMEM;
 
 constexpr unsigned keys_without_allocation = 32;
 

@@ -58,6 +58,12 @@ std::optional<CallSite> call_before(std::uintptr_t return_address, CheckedMemory
   return CallSite{skip_stubs(memory.word(return_address + call->displacement).value_or(0), memory)};
 }
 
+/// `xor %ebp, %ebp; pop %rdi; call *%r9`, where a frame pointer of 0 is the ABI's mark of the outermost frame.
+bool is_in_clone(std::uintptr_t return_address, CheckedMemory& memory) noexcept {
+  constexpr std::uint8_t code[] = {0x31, 0xed, 0x5f, 0x41, 0xff, 0xd1};
+  return std::ranges::equal(memory.bytes(return_address - sizeof code, sizeof code), code);
+}
+
 /// `mov $SYS_rt_sigreturn, %rax; syscall`
 bool is_sigreturn(std::uintptr_t address, CheckedMemory& memory) noexcept {
   constexpr std::uint8_t code[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};

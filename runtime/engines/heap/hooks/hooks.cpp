@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/arch/cpu.h"
+#include "runtime/libc/process.h"
 
 namespace profrt::heap {
 namespace {
@@ -23,7 +24,7 @@ struct Thread {
   Word last_size = 0;
 };
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local Thread thread;
+[[PROFRT_SIGNAL_SAFE_TLS]] constinit thread_local Thread thread;
 constinit std::atomic<bool> has_unseen_frees{false};
 
 // The common signatures have hooks of their own, which are quicker.

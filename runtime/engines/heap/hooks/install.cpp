@@ -6,6 +6,7 @@
 #include "runtime/engines/heap/hooks/detours.h"
 #include "runtime/engines/heap/hooks/imports.h"
 #include "runtime/libc/loader.h"
+#include "runtime/libc/process.h"
 #include "runtime/os/dynamic_section.h"
 #include "runtime/os/try_lock.h"
 
@@ -106,6 +107,11 @@ void prepare_for_late_start() noexcept {
   if (&profrt_program_calls_start == nullptr || is_done.exchange(true) || !libc::is_in_main_program()) return;
   if (const os::TryLock lock{is_installing}) hook_libraries({});
 }
+
+#if !PROFRT_CALLS_GMON_START
+/// The earliest that is to be had: before the program's own constructors, though after those of its libraries.
+[[gnu::constructor(101)]] void on_load() noexcept { prepare_for_late_start(); }
+#endif
 
 }  // namespace
 

@@ -1,0 +1,208 @@
+#include "runtime/libc/functions.h"
+
+#include <sched.h>
+
+#include <cerrno>
+
+#include "runtime/libc/musl/hidden_functions.h"
+#include "runtime/libc/musl/loader_list.h"
+#include "runtime/libc/musl/static_spawn.h"
+#include "runtime/libc/process.h"
+#include "runtime/os/signal_set.h"
+
+namespace profrt::libc {
+namespace {
+
+using Sigaction = int(int, const struct sigaction*, struct sigaction*);
+using Execve = int(const char*, char* const[], char* const[]);
+using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*, char* const[],
+                  char* const[]);
+
+// libc.a has each of the next functions under one name only, which our hook takes. So these do what musl's do.
+
+int static_sigaltstack(const stack_t* wanted, stack_t* before) {
+  if (wanted != nullptr && (wanted->ss_flags & SS_ONSTACK) != 0) return with_errno(-EINVAL);
+  return with_errno(arch::syscall(SYS_sigaltstack, wanted, before));
+}
+
+int static_sigmask(int how, const sigset_t* wanted, sigset_t* before) {
+  const long result = arch::syscall(SYS_rt_sigprocmask, how, wanted, before, sizeof(os::SignalSet));
+  if (result == 0 && before != nullptr) os::bits(*before) &= ~reserved_signals;
+  return static_cast<int>(-result);
+}
+
+int static_execve(const char* path, char* const arguments[], char* const environment[]) {
+  return with_errno(arch::syscall(SYS_execve, path, arguments, environment));
+}
+
+int static_execvpe(const char* file, char* const arguments[], char* const environment[]) {
+  return with_errno(search_and_exec(file, arguments, environment));
+}
+
+struct CloneStart {
+  int (*routine)(void*);
+  void* argument;
+  os::SignalSet mask;
+};
+
+int enter_cloned_process(void* argument) {
+  const CloneStart& start = *static_cast<CloneStart*>(argument);
+  __post_Fork(0);
+  arch::syscall(SYS_rt_sigprocmask, SIG_SETMASK, &start.mask, nullptr, sizeof start.mask);
+  return start.routine(start.argument);
+}
+
+int static_clone(int (*routine)(void*), void* stack, int flags, void* argument, pid_t* parent_tid, void* tls,
+                 pid_t* child_tid) {
+  // The release that began to tell libc of the child also began to refuse what libc could not follow.
+  const bool tells_libc = __post_Fork != nullptr;
+  if (tells_libc && (stack == nullptr || (flags & (CLONE_THREAD | CLONE_SETTLS | CLONE_CHILD_CLEARTID)) != 0))
+    return with_errno(-EINVAL);
+  if (!tells_libc || (flags & CLONE_VM) != 0)
+    return with_errno(__clone(routine, stack, flags, argument, parent_tid, tls, child_tid));
+
+  CloneStart start{routine, argument, 0};
+  arch::syscall(SYS_rt_sigprocmask, SIG_BLOCK, &os::all_signals, &start.mask, sizeof start.mask);
+  const int child = __clone(enter_cloned_process, stack, flags, &start, parent_tid, tls, child_tid);
+  arch::syscall(SYS_rt_sigprocmask, SIG_SETMASK, &start.mask, nullptr, sizeof start.mask);
+  return with_errno(child);
+}
+
+int change_ids_of_all_threads(int call, uid_t first, uid_t second = 0, uid_t third = 0) {
+  return __setxid(call, static_cast<int>(first), static_cast<int>(second), static_cast<int>(third));
+}
+
+}  // namespace
+
+int with_errno(long result) noexcept {
+  if (result >= 0) return static_cast<int>(result);
+  errno = static_cast<int>(-result);
+  return -1;
+}
+
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                   void* argument) noexcept {
+  static constinit NextFunction<decltype(__pthread_create)> next;
+  const auto create = next.get("pthread_create", nullptr, __pthread_create);
+  return create != nullptr ? create(thread, attributes, routine, argument) : ENOSYS;
+}
+
+int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept {
+  return ::pthread_key_create(key, destructor);
+}
+
+int pthread_setspecific(pthread_key_t key, const void* value) noexcept { return ::pthread_setspecific(key, value); }
+
+int pthread_join(pthread_t thread) noexcept {
+  // The host may have been cancelled, and is not in a cancellation point.
+  int state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  const int error = ::pthread_join(thread, nullptr);
+  pthread_setcancelstate(state, nullptr);
+  return error;
+}
+
+int setuid(uid_t user) noexcept {
+  static constinit NextFunction<int(uid_t)> next;
+  const auto set = next.get("setuid", nullptr, nullptr);
+  return set != nullptr ? set(user) : change_ids_of_all_threads(SYS_setuid, user);
+}
+
+int setreuid(uid_t real, uid_t effective) noexcept {
+  static constinit NextFunction<int(uid_t, uid_t)> next;
+  const auto set = next.get("setreuid", nullptr, nullptr);
+  return set != nullptr ? set(real, effective) : change_ids_of_all_threads(SYS_setreuid, real, effective);
+}
+
+int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
+  static constinit NextFunction<int(uid_t, uid_t, uid_t)> next;
+  const auto set = next.get("setresuid", nullptr, nullptr);
+  return set != nullptr ? set(real, effective, saved)
+                        : change_ids_of_all_threads(SYS_setresuid, real, effective, saved);
+}
+
+int chroot(const char* path) noexcept {
+  static constinit NextFunction<int(const char*)> next;
+  const auto change = next.get("chroot", nullptr, nullptr);
+  return change != nullptr ? change(path) : with_errno(arch::syscall(SYS_chroot, path));
+}
+
+int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
+  static constinit NextFunction<Sigaction> next;
+  return next.get("sigaction", nullptr, __sigaction)(signal, wanted, before);
+}
+
+int direct_sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
+  static constinit std::atomic<Sigaction*> known{nullptr};
+  Sigaction* function = known.load(std::memory_order_relaxed);
+  if (function == nullptr) {
+    const link_map* const libc = libc_object();
+    function = libc != nullptr ? reinterpret_cast<Sigaction*>(find_symbol_in(*libc, "sigaction")) : __sigaction;
+    known.store(function, std::memory_order_relaxed);
+  }
+  return function(signal, wanted, before);
+}
+
+int sigaltstack(const stack_t* wanted, stack_t* before) noexcept {
+  static constinit NextFunction<decltype(static_sigaltstack)> next;
+  return next.get("sigaltstack", nullptr, static_sigaltstack)(wanted, before);
+}
+
+int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* before) noexcept {
+  static constinit NextFunction<decltype(static_sigmask)> next;
+  return next.get("pthread_sigmask", nullptr, static_sigmask)(how, wanted, before);
+}
+
+int execve(const char* path, char* const arguments[], char* const environment[]) noexcept {
+  static constinit NextFunction<Execve> next;
+  return next.get("execve", nullptr, static_execve)(path, arguments, environment);
+}
+
+int execvpe(const char* file, char* const arguments[], char* const environment[]) noexcept {
+  static constinit NextFunction<Execve> next;
+  return next.get("execvpe", nullptr, static_execvpe)(file, arguments, environment);
+}
+
+int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
+          const posix_spawnattr_t* attributes, char* const arguments[], char* const environment[],
+          bool searches) noexcept {
+  static constinit NextFunction<Spawn> next_by_path;
+  static constinit NextFunction<Spawn> next_by_search;
+  Spawn* const next = searches ? next_by_search.get("posix_spawnp", nullptr, nullptr)
+                               : next_by_path.get("posix_spawn", nullptr, nullptr);
+  if (next != nullptr) return next(child, path, actions, attributes, arguments, environment);
+  return static_spawn(child, {path, actions, attributes, arguments, environment, searches});
+}
+
+void add_to_childs_mask(posix_spawnattr_t& attributes, std::uint64_t signals) noexcept {
+  os::bits(attributes.__mask) |= signals;
+}
+
+int system(const char* command) {
+  static constinit NextFunction<int(const char*)> next;
+  const auto run = next.get("system", nullptr, nullptr);
+  return run != nullptr ? run(command) : with_errno(-ENOSYS);
+}
+
+FILE* popen(const char* command, const char* mode) {
+  static constinit NextFunction<FILE*(const char*, const char*)> next;
+  if (const auto open = next.get("popen", nullptr, nullptr)) return open(command, mode);
+  errno = ENOSYS;
+  return nullptr;
+}
+
+int clone(int (*routine)(void*), void* stack, int flags, void* argument, pid_t* parent_tid, void* tls,
+          pid_t* child_tid) noexcept {
+  static constinit NextFunction<int(int (*)(void*), void*, int, void*, ...)> next;
+  const auto start = next.get("clone", nullptr, nullptr);
+  return start != nullptr ? start(routine, stack, flags, argument, parent_tid, tls, child_tid)
+                          : static_clone(routine, stack, flags, argument, parent_tid, tls, child_tid);
+}
+
+pid_t bare_fork() noexcept {
+  static constinit NextFunction<pid_t()> next;
+  const auto fork = next.get("_Fork", nullptr, nullptr);
+  return fork != nullptr ? fork() : with_errno(-ENOSYS);
+}
+
+}  // namespace profrt::libc
