@@ -41,14 +41,15 @@ class Loader {
     const std::string target = target_of(program);
     if (!is_musl_) {
       cache_ = sysroot.map(sysroot.local("/etc/ld.so.cache")).value_or(MappedFile{});
-      defaults_ = {"/lib/" + target, "/usr/lib/" + target, "/lib64", "/usr/lib64", "/lib", "/usr/lib"};
+      defaults_ = {
+          fs::path("/lib") / target, fs::path("/usr/lib") / target, "/lib64", "/usr/lib64", "/lib", "/usr/lib"};
       return;
     }
-    const std::string name = "ld-musl-" + target.substr(0, target.find('-'));
+    const std::string name = fmt::format("ld-musl-{}", target.substr(0, target.find('-')));
     musl_ = loader_of(program).empty() ? fs::path("/lib") / (name + ".so.1") : loader_of(program);
     const auto file = sysroot.map(sysroot.local(musl_.parent_path().parent_path() / "etc" / (name + ".path")));
     std::string list(file ? file->bytes : "/lib:/usr/local/lib:/usr/lib");
-    replace_all(list, "\n", ":");
+    std::ranges::replace(list, '\n', ':');
     defaults_ = split_search_path(list);
   }
 

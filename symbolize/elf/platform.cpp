@@ -32,7 +32,7 @@ bool is_musl(const ElfFile& file) {
 bool uses_musl(const ElfFile& file) {
   if (const std::string_view loader = loader_of(file); !loader.empty()) return loader.find("ld-musl-") != npos;
   const std::vector<std::string_view> needed = file.dynamic_strings(DT_NEEDED);
-  if (needed.empty()) return is_musl(file) || holds_musl(file);
+  if (needed.empty()) return is_musl(file) || (!file.dynamic_value(DT_SONAME) && holds_musl(file));
   return std::ranges::any_of(needed,
                              [](std::string_view name) { return name == "libc.so" || name.starts_with("libc.musl-"); });
 }
