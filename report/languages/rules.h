@@ -21,6 +21,7 @@ enum class Trait : std::uint8_t {
   // What is hidden.
   start_up,         ///< At the root of a stack, it runs before the thread's own code.
   hands_over,       ///< Start-up, and so is its caller if that is nameless or an `entry_point`.
+  thread_wrapper,   ///< Start-up if it has no source and is next to the root: a program may use the name too.
   entry_point,      ///< A program's `main`.
   entry_wrapper,    ///< Start-up if it calls an `entry_point`: the compiler wrote it.
   glue,             ///< Its time is its caller's, unless it `holds_user_code`.

@@ -47,6 +47,7 @@ void hide_functions(Profile& profile, const std::vector<bool>& chosen) {
 void hide_start_up(Profile& profile) {
   const std::vector<bool> start_up = functions_with(profile, Trait::start_up);
   const std::vector<bool> hands_over = functions_with(profile, Trait::hands_over);
+  const std::vector<bool> thread_wrapper = functions_with(profile, Trait::thread_wrapper);
   const std::vector<bool> entry_point = functions_with(profile, Trait::entry_point);
   const std::vector<bool> entry_wrapper = functions_with(profile, Trait::entry_wrapper);
   std::vector<bool> known_by_callee(profile.stacks.size());
@@ -67,7 +68,9 @@ void hide_start_up(Profile& profile) {
     const Function& function = profile.function_of(id);
     const bool pathless = function.category != FrameCategory::user && function.name.find("::") == std::string::npos;
     const bool part_of_caller = parent != none && profile.frames[frame].inlined && pathless;
-    return hidden[id] = known_by_callee[id] || part_of_caller || start_up[profile.function_id(id)] ||
+    const bool wraps_thread = thread_wrapper[profile.function_id(id)] && function.line == 0 &&
+                              (parent == none || profile.stacks[parent].parent == none);
+    return hidden[id] = known_by_callee[id] || part_of_caller || wraps_thread || start_up[profile.function_id(id)] ||
                         hands_over[profile.function_id(id)];
   });
 }

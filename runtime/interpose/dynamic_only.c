@@ -41,6 +41,9 @@ static struct sigevent* substitute_in_copy(const struct sigevent* event, struct 
   return copy;
 }
 
+/// The event to give lio_listio. Each libc's libc_dynamic_hooks.inc defines it.
+static struct sigevent* substitute_for_list(struct sigevent* event, struct sigevent* copy);
+
 #pragma GCC visibility push(default)
 
 // In the other files of this folder.
@@ -117,7 +120,7 @@ __attribute__((weak)) int mq_notify(mqd_t queue, const struct sigevent* event) {
     }                                                                                                       \
     struct sigevent copy;                                                                                   \
     RETURN_NEXT(lio_listio##suffix, mode, requests, count,                                                  \
-                substitute_in_copy(mode == LIO_NOWAIT ? event : NULL, &copy));                              \
+                substitute_for_list(mode == LIO_NOWAIT ? event : NULL, &copy));                             \
   }
 
 AIO_HOOKS()

@@ -12,6 +12,7 @@
 //   signal_adds_to_action     Whether `signal` puts its signal in the handler's mask, and remembers siginterrupt.
 //   other_signal_functions    Its own names for functions that set a handler or a mask, with spaces between.
 //   LimitResource             The type of prlimit's second parameter.
+//   thread_stack_floor        The other end from thread_stack_top, or 0 if libc cannot say in a signal handler.
 //   set_target_thread         Fills in the thread of a sigevent, for SIGEV_THREAD_ID.
 //   static_dlclose, ...       For a static program, libc's functions that our hooks displace. Each may be null.
 //   has_unwind_tables         Whether libc's own code has them, so that they mark the first frame of a thread.

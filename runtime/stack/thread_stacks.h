@@ -19,7 +19,7 @@ struct ThreadStacks {
   /// Call on the thread itself.
   void find_top(std::uintptr_t initial_sp) noexcept {
     const bool is_main = initial_sp != 0 && os::thread_id() == os::process_id();
-    bounds.set_top(is_main ? initial_sp + 8 : libc::thread_stack_top());
+    bounds.set_top(is_main ? initial_sp + 8 : libc::thread_stack_top(), is_main ? 0 : libc::thread_stack_floor());
   }
 
   [[nodiscard]] os::AddressRange fiber_stack() const noexcept {

@@ -27,5 +27,7 @@ struct CallSite {
 /// Whether `return_address` is in the new thread's half of musl's clone, which is the first frame there and has no
 /// unwind table to say so. Only a CPU with a port to musl implements this. Signal-safe.
 [[nodiscard]] bool is_in_clone(std::uintptr_t return_address, CheckedMemory& memory) noexcept;
+/// Whether the code there calls another function with the result at once, as in `exit(main())`. The same holds of it.
+[[nodiscard]] bool passes_result_on(std::uintptr_t return_address, CheckedMemory& memory) noexcept;
 
 }  // namespace profrt::unwind

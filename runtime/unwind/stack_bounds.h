@@ -14,10 +14,10 @@ class StackBounds {
  public:
   [[nodiscard]] bool has_top() const noexcept { return known_.high != 0; }
 
-  /// `top` is just above the thread's outermost frame.
-  void set_top(std::uintptr_t top) noexcept {
+  /// `top` is just above the thread's outermost frame. `floor` is the stack's other end, or 0 if unknown.
+  void set_top(std::uintptr_t top, std::uintptr_t floor = 0) noexcept {
     known_ = {top, top};
-    floor_ = 0;
+    floor_ = floor;
   }
 
   [[nodiscard]] os::AddressRange known() const noexcept { return known_; }

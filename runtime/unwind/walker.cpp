@@ -109,7 +109,12 @@ class SlowPath {
       const os::CodeImage* image = environment_.find_code(cursor_.pc.inside(), true);
       if (image == nullptr || cursor_.pc.is_exact()) return false;
       CheckedMemory code(image->elf.segment_around(cursor_.pc.inside(), PF_X | PF_R));
-      return is_in_clone(cursor_.pc.bits, code);
+      // musl's callers of `main` and of a thread's function never return, so their own callers could only be guessed.
+      // A guess would keep every later walk from reusing this one. Nothing of the host's lies outside a frame so near
+      // the top of the stack.
+      constexpr std::uintptr_t nearest_the_top = 64;
+      return is_in_clone(cursor_.pc.bits, code) ||
+             (memory_.trusted().high - cursor_.sp <= nearest_the_top && passes_result_on(cursor_.pc.bits, code));
     }
   }
 

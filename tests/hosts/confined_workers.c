@@ -6,7 +6,9 @@
 NOINLINE void hot_confined_workers(void) { work(WORK_SECONDS); }
 
 static void* be_strict(void* unused) {
-  free(strdup("makes this thread's arena"));
+  // While this lasts, malloc needs no system call for a block of the same size.
+  char* volatile kept = strdup("keeps memory at hand");
+  (void)kept;
   CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
   spin(8000000);
   free(strdup("for the heap profiler"));
@@ -23,7 +25,12 @@ static void* be_deaf(void* finished) {
 }
 
 int main(void) {
+#ifdef __GLIBC__
   void* (*const routines[])(void*) = {be_strict, be_deaf};
+#else
+  // musl cannot join a thread that has ended by a system call of its own.
+  void* (*const routines[])(void*) = {be_deaf};
+#endif
   for (size_t i = 0; i < COUNT(routines); i++) {
     int finished = 0;
     join_thread(start_thread(routines[i], &finished));

@@ -4,7 +4,17 @@
 #include "tests/hosts/host.h"
 
 #include <dlfcn.h>
+
+#ifdef __aarch64__
+enum { ROUND_UP = 1 << 22 };
+#define SET_ROUNDING(mode) __asm__ volatile("msr fpcr, %0" : : "r"((long)(mode)))
+#define ROUNDING() __builtin_aarch64_get_fpcr()
+#else
 #include <xmmintrin.h>
+enum { ROUND_UP = _MM_ROUND_UP };
+#define SET_ROUNDING(mode) _MM_SET_ROUNDING_MODE(mode)
+#define ROUNDING() _MM_GET_ROUNDING_MODE()
+#endif
 
 /// A leaf, so its array lies below the stack pointer.
 NOINLINE static int red_zone_survives(void) {
@@ -17,10 +27,10 @@ NOINLINE static int red_zone_survives(void) {
 }
 
 NOINLINE void* hot_hidden_state(void* unused) {
-  _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
+  SET_ROUNDING(ROUND_UP);
   for (int mark = 1000; thread_seconds() < WORK_SECONDS / 3; mark++) {
     errno = mark;
-    CHECK(red_zone_survives() && _MM_GET_ROUNDING_MODE() == _MM_ROUND_UP);
+    CHECK(red_zone_survives() && ROUNDING() == ROUND_UP);
     change_mask(mark % 2 ? SIG_BLOCK : SIG_UNBLOCK, every_signal());
     handle(SIGUSR1, SIG_IGN, 0);
     CHECK(*(volatile int*)&errno == mark);
@@ -35,7 +45,9 @@ int main(void) {
   const pid_t child = fork();
   hot_hidden_state(NULL);
   const char* message = dlerror();
-  CHECK(message != NULL && strstr(message, "/no/such/library.so") != NULL);
+  // A static musl has one message for every library.
+  CHECK(message != NULL &&
+        (strstr(message, "/no/such/library.so") != NULL || strstr(message, "not supported") != NULL));
   if (child == 0) _exit(0);
   expect_success(child);
   say_ok();

@@ -23,7 +23,11 @@ static void* worker(void* unused) {
 
 int main(void) {
   handle(SIGUSR1, on_signal, SA_ONSTACK);
-  const pthread_t thread = start_thread(worker, NULL);
+  // musl's threads have 128 KiB unless they ask.
+  pthread_attr_t attributes;
+  pthread_t thread;
+  CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, 8 << 20) == 0);
+  CHECK(pthread_create(&thread, &attributes, worker, NULL) == 0);
   worker(NULL);
   join_thread(thread);
   say_ok();

@@ -17,7 +17,7 @@ constexpr auto rules = std::to_array<Rule>({
     {Trait::entry_wrapper, name, R"(^(run_)?main$)"},
     {Trait::start_up, name, R"(^lean::(lthread|run_thread|mk_thread_proc|thread_main)|^lean_run_main)"},
     {Trait::start_up, name, R"(^lean::(task_manager::|task_(map|bind)_fn|(lean_)?io_(as|bind)_task_fn))"},
-    {Trait::glue, name, R"(^(lean_apply_(\d+|n|m)(@plt)?|lean::curry)$)"},
+    {Trait::glue, name, R"(^(lean_apply_(\d+|n|m)(@plt|@veneer)?|lean::curry)$)"},
     {Trait::glue, name, R"(^lean::(lean_)?io_(as|bind)_task_fn)"},
     {Trait::glue, name,
      R"(^((ReaderT|StateT|StateRefT'|ExceptT|OptionT|EStateM|EST|ST)\.(bind|bindCont|map|pure|lift|seq\w*|instMonad\w*)(\.|$)|instMonad))"},

@@ -1,4 +1,4 @@
-// For interpose/dynamic_only.c: the hooks for names that only glibc has.
+// For interpose/dynamic_only.c: what is particular to glibc, such as the names that only it has.
 
 __attribute__((weak)) int __sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) {
   return profrt_on_sigaction(signal, wanted, before);
@@ -18,3 +18,7 @@ __attribute__((weak)) void* dlvsym(void* handle, const char* name, const char* v
 }
 
 AIO_HOOKS(64)
+
+static struct sigevent* substitute_for_list(struct sigevent* event, struct sigevent* copy) {
+  return substitute_in_copy(event, copy);
+}

@@ -55,6 +55,8 @@ constexpr int sysv_signal_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER | S
 constexpr const char* other_signal_functions =
     "__sigaction __libc_sigaction ssignal sysv_signal __sysv_signal sigvec sigblock sigsetmask";
 
+constexpr std::uintptr_t thread_stack_floor() noexcept { return 0; }
+
 using LimitResource = __rlimit_resource;
 
 inline void set_target_thread(sigevent& event, std::uint32_t tid) noexcept {

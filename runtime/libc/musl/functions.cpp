@@ -72,6 +72,34 @@ int change_ids_of_all_threads(int call, uid_t first, uid_t second = 0, uid_t thi
   return __setxid(call, static_cast<int>(first), static_cast<int>(second), static_cast<int>(third));
 }
 
+/// musl allows a stack of 2 KiB. That has no room for our hooks, or for the signal by which a later recording first
+/// reaches the thread. Nothing if `attributes` can stay as they are.
+std::optional<pthread_attr_t> with_room_for_runtime(const pthread_attr_t* attributes) {
+  constexpr std::size_t room = 16 << 10;
+  if (attributes == nullptr || attributes == c11_attributes()) return std::nullopt;
+  void* supplied = nullptr;
+  std::size_t size = 0;
+  if (pthread_attr_getstack(attributes, &supplied, &size) == 0) return std::nullopt;
+  pthread_attr_getstacksize(attributes, &size);
+  pthread_attr_t roomier = *attributes;
+  return size < 2 * room && pthread_attr_setstacksize(&roomier, size + room) == 0 ? std::optional(roomier)
+                                                                                  : std::nullopt;
+}
+
+/// The runtime makes only one key.
+constinit std::atomic<void (*)(void*)> key_destructor{nullptr};
+
+/// Up to musl 1.2.3, asynchronous cancellation jumps here with whatever stack pointer the thread had. Compilers have
+/// the attribute for the CPUs on which that can be misaligned.
+#if __has_cpp_attribute(gnu::force_align_arg_pointer)
+[[gnu::force_align_arg_pointer]]
+#endif
+void call_key_destructor(void* value) {
+  key_destructor.load()(value);
+  // A tail call would put the stack back as it was.
+  asm volatile("");
+}
+
 }  // namespace
 
 int with_errno(long result) noexcept {
@@ -84,11 +112,13 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
                    void* argument) noexcept {
   static constinit NextFunction<decltype(__pthread_create)> next;
   const auto create = next.get("pthread_create", nullptr, __pthread_create);
-  return create != nullptr ? create(thread, attributes, routine, argument) : ENOSYS;
+  const std::optional<pthread_attr_t> roomier = with_room_for_runtime(attributes);
+  return create != nullptr ? create(thread, roomier ? &*roomier : attributes, routine, argument) : ENOSYS;
 }
 
 int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept {
-  return ::pthread_key_create(key, destructor);
+  key_destructor = destructor;
+  return ::pthread_key_create(key, call_key_destructor);
 }
 
 int pthread_setspecific(pthread_key_t key, const void* value) noexcept { return ::pthread_setspecific(key, value); }

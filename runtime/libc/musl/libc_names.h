@@ -44,6 +44,9 @@ constexpr int sysv_signal_flags = SA_RESTART;
 
 constexpr const char* other_signal_functions = "__sysv_signal";
 
+/// A host may supply a stack of 2 KiB, with no guard page between it and its other data.
+[[nodiscard]] std::uintptr_t thread_stack_floor() noexcept;
+
 using LimitResource = int;
 
 inline void set_target_thread(sigevent& event, std::uint32_t tid) noexcept {

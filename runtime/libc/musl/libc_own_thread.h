@@ -8,7 +8,7 @@
 namespace profrt::libc {
 
 inline int create_own_thread(pthread_t* thread, void* (*routine)(void*), void* argument) noexcept {
-  // The default is 128 KiB, and the host may have lowered it.
+  // The default of 128 KiB is too little to start a recording on.
   constexpr std::size_t stack_size = 1 << 20;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

@@ -27,6 +27,16 @@ const Word* find_auxiliary_vector() noexcept {
   return entry;
 }
 
+/// For any thread but the main one, this only reads musl's notes.
+os::AddressRange own_stack() noexcept {
+  pthread_attr_t attributes;
+  void* low = nullptr;
+  std::size_t size = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &low, &size);
+  return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
+}
+
 }  // namespace
 
 /// musl gives constructors nothing, and `environ` may have been replaced by then. So this goes by the kernel's layout:
@@ -58,16 +68,10 @@ char** program_arguments(char**) noexcept {
 
 char** environment() noexcept { return environ; }
 
-/// For any thread but the main one, this only reads musl's notes. The control block will not do: musl puts it elsewhere
-/// if the host supplies a small stack.
-std::uintptr_t thread_stack_top() noexcept {
-  pthread_attr_t attributes;
-  void* low = nullptr;
-  std::size_t size = 0;
-  pthread_getattr_np(pthread_self(), &attributes);
-  pthread_attr_getstack(&attributes, &low, &size);
-  return reinterpret_cast<std::uintptr_t>(low) + size;
-}
+/// The control block will not do: musl puts it elsewhere if the host supplies a small stack.
+std::uintptr_t thread_stack_top() noexcept { return own_stack().high; }
+
+std::uintptr_t thread_stack_floor() noexcept { return own_stack().low; }
 
 /// musl unloads no library.
 void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {

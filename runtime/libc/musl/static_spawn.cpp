@@ -3,6 +3,7 @@
 #include <alloca.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -40,10 +41,13 @@ struct Spawning {
   long result = 0;
 };
 
-/// These return a negative error number on failure.
+/// These return a negative error number on failure. They call libc where the system call varies with the CPU, so that a
+/// seccomp filter meets the one that it expects.
+long or_error(int result) noexcept { return result < 0 ? -errno : result; }
+
 long move_descriptor(long from, int to) noexcept {
   if (from < 0 || from == to) return from;
-  const long result = arch::syscall(SYS_dup3, from, to, 0);
+  const long result = or_error(dup2(static_cast<int>(from), to));
   arch::syscall(SYS_close, from);
   return result;
 }
@@ -54,11 +58,10 @@ long carry_out(const FileAction& action) noexcept {
       arch::syscall(SYS_close, action.descriptor);
       return 0;
     case FileAction::Kind::duplicate:
-      return action.source != action.descriptor ? arch::syscall(SYS_dup3, action.source, action.descriptor, 0)
+      return action.source != action.descriptor ? or_error(dup2(action.source, action.descriptor))
                                                 : arch::syscall(SYS_fcntl, action.descriptor, F_SETFD, 0);
     case FileAction::Kind::open:
-      return move_descriptor(arch::syscall(SYS_openat, AT_FDCWD, +action.path, action.flags, action.mode),
-                             action.descriptor);
+      return move_descriptor(or_error(open(action.path, action.flags, action.mode)), action.descriptor);
     case FileAction::Kind::change_folder:
       return arch::syscall(SYS_chdir, +action.path);
     case FileAction::Kind::change_to_open_folder:
@@ -145,10 +148,14 @@ int static_spawn(pid_t* child, const SpawnRequest& request) noexcept {
   Spawning spawning{request, request.attributes != nullptr ? *request.attributes : defaults};
   alignas(16) char stack[PATH_MAX + NAME_MAX + 1024];
 
+  // The child also shares this thread's notes on cancellation.
+  int cancellation = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
   arch::syscall(SYS_rt_sigprocmask, SIG_BLOCK, &os::all_signals, &spawning.callers_mask, sizeof(os::SignalSet));
   const int pid = __clone(run_child, std::end(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, &spawning);
   if (pid > 0 && spawning.result < 0) arch::syscall(SYS_wait4, pid, nullptr, 0, nullptr);
   arch::syscall(SYS_rt_sigprocmask, SIG_SETMASK, &spawning.callers_mask, nullptr, sizeof(os::SignalSet));
+  pthread_setcancelstate(cancellation, nullptr);
 
   const long result = pid < 0 ? pid : spawning.result;
   if (result == 0 && child != nullptr) *child = pid;

@@ -64,6 +64,12 @@ bool is_in_clone(std::uintptr_t return_address, CheckedMemory& memory) noexcept 
   return std::ranges::equal(memory.bytes(return_address - sizeof code, sizeof code), code);
 }
 
+/// `mov %eax, %edi`, `mov %rax, %rdi` or `movslq %eax, %rdi`, and then a call.
+bool passes_result_on(std::uintptr_t return_address, CheckedMemory& memory) noexcept {
+  const auto code = static_cast<std::uint32_t>(memory.word(return_address).value_or(0));
+  return (code & 0xffffff) == 0xe8c789 || code == 0xe8c78948 || code == 0xe8f86348;
+}
+
 /// `mov $SYS_rt_sigreturn, %rax; syscall`
 bool is_sigreturn(std::uintptr_t address, CheckedMemory& memory) noexcept {
   constexpr std::uint8_t code[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
