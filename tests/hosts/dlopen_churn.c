@@ -49,7 +49,11 @@ NOINLINE void hot_dlopen_churn(const char* path) {
     if (!library) FAIL("dlopen: %s", dlerror());
     int (*call)(void) = (int (*)(void))dlsym(library, "plugin_work");
     if (!call) FAIL("dlsym: %s", dlerror());
+#ifdef __GLIBC__
     if (call() != 1) FAIL("dlclose did not unload the library");
+#else
+    if (call() != round + 1) FAIL("musl keeps every library, but this one was unloaded");
+#endif
     if (dlclose(library)) FAIL("dlclose: %s", dlerror());
   }
 }
