@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "integrations/attach/obstacle.h"
 #include "integrations/launch/failure.h"
@@ -101,6 +102,12 @@ std::set<std::uint32_t> RemoteRecording::family() {
 }
 
 bool RemoteRecording::renew() {
+  // As after Ctrl-Z. Asking again does no harm to a process that still records.
+  if (const Clock::time_point last = std::exchange(renewed_, Clock::now());
+      renewed_ - last >= std::chrono::nanoseconds(format::standby::lease_ns)) {
+    launch::note("this command was held up, so the profile has a gap.");
+    members_.clear();
+  }
   std::erase_if(members_, [](const auto& member) { return !member.second.is_heard(); });
   for (auto& [pid, mailbox] : members_) mailbox.ring();
   const std::set<std::uint32_t> pids = family();

@@ -46,6 +46,7 @@ class RemoteRecording {
   format::standby::Request request_;
   std::filesystem::path folder_;
   std::optional<Clock::time_point> deadline_;
+  Clock::time_point renewed_ = Clock::now();
   std::map<std::uint32_t, std::uint64_t> start_ticks_;  ///< Of the process and its descendants so far, by pid.
   std::set<std::uint32_t> given_up_;
   std::list<StagingFolder> staging_;

@@ -26,6 +26,7 @@ int serve(const ServeOptions& options) {
   // A sidecar may start before its program.
   if (!exists(status)) launch::note(fmt::format("{} does not exist yet.", options.folder));
   server.run(std::bind_front(&serve::Endpoints::answer, &endpoints), [&] {
+    endpoints.tend();
     const timespec moment{0, 250'000'000};
     return sigtimedwait(&endings, nullptr, &moment) < 0;
   });

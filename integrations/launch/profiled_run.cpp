@@ -170,6 +170,11 @@ void ProfiledRun::suggest_comparing(const std::vector<fs::path>& profiles, const
 
 bool ProfiledRun::keep_names(const Installation& installation, const std::vector<fs::path>& profiles,
                              const Words& report_options) {
+  // A ring keeps the binaries themselves, and its files may go at any moment.
+  const auto is_of_ring = [](const fs::path& file) {
+    return header_of(file).value_or(reading::Process()).keep_ns != 0;
+  };
+  if (std::ranges::any_of(profiles, is_of_ring)) return true;
   // A build can leave more profiles than one command line holds.
   constexpr std::size_t most_at_once = 2000;
   for (std::size_t first = 0; first < profiles.size(); first += most_at_once) {

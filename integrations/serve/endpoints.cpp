@@ -129,6 +129,14 @@ HttpResponse Endpoints::route(const HttpRequest& request) {
   return heap_profile(request, name == "heap" ? Metric::live_bytes : Metric::alloc_bytes);
 }
 
+void Endpoints::tend() {
+  try {
+    if (const std::unique_lock turn{turn_, std::try_to_lock}) folder_.keep_up();
+  } catch (const std::exception& problem) {
+    launch::note(problem.what());
+  }
+}
+
 HttpResponse Endpoints::answer(const HttpRequest& request) {
   try {
     return route(request);

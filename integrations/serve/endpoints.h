@@ -15,6 +15,9 @@ class Endpoints {
 
   [[nodiscard]] HttpResponse answer(const HttpRequest& request);
 
+  /// For the moments between requests.
+  void tend();
+
  private:
   [[nodiscard]] HttpResponse route(const HttpRequest& request);
   [[nodiscard]] HttpResponse time_profile(const HttpRequest& request, model::Metric metric);

@@ -19,6 +19,7 @@ using reading::Process;
 
 /// Past this, as with a label for each request, the totals start again from 0, like those of a restarted program.
 constexpr std::size_t most_rows = 200'000;
+constexpr std::uint64_t longest_summing_pause_ns = 60'000'000'000;
 constexpr std::size_t most_warnings = 1000;
 
 bool has_metric(const Process& process, Metric metric) { return std::ranges::count(process.metrics(), metric) > 0; }
@@ -83,7 +84,8 @@ void LiveFolder::add_time(ProfileSum& sum, model::TimeRange range) {
     sum.add(std::move(*profile));
 }
 
-void LiveFolder::add_heap(ProfileSum& sum) {
+reading::Inputs LiveFolder::sum_finished() {
+  next_summing_unix_ns_ = reading::now_unix_ns() + longest_summing_pause_ns;
   if (!past_ || past_->profile().samples.size() > most_rows) past_ = std::make_unique<ProfileSum>(Metric::alloc_bytes);
   std::erase_if(summed_, [](const std::filesystem::path& file) { return !exists(file); });
   reading::Inputs current = reading::find_inputs({&folder_, 1}, {.is_live = true, .left_out = &summed_});
@@ -91,7 +93,19 @@ void LiveFolder::add_heap(ProfileSum& sum) {
   if (auto profile = read(finished, Metric::alloc_bytes))
     past_->add(std::move(*profile), ProfileSum::Part::allocations);
   for (const Process& chunk : finished.recorded) summed_.insert(chunk.file);
+  for (const Process& chunk : current.recorded) {
+    if (chunk.keep_ns != 0)
+      next_summing_unix_ns_ = std::min(next_summing_unix_ns_, reading::now_unix_ns() + chunk.keep_ns / 8);
+  }
+  return current;
+}
 
+void LiveFolder::keep_up() {
+  if (reading::now_unix_ns() >= next_summing_unix_ns_) sum_finished();
+}
+
+void LiveFolder::add_heap(ProfileSum& sum) {
+  const reading::Inputs current = sum_finished();
   sum.add(past_->profile());
   if (auto profile = read(current, Metric::alloc_bytes)) sum.add(std::move(*profile));
 }

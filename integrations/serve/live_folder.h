@@ -7,6 +7,7 @@
 
 #include "integrations/serve/profile_sum.h"
 #include "report/pipeline/request.h"
+#include "report/read/inputs.h"
 
 namespace profrt::serve {
 
@@ -30,6 +31,9 @@ class LiveFolder {
   /// allocations must not shrink as the ring drops its oldest files: those are summed up here first.
   void add_heap(ProfileSum& sum);
 
+  /// Once the heap has been asked for, sums up files before the ring removes them. Call it several times a second.
+  void keep_up();
+
   /// Throws model::NoSample if the last minutes have none.
   [[nodiscard]] std::string page(std::uint64_t last_ns, const writing::PageOptions& options);
 
@@ -39,6 +43,8 @@ class LiveFolder {
   [[nodiscard]] const std::filesystem::path& path() const { return folder_; }
 
  private:
+  /// Returns the files that are left.
+  reading::Inputs sum_finished();
   [[nodiscard]] std::optional<model::Profile> read(const reading::Inputs& inputs, model::Metric metric,
                                                    const model::Period& period = {});
 
@@ -48,6 +54,7 @@ class LiveFolder {
   /// The allocations in the files that have stopped changing, and those files.
   std::unique_ptr<ProfileSum> past_;
   std::set<std::filesystem::path> summed_;
+  std::uint64_t next_summing_unix_ns_ = model::never_ns;
 };
 
 }  // namespace profrt::serve

@@ -29,8 +29,14 @@ std::uint64_t latest_end(const RingFile& file) {
   return std::max(file.start_unix_ns, static_cast<std::uint64_t>(status.st_mtime + 2) * 1'000'000'000);
 }
 
+/// As the name of its file has it, which no title changes.
+std::string program_of(const Process& chunk) {
+  const std::string name = chunk.file.stem();
+  return name.substr(0, name.rfind('.'));
+}
+
 /// The last chunks of the processes that may still run. An idle one looks just like one that was killed. Where /proc
-/// knows none of them, as in another container, each counts until a later run has started.
+/// knows none of them, as in another container, each counts until its program has started anew.
 std::vector<Process*> find_running(std::span<Process* const> last_chunks, bool& is_certain) {
   std::vector<Process*> running;
   std::ranges::copy_if(last_chunks, std::back_inserter(running),
@@ -39,7 +45,8 @@ std::vector<Process*> find_running(std::span<Process* const> last_chunks, bool& 
   std::ranges::copy_if(last_chunks, std::back_inserter(running), [&](const Process* chunk) {
     return !is_certain && !chunk->exited && std::ranges::none_of(last_chunks, [&](const Process* other) {
       return other->run_id != chunk->run_id && other->key.start_ticks != chunk->key.start_ticks &&
-             other->started_unix_ns > end_of(*chunk) && std::ranges::count(other->ancestors, chunk->key) == 0;
+             other->began_unix_ns > end_of(*chunk) && program_of(*other) == program_of(*chunk) &&
+             std::ranges::count(other->ancestors, chunk->key) == 0;
     });
   });
   // A process that has called exec runs only in its last image.

@@ -9,6 +9,7 @@
 //   distance_to(top)   How far the frame must move to end just below `top` with its alignment kept, modulo 2^64.
 //   copy(distance)     A copy, that far away, which sigreturn accepts in place of this frame.
 //
-// It also defines `smallest_signal_stack`, the least size that sigaltstack accepts.
+// It also defines `smallest_signal_stack`, the least size that sigaltstack accepts, and `flags_for_context`, those
+// that an action needs for its handler to be given `info` and `context`.
 
 #include "cpu_signal_frame.h"

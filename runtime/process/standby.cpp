@@ -144,7 +144,7 @@ bool stand_by(const recording::Settings& defaults, RecordingControls controls) n
   standby = new (memory) Standby{defaults, controls};
   standby->defaults.keep_ns = 0;
   standby->defaults.starts_paused = false;
-  standby->defaults.is_late = standby->defaults.quiet = true;
+  standby->defaults.was_asked_for = standby->defaults.is_late = standby->defaults.quiet = true;
   return start_thread();
 }
 

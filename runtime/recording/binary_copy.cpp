@@ -67,6 +67,8 @@ bool keep_copy(const Binary& binary, std::string_view chunk_path, RingLimits lim
   path << "/";
   for (const std::uint8_t byte : binary.build_id) path.append_hex(byte / 16).append_hex(byte % 16);
   if (binary.build_id.empty()) path.append_hex(binary.fingerprint);
+  // Stripping a file leaves its build id.
+  (path << "-").append_hex(binary.modified_ns);
 
   // A report judges sources by the binary's time. The access time tells the index that the copy is in use.
   const auto mark = [&] {

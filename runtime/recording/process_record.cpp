@@ -46,11 +46,10 @@ bool log_process(Chunk& chunk, const Settings& settings, const RecordingIdentity
       out.number(key.start_ticks);
     }
     out.text(command);
-    out.number(chunk.start().cpu_ns_left_out);
-    out.number(settings.modes.all);
-    out.number(recording.id);
-    out.number(recording.chunk_number);
-    out.number(settings.keep_ns);
+    const std::uint64_t rest[] = {chunk.start().cpu_ns_left_out, settings.modes.all, recording.id,
+                                  recording.chunk_number,        settings.keep_ns,   recording.start_unix_ns,
+                                  settings.was_asked_for};
+    for (const std::uint64_t field : rest) out.number(field);
   };
   return !chunk.file.append(format::RecordKind::process, encode).empty();
 }

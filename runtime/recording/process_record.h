@@ -11,6 +11,7 @@ namespace profrt::recording {
 
 struct RecordingIdentity {
   std::uint64_t id = 0;
+  std::uint64_t start_unix_ns = 0;
   std::uint64_t tick_ns = 0;
   std::uint32_t chunk_number = 0;
   bool is_forked = false;

@@ -95,6 +95,7 @@ Recording* Recording::create(Shared& shared, const Settings& settings,
 void Recording::begin(std::uint64_t cpu_ns_left_out, std::uint64_t loading_cpu_ns) noexcept {
   start_ = start_now(cpu_ns_left_out, loading_cpu_ns);
   identity_.id = format::hash_bytes(&start_.unix_ns, sizeof start_.unix_ns, os::process_id()) | 1;
+  identity_.start_unix_ns = start_.unix_ns;
   identity_.chunk_number = 0;
 }
 

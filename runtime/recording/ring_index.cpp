@@ -94,7 +94,6 @@ void RingIndex::enqueue(Slot slot) noexcept {
   Entry& entry = alter(slot);
   entry.next = 0;
   entry.queued_ns = now_ns_;
-  entry.due_ns = now_ns_ + limits_.keep_ns + limits_.span_ns() + limits_.span_ns() / 4;
   (header_.first != 0 ? alter(header_.last).next : header_.first) = slot;
   header_.last = slot;
 }
@@ -105,16 +104,18 @@ bool RingIndex::is_in_use(const Entry& entry, bool needs_room) noexcept {
     const std::optional<os::ProcessStatus> owner = os::process_status(entry.pid);
     return owner && owner->start_ticks == entry.start_ticks;
   }
-  // The chunks from before it was queued have all gone.
+  // The chunks from before it was queued have all gone, unless they are kept for longer than ours.
   const std::optional<struct stat> status = os::status_of(path_of(entry.name));
-  return status && os::to_ns(status->st_atim) > entry.queued_ns;
+  const std::uint64_t used_ns = status ? os::to_ns(status->st_atim) : 0;
+  return used_ns > entry.queued_ns || (!needs_room && used_ns + entry.keep_ns > now_ns_);
 }
 
 bool RingIndex::evict(bool needs_room) noexcept {
   const Slot slot = header_.first;
   if (slot == 0) return false;
   const Entry oldest = read(slot);
-  if (!needs_room && oldest.due_ns > now_ns_) return false;
+  if (!needs_room && oldest.queued_ns + limits_.keep_ns + limits_.span_ns() + limits_.span_ns() / 4 > now_ns_)
+    return false;
   // It has been round since this scope began, so all that are left are in use.
   if (oldest.queued_ns == now_ns_) return false;
   header_.first = oldest.next;
@@ -142,6 +143,7 @@ RingIndex::Slot RingIndex::add(std::uint64_t bytes) noexcept {
   if (slot == header_.first_free) header_.first_free = entry.next;
   entry = {};
   entry.kind = kind_;
+  entry.keep_ns = limits_.keep_ns;
   entry.pid = os::process_id();
   entry.bytes = on_disk(bytes);
   entry.start_ticks = os::process_status(entry.pid).value_or(os::ProcessStatus{}).start_ticks;

@@ -64,8 +64,8 @@ class RingIndex {
     std::uint64_t pid;
     std::uint64_t start_ticks;
     std::uint64_t bytes;
-    std::uint64_t queued_ns;  ///< Unix time, like the next two.
-    std::uint64_t due_ns;     ///< When to look at it again.
+    std::uint64_t keep_ns;    ///< That of the process that made it.
+    std::uint64_t queued_ns;  ///< Unix time, like the next.
     std::uint64_t expires_ns;
     char name[136];
   };

@@ -30,7 +30,8 @@ struct Settings {
   std::uint64_t keep_ns = 0;         ///< 0 keeps the whole run, in one file.
   std::uint64_t run_id = 0;          ///< 0 if this process starts a run.
   bool starts_paused = false;
-  bool is_late = false;  ///< The program's own code has begun.
+  bool was_asked_for = false;  ///< By `profrt record -p`.
+  bool is_late = false;        ///< The program's own code has begun.
   bool quiet = false;
   base::Path folder;  ///< Absolute.
 };

@@ -219,7 +219,10 @@ SignalSet Router::hideable(SignalSet hosts_mask) const noexcept {
 struct sigaction Router::for_kernel(const struct sigaction& hosts) const noexcept {
   struct sigaction action = hosts;
   if (!is_function(handler_of(hosts))) return action;
-  if ((hosts.sa_flags & SA_ONSTACK) != 0) action.sa_sigaction = on_forwarded_;
+  if ((hosts.sa_flags & SA_ONSTACK) != 0) {
+    action.sa_sigaction = on_forwarded_;
+    action.sa_flags |= arch::flags_for_context;
+  }
   auto& mask = os::bits(action.sa_mask);
   if ((mask & set_of(SIGBUS)) != 0) note_that_any_thread_may_block_faults();
   if ((mask & sentinel) != 0) mask &= ~hideable(mask);
@@ -259,6 +262,7 @@ int Router::change_action(int signal, const struct sigaction* wanted, struct sig
   *before = in_kernel;
   const bool has_our_handler = in_kernel.sa_sigaction == on_claimed_ || in_kernel.sa_sigaction == on_forwarded_;
   if (has_our_handler) before->sa_handler = hosts_before.sa_handler;
+  if (has_our_handler) before->sa_flags &= hosts_before.sa_flags | ~arch::flags_for_context;
   if (has_our_handler && was_intercepted) before->sa_flags = hosts_before.sa_flags;
   if (is_function(handler_of(in_kernel)) && before->sa_handler == hosts_before.sa_handler) {
     const SignalSet altered = has_our_handler && was_intercepted ? os::all_signals : claimed_.load();

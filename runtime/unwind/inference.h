@@ -7,6 +7,7 @@
 
 #include "runtime/unwind/checked_memory.h"
 #include "runtime/unwind/cursor.h"
+#include "runtime/unwind/dwarf/eh_frame.h"
 #include "runtime/unwind/rule.h"
 
 namespace profrt::unwind {
@@ -34,7 +35,7 @@ enum class InferenceMode : std::uint8_t {
 
 /// `described`, the unwind table's rule for an instruction of `function` that was interrupted, or the true one where
 /// the code nearby shows that to be out of date. Only a CPU with a link register implements this. Signal-safe.
-[[nodiscard]] Rule correct_interrupted_rule(Rule described, os::AddressRange function, std::uintptr_t pc,
+[[nodiscard]] Rule correct_interrupted_rule(Rule described, const Fde& function, std::uintptr_t pc,
                                             CheckedMemory& memory) noexcept;
 
 }  // namespace profrt::unwind

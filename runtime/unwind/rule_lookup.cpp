@@ -26,7 +26,7 @@ Rule rule_in(const os::CodeImage* image, CodeAddress pc) noexcept {
   Rule rule = fde ? Rule(Rule::Kind::general) : Rule(NoRuleReason::no_unwind_info);
   if (row) rule = compact_rule(*row, fde->is_signal_frame);
   if constexpr (arch::has_link_register) {
-    if (row && pc.is_exact()) rule = correct_interrupted_rule(rule, fde->code, pc.address(), memory);
+    if (row && pc.is_exact()) rule = correct_interrupted_rule(rule, *fde, pc.address(), memory);
     // The call has overwritten that register, whatever the table says.
     if (rule.uses_link_register() && !pc.is_exact()) rule = Rule(NoRuleReason::no_unwind_info);
   }

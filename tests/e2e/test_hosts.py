@@ -15,6 +15,8 @@ BRIEF = PACES["auto"]
 # These leave the runtime without a clock for some threads, which it says.
 MAY_GET_A_NOTICE = {"own_seccomp", "allow_list", "confined_workers"}
 
+CANNOT_MAKE_FILES = {"drop_privileges", "own_limits"}
+
 ENDS_UNPROFILED = {"exec_child", "exec_with_sample_pending", "raw_signal_calls"}
 
 
@@ -100,7 +102,10 @@ def test_a_host_is_unharmed_by_standby(tree, host, name):
 @pytest.mark.parametrize("name", HOSTS)
 def test_a_host_is_unharmed_by_a_ring_that_begins_a_file_each_second(tree, host, name):
     command = host(name, *HEAP, variant="heap")
-    run_unharmed(tree, name, command, PROFRT="cpu,heap", PROFRT_KEEP="5s", WORK_SECONDS=1.2)
+    variables = {"PROFRT": "cpu,heap", "PROFRT_KEEP": "5s", "PROFRT_QUIET": 1, "WORK_SECONDS": 1.2}
+    outcome = run_to_the_end(tree, command, variables)
+    assert outcome.harm(name) is None
+    assert outcome.stderr == "" or name in MAY_GET_A_NOTICE | CANNOT_MAKE_FILES
     assert_hot(tree, name)
 
 

@@ -47,7 +47,7 @@ def test_a_bad_value_gets_one_line_and_the_program_is_profiled(tree, busy, varia
 @pytest.mark.parametrize("value", WORDS, ids=range(len(WORDS)))
 def test_a_bad_mode_gets_one_line_and_no_profile(tree, busy, value):
     [line] = complaints(tree.run(busy, 0, env={"PROFRT": value}))
-    assert line.startswith("profrt: PROFRT must be 1, cpu, wall, heap or 0")
+    assert line.startswith("profrt: PROFRT must be 1, cpu, wall, heap, standby or 0")
     assert profiles(tree) == []
 
 

@@ -139,6 +139,20 @@ def test_a_restart_removes_what_has_grown_too_old(tree, program):
     assert not old.exists() and len(profiles(tree)) >= 1
 
 
+def test_a_shorter_length_applies_at_once_and_spares_what_was_kept_for_longer(tree, program):
+    shutil.copy(program, tree.folder)
+    tree.run("./server", input="late 100\n", env={"PROFRT_KEEP": "1h"})
+    (tree.folder / "server").unlink()
+    [old] = profiles(tree)
+    with serving(
+        tree, build_server(tree, "-DEARLY_WORK=other_work", name="other"), env={"PROFRT_KEEP": "1s"}
+    ) as server:
+        [first] = set(profiles(tree)) - {old}
+        wait_until(lambda: not first.exists(), lambda: server.do("early 20"))
+        rotate(tree, server)
+    assert weight_under(tree, "late_work") > 0
+
+
 def test_every_file_reads_after_kills_at_random_moments(tree, program):
     choose = random.Random(1)
     for _ in range(6):
@@ -173,6 +187,14 @@ def test_samples_keep_their_names_when_a_deploy_replaces_the_binary(tree, flags)
     report = report_json(tree, *OWN_NAMES)
     lines = {each["name"]: each["line"] for each in report["functions"]}
     assert lines["version_one"] and lines["version_two"] and report["warnings"] == []
+
+
+def test_a_stripped_binary_and_its_original_each_get_a_copy(tree, program):
+    for copy in (["strip", "-o", "app", program], ["cp", "--remove-destination", program, "app"]):
+        tree.run(*copy)
+        tree.run("./app", input="early 100\n", env={"PROFRT_KEEP": "1h"})
+    (tree.folder / "app").unlink()
+    assert weight_under(tree, "early_work") > 150e6
 
 
 def test_a_binary_too_large_for_the_ring_keeps_its_names_without_its_lines(tree):

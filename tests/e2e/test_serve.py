@@ -122,6 +122,16 @@ def test_it_fetches_the_live_heap_and_allocations_that_only_grow(tree, server):
     assert totals(tree, "heap.pb.gz", "B")["keep_blocks"] == 10 * MIB
 
 
+def test_allocations_are_not_lost_between_scrapes_that_are_further_apart_than_the_ring_is_long(tree, program):
+    with serving(tree, program, env={**RING, "PROFRT_KEEP": "6s"}) as server, service(tree) as served:
+        assert served.get("/debug/pprof/allocs")[0] == 200
+        server.do("pass 7")
+        files = list(tree.folder.glob("profrt-out/*.profrt"))
+        wait_until(lambda: not any(file.exists() for file in files), lambda: server.do("early 20"))
+        served.fetch("allocs", "allocs.pb.gz")
+    assert totals(tree, "allocs.pb.gz", "B")["pass_blocks"] == 7 * MIB
+
+
 def test_twenty_scrapes_at_once_are_answered_while_a_client_stalls(tree, server):
     with (
         service(tree) as served,
@@ -209,12 +219,18 @@ def test_a_sidecar_needs_only_the_folder(tree, program):
     script = "mount -t tmpfs none app; mount --bind -o ro profrt-out profrt-out; "
     script += "exec profrt serve profrt-out --listen 127.0.0.1:0"
     isolated = [need("unshare"), "--map-root-user", "--mount-proc", "--pid", "--kill-child", "sh", "-ec", script]
-    with serving(tree, "app/server", env=RING) as server, started(tree, *isolated) as sidecar:
+    with (
+        serving(tree, "app/server", env=RING) as server,
+        serving(tree, "app/server", env=RING) as idle,
+        started(tree, *isolated) as sidecar,
+    ):
+        server.do("early 50")
+        idle.do("keep 2")
         server.do("keep 4")
-        wait_until(lambda: len(list(tree.folder.glob("profrt-out/*.profrt"))) > 2, lambda: server.do("early 20"))
+        wait_until(lambda: len(list(tree.folder.glob("profrt-out/*.profrt"))) > 3, lambda: server.do("early 20"))
         served = Service(tree, sidecar)
         with kept_busy(server):
             served.fetch("profile?seconds=2", "cpu.pb.gz")
         served.fetch("heap", "heap.pb.gz")
     assert totals(tree, "cpu.pb.gz", "ns")["early_work"] > 0
-    assert totals(tree, "heap.pb.gz", "B")["keep_blocks"] == 4 * MIB
+    assert totals(tree, "heap.pb.gz", "B")["keep_blocks"] == 6 * MIB

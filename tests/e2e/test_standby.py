@@ -129,3 +129,28 @@ def test_root_and_the_same_user_may_ask_but_no_other(prefix):
             assert "another user" in tree.run("profrt", "record", "-p", server.pid, status=1, **other).stderr
             server.end()
         assert weight_under(tree, "late_work", "own") > 0 and weight_under(tree, "early_work", "private/out") > 0
+
+
+def test_each_recording_is_a_run_of_its_own(tree, program):
+    with serving(tree, program, env=STANDBY) as server:
+        record(tree, server, ["early 100"], "--mode", "wall")
+        record(tree, server, ["early 100"])
+        record(tree, server, ["late 100"])
+        server.end()
+    assert weight_under(tree, "early_work") == 0 < weight_under(tree, "late_work")
+    functions = report_json(tree, *OWN_NAMES, "--diff", "profrt-out")["functions"]
+    assert [each["total"] for each in functions if each["name"] == "early_work"] == [0]
+
+
+def test_an_asker_that_was_stopped_for_a_while_says_so_and_goes_on(tree, program):
+    with serving(tree, program, env=STANDBY) as server, started(tree, "profrt", "record", "-p", server.pid) as asking:
+        asking.stderr.readline()
+        asking.send_signal(signal.SIGSTOP)
+        wait_until(lambda: not is_recording(server.pid))
+        asking.send_signal(signal.SIGCONT)
+        assert "has a gap" in asking.stderr.readline()
+        wait_until(lambda: is_recording(server.pid))
+        server.do("late 300")
+        server.end()
+        assert asking.wait(60) == 0
+    assert weight_under(tree, "late_work") > 0

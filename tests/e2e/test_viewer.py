@@ -402,7 +402,8 @@ def test_a_stack_100000_deep_can_be_read_to_its_end_both_ways(page):
     assert page.status().startswith("bottom ") and page.status().endswith("Depth 100000")
     page.press("Enter", "b", "End")
     assert page.status().startswith("main ") and page.status().endswith("Depth 100000")
-    assert page.colour(0.5, 5) == "orange"
+    # One of these may fall between two rows.
+    assert "orange" in (page.colour(0.5, 5), page.colour(0.5, 5.5))
 
 
 def test_many_callees_of_a_deep_stack_are_laid_out_as_the_reader_scrolls(page):

@@ -1,10 +1,26 @@
-// Loops in inline assembly that, with no CFI, moves rsp and fills rbp and the new stack with junk.
-// Right result: rbp keeps its junk value.
+// Loops in inline assembly that, with no CFI, moves the stack pointer and fills the frame pointer and the new stack
+// with junk. Right result: the frame pointer keeps its junk value.
 
 #include "tests/hosts/host.h"
 
 NOINLINE uintptr_t hot_garbage_rbp(uintptr_t junk) {
   uintptr_t after;
+#ifdef __aarch64__
+  __asm__ volatile(
+      "stp x29, x30, [sp, -16]!\n"
+      "mov x29, %[junk]\n"
+      "mov x30, %[junk]\n"
+      ".rept 17\n stp x29, x30, [sp, -16]!\n .endr\n"
+      "mov x9, 0x400000\n"
+      "1: subs x9, x9, 1\n"
+      "b.ne 1b\n"
+      "mov %[after], x29\n"
+      "add sp, sp, 17 * 16\n"
+      "ldp x29, x30, [sp], 16\n"
+      : [after] "=&r"(after)
+      : [junk] "r"(junk)
+      : "x9", "cc", "memory");
+#else
   __asm__ volatile(
       "lea -128(%%rsp), %%rsp\n"  // Step over the red zone.
       "push %%rbp\n"
@@ -21,6 +37,7 @@ NOINLINE uintptr_t hot_garbage_rbp(uintptr_t junk) {
       : "=&a"(after)
       : [junk] "D"(junk)
       : "rcx", "cc", "memory");
+#endif
   return after;
 }
 

@@ -16,7 +16,7 @@ static void on_tick(int sig) {
 static const clockid_t profiling_clock = -8;
 
 NOINLINE void hot_own_sigprof(double seconds) {
-  for (const double end = seconds_on(profiling_clock) + seconds; seconds_on(profiling_clock) < end;) spin(5000000);
+  for (const double end = seconds_on(profiling_clock) + seconds; seconds_on(profiling_clock) < end;) spin(200000);
 }
 
 int main(void) {

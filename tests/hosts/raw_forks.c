@@ -25,7 +25,11 @@ int main(void) {
   char* const stack_top = guarded_memory(64 << 10) + (64 << 10);
   handle(SIGUSR1, on_signal, SA_ONSTACK);
   for (int round = 0; round < 4; round++) {
+#ifdef SYS_fork
     const pid_t child = syscall(SYS_fork);
+#else
+    const pid_t child = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+#endif
     if (child == 0) exit(in_child(NULL));
     expect_success(child);
     expect_success(clone(in_child, stack_top, SIGCHLD, NULL));

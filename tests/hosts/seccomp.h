@@ -16,10 +16,17 @@ static inline void install_program(enum Installer installer, struct sock_fprog f
   if (installer == BY_PRCTL) {
     result = prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
   } else if (installer == BY_INSTRUCTION) {
+#ifdef __aarch64__
+    __asm__ volatile("mov x8, %0; mov x0, %1; mov x1, 0; mov x2, %2; svc 0; mov %0, x0"
+                     : "+r"(result)
+                     : "i"(SECCOMP_SET_MODE_FILTER), "r"(&filter)
+                     : "x0", "x1", "x2", "x8", "memory");
+#else
     __asm__ volatile("syscall"
                      : "+a"(result)
                      : "D"(SECCOMP_SET_MODE_FILTER), "S"(0), "d"(&filter)
                      : "rcx", "r11", "memory");
+#endif
   } else {
     const unsigned flags = installer == FOR_ALL_THREADS ? SECCOMP_FILTER_FLAG_TSYNC : 0;
     // libseccomp asks like this whether the kernel knows a flag.

@@ -4,6 +4,10 @@
 
 #include <limits.h>
 
+#ifndef STEPS_OF_A_THREAD
+#define STEPS_OF_A_THREAD 3000000
+#endif
+
 enum { THREADS = 300 };
 static pthread_barrier_t everyone;
 
@@ -11,7 +15,7 @@ NOINLINE void* hot_small_threads(void* unused) {
   pthread_barrier_wait(&everyone);
   // Not `work`: a thread this short that reads its clock would see no tick on a busy machine.
   // It must outlast a period of the perf clock even on a fast processor.
-  spin(3000000);
+  spin(STEPS_OF_A_THREAD);
   pthread_barrier_wait(&everyone);
   return unused;
 }

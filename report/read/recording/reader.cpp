@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "format/diagnostic.h"
@@ -49,6 +50,8 @@ void read_process_record(Fields fields, Process& process) {
   process.recording_id = fields.number_or_zero();
   process.chunk = fields.number_or_zero();
   process.keep_ns = fields.number_or_zero();
+  process.began_unix_ns = fields.number_or_zero();
+  process.was_asked_for = fields.number_or_zero() != 0;
 }
 
 aliasing::Context common_context(Tables& tables, const std::set<aliasing::Context>& contexts) {
@@ -71,13 +74,20 @@ void add_warnings(const RecordFile& file, bool has_lost_records, Recording& reco
   }
 }
 
-/// A ring keeps copies of its modules' files.
+/// A ring keeps copies of its modules' files. Of those with one build id, the largest has been stripped least.
 void point_at_copies(Recording& recording) {
-  const std::filesystem::path folder = recording.process.file.parent_path() / format::ring::binaries_folder;
+  namespace fs = std::filesystem;
+  std::multimap<std::uintmax_t, fs::path, std::greater<>> by_size;
+  std::error_code gone;
+  for (fs::directory_iterator entry(recording.process.file.parent_path() / format::ring::binaries_folder, gone), end;
+       entry != end; entry.increment(gone))
+    by_size.emplace(entry->file_size(gone), entry->path());
   for (symbolize::ModuleIdentity& module : recording.modules) {
     std::string name = module.build_id.empty() ? fmt::format("{:x}", module.fingerprint) : "";
     for (const unsigned char byte : module.build_id) name += fmt::format("{:02x}", byte);
-    module.copies = {folder / name, folder / (name + std::string(format::ring::symbols_suffix))};
+    for (const auto& [size, copy] : by_size) {
+      if (copy.filename().native().starts_with(name + '-')) module.copies.push_back(copy);
+    }
   }
 }
 

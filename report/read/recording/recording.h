@@ -34,10 +34,12 @@ struct Process {
   std::filesystem::path file;
   std::uint32_t version = 0;
   std::uint64_t used_bytes = 0;
-  std::uint64_t recording_id = 0;  ///< The same in all its chunks; 0 in version 1.
-  std::uint64_t chunk = 0;         ///< From 0.
-  std::uint64_t keep_ns = 0;       ///< PROFRT_KEEP; 0 unless it is a chunk of a ring.
-  Mode mode = Mode::cpu;           ///< The first that was asked for.
+  std::uint64_t recording_id = 0;   ///< The same in all its chunks; 0 in version 1.
+  std::uint64_t chunk = 0;          ///< From 0.
+  std::uint64_t began_unix_ns = 0;  ///< The start of its recording's first chunk.
+  bool was_asked_for = false;       ///< By `profrt record -p`.
+  std::uint64_t keep_ns = 0;        ///< PROFRT_KEEP; 0 unless it is a chunk of a ring.
+  Mode mode = Mode::cpu;            ///< The first that was asked for.
   format::ModeSet modes = 0;
   Clock clock = Clock::unused;
   std::uint32_t requested_hz = 0;

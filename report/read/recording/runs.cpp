@@ -24,7 +24,7 @@ std::vector<const Process*> oldest_first(std::span<const Process> processes) {
 }
 
 /// For each process, the index of the first of its run. A later one joins a run by its id, by being a later image of
-/// one of its processes, or by descending from one.
+/// one of its processes, or by descending from one. Each `profrt record -p` is a run of its own.
 std::vector<std::size_t> find_leaders(std::span<const Process* const> by_age) {
   std::map<std::uint64_t, std::size_t> run_by_id;
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::size_t> run_by_key;
@@ -34,7 +34,7 @@ std::vector<std::size_t> find_leaders(std::span<const Process* const> by_age) {
     if (const auto same = run_by_id.find(process->run_id); same != run_by_id.end()) run = same->second;
     const auto try_key = [&](const ProcessKey& key) {
       const auto found = run_by_key.find({key.pid, key.start_ticks});
-      if (!run && found != run_by_key.end()) run = found->second;
+      if (!run && !process->was_asked_for && found != run_by_key.end()) run = found->second;
     };
     try_key(process->key);
     std::ranges::for_each(process->ancestors, try_key);

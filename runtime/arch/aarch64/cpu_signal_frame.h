@@ -13,6 +13,7 @@
 namespace profrt::arch {
 
 inline constexpr std::size_t smallest_signal_stack = 5120;
+inline constexpr int flags_for_context = SA_SIGINFO;
 
 /// What the kernel pushes to deliver a signal. From the lowest address: the siginfo, the ucontext, and a frame record.
 /// The ucontext ends in a list of blocks of registers. Those of SVE and SME may run on past its end, and one block then

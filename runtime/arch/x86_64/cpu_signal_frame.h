@@ -11,6 +11,7 @@
 namespace profrt::arch {
 
 inline constexpr std::size_t smallest_signal_stack = 2048;
+inline constexpr int flags_for_context = 0;
 
 /// What the kernel pushes to deliver a signal. From the lowest address: the return address of the handler, the
 /// ucontext, the siginfo, and the vector registers, aligned to 64 bytes.

@@ -6,6 +6,7 @@
 
 #include "runtime/unwind/aarch64/code.h"
 #include "runtime/unwind/aarch64/stack_effects.h"
+#include "runtime/unwind/rule_lookup.h"
 
 namespace profrt::unwind {
 namespace {
@@ -213,12 +214,15 @@ Rule rule_by_prologue(std::uintptr_t pc, CheckedMemory& memory) noexcept {
 }
 
 /// Before version 15, LLVM described a prologue only at its end, and an epilogue not at all.
-Rule correct_interrupted_rule(Rule described, os::AddressRange function, std::uintptr_t pc,
-                              CheckedMemory& memory) noexcept {
+Rule correct_interrupted_rule(Rule described, const Fde& function, std::uintptr_t pc, CheckedMemory& memory) noexcept {
   if (described.kind() != Rule::Kind::from_sp && described.kind() != Rule::Kind::from_fp) return described;
-  if (const std::optional<Rule> rule = Search({InferenceMode::strict, 64, function}, memory).run(pc)) return *rule;
+  if (const std::optional<Rule> rule = Search({InferenceMode::strict, 64, function.code}, memory).run(pc)) return *rule;
   if (described != Rule(Rule::Kind::from_sp, cpu::frameless_leaf)) return described;
-  return rule_after(start_of_prologue(function.low, pc, memory), pc, memory).value_or(described);
+  // A landing pad changes nothing, but glibc's resolver says only after its own what is on the stack already.
+  const bool is_at_pad = pc == function.code.low && instruction_at(pc, memory).is_hint();
+  if (const std::optional<Row> next = is_at_pad ? row_at(function, pc + instruction_size) : std::nullopt)
+    return compact_rule(*next, function.is_signal_frame);
+  return rule_after(start_of_prologue(function.code.low, pc, memory), pc, memory).value_or(described);
 }
 
 }  // namespace profrt::unwind

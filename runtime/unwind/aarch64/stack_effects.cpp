@@ -49,7 +49,7 @@ void StackEffects::set(unsigned number, Value value) noexcept {
 
 void StackEffects::transfer(unsigned base, const arch::Transfer& moved) noexcept {
   const Value start = get(base);
-  for (const unsigned half : {0, 1}) {
+  for (const int half : {0, 1}) {
     const unsigned number = half == 0 ? moved.first : moved.second;
     const Value place = moved.is_whole && start.is_address() ? start.plus(moved.offset + 8 * half) : Value{};
     if (moved.is_load) {

@@ -75,6 +75,40 @@ std::optional<RegisterRule> simplify_register(ByteReader code) noexcept {
   return RegisterRule{Where::saved_at_register, base->reg, base->offset};
 }
 
+/// The interpreter has checked that it lies within its entry.
+ByteReader expression_at(const Row& row, std::int32_t place) noexcept {
+  ByteReader reader({row.origin + place, UINTPTR_MAX});
+  return reader.take(reader.uleb());
+}
+
+/// In a frame that holds SVE vectors, gcc says how far from the stack pointer a register is saved, and does not say it
+/// again once that has moved. The distance from the CFA stays true.
+std::optional<RegisterRule> pin_to_cfa(const Row& row, ByteReader place) noexcept {
+  if (!arch::has_link_register || row.cfa.kind != CfaRule::Kind::expression) return std::nullopt;
+  arch::Registers registers;
+  registers.set(dwarf::sp, 0);
+  CheckedMemory memory;
+  const std::optional<std::uintptr_t> cfa =
+      evaluate(expression_at(row, row.cfa.addend), std::nullopt, registers, memory);
+  const std::optional<std::uintptr_t> slot = cfa ? evaluate(place, cfa, registers, memory) : std::nullopt;
+  if (!slot || *cfa - *slot > INT32_MAX) return std::nullopt;
+  return RegisterRule{Where::saved_at_cfa, 0, static_cast<std::int32_t>(*slot - *cfa)};
+}
+
+/// glibc's table for the resolver of lazy calls leaves out the two words that the PLT has pushed, and so has the return
+/// address above the CFA.
+void take_in_return_address(Row& row) noexcept {
+  RegisterRule& link = row.registers[dwarf::return_address];
+  if (row.cfa.kind != CfaRule::Kind::register_plus_offset || link.kind != Where::saved_at_cfa || link.offset != 8)
+    return;
+  constexpr std::int32_t pushed = 16;
+  if (__builtin_add_overflow(row.cfa.offset, pushed, &row.cfa.offset)) return;
+  for (RegisterRule& rule : row.registers) {
+    if (rule.kind == Where::saved_at_cfa && rule.offset > INT32_MIN + pushed) rule.offset -= pushed;
+  }
+  if (row.cfa.offset == 0) link = {};
+}
+
 class Interpreter {
  public:
   Interpreter(const Fde& fde, std::uintptr_t address) noexcept : fde_(fde), address_(address) {}
@@ -83,7 +117,13 @@ class Interpreter {
     row_.origin = fde_.program.position();
     if (!run(fde_.common_program)) return std::nullopt;
     initial_ = row_;
-    return run(fde_.program) ? std::optional(row_) : std::nullopt;
+    if (!run(fde_.program)) return std::nullopt;
+    if (arch::has_link_register && fde_.return_column != dwarf::return_address) {
+      const RegisterRule own = row_.registers[fde_.return_column];
+      set(dwarf::return_address, own.kind == Where::same ? RegisterRule{Where::in_register, fde_.return_column} : own);
+    }
+    if (arch::has_link_register) take_in_return_address(row_);
+    return row_;
   }
 
  private:
@@ -156,6 +196,9 @@ class Interpreter {
         if (operation == def_cfa_sf) row_.cfa.offset = factored(code_.sleb());
         return;
       case def_cfa_offset:
+        // gcc ends the expression for SVE vectors with this alone.
+        if (arch::has_link_register && row_.cfa.kind == CfaRule::Kind::expression)
+          row_.cfa.kind = CfaRule::Kind::register_plus_offset;
         row_.cfa.offset = narrow(code_.uleb());
         return;
       case def_cfa_offset_sf:
@@ -199,7 +242,8 @@ class Interpreter {
         return set(reg, {Where::in_register, read_register()});
       case expression: {
         const RegisterRule general{Where::saved_at_expression, 0, expression_place()};
-        return set(reg, simplify_register(code_.take(code_.uleb())).value_or(general));
+        const ByteReader place = code_.take(code_.uleb());
+        return set(reg, pin_to_cfa(row_, place).value_or(simplify_register(place).value_or(general)));
       }
       case val_expression:
         set(reg, {Where::is_expression, 0, expression_place()});
@@ -223,12 +267,6 @@ class Interpreter {
 std::optional<std::uintptr_t> load(std::optional<std::uintptr_t> base, std::int32_t displacement,
                                    CheckedMemory& memory) noexcept {
   return base ? memory.word(*base + displacement) : std::nullopt;
-}
-
-/// The interpreter has checked that it lies within its entry.
-ByteReader expression_at(const Row& row, std::int32_t place) noexcept {
-  ByteReader reader({row.origin + place, UINTPTR_MAX});
-  return reader.take(reader.uleb());
 }
 
 std::optional<std::uintptr_t> cfa_of(const Row& row, const arch::Registers& callee, CheckedMemory& memory) noexcept {

@@ -28,7 +28,10 @@ std::optional<bool> parse_cie(ByteReader cie, Fde& fde) noexcept {
   }
   fde.code_factor = cie.uleb();
   fde.data_factor = cie.sleb();
-  if ((version == 1 ? cie.byte() : cie.uleb()) != arch::dwarf::return_address) return std::nullopt;
+  const std::uint64_t column = version == 1 ? cie.byte() : cie.uleb();
+  if (arch::has_link_register ? column > arch::dwarf::return_address : column != arch::dwarf::return_address)
+    return std::nullopt;
+  if (arch::has_link_register) fde.return_column = column;
 
   const std::uint8_t first = letters.byte();
   if (first != 'z' && first != 0) return std::nullopt;

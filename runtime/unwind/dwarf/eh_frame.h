@@ -19,6 +19,8 @@ struct Fde {
   std::int64_t data_factor = 1;
   std::uint8_t pointer_encoding = 0;
   bool is_signal_frame = false;
+  /// Assembly may keep its return address in another register than the link register.
+  std::uint8_t return_column = 0;
 };
 
 /// The entry at `address`, which like its common entry must lie inside `frames`.

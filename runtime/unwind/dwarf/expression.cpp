@@ -97,7 +97,7 @@ class StackMachine {
   }
 
   void push_register(std::uint64_t number, bool has_offset) noexcept {
-    const std::optional<Word> value = registers_.get(std::min<std::uint64_t>(number, arch::dwarf::count));
+    const std::optional<Word> value = registers_.get(std::min<std::uint64_t>(number, INT8_MAX));
     if (!value) return code_.fail();
     push(*value + (has_offset ? code_.sleb() : 0));
   }

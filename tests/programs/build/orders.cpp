@@ -6,12 +6,18 @@
 #include <functional>
 #include <thread>
 
+#ifdef __aarch64__
+#define SQUARE "mul %0, %0, %0"
+#else
+#define SQUARE "imul %0, %0"
+#endif
+
 namespace shop {
 
 volatile std::uint64_t sink;
 
 [[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t value) {
-  asm volatile(".rept 200; imul %0, %0; .endr" : "+r"(value));  // hot
+  asm volatile(".rept 200; " SQUARE "; .endr" : "+r"(value));  // hot
   return value;
 }
 

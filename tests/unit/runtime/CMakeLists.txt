@@ -25,7 +25,7 @@ if(NOT (SQLite3_FOUND AND PROFRT_GMP AND PROFRT_LLD))
   return()
 endif()
 
-add_library(profrt_test_walks STATIC stepper.cpp trap_flag.S walks.cpp $<TARGET_OBJECTS:profrt_parts>)
+add_library(profrt_test_walks STATIC oracle.cpp stepper.cpp trap_flag.S walks.cpp $<TARGET_OBJECTS:profrt_parts>)
 profrt_target_defaults(profrt_test_walks)
 target_link_libraries(profrt_test_walks PUBLIC profrt_parts fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -22,8 +22,8 @@ struct Tally {
   }
 };
 
-/// Runs `work` with the trap flag set, and after every instruction compares a walk with a shadow stack, which follows
-/// calls by their effect on the stack alone. One Trace serves all the walks.
+/// Runs `work` one instruction at a time, and after each compares a walk with a shadow stack. One Trace serves all the
+/// walks.
 [[nodiscard]] Tally step_through(Unwinder& unwinder, const std::function<void()>& work);
 
 /// While work is being stepped through, this signal runs `handler`, which is stepped through as well.

@@ -26,6 +26,8 @@ std::uintptr_t Library::address(const char* symbol) const {
   return reinterpret_cast<std::uintptr_t>(found);
 }
 
+std::uintptr_t Library::start() const { return static_cast<const link_map*>(handle_)->l_addr; }
+
 std::string Library::path() const { return static_cast<const link_map*>(handle_)->l_name; }
 
 Unwinder::Unwinder() {
@@ -41,8 +43,8 @@ Unwinder::Changed& Unwinder::changed(std::uintptr_t address) {
 void Unwinder::hide_tables(std::uintptr_t address, const Addresses& spared) {
   auto& [image, index] = changed(address);
   for (const os::CodeImage::IndexEntry entry : image.index) {
-    const os::AddressRange function = unwind::parse_fde(image.frames, image.index_base + entry.fde).value().code;
-    if (std::ranges::any_of(spared, [&](std::uintptr_t pc) { return function.contains(pc - 1); }))
+    const std::optional<unwind::Fde> function = unwind::parse_fde(image.frames, image.index_base + entry.fde);
+    if (function && std::ranges::any_of(spared, [&](std::uintptr_t pc) { return function->code.contains(pc - 1); }))
       index.push_back(entry);
   }
   image.index = index;

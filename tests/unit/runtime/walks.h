@@ -26,6 +26,7 @@ class Library {
   Library& operator=(const Library&) = delete;
 
   [[nodiscard]] std::uintptr_t address(const char* symbol) const;
+  [[nodiscard]] std::uintptr_t start() const;
   [[nodiscard]] std::string path() const;
 
   template <typename Function>

@@ -7,6 +7,15 @@
 typedef void Next(void* argument);
 
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
+#ifdef __aarch64__
+#define CHANGE_TWO_REGISTERS() __asm__ volatile("mov x19, 1; mov x20, 2" : : : TWO_REGISTERS)
+#define TWO_REGISTERS "x19", "x20"
+#define THREE_MORE_REGISTERS "x27", "x28", "d8"
+#else
+#define CHANGE_TWO_REGISTERS() __asm__ volatile("mov $1, %%ebx; mov $2, %%r12d" : : : TWO_REGISTERS)
+#define TWO_REGISTERS "rbx", "r12"
+#define THREE_MORE_REGISTERS "r13", "r14", "r15"
+#endif
 #define SHAPE(name) void name(Next* next, void* argument, __attribute__((unused)) unsigned long size)
 
 SHAPE(plain) {
@@ -15,7 +24,8 @@ SHAPE(plain) {
 }
 
 SHAPE(saves_registers) {
-  __asm__ volatile("mov $1, %%ebx; mov $2, %%r12d; mov $3, %%r15d" : : : "rbx", "r12", "r13", "r14", "r15");
+  CHANGE_TWO_REGISTERS();
+  __asm__ volatile("" : : : THREE_MORE_REGISTERS);
   next(argument);
   KEEP(size);
 }
@@ -91,10 +101,10 @@ SHAPE(has_early_exit) {
 RECURSIVE_SHAPE(recurses) { DESCEND(recurses); }
 
 RECURSIVE_SHAPE(recurses_saving_registers) {
-  __asm__ volatile("mov $1, %%ebx; mov $2, %%r12d" : : : "rbx", "r12");
+  CHANGE_TWO_REGISTERS();
   DESCEND(recurses_saving_registers);
   /* Enough to need every register that a call keeps, rbp too. */
-  __asm__ volatile("" : : "r"(next), "r"(argument), "r"(size), "r"(size * 3) : "rbx", "r12");
+  __asm__ volatile("" : : "r"(next), "r"(argument), "r"(size), "r"(size * 3) : TWO_REGISTERS);
 }
 
 /* The larger frame still holds the return addresses of an earlier descent. */
