@@ -55,7 +55,7 @@ list(REMOVE_ITEM cold engines/heap/hooks/hooks.cpp os/time.cpp)
 profrt_sources_in(rule_finders unwind/${profrt_cpu})
 list(APPEND cold ${rule_finders} ${detours} interpose/dynamic_only.c
      unwind/dwarf/cfi.cpp unwind/dwarf/eh_frame.cpp unwind/dwarf/expression.cpp unwind/dwarf/libunwind.cpp unwind/fallback_unwinder.cpp
-     unwind/rule_lookup.cpp context/pool.cpp context/suspended.cpp stack/pushed_frames.cpp
+     unwind/rule_lookup.cpp unwind/walker.cpp context/pool.cpp context/suspended.cpp stack/pushed_frames.cpp
      engines/heap/held_memory.cpp engines/heap/hook_installation.cpp
      stack/generated_code.cpp lean/hooks.cpp lean/interpreter.cpp lean/landmarks.cpp lean/names.cpp)
 include(CheckCXXCompilerFlag)

@@ -30,7 +30,7 @@ void on_signal(int signal, siginfo_t* info, void* context) noexcept {
 }
 
 /// For a libc that installs its handler at any moment, over ours. A tick that it then gets does no harm.
-int share_before_libc() noexcept {
+[[maybe_unused]] int share_before_libc() noexcept {
   constexpr int signal = libc::unblockable_signal;
   arch::KernelSigaction action{};
   arch::KernelSigaction before{};

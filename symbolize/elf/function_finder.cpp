@@ -110,7 +110,12 @@ Function FunctionFinder::without_unwind_data(std::uint64_t address, std::string_
 
   // A label with no size lasts until the next one only if the table lists every function.
   if (const auto labels = symbols_.preceding(address); !labels.empty() && labels.front().address == gap) {
-    return symbols_.is_full() || address == gap ? named(gap, address, wanted) : Function{gap, {}};
+    const Function label = named(gap, address, wanted);
+    // musl's assembly gives these no size. They lie side by side, and the last is the longest.
+    constexpr std::uint64_t size_of_musls_memset = 196;
+    const bool is_musls = (label.symbol == "memcpy" || label.symbol == "memmove" || label.symbol == "memset") &&
+                          address - gap < size_of_musls_memset;
+    return symbols_.is_full() || address == gap || is_musls ? label : Function{gap, {}};
   }
   if (cpu_ == nullptr) return {gap, {}};
   return {std::min(address, gap + cpu_->padding_size({slice(file_.bytes_at(gap), 0, 4096), gap})), {}};
