@@ -18,7 +18,6 @@ from harness import (
     Variables,
     Word,
     differences,
-    fresh,
     in_turns,
     percent_more,
     profiling,
@@ -31,13 +30,13 @@ from harness import (
 )
 from proofs import proofs
 from regressions import regressions
+from reports import PERF_RECORD, formats, report
 from ring import ring_cost, ring_hour, ring_kills, ring_pause, ring_report, standby_nginx
 from servers import HEAP_PRELOAD, PRELOAD, heap_hour, wall
 
 REPORT = PREFIX / "bin/profrt-report"
 EMPTY_HANDLER: Variables = {"LD_PRELOAD": PROGRAMS / "libbench_empty_handler.so"}
 GPERFTOOLS: Variables = {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperf.out", "CPUPROFILE_FREQUENCY": 1000}
-PERF_RECORD = ["perf", "record", "-q", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "1033", "--call-graph", "dwarf"]
 
 
 def walks(_: int) -> None:
@@ -180,37 +179,6 @@ def memory(_: int) -> None:
     show("each further thread", [more / 100 for more in differences(many, one)], "KB", 0)
 
 
-def report(rounds: int) -> None:
-    """Profiles and reports"""
-    for title, program, ours, theirs in [
-        ("Rust", programs.rust(), "folded", "--inline"),
-        ("Lean", programs.lean(), "text", "--no-inline"),
-    ]:
-        run(program, env=profiling("recorded"))
-        run(*PERF_RECORD, "-o", "recorded.data", program)
-        size = size_of(SCRATCH / "recorded")
-        show(f"{title}: profile", [size / 1000], "KB", 0)
-        show(f"{title}: perf's profile / ours", [(SCRATCH / "recorded.data").stat().st_size / size], "times", 0)
-        commands: dict[str, list[Word]] = {
-            "profrt": [REPORT, "--format", ours, "recorded"],
-            "perf": ["perf", "script", "-i", "recorded.data", theirs],
-        }
-        seconds = in_turns(min(rounds, 5), {name: partial(seconds_of, command) for name, command in commands.items()})
-        show(f"{title}: {ours} report", seconds["profrt"], "s")
-        show(f"{title}: perf script {theirs} / that", ratios(seconds["perf"], seconds["profrt"]), "times")
-
-    for millions, changing, stacks in [(1, 3, "32,768"), (10, 3, "32,768"), (1, 10, "as many")]:
-        run(PROGRAMS / "bench_write_profile", fresh("large"), millions * 1_000_000, changing)
-        runs = [run_for_memory(REPORT, "large") for _ in range(3)]
-        show(f"text report of {millions} million samples in {stacks} stacks", [one.seconds for one, _ in runs], "s")
-        show("  its peak memory", [peak_mb for _, peak_mb in runs], "MB", 0)
-    fresh("large")
-
-
-def seconds_of(command: list[Word]) -> float:
-    return run(*command).seconds
-
-
 def heap(rounds: int) -> None:
     """Heap profiles of the Rust workload: CPU time added"""
     hooked: list[Word] = [programs.rust("-lprofrt-heap")]
@@ -247,8 +215,8 @@ def many_allocations(_: int) -> None:
 
 
 def main() -> None:
-    usual = [walks, sample, overhead, deep, start, memory, report, wall, heap, many_allocations, proofs, regressions]
-    usual += [ring_cost, ring_pause, ring_report, ring_kills, standby_nginx]
+    usual = [walks, sample, overhead, deep, start, memory, report, formats, wall, heap, many_allocations]
+    usual += [proofs, regressions, ring_cost, ring_pause, ring_report, ring_kills, standby_nginx]
     groups = {group.__name__: group for group in [*usual, heap_hour, ring_hour]}
     parser = argparse.ArgumentParser(
         prog="bench/run", description="Each figure is a median, with the middle half's range."

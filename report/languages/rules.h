@@ -16,7 +16,8 @@ enum class Trait : std::uint8_t {
   // Whose code it is. With neither, the user's.
   runtime,
   library,
-  may_be_derived,  ///< It is a library's if a macro wrote it.
+  may_be_derived,   ///< It is a library's if a macro wrote it.
+  may_be_implicit,  ///< It is a library's if the compiler wrote it.
 
   // What is hidden.
   start_up,         ///< At the root of a stack, it runs before the thread's own code.

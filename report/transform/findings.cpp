@@ -290,14 +290,17 @@ class Finder {
 }  // namespace
 
 void disown_derived_code(Profile& profile) {
+  const RE2 class_head(R"([^(]*\b(struct|class|union)\s[^(]*)");
   model::SourceText text(profile);
   for (model::Function& function : profile.functions) {
-    if (function.category != model::FrameCategory::user || function.file == none ||
-        !has_trait(profile, function, languages::Trait::may_be_derived))
-      continue;
-    // Its declaration is the trait's name in the attribute.
-    const std::optional<std::string_view> line = text.line(function.file, function.line);
-    if (line && line->find("fn ") == std::string_view::npos) function.category = model::FrameCategory::library;
+    if (function.category != model::FrameCategory::user || function.file == none) continue;
+    const auto declaration = [&] { return text.line(function.file, function.line).value_or(""); };
+    // The one is declared by the trait's name in the attribute, and the other by the head of its class.
+    const bool is_derived = has_trait(profile, function, languages::Trait::may_be_derived) && !declaration().empty() &&
+                            declaration().find("fn ") == std::string_view::npos;
+    if (is_derived ||
+        (has_trait(profile, function, languages::Trait::may_be_implicit) && RE2::FullMatch(declaration(), class_head)))
+      function.category = model::FrameCategory::library;
   }
 }
 

@@ -6,7 +6,8 @@
 
 namespace profrt::transform {
 
-/// Counts what a derive macro wrote as a library's code, so that its time goes to the line that calls it.
+/// Counts derived methods and implicit members as a library's code, so that their time goes to the line that calls
+/// them.
 void disown_derived_code(model::Profile& profile);
 
 /// Sets the findings of a profile of time. Its stacks must still have all their frames. With `marks_evidence`, it also

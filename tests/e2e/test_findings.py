@@ -90,6 +90,15 @@ def test_a_cpp_mistake_is_found_on_its_line_and_goes_with_its_fix(tree, cpp, fun
     assert findings_of(tree, cpp, function, "fixed") == []
 
 
+def test_an_implicit_copy_counts_for_the_line_that_makes_it_and_a_written_one_for_itself(tree, cpp):
+    tree.profile(cpp, "shipping")
+    line = re.search(r"% +mistakes.cpp:(\d+) → .*Order::Order ", tree.report().stdout)[1]
+    assert (PROGRAMS / "mistakes.cpp").read_text().splitlines()[int(line) - 1].endswith("// implicit")
+    mine = tree.report("--format", "folded", "--just-my-code").stdout
+    assert "Receipt::Receipt" in mine
+    assert "Order::" not in mine
+
+
 def test_a_build_with_no_optimization_is_the_first_finding(tree, rust, cpp):
     unoptimized = [build_rust(tree, 0), tree.build(PROGRAMS / "mistakes.cpp", "-std=c++20", "-O0")]
     for slow, quick in zip(unoptimized, [rust, cpp], strict=True):

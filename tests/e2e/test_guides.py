@@ -57,6 +57,7 @@ def test_a_guide_finds_the_mistake_that_it_shows_and_its_edit_removes_it(tree, p
 
     assert (kind, place) in FINDING.findall(report), report
     assert re.search(rf"% +{place.split(':')[1]}  ", cause), cause
+    assert "no source lines" not in cause
     assert "Remedy: " in cause
     assert (tree.folder / example / "profile.html").exists()
     assert re.search(rf"^ *went .* {kind} in ", comparison, re.M), comparison

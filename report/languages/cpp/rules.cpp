@@ -30,6 +30,7 @@ constexpr auto rules = std::to_array<Rule>({
      R"(^/usr/(local/|\w+-linux-\w+/)?(include|lib|share)/|/include/c\+\+/|/lib/(gcc|clang)/|/_deps/)"},
     {Trait::library, name_without_source,
      R"(^(std::|benchmark::|_[_A-Z]|_int_|_dl_|mp[nzqf]_|gmp_|uv_)|@(plt|veneer)$)"},
+    {Trait::may_be_implicit, name, R"(::(~?\w+|operator=)$)"},
 
     // The C library and the loader.
     {Trait::entry_point, name, R"(^main$)"},

@@ -82,7 +82,8 @@ LineRange extent_of(std::uint32_t declared, const std::map<LineRange, Weights>& 
 void write_source(const Profile& profile, const analysis::Definition& definition, const std::vector<bool>& chosen,
                   model::SourceText& text, Page& page) {
   const auto [name, file] = definition;
-  if (file == none) return page.note(fmt::format("{} has no source lines: it was built without debug info.", name));
+  if (file == none)
+    return page.note(fmt::format("{} has no source lines: no debug info says where it is written.", name));
   std::uint32_t declared = 0;
   for (Id id = 0; id < chosen.size(); ++id) {
     const std::uint32_t line = profile.functions[id].line;
@@ -136,11 +137,19 @@ void write_source(const Profile& profile, const analysis::Definition& definition
 
 void write_annotations(const Profile& profile, const std::vector<bool>& chosen, const symbolize::Options* symbols,
                        Page& page) {
+  // The name of a library's specialization holds that of the user's function, which is then the one that was meant.
+  const auto is_users = [&](Id id) { return profile.functions[id].category == model::FrameCategory::user; };
+  bool has_users = false;
+  for (Id id = 0; id < chosen.size(); ++id) has_users |= chosen[id] && is_users(id);
+  const auto is_wanted = [&](Id id) {
+    return chosen[id] && (!has_users || symbols != nullptr || is_users(id) || profile.functions[id].file != none);
+  };
+
   std::map<analysis::Definition, Id> numbers;
   std::vector<analysis::Definition> definitions;
   for (Id id = 0; id < chosen.size(); ++id) {
     const analysis::Definition definition = analysis::definition_of(profile.functions[id]);
-    if (chosen[id] && numbers.try_emplace(definition, numbers.size()).second) definitions.push_back(definition);
+    if (is_wanted(id) && numbers.try_emplace(definition, numbers.size()).second) definitions.push_back(definition);
   }
   std::vector<Id> of_function(chosen.size(), none);
   for (Id id = 0; id < chosen.size(); ++id) {

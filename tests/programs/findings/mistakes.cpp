@@ -18,6 +18,25 @@ bool is_fixed;
   count(std::vector(items));  // clone
 }
 
+struct Order {
+  std::string customer = std::string(40, 'x');
+  std::string address = std::string(60, 'y');
+};
+
+struct Receipt {
+  Receipt() = default;
+  [[gnu::noinline]] Receipt(const Receipt& /*other*/) {
+    for (int i = 0; i < 20; ++i) sink = sink + 1;
+  }
+};
+
+[[gnu::noinline]] void ship(const Order& order) { sink = order.customer.size() + order.address.size(); }
+
+[[gnu::noinline]] void shipping(const Order& order, const Receipt& receipt) {
+  [[maybe_unused]] const Receipt copy(receipt);
+  ship(Order(order));  // implicit
+}
+
 [[gnu::noinline]] void regrow() {
   std::vector<int> row;
   if (is_fixed) row.reserve(40);
@@ -51,7 +70,14 @@ int main(int argc, char** argv) {
   is_fixed = argc > 2;
   const std::vector<std::string> items(30, std::string(40, 'x'));
   std::ofstream out("/dev/null");
-  const int which = name == "copying" ? 0 : name == "regrow" ? 1 : name == "writing" ? 2 : name == "formatting" ? 3 : 4;
+  const int which = name == "copying"      ? 0
+                    : name == "regrow"     ? 1
+                    : name == "writing"    ? 2
+                    : name == "formatting" ? 3
+                    : name == "summing"    ? 4
+                                           : 5;
+  const Order order;
+  const Receipt receipt;
   while (std::clock() < CLOCKS_PER_SEC * 4 / 10) {
     for (int i = 0; i < 10000; ++i) {
       if (which == 0) copying(items);
@@ -59,6 +85,7 @@ int main(int argc, char** argv) {
       if (which == 2) writing(out);
       if (which == 3) formatting();
       if (which == 4) summing(items);
+      if (which == 5) shipping(order, receipt);
     }
   }
 }
