@@ -89,7 +89,7 @@ std::string why_no_sample(Profile& profile, const Inputs& inputs) {
   if (running_ns > sure_of_a_sample_ns + 2 * period_ns) {
     return fmt::format(
         "it used {} of CPU time, but no timer signal reached it.\n"
-        "  It may block signals. Try another PROFRT_CLOCK.",
+        "  It may block signals, or the machine may be overloaded. Record for longer, or try another PROFRT_CLOCK.",
         text::duration(running_ns));
   }
   return fmt::format(

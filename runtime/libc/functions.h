@@ -52,6 +52,8 @@ int pthread_join(pthread_t thread) noexcept;
 int setuid(uid_t user) noexcept;
 int setreuid(uid_t real, uid_t effective) noexcept;
 int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept;
+/// What those three come down to in a static program. `call` is the number of their system call.
+int change_ids_of_all_threads(int call, uid_t first, uid_t second = 0, uid_t third = 0) noexcept;
 int chroot(const char* path) noexcept;
 
 int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept;

@@ -62,22 +62,16 @@ int sigmask_by_system_call(int how, const sigset_t* wanted, sigset_t* before) {
       -arch::syscall(SYS_rt_sigprocmask, how, wanted != nullptr ? &signals : nullptr, before, sizeof signals));
 }
 
-/// For a static program. libc.a has setuid and its kin under no name by which the linker could be made to take them.
-int change_ids_of_all_threads(int call, uid_t first, uid_t second = 0, uid_t third = 0) {
-  IdCommand command{call, {first, second, third}, 0, 0};
-  return __nptl_setxid != nullptr ? __nptl_setxid(&command) : with_errno(arch::syscall(call, first, second, third));
-}
-
 int execve_by_system_call(const char* path, char* const arguments[], char* const environment[]) {
   return with_errno(arch::syscall(SYS_execve, path, arguments, environment));
 }
 
 }  // namespace
 
-int with_errno(long result) noexcept {
-  if (result >= 0) return static_cast<int>(result);
-  errno = static_cast<int>(-result);
-  return -1;
+/// libc.a has setuid and its kin under no name by which the linker could be made to take them.
+int change_ids_of_all_threads(int call, uid_t first, uid_t second, uid_t third) noexcept {
+  IdCommand command{call, {first, second, third}, 0, 0};
+  return __nptl_setxid != nullptr ? __nptl_setxid(&command) : with_errno(arch::syscall(call, first, second, third));
 }
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
@@ -112,31 +106,6 @@ bool has_started_thread(std::uint32_t tid) noexcept {
   void* list = nullptr;
   std::size_t size = 0;
   return os::syscall(SYS_get_robust_list, tid, &list, &size) != 0 || list != nullptr;
-}
-
-int setuid(uid_t user) noexcept {
-  static constinit NextFunction<int(uid_t)> next;
-  const auto set = next.get("setuid", nullptr, nullptr);
-  return set != nullptr ? set(user) : change_ids_of_all_threads(SYS_setuid, user);
-}
-
-int setreuid(uid_t real, uid_t effective) noexcept {
-  static constinit NextFunction<int(uid_t, uid_t)> next;
-  const auto set = next.get("setreuid", nullptr, nullptr);
-  return set != nullptr ? set(real, effective) : change_ids_of_all_threads(SYS_setreuid, real, effective);
-}
-
-int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
-  static constinit NextFunction<int(uid_t, uid_t, uid_t)> next;
-  const auto set = next.get("setresuid", nullptr, nullptr);
-  return set != nullptr ? set(real, effective, saved)
-                        : change_ids_of_all_threads(SYS_setresuid, real, effective, saved);
-}
-
-int chroot(const char* path) noexcept {
-  static constinit NextFunction<int(const char*)> next;
-  const auto change = next.get("chroot", nullptr, nullptr);
-  return change != nullptr ? change(path) : with_errno(arch::syscall(SYS_chroot, path));
 }
 
 int pthread_join(pthread_t thread) noexcept {
@@ -187,12 +156,6 @@ void add_to_childs_mask(posix_spawnattr_t& attributes, std::uint64_t signals) no
   os::bits(attributes.__ss) |= signals;
 }
 
-int system(const char* command) {
-  static constinit NextFunction<int(const char*)> next;
-  const auto run = next.get("system", nullptr, nullptr);
-  return run != nullptr ? run(command) : with_errno(-ENOSYS);
-}
-
 FILE* popen(const char* command, const char* mode) {
   static constinit NextFunction<FILE*(const char*, const char*)> next;
   if (const auto open = next.get("popen", __interceptor_popen, _IO_new_popen)) return open(command, mode);
@@ -205,12 +168,6 @@ int clone(int (*routine)(void*), void* stack, int flags, void* argument, pid_t* 
   using Clone = int(int (*)(void*), void*, int, void*, ...) noexcept;
   static constinit NextFunction<Clone> next;
   return next.get("clone", nullptr, __clone)(routine, stack, flags, argument, parent_tid, tls, child_tid);
-}
-
-pid_t bare_fork() noexcept {
-  static constinit NextFunction<pid_t()> next;
-  const auto fork = next.get("_Fork", nullptr, nullptr);
-  return fork != nullptr ? fork() : with_errno(-ENOSYS);
 }
 
 }  // namespace profrt::libc

@@ -68,10 +68,6 @@ int static_clone(int (*routine)(void*), void* stack, int flags, void* argument, 
   return with_errno(child);
 }
 
-int change_ids_of_all_threads(int call, uid_t first, uid_t second = 0, uid_t third = 0) {
-  return __setxid(call, static_cast<int>(first), static_cast<int>(second), static_cast<int>(third));
-}
-
 /// musl allows a stack of 2 KiB. That has no room for our hooks, or for the signal by which a later recording first
 /// reaches the thread. Nothing if `attributes` can stay as they are.
 std::optional<pthread_attr_t> with_room_for_runtime(const pthread_attr_t* attributes) {
@@ -102,10 +98,8 @@ void call_key_destructor(void* value) {
 
 }  // namespace
 
-int with_errno(long result) noexcept {
-  if (result >= 0) return static_cast<int>(result);
-  errno = static_cast<int>(-result);
-  return -1;
+int change_ids_of_all_threads(int call, uid_t first, uid_t second, uid_t third) noexcept {
+  return __setxid(call, static_cast<int>(first), static_cast<int>(second), static_cast<int>(third));
 }
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
@@ -130,31 +124,6 @@ int pthread_join(pthread_t thread) noexcept {
   const int error = ::pthread_join(thread, nullptr);
   pthread_setcancelstate(state, nullptr);
   return error;
-}
-
-int setuid(uid_t user) noexcept {
-  static constinit NextFunction<int(uid_t)> next;
-  const auto set = next.get("setuid", nullptr, nullptr);
-  return set != nullptr ? set(user) : change_ids_of_all_threads(SYS_setuid, user);
-}
-
-int setreuid(uid_t real, uid_t effective) noexcept {
-  static constinit NextFunction<int(uid_t, uid_t)> next;
-  const auto set = next.get("setreuid", nullptr, nullptr);
-  return set != nullptr ? set(real, effective) : change_ids_of_all_threads(SYS_setreuid, real, effective);
-}
-
-int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
-  static constinit NextFunction<int(uid_t, uid_t, uid_t)> next;
-  const auto set = next.get("setresuid", nullptr, nullptr);
-  return set != nullptr ? set(real, effective, saved)
-                        : change_ids_of_all_threads(SYS_setresuid, real, effective, saved);
-}
-
-int chroot(const char* path) noexcept {
-  static constinit NextFunction<int(const char*)> next;
-  const auto change = next.get("chroot", nullptr, nullptr);
-  return change != nullptr ? change(path) : with_errno(arch::syscall(SYS_chroot, path));
 }
 
 int sigaction(int signal, const struct sigaction* wanted, struct sigaction* before) noexcept {
@@ -208,12 +177,6 @@ void add_to_childs_mask(posix_spawnattr_t& attributes, std::uint64_t signals) no
   os::bits(attributes.__mask) |= signals;
 }
 
-int system(const char* command) {
-  static constinit NextFunction<int(const char*)> next;
-  const auto run = next.get("system", nullptr, nullptr);
-  return run != nullptr ? run(command) : with_errno(-ENOSYS);
-}
-
 FILE* popen(const char* command, const char* mode) {
   static constinit NextFunction<FILE*(const char*, const char*)> next;
   if (const auto open = next.get("popen", nullptr, nullptr)) return open(command, mode);
@@ -227,12 +190,6 @@ int clone(int (*routine)(void*), void* stack, int flags, void* argument, pid_t* 
   const auto start = next.get("clone", nullptr, nullptr);
   return start != nullptr ? start(routine, stack, flags, argument, parent_tid, tls, child_tid)
                           : static_clone(routine, stack, flags, argument, parent_tid, tls, child_tid);
-}
-
-pid_t bare_fork() noexcept {
-  static constinit NextFunction<pid_t()> next;
-  const auto fork = next.get("_Fork", nullptr, nullptr);
-  return fork != nullptr ? fork() : with_errno(-ENOSYS);
 }
 
 }  // namespace profrt::libc
