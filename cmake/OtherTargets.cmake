@@ -21,4 +21,8 @@ foreach(target ${PROFRT_TARGETS})
     BUILD_ALWAYS ON
     INSTALL_COMMAND "")
   install(DIRECTORY "${folder}/runtime/lib/" DESTINATION "lib/${target}")
+  # The tree's own include folder may be /usr/include, which holds this machine's C library too.
+  install(FILES "${PROJECT_SOURCE_DIR}/runtime/include/profrt.h" DESTINATION "lib/${target}/include")
+  install(FILES "${PROJECT_SOURCE_DIR}/integrations/harness/google_benchmark.h"
+          DESTINATION "lib/${target}/include/profrt")
 endforeach()

@@ -26,9 +26,12 @@ install(FILES presets/ProfrtPresets.cmake presets/keep-functions-apart.specs DES
 list(TRANSFORM PROFRT_TARGETS PREPEND lib/ OUTPUT_VARIABLE other_libs)
 foreach(pc_lib lib ${other_libs})
   string(REGEX REPLACE "[^/]+" ".." pc_to_prefix "${pc_lib}/pkgconfig")
+  string(REGEX REPLACE "^lib/include$" include pc_include "${pc_lib}/include")
   configure_file(cmake/profrt.pc.in ${pc_lib}/profrt.pc @ONLY)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${pc_lib}/profrt.pc" DESTINATION ${pc_lib}/pkgconfig)
 endforeach()
+
+include(cmake/preload-links.cmake)
 
 install(DIRECTORY rust lean DESTINATION share/profrt PATTERN target EXCLUDE PATTERN .lake EXCLUDE)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" DESTINATION share/doc/profrt OPTIONAL)

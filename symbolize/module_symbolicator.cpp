@@ -93,6 +93,7 @@ ModuleSymbolicator::ModuleSymbolicator(ModuleIdentity module, const Options& opt
   symbols_.emplace(files_->all());
   builder_.emplace(files_->binary, *symbols_, module_.path, options.sysroot,
                    detail == Detail::raw_symbols ? Demangling::off : Demangling::on);
+  if (module_.is_main_program) prebuilt_.emplace(files_->binary, *symbols_, dwarf_ ? &*dwarf_ : nullptr);
 }
 
 void ModuleSymbolicator::open_dwarf(const ElfFile& file, Locator& locator) {
@@ -147,8 +148,10 @@ Symbolication ModuleSymbolicator::name(std::span<const std::uint64_t> addresses)
     add_dwarf_warnings(result.warnings);
   }
   allow_time_to_read(files_->binary, addresses.size());
-  for (std::size_t i = 0; i < addresses.size(); ++i)
-    result.chains.push_back(builder_->build(addresses[i], dwarf_frames[i]));
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    SourceFrame& frame = result.chains.emplace_back(builder_->build(addresses[i], dwarf_frames[i])).front();
+    frame.is_prebuilt = prebuilt_ && prebuilt_->contains(addresses[i], !dwarf_frames[i].empty() || !frame.file.empty());
+  }
 
   result.lacks_symbols = !symbols_->is_full() && module_.image.empty() &&
                          std::ranges::any_of(result.chains, [](const InlineChain& chain) { return chain[0].nameless; });

@@ -8,6 +8,7 @@
 #include "symbolize/debug/locator.h"
 #include "symbolize/frame_builder.h"
 #include "symbolize/module_identity.h"
+#include "symbolize/prebuilt_code.h"
 #include "symbolize/symbolizer.h"
 #include "symbolize/worker_protocol.h"
 
@@ -38,6 +39,7 @@ class ModuleSymbolicator {
   std::optional<DwarfReader> dwarf_;
   std::optional<SymbolTable> symbols_;
   std::optional<FrameBuilder> builder_;
+  std::optional<PrebuiltCode> prebuilt_;  ///< Only for a main program.
 };
 
 /// With no file to say where functions start, each address is its own frame.

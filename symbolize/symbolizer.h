@@ -32,6 +32,8 @@ struct SourceFrame {
   /// In Lean, whose compiler keeps no lines, those that the code may come from. Unless that is just one, `line` is the
   /// function's own.
   LineRange candidates = {};
+  /// It is in a static program, and lacks the debug info or the unwind data that `main` has, as a C library does.
+  bool is_prebuilt = false;
 
   /// The file that the function belongs to. A macro or an `#include` can put its code in another.
   [[nodiscard]] const std::string& home_file() const { return function_file.empty() ? file : function_file; }

@@ -13,9 +13,9 @@ void transfer(Move& move, T& value) {
     move(reinterpret_cast<char*>(&value), sizeof value);
   } else if constexpr (std::is_same_v<T, SourceFrame>) {
     auto& [name, full_name, file, line, function_file, function_line, language, inlined, nameless, owner, role,
-           candidates] = value;
+           candidates, is_prebuilt] = value;
     fields(name, full_name, file, line, function_file, function_line, language, inlined, nameless, owner, role,
-           candidates.first, candidates.last);
+           candidates.first, candidates.last, is_prebuilt);
   } else if constexpr (std::is_same_v<T, Symbolication>) {
     auto& [chains, warnings, lacks_symbols, lacks_binary, built_unix_ns, code_address, code_size, code_file_offset] =
         value;

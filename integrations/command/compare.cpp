@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 /// Its output goes to stderr, so that stdout has the report alone.
 void run_once(const launch::Installation& installation, const launch::RunOptions& options, const launch::Words& words,
               bool is_bench) {
-  launch::Command command{words, launch::preload_variables(installation, options)};
+  const launch::Installation runtime = installation.for_target(target_to_preload(words.front()));
+  launch::Command command{words, launch::preload_variables(runtime, options)};
   const launch::ProfiledRun profiled(options);
   command.variables.merge(profiled.variables());
   launch::BenchOutput printed;

@@ -20,7 +20,7 @@ struct Installation {
   [[nodiscard]] std::filesystem::path lib() const {
     return other_target.empty() ? prefix / "lib" : prefix / "lib" / other_target;
   }
-  [[nodiscard]] std::filesystem::path include() const { return prefix / "include"; }
+  [[nodiscard]] std::filesystem::path include() const { return (other_target.empty() ? prefix : lib()) / "include"; }
   [[nodiscard]] std::filesystem::path data() const { return prefix / "share/profrt"; }
 
   /// The whole path of a file of the tree. Throws Failure if it is missing.

@@ -1,11 +1,13 @@
 #include "integrations/launch/preload.h"
 
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <functional>
 
 #include "integrations/launch/failure.h"
+#include "integrations/launch/target.h"
 
 namespace profrt::launch {
 namespace {
@@ -35,14 +37,31 @@ fs::path own_temporary_folder() {
   return folder;
 }
 
-/// Another name for `library`. The link stays, because children may outlive this process and the profile names it.
-fs::path plain_alias(const fs::path& library) {
-  const fs::path target = library.parent_path();
-  const fs::path link = own_temporary_folder() / fmt::format("{:016x}", std::hash<std::string>{}(target.string()));
+/// Another name for `folder`. The link stays, because children may outlive this process and the profile names it.
+fs::path plain_alias(const fs::path& folder) {
+  fs::path link = own_temporary_folder() / fmt::format("{:016x}", std::hash<std::string>{}(folder.string()));
   std::error_code error;
-  create_directory_symlink(target, link, error);
+  create_directory_symlink(folder, link, error);
   if (error && error != std::errc::file_exists) throw fs::filesystem_error("cannot make a link", link, error);
-  return link / library.filename();
+  return link;
+}
+
+/// Whether the command's processes may use both C libraries, and this tree can give each its own runtime.
+bool needs_choice_by_loader(const Installation& installation) {
+  const fs::path links = installation.prefix / "lib/profrt";
+  const auto* const platform = reinterpret_cast<const char*>(getauxval(AT_PLATFORM));
+  if (platform == nullptr || !exists(links / platform)) return false;
+  const std::string target = own_target();
+  const std::string musl_loader = fmt::format("/lib/ld-musl-{}.so.1", target.substr(0, target.find('-')));
+  return installation.other_target.empty() ? fs::exists(musl_loader) : exists(links / "$PLATFORM");
+}
+
+/// Where LD_PRELOAD is to find the installation's libraries. cmake/preload-links.cmake explains the variable.
+fs::path preload_folder(const Installation& installation) {
+  const bool is_chosen = needs_choice_by_loader(installation);
+  fs::path folder = is_chosen ? installation.prefix / "lib" : installation.lib();
+  if (!loader_can_read(folder)) folder = plain_alias(folder);
+  return is_chosen ? folder / "profrt/$PLATFORM" : folder;
 }
 
 }  // namespace
@@ -57,12 +76,13 @@ std::string preload_list(const std::string& library, const std::string& users_li
 }
 
 Variables preload_variables(const Installation& installation, const RunOptions& options, const std::string& companion) {
-  fs::path library =
-      installation.require(installation.lib() / (options.modes.has_heap() ? heap_library : runtime_library));
-  if (!loader_can_read(library)) library = plain_alias(library);
-  std::string list = preload_list(library.string(), variable("LD_PRELOAD"));
-  if (!companion.empty())
-    list += ':' + (library.parent_path() / installation.require(installation.lib() / companion).filename()).string();
+  const fs::path folder = preload_folder(installation);
+  const auto path_of = [&](const std::string& name) {
+    return (folder / installation.require(installation.lib() / name).filename()).string();
+  };
+  std::string list =
+      preload_list(path_of(options.modes.has_heap() ? heap_library : runtime_library), variable("LD_PRELOAD"));
+  if (!companion.empty()) list += ':' + path_of(companion);
 
   // AddressSanitizer refuses to start unless it is the first library loaded.
   std::string asan_options = variable("ASAN_OPTIONS");

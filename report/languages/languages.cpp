@@ -74,7 +74,7 @@ model::FrameCategory category_of(const symbolize::SourceFrame& frame, const symb
                        : matches(trait, Subject::name_without_source, frame.name, &language_of(frame.language)));
   };
   if (has(Trait::runtime)) return model::FrameCategory::runtime;
-  return has(Trait::library) ? model::FrameCategory::library : model::FrameCategory::user;
+  return frame.is_prebuilt || has(Trait::library) ? model::FrameCategory::library : model::FrameCategory::user;
 }
 
 bool has_trait(const model::Profile& profile, const model::Function& function, Trait trait) {

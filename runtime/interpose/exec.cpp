@@ -250,7 +250,13 @@ extern "C" {
 }
 
 [[gnu::weak]] int fexecve(int descriptor, char* const arguments[], char* const environment[]) {
-  return descriptor < 0 ? libc::with_errno(-EINVAL) : exec_at(descriptor, "", arguments, environment, AT_EMPTY_PATH);
+  if (descriptor < 0) return libc::with_errno(-EINVAL);
+  exec_at(descriptor, "", arguments, environment, AT_EMPTY_PATH);
+  if (errno != ENOSYS) return -1;
+  // As libc does under an emulator or a sandbox that lacks execveat.
+  base::Text<32> path;
+  return exec_path((path << "/proc/self/fd/" << static_cast<std::uint32_t>(descriptor)).c_str(), arguments,
+                   environment);
 }
 
 [[gnu::weak]] int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,

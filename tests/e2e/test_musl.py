@@ -11,6 +11,7 @@ from support import OWN_NAMES, ROOT
 pytestmark = pytest.mark.ports
 
 IN_LIBC = ROOT / "tests/programs/musl/in_libc.c"
+MISTAKES = IN_LIBC.with_name("mistakes.c")
 JOBS = ["sorting", "copying", "allocating"]
 # A line like the one with which rustc links for this target: the runtime and libc are all that it names.
 AS_RUSTC = ["-static-pie", "-nostartfiles", "-nodefaultlibs", "-Wl,--eh-frame-hdr,--gc-sections,-z,relro,-z,now"]
@@ -60,10 +61,31 @@ def test_functions_have_their_file_and_line(profiled):
 
 
 def test_time_in_libc_is_charged_to_the_line_that_called_it(profiled):
-    text = profiled.report(
-        *OWN_NAMES, "--lines", "--width", 0, "--hide", "memcpy|ld-musl", "--focus", "^copying$"
-    ).stdout
-    assert int(re.search(r"% .* in_libc\.c:(\d+) ", text)[1]) == line_of("// copies"), text
+    text = profiled.report("--width", 0).stdout
+    lines = {int(number) for number in re.findall(r"% +in_libc\.c:(\d+) → ", text)}
+    assert lines >= {line_of("// copies"), line_of("// sorts"), line_of("// allocates")}, text
+
+
+@pytest.mark.parametrize("debug_info", ["-g", "-g0"])
+def test_none_of_a_static_programs_libc_counts_as_its_own_code(tree, debug_info):
+    tree.profile(tree.build(IN_LIBC, "-static", debug_info), 0.1)
+    own = {"main", "worker", "work", "compare", "thread_seconds", "scramble", "keep", *JOBS}
+    # The second report has only the names that the first one kept.
+    for _ in range(2):
+        stacks = tree.folded("--just-my-code").stacks
+        shown = {frame for frames, _ in stacks if own & set(frames) for frame in frames if frame[0] != "["}
+        assert set(JOBS) <= shown <= own
+        (tree.folder / "in_libc").unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize(
+    ("function", "mode", "kind"), [("flushing", "cpu", "unbuffered-io"), ("locking", "wall", "lock-contention")]
+)
+def test_a_mistake_is_found(tree, link, function, mode, kind):
+    tree.profile(tree.build(MISTAKES, *LINKS[link]), function, env={"PROFRT": mode})
+    first = json.loads(tree.report("--format", "json").stdout)["findings"][0]
+    assert (first["kind"], first["function"]) == (kind, function)
 
 
 def test_a_program_that_is_linked_as_rustc_does_is_profiled(tree):

@@ -138,7 +138,8 @@ def test_wrong_usage_has_status_2(tree, arguments):
 def test_modes_pass_on_in_order_and_heap_among_them_preloads_its_hooks(tree, modes, library):
     lines = tree.run("profrt", "record", "--mode", modes, "env").stdout.splitlines()
     assert f"PROFRT={modes}" in lines
-    assert f"LD_PRELOAD={tree.prefix}/lib/libprofrt-{library}.so" in lines
+    folders = ["lib", "lib/profrt/$PLATFORM"]
+    assert {f"LD_PRELOAD={tree.prefix}/{folder}/libprofrt-{library}.so" for folder in folders} & set(lines)
 
 
 @pytest.mark.parametrize("command", ["profrt record", "profrt lake exe", "cargo-profrt run"])

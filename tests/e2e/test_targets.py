@@ -2,7 +2,9 @@
 
 import os
 import platform
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from support import CACHE, ROOT, Tree, need
@@ -158,6 +160,56 @@ def test_check_blames_a_static_musl_program_only_for_its_own_code(tree):
 def test_record_preloads_musl_s_runtime_into_a_musl_program(tree):
     tree.run("profrt", "record", "--", build_for(tree, MUSL, linked=False))
     assert tree.folded().share_under("^busy$") > 0
+
+
+@pytest.mark.ports
+def test_compare_gives_each_side_its_own_runtime(tree):
+    musl = build_for(tree, MUSL, linked=False).rename(tree.folder / "with-musl")
+    assert "busy" in tree.run("profrt", "compare", "--runs", 2, "--", musl, "--vs", tree.build(BUSY, link=False)).stdout
+
+
+@pytest.mark.ports
+def test_children_are_profiled_whichever_c_library_they_use(tree):
+    (tree.folder / "parent.c").write_text('#include <stdlib.h>\nint main(void) { return system("./with-musl") != 0; }')
+    parent = tree.build(tree.folder / "parent.c", compiler="musl-gcc", link=False)
+    build_for(tree, MUSL, linked=False).rename(tree.folder / "with-musl")
+    # From glibc to musl, to glibc's shell, and to musl again.
+    tree.run("profrt", "record", "--", "env", parent)
+    assert tree.folded().share_under("^busy$") > 0.5
+
+
+@pytest.mark.ports
+def test_with_no_runtime_for_musl_a_child_that_uses_it_runs_unprofiled(prefix, tmp_path):
+    tree = Tree(tmp_path / "with space", tmp_path)
+    shutil.copytree(prefix, tree.prefix, symlinks=True, ignore=shutil.ignore_patterns("*-linux-*", "$PLATFORM"))
+    tree.run("profrt", "record", "--", "env", build_for(tree, MUSL, linked=False))
+    assert [file.name.split(".")[0] for file in (tree.folder / "profrt-out").glob("*.profrt")] == ["env"]
+
+
+@pytest.mark.ports
+@pytest.mark.parametrize("target", COMPILERS)
+def test_another_target_gets_headers_that_lie_apart_from_this_machine_s(tree, target):
+    """Once the package is installed, the tree's own folder of headers also holds glibc's."""
+    env = {"PKG_CONFIG_LIBDIR": tree.prefix / "lib" / target / "pkgconfig"}
+    configure(tree, f"-DCMAKE_C_COMPILER={need(COMPILERS[target])}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    for text in (
+        flags(tree, "--target", target).stdout,
+        tree.run("pkg-config", "--cflags", "profrt", env=env).stdout,
+        (tree.folder / "build/compile_commands.json").read_text(),
+    ):
+        (folder,) = (Path(name).resolve() for name in re.findall(r"(?:-I|-isystem )(\S+)", text))
+        assert folder == (tree.prefix / "lib" / target / "include").resolve() and (folder / "profrt.h").exists()
+
+
+@pytest.mark.ports
+def test_fexecve_works_under_an_emulator_that_lacks_execveat(tree):
+    source = """#include <fcntl.h>
+        #include <unistd.h>
+        int main(int n, char** words) { fexecve(open("/bin/echo", O_RDONLY), words, words + n); return 1; }"""
+    (tree.folder / "app.c").write_text(source)
+    link = flags(tree, "--target", ARM).stdout.split()
+    program = tree.build(tree.folder / "app.c", *link, compiler=COMPILERS[ARM], link=False)
+    assert tree.run(need("qemu-aarch64"), "-L", ARM_ROOT, program, "ran").stdout == "ran\n"
 
 
 @pytest.mark.ports

@@ -16,12 +16,13 @@ std::span<const Mistake> cpp_mistakes() {
        .remedy =
            "Build with -O2, or with CMake's RelWithDebInfo. Until then the shares say little about the real program."},
       {.kind = "unbuffered-io",
-       .pattern = R"((std::(__1::)?(endl|flush|(basic_)?ostream[^\n\t]*::flush)|fflush).*\n\w*write$)",
+       .pattern =
+           R"((std::(__1::)?(endl|flush|(basic_)?ostream[^\n\t]*::flush)|fflush).*\n(\w*write|[^\n]*ld-musl[^\n]*)$)",
        .least_percent = 20,
        .cause = "flushes its output so often that it makes a system call for each small piece",
        .remedy = "End lines with '\\n' in place of std::endl, and flush once at the end."},
       {.kind = "lock-contention",
-       .pattern = R"(lll_(lock_wait|lock_wake|unlock_wake))",
+       .pattern = R"(lll_(lock_wait|lock_wake|unlock_wake)|pthread_mutex_timedlock\n[^\n]*(__timedwait|ld-musl))",
        .cause = "waits for a lock that other threads hold",
        .remedy = "Do less while holding the lock. Let each thread work on its own data and merge at the end, split the "
                  "lock, or use an atomic."},

@@ -61,7 +61,8 @@ void write_module(pbf_builder<ModuleField> out, const std::string& key, const Mo
               {address, string(frame.name), string(frame.full_name), string(frame.file), frame.line,
                string(frame.function_file), frame.function_line, static_cast<std::uint64_t>(frame.language),
                frame.inlined ? 1U : 0U, frame.nameless ? 1U : 0U, string(frame.owner) + 1,
-               static_cast<std::uint64_t>(frame.role), frame.candidates.first, frame.candidates.last});
+               static_cast<std::uint64_t>(frame.role), frame.candidates.first, frame.candidates.last,
+               frame.is_prebuilt ? 1U : 0U});
     }
   }
   for (const auto& [path, source] : module.sources) {
@@ -100,7 +101,7 @@ void read_module(pbf_message<ModuleField> in, const std::vector<std::string>& st
         break;
       case tag_and_type(ModuleField::frame, bytes_type): {
         const auto [address, name, full_name, file, line, function_file, function_line, language, inlined, nameless,
-                    owner, role, first, last] = read_row<14, 10>(in);
+                    owner, role, first, last, is_prebuilt] = read_row<15, 10>(in);
         module.chains[address].push_back({strings.at(name),
                                           strings.at(full_name),
                                           strings.at(file),
@@ -112,7 +113,8 @@ void read_module(pbf_message<ModuleField> in, const std::vector<std::string>& st
                                           nameless != 0,
                                           owner != 0 ? strings.at(owner - 1) : "",
                                           static_cast<symbolize::InstructionRole>(role),
-                                          {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)}});
+                                          {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)},
+                                          is_prebuilt != 0});
         break;
       }
       case tag_and_type(ModuleField::source, bytes_type): {
