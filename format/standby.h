@@ -12,14 +12,13 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <string_view>
 
 #include "format/layout.h"
 
 namespace profrt::format::standby {
 
-constexpr std::string_view thread_name = "profrt standby";
-constexpr std::string_view file_name = "profrt-standby";
+constexpr const char* thread_name = "profrt standby";
+constexpr const char* file_name = "profrt-standby";
 constexpr std::uint32_t version = 1;
 constexpr std::uint64_t lease_ns = 3'000'000'000;
 

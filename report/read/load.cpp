@@ -188,6 +188,7 @@ Profile load(const Inputs& inputs, const Options& options) {
   HeapEnds heap_ends;
   for (const std::vector<std::size_t>& group : group_chunks(recorded)) {
     std::vector<Chunk> chunks;
+    chunks.reserve(group.size());
     for (const std::size_t i : group)
       chunks.push_back({&recorded[i], {shown_elsewhere[i], starts[i], starts[group.front()]}});
     const std::size_t chunks_before = heap_ends.size();

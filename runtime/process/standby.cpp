@@ -40,7 +40,7 @@ constinit Standby* standby = nullptr;
 bool open_mailbox() noexcept {
   constexpr unsigned allow_sealing = 2;
   constexpr unsigned fixed_size = 1 | 2 | 4;
-  const long file = os::syscall(SYS_memfd_create, format::standby::file_name.data(), allow_sealing);
+  const long file = os::syscall(SYS_memfd_create, format::standby::file_name, allow_sealing);
   return file >= 0 && os::syscall(SYS_ftruncate, file, os::page_size()) == 0 &&
          os::syscall(SYS_fcntl, file, sandbox::add_seals, fixed_size) == 0 &&
          os::syscall(SYS_mmap, standby->mailbox, os::page_size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
@@ -106,7 +106,7 @@ void listen(Mailbox& mailbox) noexcept {
 
 void* run(void*) noexcept {
   standby->tid = os::thread_id();
-  if (threads::begin_own_thread(format::standby::thread_name.data(), standby->inherited_filters) && open_mailbox())
+  if (threads::begin_own_thread(format::standby::thread_name, standby->inherited_filters) && open_mailbox())
     listen(*standby->mailbox);
   end_recording();
   return nullptr;

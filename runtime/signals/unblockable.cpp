@@ -1,6 +1,7 @@
 #include "runtime/signals/unblockable.h"
 
 #include <atomic>
+#include <bit>
 
 #include "runtime/arch/system_interface.h"
 #include "runtime/os/backoff.h"
@@ -36,7 +37,7 @@ void on_signal(int signal, siginfo_t* info, void* context) noexcept {
   arch::KernelSigaction before{};
   // libc has given the action of SIGBUS, which is ours, the code that returns from a handler.
   if (os::syscall(SYS_rt_sigaction, SIGBUS, nullptr, &action, sizeof action.mask) != 0) return 0;
-  action.handler = reinterpret_cast<sighandler_t>(reinterpret_cast<void*>(on_signal));
+  action.handler = std::bit_cast<sighandler_t>(&on_signal);
   action.flags = (action.flags & arch::libcs_action_flags) | SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   action.mask = os::all_signals;
 
@@ -45,7 +46,7 @@ void on_signal(int signal, siginfo_t* info, void* context) noexcept {
   ++handlers_being_replaced;
   const bool is_shared = os::syscall(SYS_rt_sigaction, signal, &action, &before, sizeof action.mask) == 0;
   if (is_shared && before.handler != action.handler && reinterpret_cast<std::uintptr_t>(before.handler) > 1)
-    libcs_handler = reinterpret_cast<Handler>(reinterpret_cast<void*>(before.handler));
+    libcs_handler = std::bit_cast<Handler>(before.handler);
   --handlers_being_replaced;
   return is_shared ? signal : 0;
 }
