@@ -30,7 +30,8 @@ constinit std::atomic<bool> has_unseen_frees{false};
 // The common signatures have hooks of their own, which are quicker.
 constexpr std::size_t first_free = 16;
 constexpr std::size_t first_reallocate = 56;
-constexpr std::size_t first_general = 64;
+constexpr std::size_t first_usable_size = 64;
+constexpr std::size_t first_general = 68;
 constexpr std::size_t hook_count = 256;
 constinit std::array<Target, hook_count> targets{};
 
@@ -81,10 +82,13 @@ constinit std::array<Target, hook_count> targets{};
   return block;
 }
 
-Word note_usable_size(Word block, Word size) noexcept {
+[[gnu::always_inline]] inline bool may_be_last_sampled(Word block) noexcept {
   const LiveFilter* const filter = live_filter();
-  if (block == thread.last_block && filter != nullptr && filter->may_hold(reinterpret_cast<const void*>(block)) &&
-      !is_inside_allocator())
+  return filter != nullptr && block == thread.last_block && filter->may_hold(reinterpret_cast<const void*>(block));
+}
+
+Word note_usable_size(Word block, Word size) noexcept {
+  if (may_be_last_sampled(block) && !is_inside_allocator())
     profrt_hooks_link.measured(reinterpret_cast<const void*>(block), size);
   return size;
 }
@@ -149,10 +153,13 @@ Word hook(Word a, Word b, Word c, Word d, Word e) {
     const LiveFilter* const filter = live_filter();
     if (filter == nullptr || !filter->may_hold(reinterpret_cast<const void*>(a))) [[likely]]
       return pass_on(target, a, b, c, d, e);
-  } else if constexpr (Index < first_general) {
+  } else if constexpr (Index < first_usable_size) {
     const LiveFilter* const filter = live_filter();
     if (filter != nullptr && !is_inside_allocator() && !filter->may_hold(reinterpret_cast<const void*>(a))) [[likely]]
       return note_allocation(target, call_as_outermost(target, a, b, c, d, e), b);
+  } else if constexpr (Index < first_general) {
+    if (!may_be_last_sampled(a)) [[likely]]
+      return pass_on(target, a, b, c, d, e);
   }
   return general_hook(a, b, c, d, e, target);
 }
@@ -177,7 +184,8 @@ std::uintptr_t hook_for(const Target& target) noexcept {
   if (signature.kind == Kind::allocate && signature.size == 0 && signature.count == Signature::unused)
     quick = hook_among(0, first_free, target);
   if (signature.kind == Kind::free) quick = hook_among(first_free, first_reallocate, target);
-  if (signature == Signature{Kind::reallocate, 0, 1}) quick = hook_among(first_reallocate, first_general, target);
+  if (signature == Signature{Kind::reallocate, 0, 1}) quick = hook_among(first_reallocate, first_usable_size, target);
+  if (signature == Signature{Kind::usable_size, 0}) quick = hook_among(first_usable_size, first_general, target);
   return quick != 0 ? quick : hook_among(first_general, hook_count, target);
 }
 
