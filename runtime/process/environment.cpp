@@ -227,7 +227,7 @@ void read_settings(recording::Settings& settings, std::string_view folder, recor
   settings.hz = static_cast<std::uint32_t>(read.number("PROFRT_HZ", recording::highest_hz, usual.hz));
   // The perf clock costs something at every context switch, and a ring's own rate does not need it.
   if (settings.keep_ns != 0 && settings.hz <= usual.hz && settings.clock == recording::ClockChoice::automatic)
-    settings.clock = recording::ClockChoice::posix;
+    settings.clock = recording::ClockChoice::mostly_posix;
   settings.signal = read.signal();
   settings.heap_sample_bytes = read.number("PROFRT_HEAP_BYTES", std::uint64_t{1} << 40, usual.heap_sample_bytes);
   settings.max_file_bytes = read.number("PROFRT_MAX_MB", 1 << 20, usual.max_file_bytes >> 20) << 20;

@@ -188,6 +188,11 @@ void become_child(std::uint32_t tid, bool may_call_libc) noexcept {
   standby_after_fork(may_call_libc);
 }
 
+void before_fork() noexcept {
+  hold_off_starts();
+  if (state.recorder.is_on()) cpu_engine.before_fork();
+}
+
 void after_fork_in_child() noexcept { become_child(libc::own_thread_id(), true); }
 
 void flush_recording(bool has_exited) noexcept {
@@ -238,7 +243,7 @@ void start_from_environment_once() noexcept {
   sandbox::inherit_filters(sandbox::filters_of_this_thread());
   if (!follow_lasting_copy()) {
     if (libc::is_permanent(libc::own_image())) watch_threads();
-    libc::at_fork(hold_off_starts, allow_starts, after_fork_in_child);
+    libc::at_fork(before_fork, allow_starts, after_fork_in_child);
   }
 
   const std::string_view value = wanted_modes();

@@ -7,7 +7,12 @@
 
 namespace profrt::recording {
 
-enum class ClockChoice : std::uint8_t { automatic, perf, posix };
+enum class ClockChoice : std::uint8_t {
+  automatic,
+  perf,
+  posix,
+  mostly_posix,  ///< The perf clock serves only threads and children that may end between ticks.
+};
 
 /// The modes of a recording. A report shows the first unless it is told otherwise.
 struct Modes {

@@ -98,3 +98,11 @@ def test_the_time_of_many_short_children_is_all_there(tree, clock):
     assert parent == pytest.approx(truth["in_parent"], rel=0.15)
     # On a busy machine, a child can live and die between ticks.
     assert children + (unsampled if clock == "posix" else 0) == pytest.approx(truth["in_child"], rel=0.3)
+
+
+# A busy machine runs them between ticks.
+@pytest.mark.timed
+def test_children_shorter_than_a_tick_get_their_time_at_a_rate_below_the_ticks(tree):
+    truth = float(profile(tree, "posix", build_program(tree, "brief_children"), PROFRT_HZ=100))
+    # Some 200 samples, so the standard error is 6%.
+    assert seconds_under(tree.folded(), "in_child") == pytest.approx(truth, rel=0.35)

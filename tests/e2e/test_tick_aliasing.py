@@ -20,8 +20,8 @@ def tree(prefix):
         yield tree
 
 
-def profile(tree, *command):
-    output = tree.profile(*command, **UNPRIVILEGED).stdout
+def profile(tree, *command, **variables):
+    output = tree.profile(*command, env=variables, **UNPRIVILEGED).stdout
     return {name: float(figure) for name, figure in map(str.split, output.splitlines())}
 
 
@@ -72,7 +72,14 @@ def test_a_thread_that_is_not_in_step_keeps_the_stacks_that_ticks_saw(tree, fram
     assert {name: folded.share_under(f"^{name}$") for name in truth} == pytest.approx(truth, abs=0.15)
 
 
-def test_short_threads_that_miss_every_tick_are_sampled(tree):
-    truth = profile(tree, build_program(tree, "dodge_ticks"))
+@pytest.mark.parametrize(("seconds", "variables"), [(0.4, {}), (1, {"PROFRT_KEEP": "1m"})], ids=["whole", "ring"])
+def test_short_threads_that_miss_every_tick_are_sampled(tree, seconds, variables):
+    truth = profile(tree, build_program(tree, "dodge_ticks"), seconds, **variables)
     # Some 200 samples share both halves, and those that fall in the kernel must not go to the user code.
+    assert seconds_under(tree.folded(), "in_user_code") == pytest.approx(truth["in_user_code"], rel=0.45)
+
+
+def test_a_ring_has_the_time_of_children_that_miss_every_tick(tree):
+    truth = profile(tree, build_program(tree, "dodge_ticks"), 1.5, "children", PROFRT_KEEP="1m")
+    # Some 150 samples, so the standard error is 8%.
     assert seconds_under(tree.folded(), "in_user_code") == pytest.approx(truth["in_user_code"], rel=0.45)

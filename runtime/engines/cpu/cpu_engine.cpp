@@ -22,6 +22,8 @@ constexpr std::uint64_t every_tick_ns = 1000;
 constexpr std::uint64_t shortest_period_ns = 30'000;
 /// A perf signal comes within this long of its clock's expiry, if that was in user code.
 constexpr std::uint64_t delivery_ns = 50'000;
+/// What ticks miss of a life so long is a small part of it.
+constexpr std::uint64_t long_life_ns = 150'000'000;
 /// With no more threads than this, the part of a period that each leaves unsampled at its end adds up to little.
 constexpr std::size_t few_threads = 16;
 /// A perf clock takes a mapping and a locked page, which the host may need. Past so many threads, only one that is seen
@@ -119,21 +121,28 @@ void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) n
   cpu.has_fair_phase = false;
   const bool is_slow = cpu.period_ns > recording.tick_ns();
   const std::uint64_t random_ns = 1 + random_below(cpu.period_ns);
-  const bool has_ticks = cpu.ticks.start(thread.info.tid, signal, this, is_slow ? random_ns : every_tick_ns,
+  // The wait for a tick adds up to a whole one at random. Were the expiry random within a tick too, a short thread
+  // would have to be lucky twice, and would hardly ever be sampled.
+  const std::uint64_t whole_ticks_ns = is_slow ? random_ns - random_ns % recording.tick_ns() : 0;
+  const bool has_ticks = cpu.ticks.start(thread.info.tid, signal, this, whole_ticks_ns + every_tick_ns,
                                          is_slow ? cpu.period_ns : every_tick_ns);
 
-  const bool wants_perf = (signal != signals::queued_signal || signals::Router::survives_queue_overflow()) &&
-                          (!has_ticks || recording.settings().clock != ClockChoice::posix);
+  const ClockChoice choice = has_ticks ? recording.settings().clock : ClockChoice::perf;
+  const bool may_use_perf =
+      (signal != signals::queued_signal || signals::Router::survives_queue_overflow()) && choice != ClockChoice::posix;
+  const bool is_child = thread_class == 0 && recording.is_forked();
+  // A rare child misses little, and would wait for the kernel to set up its first perf clock in a while.
+  const bool wants_perf = may_use_perf && (choice != ClockChoice::mostly_posix || (is_child && forks_often_));
   const bool is_short_lived = thread_class != 0 && threads_of(thread_class).keep_ending_young();
   cpu.wants_perf_at_next_signal =
       wants_perf && has_ticks && (is_short_lived || thread.index >= by_page_size(many_threads));
   if (wants_perf && !cpu.wants_perf_at_next_signal) {
     const bool is_one_of_many = thread_class != 0 && thread.index >= few_threads;
-    const bool starts_at_random = is_one_of_many || (thread_class == 0 && recording.is_forked());
+    const bool starts_at_random = is_one_of_many || is_child;
     start_perf(recording, thread, starts_at_random ? std::max(random_ns, shortest_period_ns) : cpu.period_ns);
     cpu.wants_perf_at_next_signal = starts_at_random && cpu.perf.is_running();
     cpu.has_fair_phase = is_one_of_many && cpu.perf.is_running();
-  } else if (wants_perf && is_short_lived) {
+  } else if (may_use_perf && is_short_lived) {
     const std::uint64_t due_ns = std::max(random_below(cpu.tick_interval_ns), shortest_period_ns);
     if (threads_of(thread_class).want_stand_in(due_ns, cpu.tick_interval_ns)) {
       start_perf(recording, thread, due_ns);
@@ -163,6 +172,13 @@ void CpuEngine::stop_perf(CpuThread& cpu) noexcept {
   cpu.perf.stop();
   cpu.stand_in_due_ns = 0;
   cpu.account.set_period(cpu.period_ns);
+}
+
+/// Leaves a thread that has outlived its need for a perf clock to the ticks, where those are preferred.
+[[gnu::noinline]] void CpuEngine::retire_perf(Recording& recording, CpuThread& cpu) noexcept {
+  if (!cpu.ticks.is_running()) return;
+  stop_perf(cpu);
+  if (cpu.period_ns > recording.tick_ns()) cpu.ticks.set_interval(cpu.period_ns);
 }
 
 void CpuEngine::stop_clocks(CpuThread& cpu) noexcept {
@@ -214,6 +230,8 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
     cpu.idle_signals_ns += std::min(cpu.handler_end_ns - now_ns, plausible_handler_ns);
   }
   if (is_time_for_perf) start_perf(recording, thread, cpu.period_ns);
+  if (is_perf && recording.settings().clock == ClockChoice::mostly_posix && reading.exact > long_life_ns)
+    retire_perf(recording, cpu);
   if (cpu.account.is_overdue(reading.exact) || cpu.boost.is_due(reading.exact))
     watch_kernel_time(recording, thread, reading.exact);
 }
@@ -252,6 +270,11 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
     cpu.perf.boost(thread.info.tid, cpu.clock_signal, fast_ns);
   }
   cpu.account.set_period(cpu.perf.is_boosted() ? cpu.period_ns * fast_ns / (cpu.period_ns + fast_ns) : cpu.period_ns);
+}
+
+void CpuEngine::before_fork() noexcept {
+  const std::uint64_t now_ns = os::monotonic_ns();
+  forks_often_ = now_ns < last_fork_ns_.exchange(now_ns) + os::ns_per_second;
 }
 
 void CpuEngine::flush(Recording& recording, Thread* caller) noexcept {

@@ -59,6 +59,8 @@ class CpuEngine final : public engines::Engine {
   void flush(recording::Recording& recording, threads::Thread* caller) noexcept override;
   void detach(recording::Recording& recording, threads::Thread& thread, Occasion occasion) noexcept override;
   void after_fork() noexcept override { perf_clocks_ = 0; }
+  /// Needs nothing.
+  void before_fork() noexcept;
 
   /// Whether the clocks are as the signal in use and the host's pending signals want them. Signals need not be blocked.
   [[nodiscard]] bool is_up_to_date(threads::Thread& thread) const noexcept {
@@ -85,6 +87,7 @@ class CpuEngine final : public engines::Engine {
   void start_clocks(recording::Recording& recording, threads::Thread& thread, int signal) noexcept;
   void start_perf(recording::Recording& recording, threads::Thread& thread, std::uint64_t period_ns) noexcept;
   void stop_perf(CpuThread& cpu) noexcept;
+  void retire_perf(recording::Recording& recording, CpuThread& cpu) noexcept;
   void take_stand_in(recording::Recording& recording, threads::Thread& thread, bool is_perf,
                      const mcontext_t& interrupted) noexcept;
   void watch_kernel_time(recording::Recording& recording, threads::Thread& thread, std::uint64_t cpu_ns) noexcept;
@@ -94,6 +97,8 @@ class CpuEngine final : public engines::Engine {
 
   signals::Router& router_;
   std::atomic<std::uint32_t> perf_clocks_{0};
+  std::atomic<std::uint64_t> last_fork_ns_{0};
+  std::atomic<bool> forks_often_{false};
   std::array<ShortThreads, 64> thread_classes_{};
 };
 

@@ -48,10 +48,12 @@ class CpuTimeAccount {
   [[nodiscard]] SampleWeight on_tick(const CpuReading& now, bool perf_is_running) noexcept {
     const std::uint64_t in_user = now.user_ticks - last_tick_.user_ticks;
     const bool was_in_kernel = now.all_ticks - last_tick_.all_ticks > in_user;
+    // A thread that works in bursts can meet many ticks, or none, by chance. Seldom does it seem late by both measures.
+    const bool is_late = std::min(in_user, now.exact - last_tick_.exact) > 2 * tick_interval_;
     last_tick_ = now;
 
     SampleWeight weight;
-    if (in_user > 2 * tick_interval_) {
+    if (is_late) {
       // The signal waited, and arrives where it was unblocked, which is not where the time went.
       weight.unsampled_ns = take(owed(now.exact));
     } else if (!perf_is_running) {

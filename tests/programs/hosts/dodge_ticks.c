@@ -1,11 +1,14 @@
-// dodge_ticks: runs short threads one at a time, and only between the kernel's ticks, as a busy machine does. Half of
-// their time is spent in `in_user_code`, and half in a system call. Prints the CPU seconds of each half.
+// dodge_ticks SECONDS [children]: runs short threads or forked children one at a time, and only between the kernel's
+// ticks, as a busy machine does. They spend SECONDS in `in_user_code`, and the threads as long again in a system call.
+// Prints the CPU seconds of each.
 
 #include "tests/hosts/host.h"
 
 #include <fcntl.h>
 
-static double user_seconds, kernel_seconds;
+static struct Spent {
+  double user_seconds, kernel_seconds;
+}* spent;
 static int zeros;
 
 NOINLINE void in_user_code(void) {
@@ -23,21 +26,33 @@ static void* short_life(void* unused) {
   in_user_code();
   const double middle = thread_seconds();
   in_kernel();
-  user_seconds += middle - start;
-  kernel_seconds += thread_seconds() - middle;
+  spent->user_seconds += middle - start;
+  spent->kernel_seconds += thread_seconds() - middle;
   return unused;
 }
 
-int main(void) {
+static void run_child(void) {
+  const pid_t child = fork();
+  if (child != 0) return expect_success(child);
+  const double start = thread_seconds();
+  for (int i = 0; i < 10; i++) in_user_code();
+  spent->user_seconds += thread_seconds() - start;
+  _exit(0);
+}
+
+int main(int argc, char** argv) {
+  spent = mmap(NULL, sizeof *spent, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  CHECK(argc > 1 && spent != MAP_FAILED);
   CHECK((zeros = open("/dev/zero", O_RDONLY)) >= 0);
   struct timespec tick;
   CHECK(clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0);
-  while (user_seconds < 0.4) {
+  while (spent->user_seconds < atof(argv[1])) {
     // The coarse clock moves at a tick.
     for (const double last = seconds_on(CLOCK_MONOTONIC_COARSE); seconds_on(CLOCK_MONOTONIC_COARSE) == last;) {
     }
     const double latest = seconds_on(CLOCK_MONOTONIC) + (double)tick.tv_nsec * 0.5e-9;
-    while (seconds_on(CLOCK_MONOTONIC) < latest) join_thread(start_thread(short_life, NULL));
+    if (argc > 2) run_child();
+    while (argc == 2 && seconds_on(CLOCK_MONOTONIC) < latest) join_thread(start_thread(short_life, NULL));
   }
-  printf("in_user_code %f\nin_kernel %f\n", user_seconds, kernel_seconds);
+  printf("in_user_code %f\nin_kernel %f\n", spent->user_seconds, spent->kernel_seconds);
 }

@@ -41,6 +41,12 @@ TEST_CASE("time with the signal blocked is not charged to the place that unblock
   }
 }
 
+TEST_CASE("a thread whose bursts happen to meet many ticks keeps its stack") {
+  CpuTimeAccount account;
+  account.open({}, 10 * ms, 10 * ms);
+  CHECK(account.on_tick({11 * ms, 7 * tick, 7 * tick}, false).stack_ns == 11 * ms);
+}
+
 TEST_CASE("kernel time that no tick lands in is given up, unless a tick's signal is on its way") {
   CpuTimeAccount account = opened();
   CHECK_FALSE(account.is_overdue(8 * tick));
