@@ -22,7 +22,9 @@ class WalkBudget {
   [[nodiscard]] std::uint64_t draw(std::uint64_t now_ns, std::uintptr_t sp, std::uintptr_t depth,
                                    std::uint64_t weight_ns) noexcept {
     const bool has_moved = !are_near(sp, std::exchange(last_drawn_sp_, sp));
-    is_drawn_ = has_moved && depth > shallow_bytes;
+    // A stack that keeps moving is now and then met twice at one depth by chance.
+    const bool had_moved = std::exchange(had_moved_, has_moved);
+    is_drawn_ = (has_moved || had_moved) && depth > shallow_bytes;
     const std::uint64_t one_in = std::min(demand_ns_ * share / std::max<std::uint64_t>(weight_ns, 1) + 1, rarest);
     if (!is_drawn_ || one_in == 1) return 1;
     // The gaps vary, or they could keep step with the program, but less than by chance alone.
@@ -79,6 +81,7 @@ class WalkBudget {
   std::uint64_t drawn_cost_ns_ = 0;
   std::int64_t gap_left_ = 0;
   std::uintptr_t last_drawn_sp_ = 0;
+  bool had_moved_ = false;
   bool has_gap_ = false;
   bool is_drawn_ = false;
 };
