@@ -136,7 +136,7 @@ void fiber_init(profrt_fiber* fiber) noexcept {
     thread->pass_on(state.names, state.suspended_contexts, handle_of(fiber));
 }
 
-void name_code(const void* start, std::size_t size, const char* name) noexcept {
+[[gnu::cold]] void name_code(const void* start, std::size_t size, const char* name) noexcept {
   recording::Shared& shared = state.recorder.shared;
   const os::AddressRange code{reinterpret_cast<std::uintptr_t>(start), reinterpret_cast<std::uintptr_t>(start) + size};
   if (!shared.code.generated.add(state.names, shared.readers, code, name_of(name)) && is_recording_here())

@@ -54,12 +54,14 @@ extern "C" {
 
   ChildStart start{routine, argument};
   const bool is_like_fork = (flags & (CLONE_VM | CLONE_SETTLS)) == 0 && routine != nullptr;
+  if (is_like_fork) note_fork();
   return libc::clone(is_like_fork ? run_child : routine, stack, flags, is_like_fork ? &start : argument, parent_tid,
                      tls, child_tid);
 }
 
 /// dynamic_only.c makes this one _Fork.
 pid_t profrt_on_fork() noexcept {
+  note_fork();
   const pid_t child = libc::bare_fork();
   if (child == 0) after_bare_fork();
   return child;

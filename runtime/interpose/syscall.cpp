@@ -98,6 +98,7 @@ bool is_like_fork(long number, long first, long second) noexcept {
 }
 
 long on_fork(const os::SystemCall& call) noexcept {
+  note_fork();
   const long child = pass_on(call);
   if (child == 0) after_bare_fork();
   return child;

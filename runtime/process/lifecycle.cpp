@@ -190,7 +190,7 @@ void become_child(std::uint32_t tid, bool may_call_libc) noexcept {
 
 void before_fork() noexcept {
   hold_off_starts();
-  if (state.recorder.is_on()) cpu_engine.before_fork();
+  note_fork();
 }
 
 void after_fork_in_child() noexcept { become_child(libc::own_thread_id(), true); }
@@ -233,6 +233,10 @@ void after_constructors() noexcept {
 void hold_off_starts() noexcept {
   ++state.starts_held_off;
   for (os::Backoff backoff; state.is_starting_or_stopping && backoff.slept_ns() < os::ns_per_second;) backoff.sleep();
+}
+
+void note_fork() noexcept {
+  if (state.recorder.is_on()) cpu_engine.before_fork();
 }
 
 void allow_starts() noexcept { --state.starts_held_off; }

@@ -17,6 +17,9 @@ void stop() noexcept;
 /// Ends the recording because a sandbox leaves no way to go on, and says so.
 void stop_sampling() noexcept;
 
+/// In the parent, before a fork of any kind. Signal-safe.
+void note_fork() noexcept;
+
 /// Waits for a start or a stop that is under way, and makes the next start wait for `allow_starts`. A start takes the
 /// loader's locks, which would stay taken in a forked child, and arms clocks, which must not meet an exec. Signal-safe.
 void hold_off_starts() noexcept;

@@ -81,5 +81,12 @@ def test_short_threads_that_miss_every_tick_are_sampled(tree, seconds, variables
 
 def test_a_ring_has_the_time_of_children_that_miss_every_tick(tree):
     truth = profile(tree, build_program(tree, "dodge_ticks"), 1.5, "children", PROFRT_KEEP="1m")
-    # Some 150 samples, so the standard error is 8%.
-    assert seconds_under(tree.folded(), "in_user_code") == pytest.approx(truth["in_user_code"], rel=0.45)
+    folded = tree.folded()
+    # Some 150 samples for each half, so the standard error is 8%.
+    assert seconds_under(folded, "in_user_code") == pytest.approx(truth["in_user_code"], rel=0.45)
+    assert seconds_under(folded, "[unsampled]") + seconds_under(folded, "in_kernel") > 0.6 * truth["in_kernel"]
+
+
+def test_a_ring_gives_a_perf_clock_only_to_young_children_of_a_process_that_keeps_forking(tree):
+    clocks = profile(tree, build_program(tree, "perf_clocks"), PROFRT_KEEP="1m")
+    assert clocks == {"parent": 0, "second_child": 0, "twelfth_child": 1, "when_old": 0}

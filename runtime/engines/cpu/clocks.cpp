@@ -63,6 +63,12 @@ long open_task_clock(std::uint32_t tid, std::uint64_t period_ns) noexcept {
 
 }  // namespace
 
+CpuReading read_cpu(std::uint32_t tid) noexcept {
+  return {os::read_clock(os::thread_clock(os::CpuClock::exact, tid)),
+          os::read_clock(os::thread_clock(os::CpuClock::user_ticks, tid)),
+          os::read_clock(os::thread_clock(os::CpuClock::user_and_kernel_ticks, tid))};
+}
+
 bool PerfClock::Event::start(std::uint32_t tid, int signal, std::uint64_t period_ns) noexcept {
   // Under a filter that forbids these, the descriptor would stay open.
   if (!os::may_call(SYS_ioctl, 0, PERF_EVENT_IOC_ID) || !os::may_call(SYS_close)) return false;

@@ -3,7 +3,15 @@
 #include <csignal>
 #include <cstdint>
 
+#include "runtime/engines/cpu/cpu_time_account.h"
+
 namespace profrt::cpu {
+
+/// A perf signal comes within this long of its clock's expiry, if that was in user code.
+inline constexpr std::uint64_t delivery_ns = 50'000;
+
+/// `tid` 0 is the calling thread. Signal-safe.
+[[nodiscard]] CpuReading read_cpu(std::uint32_t tid = 0) noexcept;
 
 /// The perf task clock of a thread. It has any period, and needs no privilege as long as it leaves out time
 /// in the kernel, which also keeps it from ever interrupting a system call. All of it is signal-safe.

@@ -20,10 +20,8 @@ using threads::Thread;
 /// Short enough to have passed by any tick.
 constexpr std::uint64_t every_tick_ns = 1000;
 constexpr std::uint64_t shortest_period_ns = 30'000;
-/// A perf signal comes within this long of its clock's expiry, if that was in user code.
-constexpr std::uint64_t delivery_ns = 50'000;
-/// What ticks miss of a life so long is a small part of it.
-constexpr std::uint64_t long_life_ns = 150'000'000;
+/// More in a row than a pipeline or a daemon's start takes.
+constexpr std::uint32_t many_forks = 8;
 /// With no more threads than this, the part of a period that each leaves unsampled at its end adds up to little.
 constexpr std::size_t few_threads = 16;
 /// A perf clock takes a mapping and a locked page, which the host may need. Past so many threads, only one that is seen
@@ -36,11 +34,8 @@ std::size_t by_page_size(std::size_t count) noexcept {
   return arch::has_large_pages ? count / (os::page_size() >> 12) : count;
 }
 
-/// `tid` 0 is the calling thread.
-CpuReading read_cpu(std::uint32_t tid = 0) noexcept {
-  return {os::read_clock(os::thread_clock(os::CpuClock::exact, tid)),
-          os::read_clock(os::thread_clock(os::CpuClock::user_ticks, tid)),
-          os::read_clock(os::thread_clock(os::CpuClock::user_and_kernel_ticks, tid))};
+std::uint64_t cpu_ns_of(const Thread& thread) noexcept {
+  return os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid));
 }
 
 std::uint64_t random_below(std::uint64_t limit) noexcept {
@@ -132,7 +127,8 @@ void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) n
       (signal != signals::queued_signal || signals::Router::survives_queue_overflow()) && choice != ClockChoice::posix;
   const bool is_child = thread_class == 0 && recording.is_forked();
   // A rare child misses little, and would wait for the kernel to set up its first perf clock in a while.
-  const bool wants_perf = may_use_perf && (choice != ClockChoice::mostly_posix || (is_child && forks_often_));
+  const bool is_frequent_child = is_child && quick_forks_ >= many_forks;
+  const bool wants_perf = may_use_perf && (choice != ClockChoice::mostly_posix || is_frequent_child);
   const bool is_short_lived = thread_class != 0 && threads_of(thread_class).keep_ending_young();
   cpu.wants_perf_at_next_signal =
       wants_perf && has_ticks && (is_short_lived || thread.index >= by_page_size(many_threads));
@@ -142,12 +138,15 @@ void CpuEngine::start_clocks(Recording& recording, Thread& thread, int signal) n
     start_perf(recording, thread, starts_at_random ? std::max(random_ns, shortest_period_ns) : cpu.period_ns);
     cpu.wants_perf_at_next_signal = starts_at_random && cpu.perf.is_running();
     cpu.has_fair_phase = is_one_of_many && cpu.perf.is_running();
+    if (is_child && is_slow && cpu.perf.is_running()) {
+      cpu.first_due_ns = cpu_ns_of(thread) + random_ns;
+      cpu.first_late_ns = cpu.first_due_ns + random_ns / 4 * 3;
+    }
   } else if (may_use_perf && is_short_lived) {
     const std::uint64_t due_ns = std::max(random_below(cpu.tick_interval_ns), shortest_period_ns);
     if (threads_of(thread_class).want_stand_in(due_ns, cpu.tick_interval_ns)) {
       start_perf(recording, thread, due_ns);
-      if (cpu.perf.is_running())
-        cpu.stand_in_due_ns = os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid)) + due_ns;
+      if (cpu.perf.is_running()) cpu.stand_in_due_ns = cpu_ns_of(thread) + due_ns;
     }
   }
   if (!has_ticks && os::is_alive(thread.info.tid))
@@ -162,15 +161,16 @@ void CpuEngine::start_perf(Recording& recording, Thread& thread, std::uint64_t p
   if (cpu.perf.start(thread.info.tid, cpu.clock_signal, period_ns)) {
     ++perf_clocks_;
     if (cpu.period_ns > recording.tick_ns()) cpu.ticks.set_interval(every_tick_ns);
-  } else if (cpu.ticks.is_running() && os::is_alive(thread.info.tid)) {
-    recording.report(Diagnostic::perf_refused, recording.settings().clock != ClockChoice::perf);
+  } else if (const ClockChoice choice = recording.settings().clock;
+             choice != ClockChoice::mostly_posix && cpu.ticks.is_running() && os::is_alive(thread.info.tid)) {
+    recording.report(Diagnostic::perf_refused, choice != ClockChoice::perf);
   }
 }
 
 void CpuEngine::stop_perf(CpuThread& cpu) noexcept {
   if (cpu.perf.is_running()) --perf_clocks_;
   cpu.perf.stop();
-  cpu.stand_in_due_ns = 0;
+  cpu.stand_in_due_ns = cpu.first_due_ns = 0;
   cpu.account.set_period(cpu.period_ns);
 }
 
@@ -202,79 +202,10 @@ bool CpuEngine::send_reminder(Thread& thread) noexcept {
   return signal != 0 && reminder.start(thread.info.tid, signal, this, every_tick_ns, 0);
 }
 
-void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_t& info,
-                            const mcontext_t& interrupted) noexcept {
-  CpuThread& cpu = thread.get<CpuThread>();
-  const bool is_perf = !is_tick(info);
-  cpu.has_had_tick |= !is_perf;
-  if (cpu.stand_in_due_ns != 0) return take_stand_in(recording, thread, is_perf, interrupted);
-  const std::uint64_t now_ns = os::monotonic_ns();
-  const std::optional<std::uint64_t> estimate =
-      is_perf ? cpu.account.estimate_cpu(now_ns - cpu.last_tick_ns) : std::nullopt;
-  const CpuReading reading = is_perf ? CpuReading{estimate ? *estimate : os::thread_cpu_ns()} : read_cpu();
-  if (!is_perf) cpu.last_tick_ns = cpu.budget.is_strained() ? 0 : now_ns;
-  const SampleWeight weight =
-      is_perf ? cpu.account.on_perf(reading.exact) : cpu.account.on_tick(reading, cpu.perf.is_running());
-  if (!is_perf || !cpu.ticks.is_running()) thread.info.read_name();
-  const bool is_time_for_perf = (cpu.wants_perf_at_next_signal || PerfClock::is_last(info)) && cpu.clock_signal != 0 &&
-                                is_perf == cpu.perf.is_running();
-  if (is_time_for_perf) {
-    sandbox::look_for_new_filters();
-    stop_perf(cpu);
-  }
-  is_perf ? cpu.boost.note_user_time(weight.stack_ns) : cpu.boost.note_tick();
-  if (weight.stack_ns != 0 || weight.unsampled_ns != 0) {
-    record_sample(recording, thread, {is_perf, now_ns, reading.exact, weight}, interrupted);
-  } else {
-    cpu.handler_end_ns = os::monotonic_ns();
-    cpu.idle_signals_ns += std::min(cpu.handler_end_ns - now_ns, plausible_handler_ns);
-  }
-  if (is_time_for_perf) start_perf(recording, thread, cpu.period_ns);
-  if (is_perf && recording.settings().clock == ClockChoice::mostly_posix && reading.exact > long_life_ns)
-    retire_perf(recording, cpu);
-  if (cpu.account.is_overdue(reading.exact) || cpu.boost.is_due(reading.exact))
-    watch_kernel_time(recording, thread, reading.exact);
-}
-
-/// The first signal of a thread whose perf clock stands in for the tick.
-[[gnu::noinline]] void CpuEngine::take_stand_in(Recording& recording, Thread& thread, bool is_perf,
-                                                const mcontext_t& interrupted) noexcept {
-  CpuThread& cpu = thread.get<CpuThread>();
-  const std::uint64_t now_ns = os::monotonic_ns();
-  const bool expired_in_kernel = is_perf && os::thread_cpu_ns() > cpu.stand_in_due_ns + delivery_ns;
-  stop_perf(cpu);
-  if (expired_in_kernel) {
-    cpu.wants_perf_at_next_signal = true;
-    return record_missed_first(recording, thread);
-  }
-  thread.info.read_name();
-  const CpuReading reading = read_cpu();
-  record_sample(recording, thread, {is_perf, now_ns, reading.exact, cpu.account.on_tick(reading, false)}, interrupted);
-  start_perf(recording, thread, cpu.period_ns);
-}
-
-/// Gathers what a report needs to correct the ticks, should the thread be in step with them.
-[[gnu::noinline]] void CpuEngine::watch_kernel_time(Recording& recording, Thread& thread,
-                                                    std::uint64_t cpu_ns) noexcept {
-  CpuThread& cpu = thread.get<CpuThread>();
-  const bool is_of_use = cpu.perf.is_running() && cpu.ticks.is_running() && is_keeping_every_sample(recording);
-  if (is_of_use && cpu.account.is_overdue(cpu_ns))
-    record_missed_kernel_time(recording, thread, cpu.account.take_missed(read_cpu()));
-  if (!cpu.boost.is_due(cpu_ns)) return;
-
-  const std::uint64_t fast_ns = RateBoost::fast_period_ns(cpu.period_ns, recording.tick_ns());
-  if (!cpu.boost.review(cpu_ns) || !is_of_use || fast_ns == 0) {
-    cpu.perf.end_boost();
-  } else if (!cpu.perf.is_boosted()) {
-    sandbox::look_for_new_filters();
-    cpu.perf.boost(thread.info.tid, cpu.clock_signal, fast_ns);
-  }
-  cpu.account.set_period(cpu.perf.is_boosted() ? cpu.period_ns * fast_ns / (cpu.period_ns + fast_ns) : cpu.period_ns);
-}
-
 void CpuEngine::before_fork() noexcept {
   const std::uint64_t now_ns = os::monotonic_ns();
-  forks_often_ = now_ns < last_fork_ns_.exchange(now_ns) + os::ns_per_second;
+  const bool is_quick = now_ns < last_fork_ns_.exchange(now_ns) + os::ns_per_second;
+  quick_forks_ = is_quick ? std::min(quick_forks_ + 1, many_forks) : 0;
 }
 
 void CpuEngine::flush(Recording& recording, Thread* caller) noexcept {
@@ -282,7 +213,13 @@ void CpuEngine::flush(Recording& recording, Thread* caller) noexcept {
   // so that its time shows as unsampled. Shorter ones are made up for by the weight of their siblings' samples.
   const std::uint64_t interval_ns = std::max(recording.tick_ns(), os::ns_per_second / recording.settings().hz);
   if (recording.is_forked() && !recording.is_paused() && os::process_cpu_ns() > interval_ns) (void)recording.chunk();
-  if (caller != nullptr) record_remainder(recording, *caller, os::thread_cpu_ns());
+  if (caller == nullptr) return;
+  const std::uint64_t cpu_ns = os::thread_cpu_ns();
+  if (CpuThread& cpu = caller->get<CpuThread>(); cpu.first_due_ns != 0 && cpu_ns > cpu.first_due_ns) {
+    cpu.first_due_ns = 0;
+    record_missed_period(recording, *caller, cpu.account.on_perf(cpu_ns).stack_ns);
+  }
+  record_remainder(recording, *caller, cpu_ns);
 }
 
 void CpuEngine::detach(Recording& recording, Thread& thread, Occasion occasion) noexcept {
@@ -291,7 +228,7 @@ void CpuEngine::detach(Recording& recording, Thread& thread, Occasion occasion) 
   cpu.reminder.stop();
   // A late sample could be delivered on the host's alternate stack, which may be too small for it.
   occasion == Occasion::other_stops ? stop_clocks(cpu) : silence_clocks(cpu);
-  const std::uint64_t cpu_ns = os::read_clock(os::thread_clock(os::CpuClock::exact, thread.info.tid));
+  const std::uint64_t cpu_ns = cpu_ns_of(thread);
   if (occasion == Occasion::thread_ends) {
     threads_of(thread.info.thread_class).note_end(cpu_ns, cpu.has_had_tick);
     if (stand_in_due_ns != 0 && cpu_ns > stand_in_due_ns + delivery_ns) record_missed_first(recording, thread);

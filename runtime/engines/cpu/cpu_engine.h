@@ -30,6 +30,9 @@ struct CpuThread {
   bool has_had_tick = false;
   /// While the perf clock stands in for the first tick, the CPU time at which it expires; else 0.
   std::uint64_t stand_in_due_ns = 0;
+  /// Likewise while a forked child awaits the first expiry of a slow perf clock.
+  std::uint64_t first_due_ns = 0;
+  std::uint64_t first_late_ns = 0;  ///< A signal after this is from a later expiry.
   std::uint64_t period_ns = 0;
   std::uint64_t tick_interval_ns = 0;
   std::uint64_t last_tick_ns = 0;    ///< CLOCK_MONOTONIC; 0 while the next perf signal must read the CPU clock.
@@ -90,6 +93,8 @@ class CpuEngine final : public engines::Engine {
   void retire_perf(recording::Recording& recording, CpuThread& cpu) noexcept;
   void take_stand_in(recording::Recording& recording, threads::Thread& thread, bool is_perf,
                      const mcontext_t& interrupted) noexcept;
+  void take_childs_first(recording::Recording& recording, threads::Thread& thread, bool is_perf,
+                         const mcontext_t& interrupted) noexcept;
   void watch_kernel_time(recording::Recording& recording, threads::Thread& thread, std::uint64_t cpu_ns) noexcept;
   [[nodiscard]] ShortThreads& threads_of(std::uint32_t thread_class) noexcept {
     return thread_classes_[thread_class % thread_classes_.size()];
@@ -98,7 +103,7 @@ class CpuEngine final : public engines::Engine {
   signals::Router& router_;
   std::atomic<std::uint32_t> perf_clocks_{0};
   std::atomic<std::uint64_t> last_fork_ns_{0};
-  std::atomic<bool> forks_often_{false};
+  std::atomic<std::uint32_t> quick_forks_{0};  ///< In a row, each within a second of the one before.
   std::array<ShortThreads, 64> thread_classes_{};
 };
 

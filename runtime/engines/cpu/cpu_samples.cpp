@@ -61,6 +61,10 @@ void record_missed_kernel_time(recording::Recording& recording, threads::Thread&
   record_without_stack(recording, thread, SampleFlag::kernel, ns);
 }
 
+void record_missed_period(recording::Recording& recording, threads::Thread& thread, std::uint64_t ns) noexcept {
+  if (!recording.is_paused() && recording.chunk() != nullptr) record_without_stack(recording, thread, 0, ns);
+}
+
 void record_missed_first(recording::Recording& recording, threads::Thread& thread) noexcept {
   record_without_stack(recording, thread, SampleFlag::first_of_thread, thread.get<CpuThread>().tick_interval_ns);
 }
@@ -73,8 +77,10 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
   CpuThread& cpu = thread.get<CpuThread>();
   SampleWeight weight = signal.weight;
   recording.checkpoint(chunk, signal.now_ns);
-  chunk.file.set_bits(Total::flags,
-                      signal.is_perf || cpu.perf.is_running() ? format::used_perf_clock : format::used_posix_clock);
+  const bool is_mainly_perf =
+      (signal.is_perf || cpu.perf.is_running()) &&
+      (recording.settings().clock != recording::ClockChoice::mostly_posix || !cpu.ticks.is_running());
+  chunk.file.set_bits(Total::flags, is_mainly_perf ? format::used_perf_clock : format::used_posix_clock);
   if (recording.is_paused()) return chunk.file.add(Total::paused_ns, weight.stack_ns + weight.unsampled_ns);
 
   if (threads::this_thread.is_in_engine) cpu.idle_signals_ns += weight.stack_ns;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace profrt::cpu {
 
@@ -47,10 +48,9 @@ class CpuTimeAccount {
 
   [[nodiscard]] SampleWeight on_tick(const CpuReading& now, bool perf_is_running) noexcept {
     const std::uint64_t in_user = now.user_ticks - last_tick_.user_ticks;
-    const bool was_in_kernel = now.all_ticks - last_tick_.all_ticks > in_user;
     // A thread that works in bursts can meet many ticks, or none, by chance. Seldom does it seem late by both measures.
     const bool is_late = std::min(in_user, now.exact - last_tick_.exact) > 2 * tick_interval_;
-    last_tick_ = now;
+    const bool was_in_kernel = pass_tick(now);
 
     SampleWeight weight;
     if (is_late) {
@@ -64,6 +64,12 @@ class CpuTimeAccount {
     }
     has_sampled_ = true;
     return weight;
+  }
+
+  /// For a tick that is to take no time. Says whether it landed in the kernel.
+  [[nodiscard]] bool pass_tick(const CpuReading& now) noexcept {
+    const CpuReading last = std::exchange(last_tick_, now);
+    return now.all_ticks - last.all_ticks > now.user_ticks - last.user_ticks;
   }
 
   /// Whether so much is owing that a tick should have landed in the kernel by now. By chance, one in 3000 takes longer.

@@ -92,7 +92,7 @@ class HashTable {
     return entries_[place];
   }
 
-  [[gnu::noinline]] bool grow() noexcept {
+  [[gnu::noinline, gnu::cold]] bool grow() noexcept {
     HashTable larger;
     larger.capacity_ = capacity_ != 0 ? 2 * capacity_ : 1024;
     larger.shift_ = 64 - __builtin_ctzll(larger.capacity_);

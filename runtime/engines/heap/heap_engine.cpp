@@ -165,7 +165,9 @@ bool HeapEngine::is_running() const noexcept {
   if (hooks_ != nullptr) hooks_->filter.store(&tables->live.filter, std::memory_order_release);
 }
 
-void HeapEngine::detach(Recording&, Thread& thread, Occasion) noexcept { thread.get<HeapThread>().~HeapThread(); }
+[[gnu::cold]] void HeapEngine::detach(Recording&, Thread& thread, Occasion) noexcept {
+  thread.get<HeapThread>().~HeapThread();
+}
 
 [[gnu::cold]] void HeapEngine::stop(Recording&) noexcept {
   Tables* const tables = tables_.load();

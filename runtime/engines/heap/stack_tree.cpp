@@ -27,7 +27,7 @@ constexpr std::uint64_t not_code = std::uint64_t{1} << 61;
   return entry->id = functions_.size();
 }
 
-std::uint32_t StackTree::add_node(Key key, const Node& node) noexcept {
+[[gnu::cold]] std::uint32_t StackTree::add_node(Key key, const Node& node) noexcept {
   if (node.parent == no_room || !may_add_ || nodes_.size() == most_nodes) return no_room;
   Node* const added = nodes_.append();
   Numbered* const entry = added != nullptr ? node_ids_.find_or_add(key) : nullptr;

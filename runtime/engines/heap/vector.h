@@ -34,7 +34,7 @@ class Vector {
   }
 
  private:
-  [[gnu::noinline]] bool grow(std::size_t needed) noexcept {
+  [[gnu::noinline, gnu::cold]] bool grow(std::size_t needed) noexcept {
     const std::size_t capacity = std::max<std::size_t>(2 * needed, (64 << 10) / sizeof(T));
     auto* const larger = needed < UINT32_MAX ? static_cast<T*>(os::allocate(capacity * sizeof(T))) : nullptr;
     if (larger == nullptr) return false;

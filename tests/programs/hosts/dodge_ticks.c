@@ -1,5 +1,5 @@
 // dodge_ticks SECONDS [children]: runs short threads or forked children one at a time, and only between the kernel's
-// ticks, as a busy machine does. They spend SECONDS in `in_user_code`, and the threads as long again in a system call.
+// ticks, as a busy machine does. They spend SECONDS in `in_user_code`, and at least as long in a system call.
 // Prints the CPU seconds of each.
 
 #include "tests/hosts/host.h"
@@ -35,8 +35,11 @@ static void run_child(void) {
   const pid_t child = fork();
   if (child != 0) return expect_success(child);
   const double start = thread_seconds();
-  for (int i = 0; i < 10; i++) in_user_code();
-  spent->user_seconds += thread_seconds() - start;
+  for (int i = 0; i < 7; i++) in_kernel();
+  const double middle = thread_seconds();
+  for (int i = 0; i < 5; i++) in_user_code();
+  spent->kernel_seconds += middle - start;
+  spent->user_seconds += thread_seconds() - middle;
   _exit(0);
 }
 

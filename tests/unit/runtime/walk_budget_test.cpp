@@ -95,8 +95,22 @@ TEST_CASE("a deep stack that keeps moving costs little, and each place gets its 
     const auto truth = static_cast<double>(std::ranges::count(megabytes, depth));
     CHECK(static_cast<double>(weights.at(depth)) / (cycles * ms) == doctest::Approx(truth).epsilon(0.05));
   }
-  // Walking all would take 24%. Those at the bottom are still made.
+  // Walking all would take 24%. The last of those at the bottom is always made.
   CHECK(spent_ns < now_ns / 8);
+}
+
+TEST_CASE("a stack that keeps moving is not walked just because it is met twice at one depth") {
+  std::mt19937_64 random(1);
+  WalkBudget budget;
+  int walks = 0;
+  for (int signal = 0; signal < 1000; ++signal) {
+    const std::uint64_t now_ns = signal * ms + random() % 1000;
+    const std::uintptr_t sp = deep - (std::uintptr_t{1} << 20) * (signal / 2 % 7);
+    if (budget.draw(now_ns, sp, shallow - sp, ms) == 0) continue;
+    budget.spend(now_ns, sp, ms / 3);
+    ++walks;
+  }
+  CHECK(walks < 120);
 }
 
 TEST_CASE("short dear phases keep their time, beside cheaper ones and in threads that end") {
