@@ -152,7 +152,8 @@ void ThreadContext::end_region(Pool& pool) noexcept {
 }
 
 /// The keys are in order, so that one set of labels has one hash. Those above the key's place are made again.
-bool ThreadContext::set_label(Pool& pool, std::string_view key, std::optional<std::string_view> value) noexcept {
+[[gnu::cold]] bool ThreadContext::set_label(Pool& pool, std::string_view key,
+                                            std::optional<std::string_view> value) noexcept {
   const Change change(*this);
   if (!change) return true;
   Node* const before = current_.tags.labels;

@@ -1,5 +1,7 @@
 #include "runtime/recording/profile_file.h"
 
+#include <linux/futex.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -35,6 +37,14 @@ std::uint64_t* word_of(std::uint8_t* file, format::Total total) noexcept {
 
 /// The mapping counts against a limit on address space, most of which must be left to the host.
 std::uint64_t largest_mapping() noexcept { return os::limit_of(RLIMIT_AS) / 64; }
+
+/// Has the kernel write to the page, which gives it a disk block. On a full disk that fails with EFAULT, where our own
+/// write would raise SIGBUS. It needs no descriptor, and works on every kernel and file system. The write is an atomic
+/// one that changes nothing, so it may come late, when the page is in use.
+bool has_block(std::uint8_t* word) noexcept {
+  return os::syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+                     FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) != -EFAULT;
+}
 
 }  // namespace
 
@@ -103,7 +113,8 @@ int ProfileFile::map(int descriptor, std::uint64_t lead) noexcept {
   // Reading ahead would fill megabytes of the page cache with the sparse part's zeros.
   os::syscall(SYS_madvise, base_, capacity_, MADV_RANDOM);
   os::syscall(SYS_madvise, base_, capacity_, MADV_DONTDUMP);
-  if (!back(std::min(file_size_, os::page_size()))) return ENOSPC;
+  if (!has_block(base_)) return ENOSPC;
+  backed_.store(std::min(file_size_, os::page_size()));
 
   // A reader takes 0 bytes used for a damaged counter, and would then read into records that are being written.
   static_assert(static_cast<std::size_t>(format::Total::used_bytes) == 0);
@@ -157,6 +168,7 @@ std::span<std::uint8_t> ProfileFile::commit(std::span<std::uint8_t> content, for
 }
 
 bool ProfileFile::grow(std::uint64_t needed) noexcept {
+  if (back(needed, false)) return true;
   const Resizing lock(*this, is_holder_stuck_ ? 0 : writers_timeout_ns);
   is_holder_stuck_ = !lock;
   if (needed <= backed_.load()) return true;
@@ -197,6 +209,13 @@ bool ProfileFile::tell_ring(std::uint64_t size, bool is_closed, bool has_new_own
 }
 
 std::optional<Diagnostic> ProfileFile::extend(std::uint64_t needed) noexcept {
+  may_back_to_ = trimmed_ ? 0 : file_size_;
+  const std::optional<Diagnostic> trouble = lengthen_and_back(needed);
+  may_back_to_ = 0;
+  return trouble;
+}
+
+std::optional<Diagnostic> ProfileFile::lengthen_and_back(std::uint64_t needed) noexcept {
   if (!trimmed_) check_path();
   // Stay well ahead: the host may later lose the right to open the file, or run out of descriptors.
   if (needed > (trimmed_ ? file_size_ : file_size_ / 2) && file_size_ < capacity_) {
@@ -209,8 +228,9 @@ std::optional<Diagnostic> ProfileFile::extend(std::uint64_t needed) noexcept {
   }
   if (needed > file_size_ || is_cut()) return cause_of_limit_;
 
+  may_back_to_ = trimmed_ ? 0 : file_size_;
   const std::uint64_t step = std::clamp(backed_.load(), smallest_backing_step, largest_backing_step);
-  if (!back(std::min(file_size_, os::round_up(needed + step, os::page_size()))) && backed_.load() < needed) {
+  if (!back(std::min(file_size_, os::round_up(needed + step, os::page_size())), true) && backed_.load() < needed) {
     check_path();
     return Diagnostic::disk_full;
   }
@@ -225,14 +245,12 @@ std::optional<Diagnostic> ProfileFile::extend(std::uint64_t needed) noexcept {
   return std::nullopt;
 }
 
-/// Has the kernel write to each new page first. On a full disk that fails with EFAULT, where our own write would raise
-/// SIGBUS. It needs no descriptor, and works on every kernel and file system.
-bool ProfileFile::back(std::uint64_t end) noexcept {
-  for (std::uint64_t start = backed_.load(); start < end;) {
-    if (os::syscall(SYS_getcpu, base_ + start, nullptr, nullptr) == -EFAULT) return false;
-    *reinterpret_cast<volatile std::uint32_t*>(base_ + start) = 0;
-    start = std::min(end, os::round_down(start + os::page_size(), os::page_size()));
-    backed_.store(start);
+bool ProfileFile::back(std::uint64_t end, bool has_lock) noexcept {
+  for (std::uint64_t start = 0; (start = backed_.load()) < end;) {
+    // Read second, so that it is not from before a trim that `start` is from after.
+    const std::uint64_t next = std::min(has_lock ? end : may_back_to_.load(), os::round_up(start + 1, os::page_size()));
+    if (next <= start || !has_block(base_ + os::round_down(start, 4))) return false;
+    backed_.compare_exchange_strong(start, next);
   }
   return true;
 }
@@ -260,7 +278,8 @@ bool ProfileFile::resize(std::uint64_t size, std::optional<std::uint32_t> owner)
 
 void ProfileFile::fit_address_space() noexcept {
   const Resizing lock(*this, others_timeout_ns);
-  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed_.load()), os::page_size());
+  // A writer that was held up in `back` may still add a page.
+  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed_.load() + 1), os::page_size());
   if (!lock || capacity >= capacity_) return;
   guard_.shrink(reinterpret_cast<std::uintptr_t>(base_) + capacity);
   os::release(base_ + capacity, capacity_ - capacity);
@@ -276,7 +295,8 @@ void ProfileFile::trim() noexcept {
   const std::uint64_t tail = tail_.fetch_add(one_trim) % one_trim;
   const bool is_resized = resize(tail);
   trimmed_ |= is_resized;
-  backed_.store(is_resized ? tail : backed);
+  // One short, so that a writer that was held up in `back` cannot find the value that it read.
+  backed_.store(is_resized ? tail - 1 : backed);
   tell_ring(file_size_, true);
 }
 

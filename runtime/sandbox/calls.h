@@ -106,7 +106,6 @@ constexpr auto runtime_calls = [] {
       advise(MADV_NOHUGEPAGE),
       advise(MADV_WIPEONFORK),
       {SYS_process_vm_readv},
-      {SYS_getcpu},
       // Files.
       open(O_RDONLY),
       open(O_RDWR),
@@ -142,6 +141,7 @@ constexpr auto runtime_calls = [] {
       with_first(SYS_prctl, PR_SET_NAME),
       with_first(SYS_prctl, PR_SET_TIMERSLACK),
       with_first(SYS_prctl, PR_GET_SECCOMP),
+      {SYS_futex, {bad, FUTEX_WAKE_OP_PRIVATE, 0, 0, bad}, 1, whole},
       {SYS_futex, {bad, FUTEX_WAKE_PRIVATE}},
       {SYS_unshare},
       {SYS_get_robust_list, {0, bad}},

@@ -105,7 +105,8 @@ Program write_stand_in(Findings& findings, bool kills) noexcept {
                                                       : SECCOMP_RET_ERRNO);
   };
   const auto match = [&](const RuntimeCall& call, Verdict verdict) {
-    if (verdict == usual) return;
+    // One use of a call must not fall through to the verdict on its others.
+    if (verdict == usual && call.mask == 0) return;
     load(offsetof(seccomp_data, nr));
     emit(BPF_JMP | BPF_JEQ | BPF_K, call.number, call.mask != 0 ? 4 : 1);
     if (call.mask != 0) {

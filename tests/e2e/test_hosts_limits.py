@@ -107,6 +107,11 @@ class TestUnderSeccomp:
         assert_said_once(under_filter(tree, answer, "timer_create", PROFRT_CLOCK=clock, **QUIET), "timer_create")
         assert tree.folded().share_under("^hot_busy") > 0.7
 
+    def test_one_forbidden_use_of_a_call_is_told_from_its_others(self, tree, answer):
+        refuse = build_program(tree, "refuse_wake_op", link=False)
+        assert tree.profile(refuse, answer, build_program(tree, "busy"), **UNPRIVILEGED).stdout == "ok\n"
+        assert tree.folded().share_under("^hot_busy") > 0.8
+
     def test_with_no_clock_the_report_says_why_it_has_nothing(self, tree, answer):
         assert_said_once(under_filter(tree, answer, "perf_event_open,timer_create", **QUIET), "every clock")
         assert "every clock" in tree.report(status=1).stderr

@@ -11,6 +11,7 @@
 
 #include "report/read/recording/fields.h"
 #include "report/read/recording/record_file.h"
+#include "runtime/os/syscall.h"
 #include "tests/unit/recording/files.h"
 
 namespace profrt::tests {
@@ -18,8 +19,8 @@ namespace {
 
 class Writer {
  public:
-  explicit Writer(std::uint64_t max_bytes = 64 << 20) {
-    REQUIRE(file.create(scratch.folder().string(), "app", max_bytes, 8192) == 0);
+  explicit Writer(std::uint64_t max_bytes = 64 << 20, std::uint64_t lead = 8192) {
+    REQUIRE(file.create(scratch.folder().string(), "app", max_bytes, lead) == 0);
   }
   ~Writer() { file.close(); }
   Writer(const Writer&) = delete;
@@ -76,6 +77,49 @@ TEST_CASE("concurrent writers lose nothing while the file grows and is trimmed")
   }
   CHECK(!writer.file.trouble());
   CHECK(writer.read_back() == std::map<std::uint64_t, std::uint64_t>{{0, each}, {1, each}, {2, each}, {3, each}});
+}
+
+/// Holds up the first thread that looks at the file's path, as it does to extend it, until `release`.
+class Preemption {
+ public:
+  Preemption() {
+    is_due = true;
+    is_held = false;
+    os::call_check = [](const os::SystemCall& call) noexcept {
+      if (call.number == SYS_newfstatat && is_due.exchange(false)) {
+        is_held = true;
+        is_held.notify_all();
+        is_held.wait(true);
+      }
+      return true;
+    };
+  }
+  ~Preemption() { os::call_check = nullptr; }
+  Preemption(const Preemption&) = delete;
+  Preemption& operator=(const Preemption&) = delete;
+
+  static void await() { is_held.wait(false); }
+  static void release() {
+    is_held = false;
+    is_held.notify_all();
+  }
+
+ private:
+  static inline std::atomic<bool> is_due = false;
+  static inline std::atomic<bool> is_held = false;
+};
+
+TEST_CASE("writers lose nothing while the one that extends the file is preempted") {
+  Writer writer(64 << 20, 256 << 10);
+  const Preemption preemption;
+  std::jthread first([&] {
+    for (std::uint64_t number = 0; number < 100; ++number) writer.append(0, number);
+  });
+  Preemption::await();
+  for (std::uint64_t number = 0; number < 2000; ++number) writer.append(1, number);
+  Preemption::release();
+  first.join();
+  CHECK(writer.read_back() == std::map<std::uint64_t, std::uint64_t>{{0, 100}, {1, 2000}});
 }
 
 TEST_CASE("a file can be read at any moment while it is written") {
