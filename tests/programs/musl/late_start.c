@@ -41,8 +41,15 @@ NOINLINE static int as_c11_thread(void* unused) {
   return unused == NULL ? -7 : 0;
 }
 
+/// musl's setgid interrupts the other threads' calls, and deadlocks if one of them is cancelled inside its handler.
+static pthread_mutex_t group_or_cancel = PTHREAD_MUTEX_INITIALIZER;
+
 static void* change_group(void* unused) {
-  for (; !should_end; usleep(20000)) CHECK(setgid(getgid()) == 0);
+  for (; !should_end; usleep(20000)) {
+    pthread_mutex_lock(&group_or_cancel);
+    CHECK(setgid(getgid()) == 0);
+    pthread_mutex_unlock(&group_or_cancel);
+  }
   return unused;
 }
 
@@ -52,8 +59,10 @@ static void* sleep_on(void* unused) {
 }
 
 static void cancel_a_thread(void) {
+  pthread_mutex_lock(&group_or_cancel);
   const pthread_t thread = start_thread(sleep_on, NULL);
   CHECK(usleep(1000) == 0 && pthread_cancel(thread) == 0 && join_thread(thread) == PTHREAD_CANCELED);
+  pthread_mutex_unlock(&group_or_cancel);
 }
 
 static void let_each_work(void) {
