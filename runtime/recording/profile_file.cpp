@@ -121,7 +121,7 @@ int ProfileFile::map(int descriptor, std::uint64_t lead) noexcept {
   *reinterpret_cast<format::FileHeader*>(base_) = {
       format::magic, format::version, sizeof(format::FileHeader), {format::Counter::pack(sizeof(format::FileHeader))}};
   tail_.store(sizeof(format::FileHeader));
-  grow_at_.store(backed_ / 2);
+  grow_at_.store(backed() / 2);
   return 0;
 }
 
@@ -144,7 +144,7 @@ std::span<std::uint8_t> ProfileFile::claim(std::size_t field_bytes, format::Reco
   for (;;) {
     std::uint64_t tail = tail_.load();
     const std::uint64_t offset = tail % one_trim;
-    if (offset + size > backed_.load()) {
+    if (offset + size > backed()) {
       if (!grow(offset + size)) return {};
     } else if (offset + size > grow_at_.load(std::memory_order_relaxed)) {
       grow_ahead();
@@ -171,7 +171,7 @@ bool ProfileFile::grow(std::uint64_t needed) noexcept {
   if (back(needed, false)) return true;
   const Resizing lock(*this, is_holder_stuck_ ? 0 : writers_timeout_ns);
   is_holder_stuck_ = !lock;
-  if (needed <= backed_.load()) return true;
+  if (needed <= backed()) return true;
   if (!lock || (retry_after_ns_ != 0 && os::monotonic_ns() < retry_after_ns_)) return false;
   const std::optional<Diagnostic> trouble = extend(needed);
   if (!trouble) return true;
@@ -183,7 +183,7 @@ bool ProfileFile::grow(std::uint64_t needed) noexcept {
 
 void ProfileFile::grow_ahead() noexcept {
   if (grow_at_.exchange(UINT64_MAX) == UINT64_MAX) return;
-  if (const Resizing lock{*this, 0}; lock && !trimmed_) (void)extend(backed_.load() + 1);
+  if (const Resizing lock{*this, 0}; lock && !trimmed_) (void)extend(backed() + 1);
 }
 
 /// Passing the limit on a file's size would raise SIGXFSZ.
@@ -229,12 +229,12 @@ std::optional<Diagnostic> ProfileFile::lengthen_and_back(std::uint64_t needed) n
   if (needed > file_size_ || is_cut()) return cause_of_limit_;
 
   may_back_to_ = trimmed_ ? 0 : file_size_;
-  const std::uint64_t step = std::clamp(backed_.load(), smallest_backing_step, largest_backing_step);
-  if (!back(std::min(file_size_, os::round_up(needed + step, os::page_size())), true) && backed_.load() < needed) {
+  const std::uint64_t step = std::clamp(backed(), smallest_backing_step, largest_backing_step);
+  if (!back(std::min(file_size_, os::round_up(needed + step, os::page_size())), true) && backed() < needed) {
     check_path();
     return Diagnostic::disk_full;
   }
-  if (!trimmed_ && backed_.load() >= needed + step) grow_at_ = backed_.load() - step / 2;
+  if (!trimmed_ && backed() >= needed + step) grow_at_ = backed() - step / 2;
 
   // The kernel keeps what was written; the process need not keep it resident.
   const std::uint64_t finished = os::round_down(tail_.load() % one_trim, largest_backing_step);
@@ -246,11 +246,11 @@ std::optional<Diagnostic> ProfileFile::lengthen_and_back(std::uint64_t needed) n
 }
 
 bool ProfileFile::back(std::uint64_t end, bool has_lock) noexcept {
-  for (std::uint64_t start = 0; (start = backed_.load()) < end;) {
+  for (std::uint64_t word = 0, start = 0; (start = (word = backed_.load()) % one_trim) < end;) {
     // Read second, so that it is not from before a trim that `start` is from after.
     const std::uint64_t next = std::min(has_lock ? end : may_back_to_.load(), os::round_up(start + 1, os::page_size()));
     if (next <= start || !has_block(base_ + os::round_down(start, 4))) return false;
-    backed_.compare_exchange_strong(start, next);
+    backed_.compare_exchange_strong(word, word - start + next);
   }
   return true;
 }
@@ -279,7 +279,7 @@ bool ProfileFile::resize(std::uint64_t size, std::optional<std::uint32_t> owner)
 void ProfileFile::fit_address_space() noexcept {
   const Resizing lock(*this, others_timeout_ns);
   // A writer that was held up in `back` may still add a page.
-  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed_.load() + 1), os::page_size());
+  const std::uint64_t capacity = os::round_up(std::max(largest_mapping(), backed() + 1), os::page_size());
   if (!lock || capacity >= capacity_) return;
   guard_.shrink(reinterpret_cast<std::uintptr_t>(base_) + capacity);
   os::release(base_ + capacity, capacity_ - capacity);
@@ -291,12 +291,12 @@ void ProfileFile::fit_address_space() noexcept {
 void ProfileFile::trim() noexcept {
   const Resizing lock(*this, others_timeout_ns);
   if (!lock) return;
-  const std::uint64_t backed = backed_.exchange(0);
+  const std::uint64_t trims = os::round_down(tail_.load(), one_trim) + one_trim;
+  const std::uint64_t before = backed_.exchange(trims) % one_trim;
   const std::uint64_t tail = tail_.fetch_add(one_trim) % one_trim;
   const bool is_resized = resize(tail);
   trimmed_ |= is_resized;
-  // One short, so that a writer that was held up in `back` cannot find the value that it read.
-  backed_.store(is_resized ? tail - 1 : backed);
+  backed_.store(trims + (is_resized ? tail : before));
   tell_ring(file_size_, true);
 }
 
@@ -310,7 +310,7 @@ void ProfileFile::untrim() noexcept {
 void ProfileFile::pin(std::optional<std::uint32_t> owner) noexcept {
   const Resizing lock(*this, others_timeout_ns);
   // The new user has an index of its own, and goes on in a new chunk.
-  if (lock && owner && !is_pinned_) tell_ring(size_ahead_of(backed_.load()), true, true);
+  if (lock && owner && !is_pinned_) tell_ring(size_ahead_of(backed()), true, true);
   if (!lock || !resize(std::max(file_size_, largest_size()), owner)) return;
   is_pinned_ = true;
   trimmed_ = false;
@@ -318,7 +318,7 @@ void ProfileFile::pin(std::optional<std::uint32_t> owner) noexcept {
 
 void ProfileFile::unpin() noexcept {
   const Resizing lock(*this, others_timeout_ns);
-  if (lock && is_pinned_ && resize(std::min(file_size_, size_ahead_of(backed_.load())))) is_pinned_ = false;
+  if (lock && is_pinned_ && resize(std::min(file_size_, size_ahead_of(backed())))) is_pinned_ = false;
 }
 
 std::optional<Diagnostic> ProfileFile::trouble() const noexcept {

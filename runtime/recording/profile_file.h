@@ -26,7 +26,7 @@ namespace profrt::recording {
 /// Protocol: a writer claims bytes by moving the tail with a compare-and-swap, stores their size, fills them, and
 /// stores their kind last. A writer that dies leaves zeros or an unfinished record, which readers pass over. Touching a
 /// page with no block behind it could raise SIGBUS, so the tail never passes `backed_`. One thread at a time extends
-/// or trims the file; a trim changes the tail's upper bits, which makes every claim based on the old size fail.
+/// or trims the file; a trim changes the upper bits of both, which makes every swap based on the old size fail.
 ///
 /// The first writer to come near `backed_` moves it on while the others keep writing. If it is preempted, it may have
 /// to wait for every other thread's turn, so meanwhile they back what they need themselves. All of it is signal-safe.
@@ -111,6 +111,7 @@ class ProfileFile {
   std::span<std::uint8_t> commit(std::span<std::uint8_t> content, format::RecordKind kind) noexcept;
   [[nodiscard]] bool grow(std::uint64_t needed) noexcept;
   void grow_ahead() noexcept;
+  [[nodiscard]] std::uint64_t backed() const noexcept { return backed_.load() % one_trim; }
   /// Without the lock it works only while another thread is in `extend`.
   [[nodiscard]] bool back(std::uint64_t end, bool has_lock) noexcept;
   // These need the lock.
@@ -131,8 +132,8 @@ class ProfileFile {
   RingIndex::Slot slot_ = 0;
   std::atomic<std::uint64_t> tail_{0};
   std::atomic<std::uint64_t> backed_{0};
-  std::atomic<std::uint64_t> may_back_to_{
-      0};                                  ///< The file's size while `extend` is at work on an untrimmed one; else 0.
+  /// The file's size while `extend` is at work on an untrimmed one; else 0.
+  std::atomic<std::uint64_t> may_back_to_{0};
   std::atomic<std::uint64_t> grow_at_{0};  ///< The writer that passes it moves `backed_` on.
   std::atomic<std::uint64_t> limit_{0};
   std::atomic<format::Diagnostic> cause_of_limit_{};

@@ -5,12 +5,14 @@
 #include <doctest/doctest.h>
 
 #include <fstream>
+#include <functional>
 #include <map>
 #include <thread>
 #include <utility>
 
 #include "report/read/recording/fields.h"
 #include "report/read/recording/record_file.h"
+#include "runtime/os/memory.h"
 #include "runtime/os/syscall.h"
 #include "tests/unit/recording/files.h"
 
@@ -33,6 +35,16 @@ class Writer {
       out.text(std::string(number % 90, 'x'));
     };
     return !file.append(format::RecordKind::sample, encode).empty();
+  }
+
+  /// Appends one record, which would end at `offset` if no other came first.
+  void fill_to(std::uint64_t offset) {
+    const std::uint64_t bytes = offset - file.used() - sizeof(format::RecordHeader);
+    CHECK(!file.append(format::RecordKind::sample,
+                       [&](recording::Encoder& out) {
+                         for (std::uint64_t i = 0; i < bytes; ++i) out.number(0);
+                       })
+               .empty());
   }
 
   /// How many records each writer has. They must be in order, with none missing.
@@ -79,47 +91,64 @@ TEST_CASE("concurrent writers lose nothing while the file grows and is trimmed")
   CHECK(writer.read_back() == std::map<std::uint64_t, std::uint64_t>{{0, each}, {1, each}, {2, each}, {3, each}});
 }
 
-/// Holds up the first thread that looks at the file's path, as it does to extend it, until `release`.
-class Preemption {
+/// A thread that is held up at its first system call of one kind, until `finish`. That call is not made.
+class PreemptedThread {
  public:
-  Preemption() {
-    is_due = true;
-    is_held = false;
-    os::call_check = [](const os::SystemCall& call) noexcept {
-      if (call.number == SYS_newfstatat && is_due.exchange(false)) {
-        is_held = true;
-        is_held.notify_all();
-        is_held.wait(true);
-      }
-      return true;
+  PreemptedThread(long call, const std::function<void()>& work) : call_(call) {
+    os::call_check = [](const os::SystemCall& made) noexcept {
+      if (current == nullptr || made.number != current->call_) return true;
+      std::atomic<bool>& is_held = std::exchange(current, nullptr)->is_held_;
+      is_held = true;
+      is_held.notify_all();
+      is_held.wait(true);
+      return false;
     };
+    thread_ = std::jthread([this, work] {
+      current = this;
+      work();
+    });
+    is_held_.wait(false);
   }
-  ~Preemption() { os::call_check = nullptr; }
-  Preemption(const Preemption&) = delete;
-  Preemption& operator=(const Preemption&) = delete;
+  ~PreemptedThread() { os::call_check = nullptr; }
+  PreemptedThread(const PreemptedThread&) = delete;
+  PreemptedThread& operator=(const PreemptedThread&) = delete;
 
-  static void await() { is_held.wait(false); }
-  static void release() {
-    is_held = false;
-    is_held.notify_all();
+  void finish() {
+    is_held_ = false;
+    is_held_.notify_all();
+    thread_.join();
   }
 
  private:
-  static inline std::atomic<bool> is_due = false;
-  static inline std::atomic<bool> is_held = false;
+  static inline thread_local PreemptedThread* current = nullptr;
+  long call_;
+  std::atomic<bool> is_held_ = false;
+  std::jthread thread_;
 };
 
 TEST_CASE("writers lose nothing while the one that extends the file is preempted") {
   Writer writer(64 << 20, 256 << 10);
-  const Preemption preemption;
-  std::jthread first([&] {
+  // To extend the file, it first looks at its path.
+  PreemptedThread extender(SYS_newfstatat, [&] {
     for (std::uint64_t number = 0; number < 100; ++number) writer.append(0, number);
   });
-  Preemption::await();
   for (std::uint64_t number = 0; number < 2000; ++number) writer.append(1, number);
-  Preemption::release();
-  first.join();
+  extender.finish();
   CHECK(writer.read_back() == std::map<std::uint64_t, std::uint64_t>{{0, 100}, {1, 2000}});
+}
+
+TEST_CASE("a writer that is preempted across a trim does not write past the file's end") {
+  Writer writer(64 << 20, 256 << 10);
+  PreemptedThread extender(SYS_newfstatat, [&] { writer.fill_to(os::page_size() * 3 / 4); });
+  // It has made sure of the second page, and has yet to say so.
+  PreemptedThread helper(SYS_futex, [&] { writer.fill_to(os::page_size() + 8); });
+  extender.finish();
+  writer.file.trim();
+  writer.fill_to(os::page_size());
+  helper.finish();
+  CHECK(!writer.file.is_cut());
+  CHECK(writer.file.used() > os::page_size());
+  CHECK(writer.size() == writer.file.used());
 }
 
 TEST_CASE("a file can be read at any moment while it is written") {
