@@ -117,6 +117,14 @@ class TestUnderSeccomp:
         assert "every clock" in tree.report(status=1).stderr
 
 
+@pytest.mark.parametrize("variables", [{"PROFRT_KEEP": "1m"}, {"PROFRT_HZ": 100}], ids=["ring", "low rate"])
+def test_a_child_that_loses_its_perf_clock_keeps_its_rate(tree, variables):
+    tree.profile(build_program(tree, "confined_worker"), env=variables | QUIET, **UNPRIVILEGED)
+    trust = report_json(tree)["trust"]
+    # A sample at every tick would be 250 or more.
+    assert 0 < trust["samples"] / (trust["total"] / 1e9) < 150
+
+
 @pytest.mark.parametrize("clock", CLOCKS)
 @pytest.mark.parametrize(
     ("limit", "most"),

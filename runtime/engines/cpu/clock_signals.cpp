@@ -47,11 +47,18 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
     cpu.handler_end_ns = os::monotonic_ns();
     cpu.idle_signals_ns += std::min(cpu.handler_end_ns - now_ns, plausible_handler_ns);
   }
-  if (is_time_for_perf) start_perf(recording, thread, cpu.period_ns);
+  if (is_time_for_perf) restart_perf(recording, thread);
   if (is_perf && recording.settings().clock == ClockChoice::mostly_posix && reading.exact > long_life_ns)
     retire_perf(recording, cpu);
   if (cpu.account.is_overdue(reading.exact) || cpu.boost.is_due(reading.exact))
     watch_kernel_time(recording, thread, reading.exact);
+}
+
+/// At the usual period. If that is refused, the ticks take over at theirs.
+[[gnu::noinline]] void CpuEngine::restart_perf(Recording& recording, Thread& thread) noexcept {
+  CpuThread& cpu = thread.get<CpuThread>();
+  start_perf(recording, thread, cpu.period_ns);
+  if (!cpu.perf.is_running()) retire_perf(recording, cpu);
 }
 
 /// The first signal of a thread whose perf clock stands in for the tick.
@@ -68,7 +75,7 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
   thread.info.read_name();
   const CpuReading reading = read_cpu();
   record_sample(recording, thread, {is_perf, now_ns, reading.exact, cpu.account.on_tick(reading, false)}, interrupted);
-  start_perf(recording, thread, cpu.period_ns);
+  restart_perf(recording, thread);
 }
 
 /// A child that outlives its first, random period stands for a whole one, and so for its siblings that did not. If that
@@ -82,9 +89,11 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
   if (!is_perf && !is_late) return;
   SampleWeight weight = cpu.account.on_perf(reading.exact);
   if (is_late && !is_in_kernel) std::swap(weight.stack_ns, weight.unsampled_ns);
+  // Its short period could run out again in the handler. A tick needs it running to be marked as the kernel's.
+  if (!is_in_kernel) stop_perf(cpu);
   record_sample(recording, thread, {is_perf, os::monotonic_ns(), reading.exact, weight}, interrupted);
   sandbox::look_for_new_filters();
-  start_perf(recording, thread, cpu.period_ns);
+  restart_perf(recording, thread);
 }
 
 /// Gathers what a report needs to correct the ticks, should the thread be in step with them.

@@ -89,6 +89,7 @@ class CpuEngine final : public engines::Engine {
   [[nodiscard]] int signal_for(const threads::Thread& thread) const noexcept;
   void start_clocks(recording::Recording& recording, threads::Thread& thread, int signal) noexcept;
   void start_perf(recording::Recording& recording, threads::Thread& thread, std::uint64_t period_ns) noexcept;
+  void restart_perf(recording::Recording& recording, threads::Thread& thread) noexcept;
   void stop_perf(CpuThread& cpu) noexcept;
   void retire_perf(recording::Recording& recording, CpuThread& cpu) noexcept;
   void take_stand_in(recording::Recording& recording, threads::Thread& thread, bool is_perf,
