@@ -165,6 +165,8 @@ enum SampleFlag : std::uint16_t {
   /// Its weight is time in the kernel, which the perf clock left over.
   kernel = 128,
   after_system_call = 256,
+  /// A system call had just returned, and its third argument, the size of a read or a write, was from 1 to 511.
+  small_transfer = 512,
 };
 
 /// A stream's samples are numbered modulo this, so that a reader notices one missing.

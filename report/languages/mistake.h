@@ -25,6 +25,8 @@ struct Mistake {
   std::string_view unless = {};
   /// At least a quarter of the matching samples must match this too.
   std::string_view confirmation = {};
+  /// Or they must have caught a read or a write of a few bytes.
+  bool needs_small_transfers = false;
   /// The percentage of the profile up to which sound code can spend as much there.
   int least_percent = 10;
   Blame blame = Blame::caller;
@@ -34,6 +36,8 @@ struct Mistake {
 
   std::string_view cause;  ///< It follows the function's name.
   std::string_view remedy;
+
+  [[nodiscard]] constexpr bool needs_confirmation() const { return !confirmation.empty() || needs_small_transfers; }
 };
 
 /// A sample counts for the first that it matches.

@@ -159,6 +159,7 @@ struct Sample {
   bool waiting = false;               ///< The thread was off the processor: blocked, or ready to run.
   WaitKind wait = WaitKind::unknown;  ///< Why, if it was.
   std::uint8_t finding = 0;           ///< For the page, the number from 1 of the finding whose evidence it is.
+  bool small_transfer = false;        ///< It was in a system call that, if it reads or writes, was given a few bytes.
   std::uint64_t time_ns = 0;          ///< The start of the slice: a multiple of Profile::slice_ns.
   std::uint64_t weight = 0;  ///< Its time; or its heap value in the profile's metric, failing that allocated bytes.
   std::uint64_t count = 0;   ///< May be 0, as for `[unsampled]`.

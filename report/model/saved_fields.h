@@ -164,6 +164,7 @@ void visit_fields(Is<model::Sample> auto& r, auto&& field) {
   field(8, r.weight);
   field(9, r.count);
   field(10, r.wait);
+  field(11, r.small_transfer);
 }
 
 void visit_fields(Is<model::HeapValues> auto& r, auto&& field) {

@@ -11,7 +11,7 @@ namespace {
 
 auto key(const Sample& sample) {
   return std::tuple(sample.time_ns, sample.thread, sample.stack, sample.region, sample.labels, sample.heap != none,
-                    sample.waiting, sample.wait, sample.finding);
+                    sample.waiting, sample.wait, sample.finding, sample.small_transfer);
 }
 
 /// Returns the heap values of the sums. Only blocks that came and went together are alike.

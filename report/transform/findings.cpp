@@ -175,12 +175,14 @@ class Finder {
     const model::Frame& frame = profile_.frames[profile_.stacks[site].frame];
     evidence.weight += sample.weight;
     evidence.samples += sample.count;
-    evidence.confirming_weight += verdict.confirms ? sample.weight : 0;
+    const Mistake& mistake = mistakes_[verdict.mistake];
+    const bool confirms = verdict.confirms || (mistake.needs_small_transfers && sample.small_transfer);
+    evidence.confirming_weight += confirms ? sample.weight : 0;
     evidence.has_waits |= sample.waiting;
     evidence.by_definition[definition] += sample.weight;
     evidence.by_line[{frame.file, language_.has_lines_in_functions ? symbolize::LineRange{frame.line, frame.line}
                                                                    : frame.candidates}] += sample.weight;
-    if (verdict.confirms || mistakes_[verdict.mistake].confirmation.empty()) evidence.by_tail[tail] += sample.weight;
+    if (confirms || !mistake.needs_confirmation()) evidence.by_tail[tail] += sample.weight;
   }
 
   [[nodiscard]] std::uint64_t freeing_for(const Key& key, const Evidence& evidence) const {
@@ -201,7 +203,7 @@ class Finder {
     const Mistake& mistake = mistakes_[key.first];
     const bool is_confirmed = evidence.confirming_weight >= evidence.weight / 4;
     return (evidence.samples >= least_samples || evidence.has_waits) &&
-           (mistake.confirmation.empty() || is_confirmed) &&
+           (!mistake.needs_confirmation() || is_confirmed) &&
            by_mistake_[key.first] >= total_ / 100 * mistake.least_percent &&
            evidence.weight + freeing_for(key, evidence) >= total_ / 100 * least_percent_of_a_function;
   }

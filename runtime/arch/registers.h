@@ -8,10 +8,10 @@
 //   dwarf::syscall_arguments  Those that hold a system call's six arguments.
 //   dwarf::callee_saved       Those that a call keeps.
 //   context_register_count    Registers below this number are in an mcontext_t, at `offset_in_context(number)`.
-//   constant_register         The value of one from `count` up that unwind tables use, and that is the same in all
-//   frames. is_after_system_call      Whether a signal came just as a system call returned. It may ask if code is
-//   readable. CallFrame                 What entry.S saves: the `values` of the callee-saved registers, the
-//                             `return_address`, `caller_fp()` and `caller_sp()`.
+//   constant_register         The value of one from `count` up that unwind tables use, and that no frame changes.
+//   is_after_system_call      Whether a signal came just as a system call returned. It may ask if code is readable.
+//   CallFrame                 What entry.S saves: the `values` of the callee-saved registers, the `return_address`,
+//                             `caller_fp()` and `caller_sp()`.
 
 #include <ucontext.h>
 

@@ -16,13 +16,21 @@ std::span<const Mistake> rust_mistakes() {
        .remedy = "Build with --release, or set opt-level in this Cargo profile. Until then the shares say little about "
                  "the real program."},
       {.kind = "unbuffered-io",
-       // A stack does not show how large a plain read or write is. These callers make only small ones.
+       // These callers make only small reads and writes.
        .pattern =
            R"((write_fmt|LineWriter|io::Bytes<|read_byte).*(FileDesc|StdoutRaw|StderrRaw|TcpStream|Socket)>?::(write|read|send))",
        .unless = R"(Buf(Writer|Reader).*[\n\t].*(LineWriter|fs::File|Stderr|Stream)|StdinLock)",
        .cause = "makes a system call for each small piece that it writes or reads",
        .remedy = "Wrap the file or the socket in a BufWriter or a BufReader. In place of println!, write to "
                  "BufWriter::new(stdout().lock())."},
+      {.kind = "unbuffered-io",
+       // Not on a socket, where a small message is often all that there is to send.
+       .pattern = R"(fs::File as std::io::(Read|Write)>::(read|write)\b)",
+       .unless = R"(Buf(Writer|Reader)|read_to_(end|string)|fs::(read|write|copy)\b|io::copy)",
+       .needs_small_transfers = true,
+       .least_percent = 20,
+       .cause = "makes a system call for each few bytes of a file that it writes or reads",
+       .remedy = "Wrap the file in a BufWriter or a BufReader."},
       {.kind = "lock-contention",
        .pattern =
            R"((lock|read|write)_contended|parking_lot::raw_\w+::[^\n\t]*_slow|(Mutex|RwLock)>?::(unlock|wake\w*)\b.*\nsyscall)",

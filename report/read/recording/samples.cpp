@@ -57,6 +57,7 @@ RawSample SampleDecoder::read_sample(Fields fields) {
   sample.thread = stream.thread != none ? stream.thread : tables_.lost_thread();
   sample.count = (flags & (SampleFlag::repeated | SampleFlag::unsampled)) != 0 ? 0 : 1;
   sample.waiting = (flags & SampleFlag::waiting) != 0;
+  sample.small_transfer = (flags & SampleFlag::small_transfer) != 0;
   sample.wait = kind_of(static_cast<format::WaitCause>(flags >> format::wait_cause_shift & format::wait_cause_mask));
 
   if (sequence != stream.next_sequence) {

@@ -18,13 +18,15 @@ namespace {
 /// A perf clock that expires in the handler sends its signal straight after it, and so in step with the one before.
 constexpr std::uint64_t echo_ns = 15'000;
 
-/// The flags by which a report can tell whether the thread is in step with the tick.
+/// The flags by which a report can tell whether the thread is in step with the tick, or reads a few bytes at a time.
 std::uint32_t evidence_in(const ClockSignal& signal, const CpuThread& cpu, const mcontext_t& interrupted) noexcept {
-  if (!cpu.perf.is_running() || (signal.is_perf && signal.now_ns < cpu.handler_end_ns + echo_ns)) return 0;
+  const bool is_after_call =
+      arch::is_after_system_call(interrupted, [](std::uintptr_t code) { return os::is_readable(code, 4); });
+  const std::uintptr_t size = arch::register_in(interrupted, arch::dwarf::syscall_arguments[2]);
+  const std::uint32_t transfer = is_after_call && size != 0 && size < 512 ? SampleFlag::small_transfer : 0;
+  if (!cpu.perf.is_running() || (signal.is_perf && signal.now_ns < cpu.handler_end_ns + echo_ns)) return transfer;
   return (signal.is_perf ? SampleFlag::off_tick : SampleFlag::kernel) |
-         (arch::is_after_system_call(interrupted, [](std::uintptr_t code) { return os::is_readable(code, 4); })
-              ? SampleFlag::after_system_call
-              : 0);
+         (is_after_call ? SampleFlag::after_system_call : 0) | transfer;
 }
 
 void show_to_boost(CpuThread& cpu, const recording::SampleFields& fields) noexcept {
@@ -125,8 +127,7 @@ void record_sample(recording::Recording& recording, threads::Thread& thread, con
     }
     cpu.samples.take_stack(recording, chunk, threads::this_thread.stacks, interrupted);
   } else {
-    fields.flags =
-        (fields.flags & ~std::uint32_t{SampleFlag::off_tick | SampleFlag::after_system_call}) | SampleFlag::repeated;
+    fields.flags = (fields.flags & (SampleFlag::first_of_thread | SampleFlag::kernel)) | SampleFlag::repeated;
   }
   if ((fields.flags & (SampleFlag::kernel | SampleFlag::after_system_call)) != 0) show_to_boost(cpu, fields);
   cpu.samples.write(recording, chunk, thread.info, fields);

@@ -61,6 +61,20 @@ fn reading(input: impl Read) -> usize {
     input.bytes().take(10_000).filter(Result::is_err).count() // unbuffered-io
 }
 
+fn loading(mut input: impl Read, record: &mut [u8]) -> usize {
+    for _ in 0..10_000 {
+        input.read_exact(record).unwrap(); // unbuffered-io
+    }
+    0
+}
+
+fn storing(mut out: impl Write, record: &[u8]) -> usize {
+    for _ in 0..10_000 {
+        out.write_all(record).unwrap(); // unbuffered-io
+    }
+    0
+}
+
 fn formatting(id: usize) -> usize {
     black_box(format!("item-{id}")).len() // formatting
 }
@@ -126,6 +140,12 @@ fn main() {
         "reading" => repeat(|| reading(zeros())),
         "reading fixed" => repeat(|| reading(BufReader::new(zeros()))),
         "reading large" => repeat(|| zeros().read(&mut large).unwrap() >> 21),
+        "loading" => repeat(|| loading(zeros(), &mut large[..24])),
+        "loading fixed" => repeat(|| loading(BufReader::new(zeros()), &mut large[..24])),
+        "loading pages" => repeat(|| loading(zeros(), &mut large[..4096])),
+        "storing" => repeat(|| storing(null(), &large[..24])),
+        "storing fixed" => repeat(|| storing(BufWriter::new(null()), &large[..24])),
+        "storing pages" => repeat(|| storing(null(), &large[..4096])),
         "formatting" => repeat(|| formatting(black_box(7))),
         "formatting fixed" => repeat(|| formatting_fixed(black_box(7), &mut text)),
         "locking" => in_threads([&locks[0], &locks[0]]),

@@ -51,7 +51,8 @@ void KernelTime::add(const Sample& sample, std::uint64_t flags) {
                                 sample.labels,
                                 evidence,
                                 static_cast<std::uint8_t>(sample.count),
-                                (flags & SampleFlag::after_system_call) != 0};
+                                (flags & SampleFlag::after_system_call) != 0,
+                                sample.small_transfer};
   if (observation.is_off_tick()) sink_(sample);
 
   Held& held = threads_[sample.thread];
@@ -109,6 +110,7 @@ void KernelTime::emit(std::uint32_t thread, const Observation& each) {
          .thread = thread,
          .region = each.region,
          .labels = each.labels,
+         .small_transfer = each.small_transfer,
          .time_ns = each.time_ns,
          .weight = each.weight,
          .count = each.count});

@@ -38,6 +38,7 @@ struct Observation {
   Evidence evidence = Evidence::nothing;
   std::uint8_t count = 0;
   bool is_after_call = false;
+  bool small_transfer = false;
 
   [[nodiscard]] bool is_off_tick() const {
     return evidence == Evidence::user_code || evidence == Evidence::system_call;
