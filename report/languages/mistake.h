@@ -27,6 +27,8 @@ struct Mistake {
   std::string_view confirmation = {};
   /// Or they must have caught a read or a write of a few bytes.
   bool needs_small_transfers = false;
+  /// There is no finding if the samples that match this take over an eighth as much time as the mistake's.
+  std::string_view excuse = {};
   /// The percentage of the profile up to which sound code can spend as much there.
   int least_percent = 10;
   Blame blame = Blame::caller;

@@ -38,6 +38,7 @@ struct Verdict {
   Id mistake = none;
   bool confirms = false;
   bool frees = false;
+  Id excused = none;  ///< The mistake whose excuse it is.
 };
 
 class Judge {
@@ -48,11 +49,12 @@ class Judge {
   const Verdict& operator()(Id tail) {
     if (verdicts_[tail]) return *verdicts_[tail];
     const std::string text = tails_.text(tail);
-    const auto mistake = std::ranges::find_if(
-        mistakes_, [&](const Mistake& each) { return matches(each.pattern, text) && !matches(each.unless, text); });
-    if (mistake == mistakes_.end()) return verdicts_[tail].emplace(Verdict{.frees = matches(freeing_, text)});
-    return verdicts_[tail].emplace(
-        Verdict{static_cast<Id>(mistake - mistakes_.begin()), matches(mistake->confirmation, text)});
+    const Id mistake =
+        first_mistake([&](const Mistake& each) { return matches(each.pattern, text) && !matches(each.unless, text); });
+    if (mistake != none)
+      return verdicts_[tail].emplace(Verdict{mistake, matches(mistakes_[mistake].confirmation, text)});
+    const Id excused = first_mistake([&](const Mistake& each) { return matches(each.excuse, text); });
+    return verdicts_[tail].emplace(Verdict{.frees = matches(freeing_, text), .excused = excused});
   }
 
   /// The place in its tail of the frame that completes the match.
@@ -64,6 +66,12 @@ class Judge {
   }
 
  private:
+  template <typename Predicate>
+  Id first_mistake(Predicate fits) const {
+    const auto found = std::ranges::find_if(mistakes_, fits);
+    return found != mistakes_.end() ? static_cast<Id>(found - mistakes_.begin()) : none;
+  }
+
   const RE2& compiled(std::string_view pattern) {
     return compiled_.try_emplace(pattern.data(), "(?s)" + std::string(pattern)).first->second;
   }
@@ -105,7 +113,8 @@ class Finder {
         tails_(profile),
         judge_(language_, tails_),
         is_checked_(functions_with(profile, languages::Trait::declaration)),
-        by_mistake_(mistakes_.size()) {
+        by_mistake_(mistakes_.size()),
+        excusing_(mistakes_.size()) {
     for (const model::Sample& sample : profile.samples) add(sample);
   }
 
@@ -169,6 +178,7 @@ class Finder {
     under_user_ += sample.weight;
     const Definition definition = definition_of(profile_.function_of(site));
     if (verdict.frees) freeing_[definition] += sample.weight;
+    if (verdict.excused != none) excusing_[verdict.excused] += sample.weight;
     if (verdict.mistake == none) return;
 
     Evidence& evidence = evidence_[key_of(verdict, site)];
@@ -203,7 +213,7 @@ class Finder {
     const Mistake& mistake = mistakes_[key.first];
     const bool is_confirmed = evidence.confirming_weight >= evidence.weight / 4;
     return (evidence.samples >= least_samples || evidence.has_waits) &&
-           (!mistake.needs_confirmation() || is_confirmed) &&
+           (!mistake.needs_confirmation() || is_confirmed) && excusing_[key.first] <= by_mistake_[key.first] / 8 &&
            by_mistake_[key.first] >= total_ / 100 * mistake.least_percent &&
            evidence.weight + freeing_for(key, evidence) >= total_ / 100 * least_percent_of_a_function;
   }
@@ -284,6 +294,7 @@ class Finder {
   std::uint64_t total_ = 0;
   std::uint64_t under_user_ = 0;
   std::vector<std::uint64_t> by_mistake_;
+  std::vector<std::uint64_t> excusing_;
   std::map<Definition, std::uint64_t> freeing_;
   std::map<Key, Evidence> evidence_;
   std::map<Key, std::pair<std::string_view, std::string_view>> named_;  ///< The kind and function of each finding.
@@ -310,8 +321,11 @@ void find_mistakes(Profile& profile, bool marks_evidence) {
   if (is_heap(profile.metric())) return;
   Finder finder(profile);
   profile.findings = finder.findings();
-  if (!marks_evidence || profile.findings.empty()) return;
-  for (model::Sample& sample : profile.samples) sample.finding = finder.finding_of(sample, profile.findings);
+  for (model::Sample& sample : profile.samples) {
+    if (marks_evidence && !profile.findings.empty()) sample.finding = finder.finding_of(sample, profile.findings);
+    // It has served, and would keep apart samples that are alike to a reader.
+    sample.small_transfer = false;
+  }
 }
 
 }  // namespace profrt::transform

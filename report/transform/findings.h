@@ -11,7 +11,7 @@ namespace profrt::transform {
 void disown_derived_code(model::Profile& profile);
 
 /// Sets the findings of a profile of time. Its stacks must still have all their frames. With `marks_evidence`, it also
-/// sets each sample's `finding`.
+/// sets each sample's `finding`. It clears their `small_transfer`.
 void find_mistakes(model::Profile& profile, bool marks_evidence = false);
 
 }  // namespace profrt::transform

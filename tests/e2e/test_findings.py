@@ -56,16 +56,18 @@ def test_a_rust_mistake_is_found_on_its_line_and_goes_with_its_fix(tree, rust, f
     assert findings_of(tree, rust, f"{function} fixed", mode=mode) == []
 
 
-@pytest.mark.parametrize("case", ["reading large", "loading pages", "storing pages"])
-def test_large_reads_and_writes_need_no_buffer(tree, rust, case):
+@pytest.mark.parametrize("case", ["reading large", "loading pages", "storing pages", "seeking", "opening"])
+def test_reads_and_writes_that_a_buffer_would_not_help_get_no_finding(tree, rust, case):
     assert findings_of(tree, rust, case) == []
 
 
 def test_small_reads_are_found_with_the_posix_clock_and_in_a_saved_profile(tree, rust):
     tree.profile(rust, "loading", env={"PROFRT_CLOCK": "posix"})
     tree.report("-o", "saved.profrtz")
-    findings = json.loads(tree.report("saved.profrtz", "--format", "json").stdout)["findings"]
-    check_first(findings, "unbuffered-io", "loading", PROGRAMS / "mistakes.rs")
+    report = json.loads(tree.report("saved.profrtz", "--format", "json").stdout)
+    check_first(report["findings"], "unbuffered-io", "loading", PROGRAMS / "mistakes.rs")
+    keys = [(sample["stack"], sample["thread"], sample["time_ns"]) for sample in report["samples"]]
+    assert len(set(keys)) == len(keys)
 
 
 def test_the_first_screen_has_the_finding_and_the_line_that_calls_derived_code(tree, rust):

@@ -119,7 +119,7 @@ class TestUnderSeccomp:
 
 @pytest.mark.parametrize("variables", [{"PROFRT_KEEP": "1m"}, {"PROFRT_HZ": 100}], ids=["ring", "low rate"])
 def test_a_child_that_loses_its_perf_clock_keeps_its_rate(tree, variables):
-    tree.profile(build_program(tree, "confined_worker"), env=variables | QUIET, **UNPRIVILEGED)
+    tree.profile(build_program(tree, "lose_perf_clock"), env=variables | QUIET, **UNPRIVILEGED)
     trust = report_json(tree)["trust"]
     # A sample at every tick would be 250 or more.
     assert 0 < trust["samples"] / (trust["total"] / 1e9) < 150

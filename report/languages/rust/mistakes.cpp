@@ -26,11 +26,14 @@ std::span<const Mistake> rust_mistakes() {
       {.kind = "unbuffered-io",
        // Not on a socket, where a small message is often all that there is to send.
        .pattern = R"(fs::File as std::io::(Read|Write)>::(read|write)\b)",
-       .unless = R"(Buf(Writer|Reader)|read_to_(end|string)|fs::(read|write|copy)\b|io::copy)",
+       .unless = R"(Buf(Writer|Reader)|read_to_(end|string)|fs::(read|write|copy)\b|io::copy|[Ww]ake|[Ee]vent[Ff]d)",
        .needs_small_transfers = true,
+       // A buffer saves no call where each piece has its own place, file or sync.
+       .excuse = R"(Seek>::|lseek|OpenOptions|File>?::(open|create|sync_))",
        .least_percent = 20,
        .cause = "makes a system call for each few bytes of a file that it writes or reads",
-       .remedy = "Wrap the file in a BufWriter or a BufReader."},
+       .remedy = "If it is a regular file, wrap it in a BufWriter or a BufReader. On a pipe or a device, a buffer also "
+                 "delays each message."},
       {.kind = "lock-contention",
        .pattern =
            R"((lock|read|write)_contended|parking_lot::raw_\w+::[^\n\t]*_slow|(Mutex|RwLock)>?::(unlock|wake\w*)\b.*\nsyscall)",

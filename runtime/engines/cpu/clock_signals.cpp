@@ -89,8 +89,8 @@ void CpuEngine::take_sample(Recording& recording, Thread& thread, const siginfo_
   if (!is_perf && !is_late) return;
   SampleWeight weight = cpu.account.on_perf(reading.exact);
   if (is_late && !is_in_kernel) std::swap(weight.stack_ns, weight.unsampled_ns);
-  // Its short period could run out again in the handler. A tick needs it running to be marked as the kernel's.
-  if (!is_in_kernel) stop_perf(cpu);
+  // Its short period could run out again in the handler. A tick's sample is marked by whether it runs.
+  if (is_perf) stop_perf(cpu);
   record_sample(recording, thread, {is_perf, os::monotonic_ns(), reading.exact, weight}, interrupted);
   sandbox::look_for_new_filters();
   restart_perf(recording, thread);

@@ -20,13 +20,15 @@ constexpr std::uint64_t echo_ns = 15'000;
 
 /// The flags by which a report can tell whether the thread is in step with the tick, or reads a few bytes at a time.
 std::uint32_t evidence_in(const ClockSignal& signal, const CpuThread& cpu, const mcontext_t& interrupted) noexcept {
-  const bool is_after_call =
-      arch::is_after_system_call(interrupted, [](std::uintptr_t code) { return os::is_readable(code, 4); });
   const std::uintptr_t size = arch::register_in(interrupted, arch::dwarf::syscall_arguments[2]);
-  const std::uint32_t transfer = is_after_call && size != 0 && size < 512 ? SampleFlag::small_transfer : 0;
-  if (!cpu.perf.is_running() || (signal.is_perf && signal.now_ns < cpu.handler_end_ns + echo_ns)) return transfer;
-  return (signal.is_perf ? SampleFlag::off_tick : SampleFlag::kernel) |
-         (is_after_call ? SampleFlag::after_system_call : 0) | transfer;
+  std::uint32_t always = 0;
+  std::uint32_t after_call = size != 0 && size < 512 ? SampleFlag::small_transfer : 0;
+  if (cpu.perf.is_running() && (!signal.is_perf || signal.now_ns >= cpu.handler_end_ns + echo_ns)) {
+    always = signal.is_perf ? SampleFlag::off_tick : SampleFlag::kernel;
+    after_call |= SampleFlag::after_system_call;
+  }
+  const auto is_readable = [](std::uintptr_t code) { return os::is_readable(code, 4); };
+  return after_call != 0 && arch::is_after_system_call(interrupted, is_readable) ? always | after_call : always;
 }
 
 void show_to_boost(CpuThread& cpu, const recording::SampleFields& fields) noexcept {

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 use std::hint::black_box;
-use std::io::{BufReader, BufWriter, Read, Write};
+use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -118,6 +118,7 @@ fn main() {
     let order = Order { items: vec!["lamp".into(); 30] };
     let null = || File::create("/dev/null").unwrap();
     let zeros = || File::open("/dev/zero").unwrap();
+    let device = zeros();
     let (mut text, mut large) = (String::new(), vec![0; 1 << 20]);
     let mut default = HashMap::new();
     let mut quick = HashMap::<_, _, BuildHasherDefault<Multiply>>::default();
@@ -143,6 +144,8 @@ fn main() {
         "loading" => repeat(|| loading(zeros(), &mut large[..24])),
         "loading fixed" => repeat(|| loading(BufReader::new(zeros()), &mut large[..24])),
         "loading pages" => repeat(|| loading(zeros(), &mut large[..4096])),
+        "seeking" => repeat(|| (&device).rewind().and_then(|()| (&device).read(&mut large[..24])).unwrap()),
+        "opening" => repeat(|| File::open("/proc/self/stat").unwrap().read(&mut large[..256]).unwrap()),
         "storing" => repeat(|| storing(null(), &large[..24])),
         "storing fixed" => repeat(|| storing(BufWriter::new(null()), &large[..24])),
         "storing pages" => repeat(|| storing(null(), &large[..4096])),

@@ -132,7 +132,11 @@ void KernelTime::pass_on(std::uint32_t thread, Window window, bool trusts_ticks)
       emit(thread, {each.time_ns, each.weight, unsampled_stack});
     }
   }
-  if (missed_ns != 0) emit(thread, {window.back().time_ns, missed_ns, last.stack, last.region, last.labels});
+  if (missed_ns == 0) return;
+  last.time_ns = window.back().time_ns;
+  last.weight = missed_ns;
+  last.count = 0;
+  emit(thread, last);
 }
 
 /// Each piece of kernel time keeps its place on the timeline, and goes to the share that is furthest behind.
