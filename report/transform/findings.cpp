@@ -218,18 +218,21 @@ class Finder {
            evidence.weight + freeing_for(key, evidence) >= total_ / 100 * least_percent_of_a_function;
   }
 
-  /// By the weight of the samples that end in it or in its tail.
+  /// The user's definitions that the mistake's tails call. Each weighs as much as the samples that end in it, in the
+  /// user's code that it calls directly, or in their tails: the frame that is called is often only a brief wrapper.
   std::map<Definition, std::uint64_t> called_from(Id mistake) {
-    std::vector<bool> is_called(profile_.stacks.size());
-    for (Id id = 0; id < is_called.size(); ++id) {
+    std::vector<Id> callees(profile_.stacks.size(), none);
+    for (Id id = 0; id < callees.size(); ++id) {
       const Id parent = profile_.stacks[id].parent;
-      const Id above = parent != none && tails_.of(id) == none ? tails_.of(parent) : none;
-      is_called[id] = above != none && judge_(above).mistake == mistake;
+      if (parent == none || tails_.of(id) != none) continue;
+      const Id above = tails_.of(parent);
+      callees[id] = above == none ? callees[parent] : judge_(above).mistake == mistake ? id : none;
     }
     std::map<Definition, std::uint64_t> weights;
     for (const model::Sample& sample : profile_.samples) {
       const Id site = calls_[sample.stack].site;
-      if (site != none && is_called[site]) weights[definition_of(profile_.function_of(site))] += sample.weight;
+      if (site != none && callees[site] != none)
+        weights[definition_of(profile_.function_of(callees[site]))] += sample.weight;
     }
     return weights;
   }

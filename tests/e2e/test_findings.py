@@ -146,3 +146,9 @@ def test_a_lean_mistake_is_found_on_its_line_and_sound_code_has_none(tree, lean,
     else:
         assert (PROGRAMS / "Main.lean").read_text().splitlines()[first["line"] - 1].endswith(f"-- {kind}")
     assert findings_of(tree, lean, sound) == []
+
+
+def test_a_few_samples_are_enough_to_name_the_generic_function(tree, lean):
+    # Next to none of them end in the wrapper that the monad calls.
+    tree.profile(lean, "counting", env={"PROFRT_HZ": 300})
+    assert "\ncounting runs in a monad" in tree.report().stdout
