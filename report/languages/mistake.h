@@ -15,7 +15,7 @@ namespace profrt::languages {
 /// Which function a finding names.
 enum class Blame : std::uint8_t {
   caller,   ///< Each function under which the evidence lies.
-  callee,   ///< The one that such tails call most.
+  callee,   ///< Of those that such tails call, the one with the most time in `cost_in_callee`.
   program,  ///< The one with the most evidence, for all of the user's code.
 };
 
@@ -32,6 +32,7 @@ struct Mistake {
   /// The percentage of the profile up to which sound code can spend as much there.
   int least_percent = 10;
   Blame blame = Blame::caller;
+  std::string_view cost_in_callee = {};
   bool leaves_garbage = false;     ///< What its function spends on freeing is part of its cost.
   bool is_made_elsewhere = false;  ///< The line that pays for it is not the one to change.
   bool is_compilers = false;  ///< It is no choice of the user's, so beside one on the same line it is only mentioned.

@@ -29,6 +29,8 @@ using model::Profile;
 
 /// Fewer samples prove nothing.
 constexpr std::uint64_t least_samples = 10;
+/// With fewer, an excuse could be missed by chance.
+constexpr std::uint64_t least_samples_if_excusable = 40;
 constexpr int least_percent_of_a_function = 5;
 /// Freeing counts for a mistake up to this many times its evidence: the rest may be anything's.
 constexpr std::uint64_t most_freeing = 2;
@@ -39,6 +41,7 @@ struct Verdict {
   bool confirms = false;
   bool frees = false;
   Id excused = none;  ///< The mistake whose excuse it is.
+  Id cost_of = none;  ///< The mistake whose cost it is, if it lies in a callee.
 };
 
 class Judge {
@@ -54,7 +57,8 @@ class Judge {
     if (mistake != none)
       return verdicts_[tail].emplace(Verdict{mistake, matches(mistakes_[mistake].confirmation, text)});
     const Id excused = first_mistake([&](const Mistake& each) { return matches(each.excuse, text); });
-    return verdicts_[tail].emplace(Verdict{.frees = matches(freeing_, text), .excused = excused});
+    const Id cost_of = first_mistake([&](const Mistake& each) { return matches(each.cost_in_callee, text); });
+    return verdicts_[tail].emplace(Verdict{.frees = matches(freeing_, text), .excused = excused, .cost_of = cost_of});
   }
 
   /// The place in its tail of the frame that completes the match.
@@ -87,8 +91,8 @@ class Judge {
   std::map<const char*, RE2> compiled_;
 };
 
-template <typename Key>
-Key heaviest(const std::map<Key, std::uint64_t>& weights) {
+template <typename Key, typename Weight>
+Key heaviest(const std::map<Key, Weight>& weights) {
   return std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
@@ -212,29 +216,34 @@ class Finder {
   [[nodiscard]] bool is_convincing(const Key& key, const Evidence& evidence) const {
     const Mistake& mistake = mistakes_[key.first];
     const bool is_confirmed = evidence.confirming_weight >= evidence.weight / 4;
-    return (evidence.samples >= least_samples || evidence.has_waits) &&
-           (!mistake.needs_confirmation() || is_confirmed) && excusing_[key.first] <= by_mistake_[key.first] / 8 &&
+    const std::uint64_t least = mistake.excuse.empty() ? least_samples : least_samples_if_excusable;
+    return (evidence.samples >= least || evidence.has_waits) && (!mistake.needs_confirmation() || is_confirmed) &&
+           excusing_[key.first] <= by_mistake_[key.first] / 8 &&
            by_mistake_[key.first] >= total_ / 100 * mistake.least_percent &&
            evidence.weight + freeing_for(key, evidence) >= total_ / 100 * least_percent_of_a_function;
   }
 
-  /// The user's definitions that the mistake's tails call. Each weighs as much as the samples that end in it, in the
-  /// user's code that it calls directly, or in their tails: the frame that is called is often only a brief wrapper.
-  std::map<Definition, std::uint64_t> called_from(Id mistake) {
-    std::vector<Id> callees(profile_.stacks.size(), none);
-    for (Id id = 0; id < callees.size(); ++id) {
+  /// The user's definition that Blame::callee names, if the mistake's tails call any. The frame that is called is often
+  /// only a brief wrapper, so the frames of its definition that follow it count too.
+  std::optional<Definition> callee_to_blame(Id mistake) {
+    const auto definition_at = [&](Id stack) { return definition_of(profile_.function_of(stack)); };
+    std::vector<bool> is_called(profile_.stacks.size());
+    for (Id id = 0; id < is_called.size(); ++id) {
       const Id parent = profile_.stacks[id].parent;
       if (parent == none || tails_.of(id) != none) continue;
       const Id above = tails_.of(parent);
-      callees[id] = above == none ? callees[parent] : judge_(above).mistake == mistake ? id : none;
+      is_called[id] = above != none ? judge_(above).mistake == mistake
+                                    : is_called[parent] && definition_at(id) == definition_at(parent);
     }
-    std::map<Definition, std::uint64_t> weights;
+    std::map<Definition, std::pair<std::uint64_t, std::uint64_t>> weights;  // The mistake's cost, and all.
     for (const model::Sample& sample : profile_.samples) {
-      const Id site = calls_[sample.stack].site;
-      if (site != none && callees[site] != none)
-        weights[definition_of(profile_.function_of(callees[site]))] += sample.weight;
+      const auto [site, tail, verdict] = examine(sample);
+      if (site == none || !is_called[site] || is_idle(sample, verdict)) continue;
+      auto& [cost, all] = weights[definition_at(site)];
+      cost += verdict.cost_of == mistake ? sample.weight : 0;
+      all += sample.weight;
     }
-    return weights;
+    return weights.empty() ? std::nullopt : std::optional(heaviest(weights));
   }
 
   /// The first call of a tail, the one that tells, and the last.
@@ -253,9 +262,8 @@ class Finder {
 
   model::Finding finding(const Key& key, const Evidence& evidence) {
     const Mistake& mistake = mistakes_[key.first];
-    const auto callees =
-        mistake.blame == Blame::callee ? called_from(key.first) : std::map<Definition, std::uint64_t>();
-    const auto [name, home] = heaviest(callees.empty() ? evidence.by_definition : callees);
+    const auto callee = mistake.blame == Blame::callee ? callee_to_blame(key.first) : std::nullopt;
+    const auto [name, home] = callee.value_or(heaviest(evidence.by_definition));
     const auto [file, lines] = heaviest(evidence.by_line);
     const bool has_line =
         mistake.blame == Blame::caller && !mistake.is_made_elsewhere && file != none && !lines.empty();

@@ -61,8 +61,14 @@ def test_reads_and_writes_that_a_buffer_would_not_help_get_no_finding(tree, rust
     assert findings_of(tree, rust, case) == []
 
 
+def test_too_few_samples_to_show_a_seek_give_small_reads_no_finding(tree, rust):
+    tree.profile(rust, "loading", env={"PROFRT_CLOCK": "posix", "PROFRT_HZ": 60})
+    assert json.loads(tree.report("--format", "json").stdout)["findings"] == []
+
+
 def test_small_reads_are_found_with_the_posix_clock_and_in_a_saved_profile(tree, rust):
-    tree.profile(rust, "loading", env={"PROFRT_CLOCK": "posix"})
+    # For long enough that a busy machine gives it the ticks too.
+    tree.profile(rust, "loading", 1200, env={"PROFRT_CLOCK": "posix"})
     tree.report("-o", "saved.profrtz")
     report = json.loads(tree.report("saved.profrtz", "--format", "json").stdout)
     check_first(report["findings"], "unbuffered-io", "loading", PROGRAMS / "mistakes.rs")
@@ -146,6 +152,12 @@ def test_a_lean_mistake_is_found_on_its_line_and_sound_code_has_none(tree, lean,
     else:
         assert (PROGRAMS / "Main.lean").read_text().splitlines()[first["line"] - 1].endswith(f"-- {kind}")
     assert findings_of(tree, lean, sound) == []
+
+
+@pytest.mark.parametrize("mode", ["cpu", "wall"])
+def test_the_generic_function_is_named_and_not_the_dearer_action_that_it_runs(tree, lean, mode):
+    first = findings_of(tree, lean, "driving", mode=mode)[0]
+    assert (first["kind"], first["function"]) == ("unspecialized", "driving")
 
 
 def test_a_few_samples_are_enough_to_name_the_generic_function(tree, lean):

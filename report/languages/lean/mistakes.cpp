@@ -10,6 +10,8 @@ std::span<const Mistake> lean_mistakes() {
        .pattern =
            R"(\n((ReaderT|StateT|StateRefT'|ExceptT|OptionT|EStateM)\.(bind|map|pure|lift|tryCatch|modifyGet|instMonad)|instMonad))",
        .blame = Blame::callee,
+       // A bind also calls actions that were compiled for their monad. Those build no closures for it.
+       .cost_in_callee = R"(^[\n\t]lean_(apply_|alloc_closure))",
        .cause = "runs in a monad that the compiler did not know, so each bind allocates and calls a closure",
        .remedy =
            "Mark it, and the generic functions that it calls, @[specialize] or @[inline]. Or give it the concrete "

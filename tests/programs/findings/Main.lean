@@ -51,6 +51,21 @@
   for step in [0:steps] do
     modifyThe Nat (· + step)
 
+@[noinline] def scramble (seed : UInt64) : Nat → UInt64
+  | 0 => seed
+  | rounds + 1 => scramble ((seed * 6364136223846793005).xor (seed.shiftRight 7)) rounds
+
+/-- It knows its monad, and costs more than the generic code that runs it. -/
+@[noinline] def ticking : ExceptT String (StateT Nat IO) Unit := do
+  let seed ← get
+  if seed % 20000 == 0 then IO.sleep 5
+  set (seed + 1 + (scramble seed.toUInt64 100 &&& 0).toNat)
+
+@[nospecialize, noinline] def driving [Monad m] (action : m Unit) (steps : Nat) : m Unit := do
+  for _ in [0:steps] do
+    action
+    action
+
 @[noinline] def picking (rows : Array (List Nat)) (rounds : Nat) : Nat :=
   (rounds * 100).fold (init := Array.replicate 1 []) (fun _ _ last => rows.foldl (·.set! 0 ·) last) |>.size
 
@@ -72,6 +87,7 @@ def main (arguments : List String) : IO Unit := do
     | "prefixingFixed" => pure (prefixingFixed rounds)
     | "counting" => counted counting (rounds * 5)
     | "countingFixed" => counted countingFixed (rounds * 100)
+    | "driving" => counted (driving ticking) (rounds * 5)
     | "picking" => do
       let first ← IO.wait (Task.spawn fun _ => picking rows 1)
       pure (first + picking rows rounds)

@@ -1,4 +1,5 @@
-//! Each mistake, and its fix. The argument names a function, and a comment marks each line at fault.
+//! Each mistake, and its fix. The arguments are a function and how many milliseconds to run it.
+//! A comment marks each line at fault.
 
 use std::collections::HashMap;
 use std::fmt::Write as _;
@@ -95,8 +96,9 @@ fn summing(values: &[u32]) -> usize {
 }
 
 fn repeat(mut work: impl FnMut() -> usize) {
+    let milliseconds = std::env::args().nth(2).map_or(400, |word| word.parse().unwrap());
     let start = Instant::now();
-    while cpu_time() < Duration::from_millis(400) && start.elapsed().as_secs() < 60 {
+    while cpu_time() < Duration::from_millis(milliseconds) && start.elapsed().as_secs() < 60 {
         let batch = Instant::now();
         for _ in 0..2000 {
             if black_box(work()) == 0 && batch.elapsed().as_millis() > 5 {
