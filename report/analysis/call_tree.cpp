@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "report/model/tree_interner.h"
 
@@ -77,30 +78,48 @@ std::vector<Id> preorder(const model::Profile& profile, std::span<const Call> ca
   return places;
 }
 
-CallTree shape_of(const model::Profile& profile, SiblingOrder order) {
+/// Where a sample of a stack counts.
+struct Places {
+  std::vector<Id> nodes;        ///< Its own, or else that of its nearest ancestor that has one, or `none`.
+  std::vector<bool> is_pruned;  ///< The node is not its own.
+};
+
+CallTree shape_of(const model::Profile& profile, SiblingOrder order, double least, Places& of_stacks) {
   CallTree tree;
-  const std::vector<Call> calls = merge_by_function(profile, tree.node_of_stack);
-  const std::vector<Id> places = preorder(profile, calls, weigh(profile, calls, tree.node_of_stack), order);
-  for (Id& node : tree.node_of_stack) node = places[node];
+  const std::vector<Call> calls = merge_by_function(profile, of_stacks.nodes);
+  std::vector<std::uint64_t> weights = weigh(profile, calls, of_stacks.nodes);
+  for (std::uint64_t& weight : weights) {
+    if (static_cast<double>(weight) < least && std::exchange(weight, 0) != 0) tree.is_pruned = true;
+  }
+  std::vector<Id> places = preorder(profile, calls, std::exchange(weights, {}), order);
+  of_stacks.is_pruned.reserve(of_stacks.nodes.size());
+  for (const Id call : of_stacks.nodes) of_stacks.is_pruned.push_back(places[call] == none);
+
   tree.nodes.resize(places.size() - std::ranges::count(places, none));
   for (Id id = 0; id < calls.size(); ++id) {
-    if (places[id] == none) continue;
     const Id parent = calls[id].parent == none ? none : places[calls[id].parent];
+    if (places[id] == none) {
+      places[id] = parent;
+      continue;
+    }
     tree.nodes[places[id]] = {
         .parent = parent, .function = calls[id].function, .depth = parent == none ? 0 : tree.nodes[parent].depth + 1};
   }
+  for (Id& node : of_stacks.nodes) node = places[node];
   return tree;
 }
 
 }  // namespace
 
-CallTree call_tree(const model::Profile& profile, SiblingOrder order) {
+CallTree call_tree(const model::Profile& profile, SiblingOrder order, double least) {
   using Node = CallTree::Node;
-  CallTree tree = shape_of(profile, order);
+  Places places;
+  CallTree tree = shape_of(profile, order, least, places);
   const auto add = [&](std::span<const model::Sample> samples, std::uint64_t Node::* self,
                        std::uint64_t Node::* total) {
     for (const model::Sample& sample : samples) {
-      if (sample.weight != 0) tree.nodes[tree.node_of_stack[sample.stack]].*self += sample.weight;
+      if (const Id node = places.nodes[sample.stack]; node != none)
+        tree.nodes[node].*(places.is_pruned[sample.stack] ? total : self) += sample.weight;
     }
     for (Id id = tree.nodes.size(); id-- > 0;) {
       Node& node = tree.nodes[id];

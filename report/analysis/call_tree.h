@@ -24,12 +24,13 @@ struct CallTree {
 
   /// In preorder, so a node's descendants follow it. Each has weight in the profile or in its base.
   std::vector<Node> nodes;
-  /// For each of the profile's stacks, its node; `none` if it has no weight.
-  std::vector<Id> node_of_stack;
+  /// Some that have weight were too light to be among them.
+  bool is_pruned = false;
 };
 
 enum class SiblingOrder : std::uint8_t { by_name, heaviest_first };
 
-[[nodiscard]] CallTree call_tree(const model::Profile& profile, SiblingOrder order);
+/// Without the nodes whose total is under `least` on both sides.
+[[nodiscard]] CallTree call_tree(const model::Profile& profile, SiblingOrder order, double least = 0);
 
 }  // namespace profrt::analysis

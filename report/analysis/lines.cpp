@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "report/analysis/subtrees.h"
 #include "report/analysis/totals.h"
 
 namespace profrt::analysis {
@@ -12,10 +13,9 @@ namespace {
 /// For each frame, whether the stack of one of the samples has it.
 std::vector<bool> frames_of(const model::Profile& profile, std::span<const model::Sample> samples) {
   std::vector<bool> used(profile.frames.size());
-  const std::vector<std::uint64_t> weights = subtree_weights(profile, samples);
-  for (Id id = 0; id < weights.size(); ++id) {
-    if (weights[id] > 0) used[profile.stacks[id].frame] = true;
-  }
+  for_each_subtree(profile, samples, [&](Id id, std::uint64_t weight) {
+    if (weight > 0) used[profile.stacks[id].frame] = true;
+  });
   return used;
 }
 
@@ -122,15 +122,9 @@ std::vector<LineTotals> line_totals(const model::Profile& profile, model::Source
   add_self(profile.samples, ids, &LineTotals::self);
   if (profile.base) add_self(profile.base->samples, table.add_base(profile.base->samples), &LineTotals::base_self);
 
-  const auto no_line = static_cast<Id>(table.lines.size());
-  std::vector<Id> keys(profile.stacks.size());
-  std::ranges::transform(profile.stacks, keys.begin(),
-                         [&](const model::Stack& stack) { return std::min(ids[stack.frame], no_line); });
-  const std::vector<std::uint64_t> weights = subtree_weights(profile, profile.samples);
-  const std::vector<bool> counts = outermost(profile.stacks, keys, std::size_t{no_line} + 1);
-  for (Id id = 0; id < keys.size(); ++id) {
-    if (counts[id] && keys[id] != no_line) table.lines[keys[id]].total += weights[id];
-  }
+  const std::vector<std::uint64_t> totals = totals_by_key(profile, profile.samples, table.lines.size(),
+                                                          [&](Id stack) { return ids[profile.stacks[stack].frame]; });
+  for (Id id = 0; id < totals.size(); ++id) table.lines[id].total = totals[id];
   return std::move(table.lines);
 }
 

@@ -4,33 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "report/analysis/subtrees.h"
+
 namespace profrt::analysis {
 namespace {
-
-template <typename Node>
-void add_to_parents(const std::vector<Node>& tree, std::vector<std::uint64_t>& weights) {
-  for (std::size_t id = tree.size(); id-- > 0;) {
-    if (tree[id].parent != none) weights[tree[id].parent] += weights[id];
-  }
-}
-
-template <typename KeyOf>
-std::vector<bool> outermost_by(std::span<const model::Stack> stacks, std::size_t key_count, KeyOf key_of) {
-  // Putting each stack right after its parent makes a list in preorder.
-  std::vector<Id> next(stacks.size());
-  Id at = none;
-  for (Id id = 0; id < stacks.size(); ++id)
-    next[id] = std::exchange(stacks[id].parent == none ? at : next[stacks[id].parent], id);
-
-  std::vector<bool> result(stacks.size());
-  std::vector<std::uint32_t> on_path(key_count);
-  std::vector<std::pair<Id, Id>> path;  // Stacks and their keys.
-  for (; at != none; at = next[at]) {
-    for (; !path.empty() && path.back().first != stacks[at].parent; path.pop_back()) --on_path[path.back().second];
-    result[at] = on_path[path.emplace_back(at, key_of(at)).second]++ == 0;
-  }
-  return result;
-}
 
 /// In a thinned profile, late samples weigh far more than the mean, and so does their error. This is the weight of one
 /// observation that nine tenths of the time stay within.
@@ -77,21 +54,6 @@ std::uint64_t total_weight(std::span<const model::Sample> samples) {
   return total;
 }
 
-std::vector<std::uint64_t> subtree_weights(const model::Profile& profile, std::span<const model::Sample> samples) {
-  std::vector<std::uint64_t> weights(profile.stacks.size());
-  for (const model::Sample& sample : samples) weights[sample.stack] += sample.weight;
-  add_to_parents(profile.stacks, weights);
-  return weights;
-}
-
-std::vector<bool> outermost(std::span<const model::Stack> stacks, std::span<const Id> keys, std::size_t key_count) {
-  return outermost_by(stacks, key_count, [&](Id id) { return keys[id]; });
-}
-
-std::vector<bool> outermost_calls(const model::Profile& profile) {
-  return outermost_by(profile.stacks, profile.functions.size(), [&](Id id) { return profile.function_id(id); });
-}
-
 bool is_wait_marker(const model::Function& function) {
   return function.name == model::waiting_name || function.name == model::ready_name;
 }
@@ -110,11 +72,9 @@ std::vector<FunctionTotals> function_totals(const model::Profile& profile, std::
     if (sample.is_blocked()) leaf.self_waiting += sample.weight;
     if (sample.is_ready()) leaf.self_ready += sample.weight;
   }
-  const std::vector<bool> counts = outermost_calls(profile);
-  const std::vector<std::uint64_t> weights = subtree_weights(profile, samples);
-  for (Id id = 0; id < weights.size(); ++id) {
-    if (counts[id]) totals[profile.function_id(id)].total += weights[id];
-  }
+  const std::vector<std::uint64_t> inclusive =
+      totals_by_key(profile, samples, totals.size(), [&](Id stack) { return profile.function_id(stack); });
+  for (Id id = 0; id < totals.size(); ++id) totals[id].total = inclusive[id];
   return totals;
 }
 
@@ -164,7 +124,9 @@ std::vector<std::uint64_t> region_weights(const model::Profile& profile) {
   for (const model::Sample& sample : profile.samples) {
     if (sample.region != none) weights[sample.region] += sample.weight;
   }
-  add_to_parents(profile.regions, weights);
+  for (Id id = weights.size(); id-- > 0;) {
+    if (const Id parent = profile.regions[id].parent; parent != none) weights[parent] += weights[id];
+  }
   return weights;
 }
 

@@ -17,18 +17,6 @@ using model::none;
 
 [[nodiscard]] std::uint64_t total_weight(std::span<const model::Sample> samples);
 
-/// For each stack, the weight of the samples that end in it or in one that extends it.
-[[nodiscard]] std::vector<std::uint64_t> subtree_weights(const model::Profile& profile,
-                                                         std::span<const model::Sample> samples);
-
-/// For each stack, whether no ancestor has its key. Summing subtrees over these alone counts a sample once for each
-/// key, however it recurses. `keys` has one for each stack, below `key_count`.
-[[nodiscard]] std::vector<bool> outermost(std::span<const model::Stack> stacks, std::span<const Id> keys,
-                                          std::size_t key_count);
-
-/// The same, with functions as the keys.
-[[nodiscard]] std::vector<bool> outermost_calls(const model::Profile& profile);
-
 [[nodiscard]] bool is_wait_marker(const model::Function& function);
 
 /// The stack whose function a sample counts against: its own, or the one that waited.

@@ -23,6 +23,15 @@ struct Optional {
 template <typename Id>
 Optional(Id&) -> Optional<Id>;
 
+/// In `Columns`, the index of an earlier row, or `none` for one before the first. It is stored as the distance back,
+/// which is mostly 1: zlib is slow on indices, and gains little.
+template <typename Id>
+struct Earlier {
+  Id& id;
+};
+template <typename Id>
+Earlier(Id&) -> Earlier<Id>;
+
 /// A table of numbers, which may have millions of entries. It is one message, with a packed field for each column.
 template <typename Table>
 struct Columns {
@@ -122,7 +131,7 @@ void visit_fields(Is<model::Frame> auto& r, auto&& field) {
 }
 
 void visit_fields(Is<model::Stack> auto& r, auto&& field) {
-  field(1, Optional{r.parent});
+  field(1, Earlier{r.parent});
   field(2, r.frame);
 }
 

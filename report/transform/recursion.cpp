@@ -5,7 +5,7 @@
 //   main a b a b a b leaf  ->  main a b leaf
 //   main a b a b a leaf    ->  main a b a leaf
 
-#include "report/analysis/totals.h"
+#include "report/analysis/subtrees.h"
 #include "report/model/rewriter.h"
 #include "report/transform/shape.h"
 
@@ -16,7 +16,8 @@ using model::none;
 
 void fold_recursion(model::Profile& profile) {
   // Folding keeps the set of functions on a stack, so a first call in the old tree is one in the new.
-  std::vector<bool> first_call = analysis::outermost_calls(profile);
+  std::vector<bool> first_call =
+      analysis::outermost(profile.stacks, profile.functions.size(), [&](Id id) { return profile.function_id(id); });
   model::FrameInterner frames;
   model::Rewriter rewriter(profile);
   // For each stack, the user's function that a library's time there is charged to.

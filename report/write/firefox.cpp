@@ -49,6 +49,21 @@ json table(std::size_t length, json columns, const json& constants = json::objec
   return columns;
 }
 
+/// Ends an object that has been begun.
+void write_members(const json& object, std::ostream& out) { out << std::string_view(object.dump()).substr(1); }
+
+/// A column of the stacks' table, which as `json` would be most of the program's memory.
+template <typename Pick>
+void write_indices(std::span<const Id> stacks, Pick pick, std::ostream& out) {
+  std::string text = "[";
+  for (const Id stack : stacks) {
+    if (text.size() > 1) text += ',';
+    const Id index = pick(stack);
+    text += index == none ? "null" : fmt::format_int(index).c_str();
+  }
+  out << text << ']';
+}
+
 int category_index(const model::Function& function) {
   const bool waiting = function.category == model::FrameCategory::marker && analysis::is_wait_marker(function);
   return waiting ? idle_category : static_cast<int>(function.category);
@@ -67,16 +82,25 @@ class FirefoxWriter {
  public:
   explicit FirefoxWriter(const model::Profile& profile) : profile_(profile) {}
 
-  json document() {
-    json threads = json::array();
+  /// A thread at a time, since each repeats the stacks that it has.
+  void write(std::ostream& out) {
     const std::vector<Track> tracks = tracks_of(profile_);
-    for (const Track& track : tracks) threads.push_back(thread(track));
-    json result = {{"meta", meta()}, {"counters", counters(threads)}};
+    out << R"({"threads":[)";
+    for (const Track& track : tracks) {
+      if (&track != tracks.data()) out << ',';
+      write_thread(track, out);
+    }
+    out << "],";
+    write_members(all_but_threads(tracks), out);
+  }
+
+ private:
+  json all_but_threads(const std::vector<Track>& tracks) {
+    json result = {{"meta", meta()}, {"counters", counters(tracks)}};
     if (!tracks.empty()) {
       result["meta"].update(first_view(tracks));
-      result["meta"].update(time_range(threads));
+      result["meta"].update(time_range(tracks));
     }
-    result["threads"] = std::move(threads);
     result["libs"] = libraries_.column(profile_.modules, [](const model::Module& module) {
       return json{{"arch", ""},       {"name", module.name},      {"path", module.path}, {"debugName", module.name},
                   {"breakpadId", ""}, {"debugPath", module.path}, {"codeId", nullptr}};
@@ -87,7 +111,6 @@ class FirefoxWriter {
     return result;
   }
 
- private:
   std::size_t string_id(const std::string& text) {
     const auto [entry, is_new] = string_ids_.try_emplace(text, strings_.size());
     if (is_new) strings_.push_back(text);
@@ -124,18 +147,22 @@ class FirefoxWriter {
   }
 
   /// Left to itself, the profiler spans only the samples, and cuts off what the heap did after the last allocation.
-  [[nodiscard]] json time_range(const json& threads) const {
+  [[nodiscard]] json time_range(const std::vector<Track>& tracks) const {
     std::vector<double> times;
-    for (const json& thread : threads) {
-      times.push_back(thread["samples"]["time"].front());
-      times.push_back(thread["samples"]["time"].back());
+    for (const Track& track : tracks) {
+      const std::vector<double> own = sample_times(track);
+      times.insert(times.end(), {own.front(), own.back()});
     }
     for (const model::HeapPoint& point : profile_.heap_over_time) times.push_back(milliseconds(point.time_ns));
     const auto [first, last] = std::ranges::minmax(times);
     return {{"profilingStartTime", first}, {"profilingEndTime", last + milliseconds(profile_.slice_ns)}};
   }
 
-  json thread(const Track& track) {
+  [[nodiscard]] std::string pid_of(const Track& track) const {
+    return track.thread != nullptr ? std::to_string(profile_.processes[track.thread->process].pid) : "base";
+  }
+
+  void write_thread(const Track& track, std::ostream& out) {
     json result = {{"processType", "default"},
                    {"processStartupTime", 0},
                    {"processShutdownTime", nullptr},
@@ -144,7 +171,7 @@ class FirefoxWriter {
                    {"pausedRanges", json::array()},
                    {"name", "base"},
                    {"processName", "base"},
-                   {"pid", "base"},
+                   {"pid", pid_of(track)},
                    {"tid", "base"},
                    {"isMainThread", true}};
     if (track.thread != nullptr) {
@@ -156,27 +183,25 @@ class FirefoxWriter {
                      {"processName", process.name},
                      {"processStartupTime", milliseconds(process.start_ns)},
                      {"registerTime", milliseconds(process.start_ns)},
-                     {"pid", std::to_string(process.pid)},
                      {"tid", repeats == 0 ? json(tid) : json(fmt::format("{}.{}", tid, repeats))},
                      {"isMainThread", tid == process.pid && repeats == 0}});
     }
     std::vector<Id> stacks;
     stacks.reserve(track.samples.size());
     for (const model::Sample* sample : track.samples) stacks.push_back(sample->stack);
-    const Subset subset(profile_, stacks);
+    const Subset subset(profile_, std::move(stacks));
     add_code_tables(result, subset);
     result["samples"] = samples(track, subset);
     result["markers"] = region_markers(track);
-    return result;
+    out << R"({"stackTable":{"length":)" << subset.stacks.size() << R"(,"prefix":)";
+    write_indices(subset.stacks.old_ids(), [&](Id id) { return subset.stacks.at(profile_.stacks[id].parent); }, out);
+    out << R"(,"frame":)";
+    write_indices(subset.stacks.old_ids(), [&](Id id) { return subset.frames.at(profile_.stacks[id].frame); }, out);
+    out << "},";
+    write_members(result, out);
   }
 
   void add_code_tables(json& result, const Subset& subset) {
-    const auto stacks = [&](auto pick) { return subset.stacks.column(profile_.stacks, pick); };
-    result["stackTable"] =
-        table(subset.stacks.size(),
-              {{"prefix", stacks([&](auto& stack) { return index_or_null(subset.stacks.at(stack.parent)); })},
-               {"frame", stacks([&](auto& stack) { return subset.frames.at(stack.frame); })}});
-
     // A frame has no file of its own, so a line in another file than its function's is left out.
     const auto own_line = [&](auto& frame) {
       return line_or_null(frame.file == profile_.functions[frame.function].file ? frame.line : 0);
@@ -272,8 +297,8 @@ class FirefoxWriter {
   }
 
   /// A counter holds changes, and belongs to a thread. The profiler discards the first change, so that one is 0.
-  [[nodiscard]] json counters(const json& threads) const {
-    if (profile_.heap_over_time.empty() || threads.empty()) return json::array();
+  [[nodiscard]] json counters(const std::vector<Track>& tracks) const {
+    if (profile_.heap_over_time.empty() || tracks.empty()) return json::array();
     json columns = {{"time", json::array({milliseconds(profile_.heap_over_time.front().time_ns)})},
                     {"count", json::array({0})}};
     std::uint64_t before = 0;
@@ -285,7 +310,7 @@ class FirefoxWriter {
     return json::array({{{"name", "malloc"},
                          {"category", "Memory"},
                          {"description", "Live heap"},
-                         {"pid", threads[0]["pid"]},
+                         {"pid", pid_of(tracks.front())},
                          {"mainThreadIndex", 0},
                          {"samples", table(profile_.heap_over_time.size() + 1, std::move(columns))}}});
   }
@@ -301,7 +326,8 @@ class FirefoxWriter {
 }  // namespace
 
 void write_firefox(const model::Profile& profile, std::ostream& out) {
-  out << FirefoxWriter(profile).document() << '\n';
+  FirefoxWriter(profile).write(out);
+  out << '\n';
 }
 
 }  // namespace profrt::writing

@@ -16,6 +16,9 @@ using Tag = protozero::pbf_tag_type;
 std::uint64_t as_number(saved::Optional<const model::Id> index) { return static_cast<model::Id>(index.id + 1); }
 std::uint64_t as_number(auto value) { return static_cast<std::uint64_t>(value); }
 
+std::uint64_t as_cell(saved::Earlier<const model::Id> index, model::Id row) { return row - index.id; }
+std::uint64_t as_cell(auto value, model::Id /*row*/) { return as_number(value); }
+
 /// Writes the fields of one message.
 struct Encoder {
   void operator()(Tag tag, const std::string& text) const { out.add_string(tag, text); }
@@ -42,9 +45,9 @@ struct Encoder {
     const Entry blank;
     saved::visit_fields(blank, [&](Tag column, const auto&) {
       protozero::packed_field_uint64 numbers(message, column);
-      for (const Entry& entry : columns.table) {
-        saved::visit_fields(entry, [&](Tag field, const auto& value) {
-          if (field == column) numbers.add_element(as_number(value));
+      for (model::Id row = 0; row < columns.table.size(); ++row) {
+        saved::visit_fields(columns.table[row], [&](Tag field, const auto& value) {
+          if (field == column) numbers.add_element(as_cell(value, row));
         });
       }
     });

@@ -8,12 +8,22 @@ using model::Id;
 
 Id Renumbering::add(Id old_id) {
   if (old_id == model::none) return old_id;
-  const auto [entry, is_new] = new_ids_.try_emplace(old_id, static_cast<Id>(old_ids_.size()));
-  if (is_new) old_ids_.push_back(old_id);
-  return entry->second;
+  Id& entry = pages_[old_id / page_size][old_id % page_size];
+  if (entry == 0) {
+    old_ids_.push_back(old_id);
+    entry = old_ids_.size();
+  }
+  return entry - 1;
 }
 
-Subset::Subset(const model::Profile& profile, std::span<const Id> wanted_stacks) {
+Id Renumbering::at(Id old_id) const {
+  const auto page = pages_.find(old_id / page_size);
+  return page != pages_.end() ? page->second[old_id % page_size] - 1 : model::none;
+}
+
+Subset::Subset(const model::Profile& profile, std::vector<Id> wanted_stacks) {
+  // So that this and every later pass read the table from start to end.
+  std::ranges::sort(wanted_stacks);
   for (const Id stack : wanted_stacks) stacks.add_with_ancestors(profile.stacks, stack);
   for (const Id stack : stacks.old_ids()) frames.add(profile.stacks[stack].frame);
   for (const Id frame : frames.old_ids()) {

@@ -3,7 +3,7 @@
 // A profile's tables keep entries that filters made unused. An export holds only what its samples refer to: it is
 // smaller, and it does not give away what was filtered out.
 
-#include <span>
+#include <array>
 #include <type_traits>
 #include <unordered_map>
 #include <vector>
@@ -17,7 +17,8 @@ class Renumbering {
  public:
   /// The entry's new number. `none` stays `none`.
   model::Id add(model::Id old_id);
-  [[nodiscard]] model::Id at(model::Id old_id) const { return old_id == model::none ? old_id : new_ids_.at(old_id); }
+  /// `none` for one that was not added.
+  [[nodiscard]] model::Id at(model::Id old_id) const;
   [[nodiscard]] const std::vector<model::Id>& old_ids() const { return old_ids_; }
   [[nodiscard]] std::size_t size() const { return old_ids_.size(); }
 
@@ -25,7 +26,7 @@ class Renumbering {
   template <typename Node>
   void add_with_ancestors(const std::vector<Node>& tree, model::Id node) {
     std::vector<model::Id> path;
-    for (; node != model::none && !new_ids_.contains(node); node = tree[node].parent) path.push_back(node);
+    for (; node != model::none && at(node) == model::none; node = tree[node].parent) path.push_back(node);
     for (; !path.empty(); path.pop_back()) add(path.back());
   }
 
@@ -39,13 +40,16 @@ class Renumbering {
   }
 
  private:
-  std::unordered_map<model::Id, model::Id> new_ids_;
+  /// The frames of a stack are mostly neighbours, so a hash table of single entries would miss the processor's caches
+  /// for each. And a plain array would take every thread's subset as long to clear as the whole table.
+  static constexpr model::Id page_size = 64;
+  std::unordered_map<model::Id, std::array<model::Id, page_size>> pages_;  ///< Each new id, plus one.
   std::vector<model::Id> old_ids_;
 };
 
 /// Some stacks, and all that they refer to. A parent still comes before its children.
 struct Subset {
-  Subset(const model::Profile& profile, std::span<const model::Id> wanted_stacks);
+  Subset(const model::Profile& profile, std::vector<model::Id> wanted_stacks);
 
   Renumbering stacks;
   Renumbering frames;

@@ -25,6 +25,13 @@ void set_number(saved::Optional<model::Id> index, std::uint64_t number) {
   --index.id;
 }
 
+void set_cell(saved::Earlier<model::Id> index, std::uint64_t number, model::Id row) {
+  require(number <= std::uint64_t{row} + 1);
+  index.id = row - number;
+}
+
+void set_cell(auto&& value, std::uint64_t number, model::Id /*row*/) { set_number(value, number); }
+
 template <typename Record>
 void read_message(pbf_reader in, Record& record);
 
@@ -65,14 +72,15 @@ struct Decoder {
       const Tag column = message.tag();
       const auto numbers = message.get_packed_uint64();
       if (columns.table.empty()) columns.table.resize(numbers.size());
-      auto entry = columns.table.begin();
+      model::Id row = 0;
       for (const std::uint64_t number : numbers) {
-        require(entry != columns.table.end());
-        saved::visit_fields(*entry++, [&](Tag field, auto&& value) {
-          if (field == column) set_number(value, number);
+        require(row < columns.table.size());
+        saved::visit_fields(columns.table[row], [&](Tag field, auto&& value) {
+          if (field == column) set_cell(value, number, row);
         });
+        ++row;
       }
-      require(entry == columns.table.end());
+      require(row == columns.table.size());
     }
   }
 

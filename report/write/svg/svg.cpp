@@ -111,8 +111,11 @@ void write_legend(std::span<const Key> keys, double y, std::ostream& out) {
 }  // namespace
 
 void write_svg(const model::Profile& profile, std::ostream& out) {
-  const analysis::CallTree tree = analysis::call_tree(profile, analysis::SiblingOrder::heaviest_first);
-  const Graph graph = lay_out(tree, analysis::total_weight(profile.samples));
+  const std::uint64_t total = analysis::total_weight(profile.samples);
+  // What is pruned comes after its siblings, and so moves no box.
+  const analysis::CallTree tree = analysis::call_tree(profile, analysis::SiblingOrder::heaviest_first,
+                                                      static_cast<double>(total) * narrowest_box / graph_width);
+  const Graph graph = lay_out(tree, total);
 
   std::vector<std::string> notes = summary_lines(profile);
   for (const std::string& warning : to_text(profile.warnings)) notes.push_back("Warning: " + warning);

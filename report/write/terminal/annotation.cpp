@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/analysis/subtrees.h"
 #include "report/text/printable.h"
 #include "report/write/terminal/instructions.h"
 #include "report/write/terminal/views.h"
@@ -26,14 +27,8 @@ struct Weights {
 
 /// For each key, the weight of the samples that have it somewhere in their stack. A frame's key may be `none`.
 std::vector<std::uint64_t> totals_by(const Profile& profile, const std::vector<Id>& key_of_frame, std::size_t count) {
-  std::vector<Id> keys(profile.stacks.size());
-  for (Id id = 0; id < keys.size(); ++id) keys[id] = std::min<Id>(key_of_frame[profile.stacks[id].frame], count);
-  const std::vector<std::uint64_t> weights = analysis::subtree_weights(profile, profile.samples);
-  const std::vector<bool> counts = analysis::outermost(profile.stacks, keys, count + 1);
-  std::vector<std::uint64_t> totals(count + 1);
-  for (Id id = 0; id < keys.size(); ++id) totals[keys[id]] += counts[id] ? weights[id] : 0;
-  totals.pop_back();
-  return totals;
+  return analysis::totals_by_key(profile, profile.samples, count,
+                                 [&](Id stack) { return key_of_frame[profile.stacks[stack].frame]; });
 }
 
 /// Code from another file, as from a macro, has no line here.

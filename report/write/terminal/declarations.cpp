@@ -2,6 +2,7 @@
 #include <map>
 #include <tuple>
 
+#include "report/analysis/subtrees.h"
 #include "report/write/terminal/views.h"
 
 namespace profrt::writing {
@@ -29,7 +30,8 @@ std::vector<Part> parts_of(const Profile& profile) {
   std::vector<Part> parts(1);
   std::map<std::tuple<Id, Id, std::uint32_t>, Id> known;
   std::vector<Id> part_of(profile.stacks.size(), none);
-  const std::vector<std::uint64_t> weights = analysis::subtree_weights(profile, profile.samples);
+  std::vector<std::uint64_t> weights(part_of.size());
+  analysis::for_each_subtree(profile, profile.samples, [&](Id id, std::uint64_t weight) { weights[id] = weight; });
   for (Id id = 0; id < part_of.size(); ++id) {
     const Id parent = profile.stacks[id].parent;
     const Id outer = parent == none ? 0 : part_of[parent];

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <map>
 
+#include "report/analysis/subtrees.h"
 #include "report/text/printable.h"
 #include "symbolize/disassembly.h"
 
@@ -26,8 +27,7 @@ struct Weights {
 
 /// By mapping and address.
 std::map<Id, std::map<std::uint64_t, Weights>> weigh(const Profile& profile, const std::vector<bool>& chosen) {
-  const auto other = static_cast<Id>(profile.locations.size());
-  std::vector<Id> keys(profile.stacks.size(), other);
+  std::vector<Id> keys(profile.stacks.size(), none);
   // For each stack, the location of a chosen frame if its last frames are all at that one.
   std::vector<Id> running(keys.size(), none);
   for (Id id = 0; id < keys.size(); ++id) {
@@ -41,10 +41,10 @@ std::map<Id, std::map<std::uint64_t, Weights>> weigh(const Profile& profile, con
   const auto at = [&](Id location) -> Weights& {
     return all[profile.locations[location].mapping][profile.locations[location].address];
   };
-  const std::vector<std::uint64_t> weights = analysis::subtree_weights(profile, profile.samples);
-  const std::vector<bool> counts = analysis::outermost(profile.stacks, keys, std::size_t{other} + 1);
-  for (Id id = 0; id < keys.size(); ++id) {
-    if (keys[id] != other && counts[id]) at(keys[id]).total += weights[id];
+  const std::vector<std::uint64_t> totals = analysis::totals_by_key(profile, profile.samples, profile.locations.size(),
+                                                                    [&](Id stack) { return keys[stack]; });
+  for (Id location = 0; location < totals.size(); ++location) {
+    if (totals[location] != 0) at(location).total = totals[location];
   }
   for (const model::Sample& sample : profile.samples) {
     if (const Id location = running[analysis::self_stack(profile, sample)]; location != none)

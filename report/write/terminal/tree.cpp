@@ -31,17 +31,14 @@ Row node_row(const model::Profile& profile, const Figures& figures, const Node& 
 
 void write_tree(const model::Profile& profile, Page& page) {
   const Figures figures(profile);
-  const std::vector<Node> nodes = analysis::call_tree(profile, analysis::SiblingOrder::heaviest_first).nodes;
   const std::uint64_t whole =
       std::max(figures.total(), profile.base ? analysis::total_weight(profile.base->samples) : 0);
   const double least = static_cast<double>(whole) * page.layout().min_percent / 100;
-  const auto is_shown = [&](const Node& node) {
-    return static_cast<double>(std::max(node.total, node.base_total)) >= least;
-  };
+  const auto [nodes, is_pruned] = analysis::call_tree(profile, analysis::SiblingOrder::heaviest_first, least);
 
   std::vector<std::uint32_t> children(nodes.size());
   for (const Node& node : nodes) {
-    if (node.parent != none && is_shown(node)) ++children[node.parent];
+    if (node.parent != none) ++children[node.parent];
   }
 
   // An only child stays in its parent's column, so that a long chain of calls does not leave the page.
@@ -54,7 +51,6 @@ void write_tree(const model::Profile& profile, Page& page) {
   std::string guide;
   std::vector<Row> rows;
   for (const Node& node : nodes) {
-    if (!is_shown(node)) continue;
     path.resize(node.depth);
     Row row = node_row(profile, figures, node);
     Level level;
@@ -79,7 +75,7 @@ void write_tree(const model::Profile& profile, Page& page) {
              rows);
   page.blank_line();
   page.paragraph("→ marks the only callee shown of the row above.", Style::faint);
-  if (rows.size() < nodes.size()) {
+  if (is_pruned) {
     page.paragraph(fmt::format("Branches under {}% are left out (--min-percent).", page.layout().min_percent),
                    Style::faint);
   }
