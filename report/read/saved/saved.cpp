@@ -78,6 +78,21 @@ void check_references(const model::Profile& profile) {
   }
 }
 
+/// Analyses count on a sum being no less than any of its parts.
+void check_sums(const model::Profile& profile) {
+  const auto add = [](std::uint64_t& sum, std::uint64_t part) { require(!__builtin_add_overflow(sum, part, &sum)); };
+  using enum model::Metric;
+  std::uint64_t weight = 0;
+  model::HeapValues heap;
+  for (const model::Sample& sample : profile.samples) {
+    add(weight, sample.weight);
+    if (sample.heap == model::none) continue;
+    model::HeapValues own = profile.heap_values[sample.heap];
+    for (const model::Metric metric : {alloc_bytes, alloc_count, live_bytes, peak_bytes, growth_bytes})
+      add(heap[metric], own[metric]);
+  }
+}
+
 [[noreturn]] void refuse_as_damaged(const std::filesystem::path& file) {
   throw model::Failure(
       fmt::format("{} is cut short or damaged.\n  Copy it again, or save it again from its recording.", file.string()));
@@ -108,6 +123,7 @@ model::Profile read_saved(const std::filesystem::path& file) {
     require(found >= 1);
     model::Profile profile = found == 1 ? decode_version_1(unpack(in)) : decode_version_2(unpack(in));
     check_references(profile);
+    check_sums(profile);
     if (found == 1) add_implied_sample_types(profile);
     return profile;
   } catch (const DamagedProfile&) {

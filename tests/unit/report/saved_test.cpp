@@ -104,12 +104,22 @@ TEST_CASE("a saved profile whose tables disagree is refused") {
       [](model::Profile& p) { p.samples[0].labels = 99; },   [](model::Profile& p) { p.samples[0].heap = 99; },
       [](model::Profile& p) { p.labels[0].parent = 0; },     [](model::Profile& p) { p.frames[0].location = 1; },
       [](model::Profile& p) { p.locations[0].mapping = 1; }, [](model::Profile& p) { p.mappings[0].module = 99; },
-      [](model::Profile& p) { p.sample_types.clear(); }};
+      [](model::Profile& p) { p.sample_types.clear(); },     [](model::Profile& p) { p.stacks[0].parent = 0; }};
   for (const auto fault : faults) {
     model::Profile profile = example();
     fault(profile);
     CHECK(has(reread(bytes_of(profile)), "damaged"));
   }
+}
+
+TEST_CASE("a saved profile whose weights cannot be summed is refused") {
+  model::Profile profile = example();
+  profile.samples[0].weight = UINT64_MAX;
+  CHECK(has(reread(bytes_of(profile)), "damaged"));
+
+  profile = example();
+  add_heap_sample(profile, 0, {.live_bytes = UINT64_MAX});
+  CHECK(has(reread(bytes_of(profile)), "damaged"));
 }
 
 TEST_CASE("names in a saved profile are made printable, whoever wrote it") {
