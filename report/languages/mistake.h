@@ -5,6 +5,7 @@
 // Patterns are in RE2's syntax, and are tried on a sample's *tail*: the frames beneath the last of the user's own code,
 // outermost first. A newline comes before each real frame's name, and a tab before each inlined one's. So `$` is the
 // code that was running. After a sample that landed on an atomic instruction comes one more frame, `[atomic]`.
+// A long tail loses repeated frames, so no pattern may count them.
 
 #include <cstdint>
 #include <span>

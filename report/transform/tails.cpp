@@ -4,9 +4,13 @@
 #include <map>
 #include <tuple>
 
-#include "report/model/identities.h"
-
 namespace profrt::transform {
+namespace {
+
+constexpr std::size_t longest = 64;
+constexpr std::size_t longest_with_repeats = longest / 2;
+
+}  // namespace
 
 using model::Id;
 using model::none;
@@ -24,12 +28,27 @@ Tails::Tails(const model::Profile& profile) : profile_(profile), tail_of_stack_(
     const auto [parent, frame] = profile.stacks[id];
     if (parent == none || profile.function_of(id).category == model::FrameCategory::user) continue;
     if (of(parent) != none || profile.function_of(parent).category == model::FrameCategory::user)
-      tail_of_stack_[id] = interner.intern(tails_, {of(parent), alike[frame]});
+      tail_of_stack_[id] = extend(of(parent), alike[frame], interner);
   }
 }
 
+Id Tails::extend(Id tail, Id frame, model::StackInterner& interner) {
+  const std::uint32_t depth = tail == none ? 0 : ends_[tail].depth + 1;
+  bool is_repeat = false;
+  if (depth >= longest_with_repeats) {
+    bool drops_only_repeats = true;
+    for (Id at = tail; at != none && !is_repeat && depth - ends_[at].depth < longest; at = tails_[at].parent) {
+      is_repeat = tails_[at].frame == frame;
+      if (is_repeat && drops_only_repeats) return at;
+      drops_only_repeats &= ends_[at].can_be_dropped;
+    }
+  }
+  const Id id = interner.intern(tails_, {tail, frame});
+  if (id == ends_.size()) ends_.push_back({depth, is_repeat});
+  return id;
+}
+
 std::vector<Id> Tails::frames(Id tail) const {
-  constexpr std::size_t longest = 64;
   std::vector<Id> path;
   for (; tail != none && path.size() < longest; tail = tails_[tail].parent) path.push_back(tails_[tail].frame);
   std::ranges::reverse(path);

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "report/model/identities.h"
 #include "report/model/profile.h"
 
 namespace profrt::transform {
 
 /// The *tail* of each stack: its frames beneath the last of the user's own code. Far fewer differ than stacks do.
+/// A long one leaves out repeats: Lean can put thousands of calls of `lean_apply_1` beneath the frame that tells.
 class Tails {
  public:
   explicit Tails(const model::Profile& profile);
@@ -21,8 +24,17 @@ class Tails {
   [[nodiscard]] std::string text(model::Id tail) const;
 
  private:
+  /// About a tail's last frame.
+  struct End {
+    std::uint32_t depth = 0;
+    bool can_be_dropped = false;  ///< It is far down, and the tail has another like it.
+  };
+
+  model::Id extend(model::Id tail, model::Id frame, model::StackInterner& interner);
+
   const model::Profile& profile_;
   std::vector<model::Stack> tails_;
+  std::vector<End> ends_;
   std::vector<model::Id> tail_of_stack_;
 };
 

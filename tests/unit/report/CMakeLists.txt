@@ -15,6 +15,7 @@ profrt_unit_test(
           shape_test.cpp
           sketch.cpp
           subtrees_test.cpp
+          tails_test.cpp
           text_test.cpp
   LIBRARIES profrt_pipeline nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(report_test PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
